@@ -1,0 +1,59 @@
+/** Chat messages and tool definitions, in OpenAI's shapes. */
+
+export interface TextPart {
+  type: 'text';
+  text: string;
+}
+
+export interface ImagePart {
+  type: 'image_url';
+  image_url: { url: string };
+}
+
+export type ContentPart = TextPart | ImagePart;
+export type Content = string | ContentPart[];
+
+export interface ToolCall {
+  id: string;
+  type: 'function';
+  /** `arguments` is JSON text. An object is taken too. */
+  function: { name: string; arguments: string | Record<string, unknown> };
+}
+
+export interface SystemMessage {
+  role: 'system' | 'developer';
+  content: Content;
+}
+
+export interface UserMessage {
+  role: 'user';
+  content: Content;
+}
+
+export interface AssistantMessage {
+  role: 'assistant';
+  content?: Content | null;
+  reasoning_content?: string;
+  refusal?: string | null;
+  tool_calls?: ToolCall[];
+}
+
+export interface ToolMessage {
+  role: 'tool';
+  tool_call_id: string;
+  name?: string;
+  content: Content;
+}
+
+export type Message = SystemMessage | UserMessage | AssistantMessage | ToolMessage;
+
+export interface ToolDefinition {
+  type: 'function';
+  function: { name: string; description?: string; parameters?: Record<string, unknown> };
+}
+
+/** A stretch of a prompt. A literal one is users' text, never to be tokenised as a marker. */
+export interface PromptPart {
+  readonly text: string;
+  readonly literal: boolean;
+}
