@@ -2,9 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { CACHE } from '../paths.js';
 
-const FOLDER = fileURLToPath(new URL('../../.cache/models', import.meta.url));
+const FOLDER = join(CACHE, 'models');
 
 type Content = Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
 
