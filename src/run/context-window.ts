@@ -1,0 +1,67 @@
+import type { Message } from '../template/messages.js';
+import type { EngineTurn } from './engine.js';
+
+export interface FitRequest<Turn> {
+  readonly messages: readonly Message[];
+  /** The tokens to leave free for the reply, if dropping exchanges can free them. */
+  readonly room: number;
+  build(kept: readonly Message[]): Turn;
+  count(turn: Turn): Promise<number>;
+}
+
+/**
+ * Decides how much of a history the prompt leaves out. It cuts only before a user message, so never between a call and
+ * its result, and keeps system messages. Each cut invalidates the engine's cache, so a cut frees half of the space
+ * that old exchanges can take, and then stays where it is until the prompt outgrows the context again.
+ */
+export class ContextWindow {
+  readonly #size: number;
+  #cut?: { index: number; firstKept: Message };
+
+  constructor(size: number) {
+    this.#size = size;
+  }
+
+  canDropMore(messages: readonly Message[]): boolean {
+    return this.#laterCuts(messages).length > 0;
+  }
+
+  /** `dropped` is set if the cut moved. A turn that cannot fit is returned at its smallest, for the engine to refuse. */
+  async fit<Turn extends EngineTurn>(request: FitRequest<Turn>): Promise<{ turn: Turn; dropped?: number }> {
+    const { messages, room, build, count } = request;
+    const cutAt = (cut: number) =>
+      build(messages.filter(({ role }, index) => index >= cut || role === 'system' || role === 'developer'));
+    const limit = this.#size - room;
+
+    const current = cutAt(this.#currentCut(messages));
+    const cuts = this.#laterCuts(messages);
+    if (cuts.length === 0 || (await count(current)) <= limit) return { turn: current };
+
+    let high = cuts.length - 1;
+    let turn = cutAt(cuts[high]);
+    const least = await count(turn);
+    if (least >= this.#size) return { turn };
+
+    const target = (least + limit) / 2;
+    for (let low = 0; low < high; ) {
+      const middle = (low + high) >> 1;
+      const candidate = cutAt(cuts[middle]);
+      if ((await count(candidate)) > target) low = middle + 1;
+      else [high, turn] = [middle, candidate];
+    }
+    this.#cut = { index: cuts[high], firstKept: messages[cuts[high]] };
+    return { turn, dropped: cuts[high] };
+  }
+
+  /** A history that was edited at or before the cut starts whole again. */
+  #currentCut(messages: readonly Message[]): number {
+    const cut = this.#cut;
+    return cut && messages[cut.index] === cut.firstKept ? cut.index : 0;
+  }
+
+  #laterCuts(messages: readonly Message[]): number[] {
+    const firstUser = messages.findIndex(({ role }) => role === 'user');
+    const current = Math.max(this.#currentCut(messages), firstUser);
+    return messages.flatMap(({ role }, index) => (role === 'user' && index > current ? [index] : []));
+  }
+}

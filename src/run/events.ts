@@ -1,0 +1,57 @@
+import type { ToolmaskError } from '../errors.js';
+import type { Tool, Tools } from '../plan/tool.js';
+import type { Message } from '../template/messages.js';
+import type { Usage } from './engine.js';
+import type { Stream } from './stream.js';
+
+/** A value that is still being written: any key may be missing, and the last string may grow. */
+export type DeepPartial<T> = T extends readonly (infer Item)[]
+  ? DeepPartial<Item>[]
+  : T extends object
+    ? { [Key in keyof T]?: DeepPartial<T[Key]> }
+    : T;
+
+type InputOf<T> = T extends Tool<infer Input, infer _Raw> ? Input : never;
+type RawInputOf<T> = T extends Tool<infer _Input, infer Raw> ? Raw : never;
+type Names<T> = keyof T & string;
+
+/** A valid call. `input` is what `execute` gets, with the schema library's defaults and transforms applied. */
+export type Call<T extends Tools = Tools> = {
+  [Name in Names<T>]: { id: string; name: Name; input: InputOf<T[Name]> };
+}[Names<T>];
+
+type CallDelta<T> = {
+  [Name in Names<T>]: { id: string; name: Name; input: DeepPartial<RawInputOf<T[Name]>> };
+}[Names<T>];
+
+/** What came of a call. The error's code is `tool-failed`, or `aborted` if the call was cancelled. */
+export type CallOutcome = { output: unknown; error?: undefined } | { output?: undefined; error: ToolmaskError };
+
+/** Later releases may add event types. */
+export type RunEvent<T extends Tools = Tools> =
+  | { type: 'text'; text: string }
+  | { type: 'reasoning'; text: string }
+  | ({ type: 'call-delta' } & CallDelta<T>)
+  | ({ type: 'call' } & Call<T>)
+  | ({ type: 'result'; id: string; name: Names<T> } & CallOutcome)
+  /** The turn is tried again: discard its events. */
+  | { type: 'retry'; error: ToolmaskError }
+  /** From now on the prompt leaves out the exchanges before `chat.messages[dropped]`. The history keeps them. */
+  | { type: 'overflow'; dropped: number }
+  /** The history has gained a turn: the point to save it. */
+  | { type: 'turn-end'; messages: readonly Message[] };
+
+export interface RunResult<T extends Tools = Tools> {
+  status: 'answered' | 'refused' | 'paused' | 'aborted' | 'failed';
+  /** The last turn's text, kept even if partial. */
+  text: string;
+  /** The run's valid calls, in order. One that is still waiting has neither `output` nor `error`. */
+  calls: (Call<T> & { output?: unknown; error?: ToolmaskError })[];
+  /** Summed over turns and retries. */
+  usage: Usage;
+  /** Set when the status is `'failed'`. */
+  error?: ToolmaskError;
+}
+
+/** One `send`. Its `result` never rejects and needs nobody to iterate. Leaving a loop over it does not abort it. */
+export type Run<T extends Tools = Tools> = Stream<RunEvent<T>, RunResult<T>>;

@@ -1,0 +1,51 @@
+import { messageOf, ToolmaskError } from '../errors.js';
+import type { Tool } from '../plan/tool.js';
+import type { ToolMessage } from '../template/messages.js';
+import type { Call, CallOutcome } from './events.js';
+import { errorResult, NOT_RUN } from './history.js';
+
+/** What came of a call, for the app and for the model. */
+export interface Settled {
+  readonly outcome: CallOutcome;
+  readonly message: ToolMessage;
+}
+
+/** JSON would throw on a bigint, and write a Map or a Set as `{}`. */
+function jsonForm(_key: string, value: unknown): unknown {
+  if (typeof value === 'bigint') return String(value);
+  if (value instanceof Map)
+    return [...value.keys()].every((key) => typeof key === 'string') ? Object.fromEntries(value) : [...value];
+  return value instanceof Set ? [...value] : value;
+}
+
+function failure({ id, name }: Call, code: 'tool-failed' | 'aborted', problem: string, cause?: unknown): Settled {
+  return {
+    outcome: { error: new ToolmaskError(code, problem, { tool: name, cause }) },
+    message: errorResult(id, problem),
+  };
+}
+
+export function cancelled(call: Call, started: boolean): Settled {
+  return failure(
+    call,
+    'aborted',
+    started ? 'The call was cancelled while it ran, and may have taken effect.' : NOT_RUN,
+  );
+}
+
+/** Runs a call's handler. It never rejects: the model is told of any fault. */
+export async function execute(tool: Tool, call: Call, signal: AbortSignal): Promise<Settled> {
+  let output: unknown;
+  try {
+    output = await tool.execute?.(call.input, { signal, callId: call.id });
+  } catch (thrown) {
+    return signal.aborted ? cancelled(call, true) : failure(call, 'tool-failed', messageOf(thrown), thrown);
+  }
+  try {
+    const content = typeof output === 'string' ? output : (JSON.stringify(output, jsonForm) ?? 'null');
+    return { outcome: { output }, message: { role: 'tool', tool_call_id: call.id, content } };
+  } catch (thrown) {
+    const problem = `The tool ran, but its output cannot be written as JSON: ${messageOf(thrown)}`;
+    return failure(call, 'tool-failed', problem, thrown);
+  }
+}

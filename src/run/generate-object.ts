@@ -1,0 +1,73 @@
+import { ToolmaskError } from '../errors.js';
+import { createObjectTurn } from '../plan/object-turn.js';
+import type { InferInput, InferRaw } from '../plan/tool.js';
+import type { SchemaInput } from '../schema/input.js';
+import type { Content, Message } from '../template/messages.js';
+import type { Usage } from './engine.js';
+import type { DeepPartial } from './events.js';
+import { generate } from './generate.js';
+import { userMessage } from './history.js';
+import type { Host } from './host.js';
+import { checkOptions, FUNCTION, STRING, TURN_RULES, type TurnOptions } from './options.js';
+import { lengthError, readTurn } from './read-turn.js';
+import { refine } from './refine.js';
+import { Retries } from './retries.js';
+import { following, guarded, stopError, throwIfStopped, unlessStopped } from './stopping.js';
+import { addUsage, noUsage } from './usage.js';
+
+export interface GenerateObjectOptions<Schema extends SchemaInput = SchemaInput> extends TurnOptions {
+  /** A JSON Schema, or a Standard Schema with `~standard.jsonSchema`. */
+  schema: Schema;
+  prompt: Content;
+  system?: string;
+  /** Gets the value so far, each time it grows. After a retry it starts again. */
+  onPartial?: (partial: DeepPartial<InferRaw<Schema>>) => void;
+}
+
+export interface ObjectResult<Schema extends SchemaInput = SchemaInput> {
+  object: InferInput<Schema>;
+  usage: Usage;
+}
+
+type Checked = Omit<GenerateObjectOptions, 'schema' | 'prompt'>;
+const RULES = { ...TURN_RULES, system: STRING, onPartial: FUNCTION };
+
+export async function generateObject<Schema extends SchemaInput>(
+  { engine, template, images }: Host,
+  given: GenerateObjectOptions<Schema>,
+): Promise<ObjectResult<Schema>> {
+  const { system, onPartial, ...options } = checkOptions(given as Checked, RULES);
+  if (given?.schema === undefined || given.prompt === undefined) {
+    throw new ToolmaskError('invalid-option', '`generateObject` needs a `schema` and a `prompt`.');
+  }
+  const { schema } = given;
+  const messages: Message[] = system ? [{ role: 'system', content: system }] : [];
+  messages.push(userMessage(given.prompt, images));
+  const retries = new Retries(options.maxRetries);
+  const total = noUsage();
+
+  return following([engine.closed, options.signal], async (controller) => {
+    const { signal } = controller;
+    const report = onPartial && guarded('onPartial', onPartial, controller);
+    for (;;) {
+      throwIfStopped(signal);
+      const turn = createObjectTurn({
+        template,
+        schema,
+        messages: [...messages, ...retries.feedback],
+        thinking: options.thinking,
+      });
+      const generation = generate(engine, turn, { ...options, signal });
+      const { outcome, finish, usage } = await readTurn(generation, turn.createReader(), (event) => {
+        if (event.type === 'partial') report?.(event.value);
+      });
+      addUsage(total, usage);
+      if (finish === 'aborted' || signal.aborted) throw stopError(signal.reason);
+      if (finish === 'length') throw lengthError(usage, engine.contextSize, options.maxTokens);
+
+      const refined = outcome.type === 'invalid' ? outcome : await unlessStopped(signal, refine(schema, outcome.value));
+      if (!refined.error) return { object: refined.value as InferInput<Schema>, usage: total };
+      retries.rejectReply(refined.error, outcome.text);
+    }
+  });
+}

@@ -1,0 +1,106 @@
+import { ToolmaskError } from '../errors.js';
+import type { Content, ContentPart, Message, ToolCall, ToolMessage, UserMessage } from '../template/messages.js';
+import { isRecord } from './options.js';
+
+/** A chat's messages. Each change makes a new array, so that a UI can compare by identity. */
+export interface History {
+  messages: readonly Message[];
+}
+
+const ROLES = ['system', 'developer', 'user', 'assistant', 'tool'];
+
+export const NOT_RUN = 'The call was cancelled and did not run.';
+
+const invalid = (message: string) => new ToolmaskError('invalid-message', message);
+
+function isPart(part: unknown): part is ContentPart {
+  if (!isRecord(part)) return false;
+  if (part.type === 'text') return typeof part.text === 'string';
+  return part.type === 'image_url' && isRecord(part.image_url) && typeof part.image_url.url === 'string';
+}
+
+export function userMessage(content: Content, takesImages: boolean): UserMessage {
+  if (typeof content === 'string') return { role: 'user', content };
+  if (!Array.isArray(content) || content.length === 0 || !content.every(isRecord)) {
+    throw invalid('A message must be a string or a list of content parts.');
+  }
+  if (!content.every(isPart)) {
+    const shapes = "{ type: 'text', text } or { type: 'image_url', image_url: { url } }";
+    throw new ToolmaskError('unsupported-content', `A content part must be ${shapes}.`);
+  }
+  if (!takesImages && content.some((part) => part.type === 'image_url')) {
+    throw new ToolmaskError(
+      'unsupported-content',
+      'This model takes no images. Load a vision model with its projector.',
+    );
+  }
+  return { role: 'user', content: JSON.parse(JSON.stringify(content)) };
+}
+
+/** Checks what the loop itself relies on. Content is checked when a prompt is rendered. */
+export function checkMessages(messages: readonly Message[]): readonly Message[] {
+  if (!Array.isArray(messages)) throw invalid('The history must be an array of messages.');
+  for (const [index, message] of (messages as unknown[]).entries()) {
+    if (!isRecord(message) || !ROLES.includes(message.role as string)) {
+      throw invalid(`Message ${index} must be an object whose \`role\` is one of ${ROLES.join(', ')}.`);
+    }
+    const calls = message.tool_calls ?? [];
+    if (!Array.isArray(calls) || !calls.every((call) => typeof call?.function?.name === 'string')) {
+      throw invalid(`The \`tool_calls\` of message ${index} must be a list of { id, function: { name, arguments } }.`);
+    }
+  }
+  return [...messages];
+}
+
+export function errorResult(id: string, problem: string): ToolMessage {
+  return { role: 'tool', tool_call_id: id, content: `Error: ${problem}` };
+}
+
+interface Pairing {
+  readonly call: ToolCall;
+  result?: ToolMessage;
+}
+
+/** A message other than a result, with its calls and the results that follow it. */
+export interface Step {
+  readonly message: Message;
+  readonly pairings: Pairing[];
+}
+
+function stepsOf(messages: readonly Message[]): Step[] {
+  const steps: Step[] = [];
+  for (const [index, message] of messages.entries()) {
+    if (message.role !== 'tool') {
+      const calls = message.role === 'assistant' ? (message.tool_calls ?? []) : [];
+      steps.push({ message, pairings: calls.map((call) => ({ call })) });
+      continue;
+    }
+    const pairing = steps.at(-1)?.pairings.find(({ call, result }) => !result && call.id === message.tool_call_id);
+    if (!pairing) {
+      throw invalid(
+        `Message ${index} is the result of the call "${message.tool_call_id}", but no such call is waiting for one. ` +
+          'Put each result once, after the assistant message that holds its call, with that id as its `tool_call_id`.',
+      );
+    }
+    pairing.result = message;
+  }
+  return steps;
+}
+
+/** The history's last turn, if one of its calls has no result yet. */
+export function unfinishedTurn(messages: readonly Message[]): Step | undefined {
+  const last = stepsOf(messages).at(-1);
+  return last?.pairings.some(({ result }) => !result) ? last : undefined;
+}
+
+/**
+ * Puts each turn's results in the order of its calls, since many templates print no ids, and records a call that has
+ * none as cancelled. Returns the same array if nothing changes.
+ */
+export function withAllResults(messages: readonly Message[]): readonly Message[] {
+  const paired = stepsOf(messages).flatMap(({ message, pairings }) => [
+    message,
+    ...pairings.map(({ call, result }) => result ?? errorResult(call.id, NOT_RUN)),
+  ]);
+  return paired.every((message, index) => message === messages[index]) ? messages : paired;
+}

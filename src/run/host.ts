@@ -1,0 +1,9 @@
+import type { ChatTemplate } from '../template/template.js';
+import type { Engine } from './engine.js';
+
+/** What a chat needs of its model. */
+export interface Host {
+  readonly engine: Engine;
+  readonly template: ChatTemplate;
+  readonly images: boolean;
+}

@@ -1,0 +1,67 @@
+import { detectFormat } from '../formats/detect.js';
+import type { Tools } from '../plan/tool.js';
+import type { SchemaInput } from '../schema/input.js';
+import type { ChatTemplate } from '../template/template.js';
+import { type Chat, createChat } from './chat.js';
+import type { Engine, EngineTurn, GenerateOptions } from './engine.js';
+import { type Generation, generate } from './generate.js';
+import { type GenerateObjectOptions, generateObject, type ObjectResult } from './generate-object.js';
+import type { ChatOptions } from './options.js';
+
+export interface ModelInfo {
+  readonly name: string;
+  readonly device: 'webgpu' | 'cpu';
+  /** Why the model is not on WebGPU. */
+  readonly deviceReason?: string;
+  readonly gpuLayers: number;
+  readonly threads: number;
+  readonly build: 'default' | 'compat';
+  readonly contextSize: number;
+  /** The syntax in which the model calls tools. */
+  readonly format: string;
+  /** `false` if the model runs from memory or from a `File`. */
+  readonly stored: boolean;
+  /** Whether messages may hold images. */
+  readonly images: boolean;
+}
+
+/** A loaded model. Requests queue, so any number of chats can share it. */
+export interface Model {
+  readonly info: ModelInfo;
+  readonly template: ChatTemplate;
+  /** Starts a conversation. It throws if an option or a tool is bad. */
+  chat<T extends Tools = Tools>(options?: ChatOptions<T>): Chat<T>;
+  /** Generates one value that fits a schema. It rejects rather than give a cut-off one. */
+  generateObject<const Schema extends SchemaInput>(
+    options: GenerateObjectOptions<Schema>,
+  ): Promise<ObjectResult<Schema>>;
+  /** Generates one turn of a plan, for apps with their own loop. */
+  generate(turn: EngineTurn, options?: GenerateOptions): Generation;
+  /** Aborts live runs and frees the model's memory. */
+  dispose(): Promise<void>;
+}
+
+export interface ModelParts {
+  readonly engine: Engine;
+  readonly template: ChatTemplate;
+  readonly info: Omit<ModelInfo, 'format'>;
+  /** Closes the engine. It is called once at most. */
+  dispose(): Promise<void>;
+}
+
+export function createModel(parts: ModelParts): Model {
+  const { engine, template, info } = parts;
+  const host = { engine, template, images: info.images };
+  let disposal: Promise<void> | undefined;
+  return {
+    info: { ...info, format: detectFormat(template) },
+    template,
+    chat: (options) => createChat(host, options),
+    generateObject: (options) => generateObject(host, options),
+    generate: (turn, options) => generate(engine, turn, options),
+    dispose() {
+      disposal ??= parts.dispose();
+      return disposal;
+    },
+  };
+}

@@ -1,0 +1,123 @@
+import { ToolmaskError } from '../errors.js';
+import type { Tools } from '../plan/tool.js';
+import type { Message } from '../template/messages.js';
+import type { GenerateOptions } from './engine.js';
+
+export interface TurnOptions extends GenerateOptions {
+  /** Switches reasoning on or off. With a `budget`, the mask closes the block after that many tokens. */
+  thinking?: boolean | { budget: number };
+  /** How often one turn is tried again after invalid output. The default is 2. */
+  maxRetries?: number;
+}
+
+export interface SendOptions<T extends Tools = Tools> extends TurnOptions {
+  /** Binds the run's first turn. Later turns are `'auto'`, except under `'none'`. */
+  toolChoice?: 'auto' | 'none' | 'required' | { name: keyof T & string };
+  /** The most calls in one turn. */
+  maxCalls?: number;
+  /** The most turns in one run, retries aside. The default is 10. */
+  maxTurns?: number;
+}
+
+/** A value, or a function that is read before each turn. */
+export type Live<T> = T | (() => T | PromiseLike<T>);
+
+/** Any option of `send` given here is its default. */
+export interface ChatOptions<T extends Tools = Tools> extends SendOptions<NoInfer<T>> {
+  system?: Live<string | undefined>;
+  tools?: Live<T>;
+  /** The history to start from. */
+  messages?: readonly Message[];
+  /** `'envelope'` makes every turn one JSON object, whatever tool syntax the model has. */
+  format?: 'auto' | 'envelope';
+  /** Lets the model decline, which ends the run as `'refused'`. It implies the envelope. */
+  refusals?: boolean;
+  /** What to do when the history outgrows the context. The default is `'drop-oldest'`. */
+  overflow?: 'drop-oldest' | 'fail';
+}
+
+export const DEFAULT_MAX_TURNS = 10;
+
+/** What an option must be, in words and as a test. */
+type Rule = readonly [expected: string, fits: (value: unknown) => boolean];
+type Rules<Options> = { readonly [Name in keyof Options]-?: Rule };
+
+export const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+const isFunction = (value: unknown) => typeof value === 'function';
+const isCount = (value: unknown, least: number) => Number.isSafeInteger(value) && (value as number) >= least;
+
+const BOOLEAN: Rule = ['true or false', (value) => typeof value === 'boolean'];
+export const FUNCTION: Rule = ['a function', isFunction];
+export const STRING: Rule = ['a string', (value) => typeof value === 'string'];
+const limit = (least: number): Rule => [
+  `a whole number from ${least}, or Infinity`,
+  (value) => value === Infinity || isCount(value, least),
+];
+const oneOf = (...values: string[]): Rule => [
+  values.map((value) => `'${value}'`).join(' or '),
+  (value) => values.includes(value as string),
+];
+
+export const GENERATE_RULES: Rules<GenerateOptions> = {
+  maxTokens: ['a whole number from 1', (value) => isCount(value, 1)],
+  temperature: ['a number from 0', (value) => Number.isFinite(value) && (value as number) >= 0],
+  seed: ['a whole number', Number.isSafeInteger],
+  signal: ['an AbortSignal, such as `controller.signal`', (value) => value instanceof AbortSignal],
+  constrain: BOOLEAN,
+  onToken: FUNCTION,
+};
+
+export const TURN_RULES: Rules<TurnOptions> = {
+  ...GENERATE_RULES,
+  thinking: [
+    'true, false or { budget }, a whole number of tokens',
+    (value) => typeof value === 'boolean' || (isRecord(value) && isCount(value.budget, 0)),
+  ],
+  maxRetries: limit(0),
+};
+
+export const SEND_RULES: Rules<SendOptions> = {
+  ...TURN_RULES,
+  toolChoice: [
+    "'auto', 'none', 'required' or { name }",
+    (value) => (isRecord(value) ? typeof value.name === 'string' : ['auto', 'none', 'required'].includes(`${value}`)),
+  ],
+  maxCalls: limit(1),
+  maxTurns: limit(1),
+};
+
+export const CHAT_RULES: Rules<ChatOptions> = {
+  ...SEND_RULES,
+  system: ['a string, or a function that gives one', (value) => typeof value === 'string' || isFunction(value)],
+  tools: ['an object of tools by name, or a function that gives one', (value) => isRecord(value) || isFunction(value)],
+  messages: ['an array of messages', Array.isArray],
+  format: oneOf('auto', 'envelope'),
+  refusals: BOOLEAN,
+  overflow: oneOf('drop-oldest', 'fail'),
+};
+
+/** Returns the options that the rules name and that are set, so that spreading them never unsets a default. */
+export function checkOptions<Options extends object>(
+  options: Options | undefined,
+  rules: Rules<NoInfer<Options>>,
+): Partial<Options> {
+  const given: unknown = options ?? {};
+  if (!isRecord(given)) throw new ToolmaskError('invalid-option', `Options must be an object, not ${shown(given)}.`);
+  const checked: Record<string, unknown> = {};
+  for (const [name, [expected, fits]] of Object.entries<Rule>(rules)) {
+    const value = given[name];
+    if (value === undefined || value === null) continue;
+    if (!fits(value))
+      throw new ToolmaskError('invalid-option', `\`${name}\` must be ${expected}, not ${shown(value)}.`);
+    checked[name] = value;
+  }
+  return checked as Partial<Options>;
+}
+
+function shown(value: unknown): string {
+  if (typeof value === 'string') return JSON.stringify(value);
+  if (isFunction(value)) return 'a function';
+  if (Array.isArray(value)) return 'an array';
+  return isRecord(value) ? `an object with the keys [${Object.keys(value).join(', ')}]` : String(value);
+}
