@@ -1,0 +1,90 @@
+import { ToolmaskError } from '../errors.js';
+import { bytesIn, type Contents, entryId, openStore, readEntry, removeEntry, storageError } from './entry.js';
+import { acquireForRemoval } from './locks.js';
+import { findSize, resolveSource, totalSize } from './resolve.js';
+import { type Hub, type HubOptions, parseHub, parseSource, type Source } from './source.js';
+
+/** How long `inspectModel` waits for a server to tell a size. */
+const INSPECT_TIMEOUT_MS = 5000;
+
+export interface ModelStatus {
+  /** Whether the model is whole and checked, and so loads with no network. */
+  readonly cached: boolean;
+  /** The bytes on this device, those of an unfinished download too. */
+  readonly cachedBytes: number;
+  /** The whole model's bytes. Absent if the server cannot be reached, or does not say. */
+  readonly size?: number;
+}
+
+export interface StoredModel extends ModelStatus {
+  /** What to pass to `loadModel` or `removeModel`. */
+  readonly source: string;
+}
+
+/** Says whether a model is cached, and how large it is, without downloading it. A cached model costs no request. */
+export async function inspectModel(source: string | Blob, options: HubOptions = {}): Promise<ModelStatus> {
+  if (source instanceof Blob) return { cached: false, cachedBytes: 0, size: source.size };
+  const [parsed, hub] = parse(source, options);
+  const status = statusOf((await withStore(async (store) => readEntry(store, await entryId(parsed.key)))) ?? {});
+  const size = status.cached ? undefined : await askSize(parsed, hub);
+  return size === undefined ? status : { ...status, size };
+}
+
+/** The cached models, by source. With `partial`, unfinished downloads too. */
+export async function listModels({ partial = false }: { readonly partial?: boolean } = {}): Promise<StoredModel[]> {
+  const models: StoredModel[] = [];
+  await withStore(async (store) => {
+    for await (const id of store.keys()) {
+      const contents = await readEntry(store, id);
+      const listed = contents.model ?? (partial ? contents.download : undefined);
+      if (listed) models.push({ source: listed.manifest.source, ...statusOf(contents) });
+    }
+  });
+  return models.sort((a, b) => (a.source < b.source ? -1 : 1));
+}
+
+/** Frees a model's storage, and stops its download in any tab. A model that is loaded already keeps working. */
+export async function removeModel(source: string, options: HubOptions = {}): Promise<void> {
+  const [{ key }] = parse(source, options);
+  await withStore(async (store) => {
+    const id = await entryId(key);
+    const release = await acquireForRemoval(id);
+    try {
+      if ((await readEntry(store, id)).newer) {
+        const message = `${key} was stored by a later release of toolmask. Update the page to remove it.`;
+        throw new ToolmaskError('storage-failed', message);
+      }
+      await removeEntry(store, id);
+    } finally {
+      release();
+    }
+  });
+}
+
+function parse(source: string, options: HubOptions): [Source, Hub] {
+  const baseUrl = globalThis.document?.baseURI ?? globalThis.location?.href;
+  const hub = parseHub(options, baseUrl);
+  return [parseSource(source, hub, baseUrl), hub];
+}
+
+async function withStore<T>(action: (store: FileSystemDirectoryHandle) => Promise<T>): Promise<T | undefined> {
+  try {
+    const store = await openStore();
+    return store && (await action(store));
+  } catch (error) {
+    throw storageError(error);
+  }
+}
+
+function statusOf({ model, download }: Contents): ModelStatus {
+  if (model) return { cached: true, cachedBytes: bytesIn(model.files), size: bytesIn(model.files) };
+  const size = download && totalSize(download.manifest.files.map((file) => file.size));
+  return { cached: false, cachedBytes: download?.bytes ?? 0, ...(size === undefined ? {} : { size }) };
+}
+
+async function askSize(source: Source, hub: Hub): Promise<number | undefined> {
+  const network = { hub, signal: AbortSignal.timeout(INSPECT_TIMEOUT_MS) };
+  // A model picker must work offline. What is wrong with a source is for `loadModel` to say.
+  const files = await resolveSource(source, network).catch(() => undefined);
+  return files && totalSize(await Promise.all(files.map((file) => findSize(file, network))));
+}

@@ -1,0 +1,83 @@
+import { createSHA256 } from 'hash-wasm';
+import { ToolmaskError } from '../errors.js';
+import { bytesIn, isNamed } from './entry.js';
+import type { Network } from './http.js';
+import type { RemoteFile } from './hub.js';
+import type { Part } from './part.js';
+import type { ReportProgress } from './progress.js';
+import { findSize, resolveSource, totalSize } from './resolve.js';
+import type { Source } from './source.js';
+import { transfer } from './transfer.js';
+import { type Candidate, checkHash, checkHashCount, verify } from './verify.js';
+
+/** One call's wish for a model. */
+export interface Job extends Network {
+  readonly source: Source;
+  /** From the caller, one for each file. */
+  readonly hashes: readonly string[] | undefined;
+  readonly report: ReportProgress;
+}
+
+/** The model's files, each with the hash that the caller or the hub gives it. */
+export async function findFiles(job: Job): Promise<RemoteFile[]> {
+  const remotes = await resolveSource(job.source, job);
+  checkHashCount(job.hashes, remotes.length);
+  return remotes.map((remote, index) => {
+    const sha256 = job.hashes?.[index] ?? remote.sha256;
+    if (sha256 && remote.sha256) checkHash(remote.url, remote.sha256, sha256);
+    return { ...remote, sha256 };
+  });
+}
+
+/** Completes and checks the parts, and returns their bytes. */
+export async function download(parts: readonly Part[], job: Job): Promise<Blob[]> {
+  // The total of a split model is needed before the later parts answer for themselves.
+  const sizes = parts.length > 1 ? await Promise.all(parts.map(({ remote }) => findSize(remote, job))) : [];
+  const expectedSize = () => totalSize(parts.map((part, i) => part.remote.size ?? part.validators.size ?? sizes[i]));
+  const report = () => {
+    const loaded = bytesIn(parts);
+    const total = expectedSize() ?? 0;
+    // More bytes than announced: a content encoding that CORS hides.
+    job.report({ phase: 'download', loaded, total: loaded > total ? 0 : total });
+  };
+
+  const candidates: Candidate[] = [];
+  try {
+    for (const part of parts) candidates.push(await downloadPart(part, job, report));
+  } catch (error) {
+    throw explainQuota(error, job.source, expectedSize(), bytesIn(parts));
+  }
+  job.report({ phase: 'download', loaded: bytesIn(parts), total: bytesIn(parts) });
+  await verify(candidates, job.signal, job.report);
+  return candidates.map(({ file }) => file);
+}
+
+/** Turns the browser's quota exception into an error that says how much room the model needs. */
+export function explainQuota(cause: unknown, source: Source, size: number | undefined, written: number): unknown {
+  if (!isNamed(cause, 'QuotaExceededError')) return cause;
+  const needed = size === undefined || size < written ? `more than ${written}` : size;
+  const advice = 'Remove other models with removeModel(), free some disk space, or choose a smaller model.';
+  const message = `The browser's storage quota is full, and ${source.key} needs ${needed} bytes. ${advice}`;
+  return new ToolmaskError('quota-exceeded', message, { cause });
+}
+
+async function downloadPart(part: Part, job: Job, onChunk: () => void): Promise<Candidate> {
+  const { url, sha256 } = part.remote;
+  // Hashing each chunk as it comes fills the time spent waiting for the next. It cannot cover an earlier load's bytes.
+  const hash = sha256 ? await createSHA256() : undefined;
+  let hashedFromStart = false;
+  await transfer(part, job, (chunk, at) => {
+    if (at === 0) {
+      hash?.init();
+      hashedFromStart = true;
+    }
+    if (hashedFromStart) hash?.update(chunk);
+    onChunk();
+  });
+  return {
+    file: await part.finish(),
+    name: url,
+    expected: sha256,
+    actual: hashedFromStart ? hash?.digest() : undefined,
+  };
+}

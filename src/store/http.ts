@@ -1,0 +1,101 @@
+import { messageOf, ToolmaskError } from '../errors.js';
+import type { Hub } from './source.js';
+
+/** A connection that is silent for this long counts as cut. */
+const STALL_MS = 30_000;
+
+/** What all requests of one load share. */
+export interface Network {
+  readonly hub: Hub;
+  readonly signal: AbortSignal;
+}
+
+export interface Reply {
+  readonly status: number;
+  readonly headers: Headers;
+  /** The next piece of the body, or undefined at its end. Throws `download-interrupted`. */
+  read(): Promise<Uint8Array<ArrayBuffer> | undefined>;
+  /** Drops the rest of the body. */
+  close(): void;
+}
+
+/** Sends one request. Throws `network-unavailable` if no answer comes, but leaves the status to the caller. */
+export async function request(
+  url: string,
+  { hub, signal }: Network,
+  { method, from = 0 }: { method?: 'HEAD'; from?: number } = {},
+): Promise<Reply> {
+  const connection = new AbortController();
+
+  async function unlessStalled<T>(step: Promise<T>, fail: (reason: string) => ToolmaskError): Promise<T> {
+    const timer = setTimeout(() => connection.abort(), STALL_MS);
+    try {
+      return await step;
+    } catch (error) {
+      signal.throwIfAborted();
+      throw fail(connection.signal.aborted ? `silent for ${STALL_MS / 1000} seconds` : messageOf(error));
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  const headers = new Headers();
+  // A plain Range needs no CORS preflight. If-Range would, so the caller compares validators itself.
+  if (from > 0) headers.set('Range', `bytes=${from}-`);
+  // fetch() drops this header at a redirect to another origin, such as the hub's CDN.
+  if (hub.token && url.startsWith(hub.url)) headers.set('Authorization', `Bearer ${hub.token}`);
+
+  // The HTTP cache would hold a second copy of the model, or repeat an error page.
+  const init = { method, headers, cache: 'no-store', signal: AbortSignal.any([signal, connection.signal]) } as const;
+  const response = await unlessStalled(fetch(url, init), (reason) => unreachable(url, reason));
+  const body = response.body?.getReader();
+  return {
+    status: response.status,
+    headers: response.headers,
+    read: async () => body && (await unlessStalled(body.read(), (reason) => interrupted(url, reason))).value,
+    close: () => connection.abort(),
+  };
+}
+
+/** Throws, and closes the reply, unless its status is a success. */
+export function checkStatus(reply: Reply, url: string, hub: Hub): void {
+  if (reply.status >= 200 && reply.status < 300) return;
+  reply.close();
+  const detail = reply.headers.get('X-Error-Message');
+  const answer = `${url} answered HTTP ${reply.status}${detail ? ` (${detail})` : ''}.`;
+
+  if (reply.status === 404 || reply.status === 410) {
+    throw new ToolmaskError('model-not-found', `${answer} Check the model's name or URL.`);
+  }
+  if (reply.status !== 401 && reply.status !== 403) throw new ToolmaskError('http-error', `${answer} Try again later.`);
+  if (!url.startsWith(hub.url)) {
+    throw new ToolmaskError('unauthorized', `${answer} Check that this page may read the file.`);
+  }
+  if (reply.headers.get('X-Error-Code') === 'GatedRepo') {
+    const advice = "The model is gated: accept its terms on the hub, and pass that account's access token as `token`.";
+    throw new ToolmaskError('unauthorized', `${answer} ${advice}`);
+  }
+  // To a stranger, the hub answers 401 both for a private repository and for one that does not exist.
+  if (reply.status === 401 && !hub.token) {
+    throw new ToolmaskError('model-not-found', `${answer} Check the model's name, or pass \`token\` if it is private.`);
+  }
+  throw new ToolmaskError('unauthorized', `${answer} Pass a valid \`token\` that may read this repository.`);
+}
+
+/** The length that a reply announces. Under a content encoding it is not the file's, so it is only ever a hint. */
+export function announcedLength(reply: Reply): number | undefined {
+  const length = Number(reply.headers.get('Content-Length'));
+  const encoding = reply.headers.get('Content-Encoding') ?? 'identity';
+  return length > 0 && encoding === 'identity' ? length : undefined;
+}
+
+export function interrupted(url: string, reason: string): ToolmaskError {
+  const message = `The download of ${url} broke off (${reason}). Load the model again to go on with it.`;
+  return new ToolmaskError('download-interrupted', message);
+}
+
+function unreachable(url: string, reason: string): ToolmaskError {
+  const advice = "Check the connection, the host's CORS headers and connect-src in the page's Content-Security-Policy.";
+  const message = `The model is not cached, and the network is unavailable for ${url} (${reason}). ${advice}`;
+  return new ToolmaskError('network-unavailable', message);
+}

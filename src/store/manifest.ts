@@ -1,0 +1,38 @@
+// The stored format, which docs/storage.md describes. Later releases must go on reading every version.
+export const FORMAT_VERSION = 1;
+
+/** What a server said of a file, by which a later answer shows whether the file is still the same. */
+export interface Validators {
+  readonly size?: number;
+  readonly etag?: string;
+  readonly lastModified?: string;
+}
+
+export interface FileRecord extends Validators {
+  /** The file's name in the entry's directory. */
+  readonly name: string;
+  readonly url: string;
+  readonly sha256?: string;
+}
+
+export interface Manifest {
+  readonly version: typeof FORMAT_VERSION;
+  readonly source: string;
+  readonly files: readonly FileRecord[];
+}
+
+/** Returns undefined for a manifest that is damaged, as by a crash in the middle of writing it. */
+export function parseManifest(text: string): Manifest | 'newer' | undefined {
+  try {
+    const { version, source, files } = JSON.parse(text);
+    if (version > FORMAT_VERSION) return 'newer';
+    const whole = version === FORMAT_VERSION && typeof source === 'string' && files.length > 0 && files.every(isRecord);
+    return whole ? { version, source, files } : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function isRecord({ name, url }: Partial<FileRecord>): boolean {
+  return typeof name === 'string' && /^[\w-]+\.gguf$/.test(name) && typeof url === 'string';
+}

@@ -1,0 +1,88 @@
+import { ToolmaskError } from '../errors.js';
+import { openCached } from './cache.js';
+import { download, findFiles, type Job } from './download.js';
+import { entryId, openStore, storageError } from './entry.js';
+import { nameOf } from './gguf.js';
+import { acquire, joinPeers } from './locks.js';
+import { memoryPart } from './part.js';
+import { type Progress, type ReportProgress, throttleProgress } from './progress.js';
+import { type HubOptions, parseHub, parseSource } from './source.js';
+import { canWrite } from './staging.js';
+import { checkHashCount, parseHashes, verify } from './verify.js';
+
+export interface OpenOptions extends HubOptions {
+  /** The page's URL, against which paths resolve. */
+  readonly baseUrl: string;
+  readonly onProgress?: (progress: Progress) => void;
+  readonly signal?: AbortSignal;
+  /** The SHA-256 that the file must have, in hexadecimal. A split model takes one for each part. */
+  readonly sha256?: string | readonly string[];
+}
+
+export interface OpenedModel {
+  /** The model's parts, in order and checked. */
+  readonly files: Blob[];
+  /** False if the files are the caller's own, or are in memory because the browser cannot store them. */
+  readonly stored: boolean;
+  /** Call this once the engine has read the files. Until then, or until the worker ends, `removeModel` waits. */
+  release(): void;
+}
+
+/** Finds, downloads, checks and stores a model, or opens the stored copy without a request. Runs in a worker. */
+export async function openModel(source: string | Blob, options: OpenOptions): Promise<OpenedModel> {
+  const { baseUrl, onProgress = () => {}, signal = new AbortController().signal } = options;
+  const { report, flush } = throttleProgress(onProgress);
+  try {
+    signal.throwIfAborted();
+    const hashes = parseHashes(options.sha256);
+    if (source instanceof Blob) {
+      checkHashCount(hashes, 1);
+      await verify([{ file: source, name: nameOf(source), expected: hashes?.[0] }], signal, report);
+      return unstored([source]);
+    }
+    const hub = parseHub(options, baseUrl);
+    const job = { source: parseSource(source, hub, baseUrl), hub, hashes, signal, report };
+    report({ phase: 'resolve', loaded: 0, total: 0 });
+    return (await openStored(job)) ?? unstored(await download((await findFiles(job)).map(memoryPart), job));
+  } catch (error) {
+    if (signal.aborted) throw new ToolmaskError('aborted', 'Loading the model was aborted.', { cause: signal.reason });
+    throw storageError(error);
+  } finally {
+    flush();
+  }
+}
+
+function unstored(files: Blob[]): OpenedModel {
+  return { files, stored: false, release() {} };
+}
+
+/** Returns undefined if the model cannot be stored. */
+async function openStored(job: Job): Promise<OpenedModel | undefined> {
+  const store = job.source.kind === 'local' ? undefined : await openStore();
+  if (!store || !canWrite()) return undefined;
+
+  const id = await entryId(job.source.key);
+  const removal = new AbortController();
+  const peers = joinPeers(id, {
+    progress: job.report,
+    remove: () => removal.abort(new ToolmaskError('aborted', `${job.source.key} was removed while it was loading.`)),
+  });
+  const shared = throttleProgress(peers.share);
+  const report: ReportProgress = (progress) => {
+    job.report(progress);
+    shared.report(progress);
+  };
+  const signal = AbortSignal.any([job.signal, removal.signal]);
+
+  let release: (() => void) | undefined;
+  let files: Blob[] | undefined;
+  try {
+    release = await acquire(id, 'use', { mode: 'shared', signal });
+    files = await openCached(store, id, { ...job, signal, report });
+    return files && { files, stored: true, release };
+  } finally {
+    shared.flush();
+    peers.close();
+    if (!files) release?.();
+  }
+}
