@@ -1,0 +1,18 @@
+import { ToolmaskError } from '../errors.js';
+import { type ChatTemplate, createTemplate, type TemplateOptions } from '../template/template.js';
+import { quirksOf } from './quirks/families.js';
+
+/** What llama.cpp uses for a model with no template. */
+const CHATML = `{% for message in messages %}<|im_start|>{{ message.role }}
+{{ message.content }}<|im_end|>
+{% endfor %}{% if add_generation_prompt %}<|im_start|>assistant
+{% endif %}`;
+
+/** Parses a Jinja chat template and probes what it can print. An empty one is ChatML. */
+export function parseTemplate(source: string, options: TemplateOptions = {}): ChatTemplate {
+  if (typeof source !== 'string') {
+    throw new ToolmaskError('invalid-template', 'A chat template must be a string of Jinja source.');
+  }
+  const text = source.trim() === '' ? CHATML : source;
+  return createTemplate(text, options, quirksOf(text));
+}

@@ -1,0 +1,33 @@
+import type { Quirks } from '../../template/template.js';
+import { functionGemma, gemma4, olderGemma4, translateGemma } from './gemma.js';
+import { gptOss, granite3, lfm2, ministral, nemotronNano2, seedOss, stepFun } from './reasoning.js';
+
+interface Family {
+  readonly has: readonly string[];
+  readonly lacks?: string;
+  readonly quirks: Quirks;
+}
+
+/** The first family whose texts are in a template's source is the template's. */
+const FAMILIES: readonly Family[] = [
+  { has: ['[SYSTEM_PROMPT]', '[TOOL_CALLS]', '[ARGS]'], lacks: '[CALL_ID]', quirks: ministral },
+  { has: ['<|channel|>'], quirks: gptOss },
+  { has: ['<|tool_list_start|>'], quirks: lfm2 },
+  { has: ['List of tools: ['], quirks: lfm2 },
+  { has: ["'<|tool_call>call:'", '{#- OpenAI Chat Completions:'], quirks: gemma4 },
+  { has: ["'<|tool_call>call:'"], quirks: olderGemma4 },
+  { has: ['<start_function_call>'], quirks: functionGemma },
+  // Google's template looks each language up in a table, so it cannot do without one. The fallback is llama.cpp's.
+  { has: ['source_lang_code', 'languages['], quirks: translateGemma('en-GB') },
+  { has: ['source_lang_code', 'target_lang_code'], quirks: translateGemma() },
+  { has: ['You have access to the following functions in JSONSchema format'], quirks: stepFun },
+  { has: ['<|start_of_role|>', 'elif thinking'], quirks: granite3 },
+  { has: ['<seed:think>', 'thinking_budget'], quirks: seedOss },
+  { has: ['<SPECIAL_10>', '/no_think'], quirks: nemotronNano2 },
+];
+
+export function quirksOf(source: string): Quirks {
+  const matches = ({ has, lacks }: Family) =>
+    has.every((text) => source.includes(text)) && !(lacks && source.includes(lacks));
+  return FAMILIES.find(matches)?.quirks ?? {};
+}

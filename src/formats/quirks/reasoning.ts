@@ -1,0 +1,55 @@
+/** Families that differ in where earlier reasoning goes, or in how reasoning is switched. */
+import { type Conversation, flatten, type Part } from '../../template/conversation.js';
+import type { Quirks } from '../../template/template.js';
+import { eachMessage } from './each-message.js';
+
+/** Reasoning is a typed block. A turn with no text needs an empty text block, or the template refuses it. */
+export const ministral: Quirks = {
+  adapt: eachMessage((message) => {
+    if (message.role !== 'system' && message.role !== 'assistant') return message;
+    const { reasoning_content: thinking, content = '', ...rest } = message;
+    const blocks: Part[] = typeof content === 'string' ? [{ type: 'text', text: content }] : content;
+    return { ...rest, content: thinking ? [{ type: 'thinking', thinking }, ...blocks] : blocks };
+  }),
+};
+
+export const lfm2: Quirks = {
+  adapt: eachMessage((message) => ({ ...message, thinking: message.reasoning_content ?? message.thinking })),
+};
+
+/** The template refuses a call that has both reasoning and text. */
+export const gptOss: Quirks = {
+  developerRole: true,
+  adapt: eachMessage((message) => {
+    const { reasoning_content: thinking, tool_calls, content } = message;
+    return thinking ? { ...message, thinking, content: tool_calls ? undefined : content } : message;
+  }),
+};
+
+/** Whitespace left round earlier turns sends these models into loops of reasoning. */
+export const stepFun: Quirks = {
+  adapt: eachMessage(({ content, reasoning_content, ...rest }) => ({
+    ...rest,
+    content: Array.isArray(content) ? content.map((part) => ({ ...part, text: part.text?.trim() })) : content?.trim(),
+    reasoning_content: reasoning_content?.trim() || undefined,
+  })),
+};
+
+/** For templates that ignore `enable_thinking`, and have a switch of their own. */
+function whenThinkingIs(enabled: boolean, change: (conversation: Conversation) => Partial<Conversation>): Quirks {
+  const adapt = (conversation: Conversation) =>
+    conversation.variables.enable_thinking === enabled ? { ...conversation, ...change(conversation) } : conversation;
+  return { beyondServer: { adapt } };
+}
+
+export const granite3 = whenThinkingIs(true, ({ variables }) => ({ variables: { thinking: true, ...variables } }));
+
+export const seedOss = whenThinkingIs(false, ({ variables }) => ({ variables: { thinking_budget: 0, ...variables } }));
+
+/** The template reads the switch from the text, and removes it. */
+export const nemotronNano2 = whenThinkingIs(
+  false,
+  eachMessage((message) =>
+    message.role === 'user' ? { ...message, content: `${flatten(message.content)}/no_think` } : message,
+  ),
+);

@@ -1,0 +1,136 @@
+import { messageOf, ToolmaskError } from '../errors.js';
+import type { Capabilities } from './capabilities.js';
+import { trusted } from './literal.js';
+import type { Message, ToolCall, ToolDefinition } from './messages.js';
+
+/** Where an image goes in a prompt. */
+export const MEDIA_MARKER = '<__media__>';
+
+export interface Part {
+  type: string;
+  text?: string;
+  [field: string]: unknown;
+}
+
+/** A message as llama-server hands it to a template. */
+export interface TemplateMessage {
+  role: string;
+  content?: string | Part[];
+  reasoning_content?: string;
+  tool_calls?: ToolCall[];
+  [field: string]: unknown;
+}
+
+/** All that a template is given. */
+export interface Conversation {
+  readonly messages: readonly TemplateMessage[];
+  readonly tools: readonly unknown[];
+  readonly variables: Readonly<Record<string, unknown>>;
+}
+
+const MEDIA_TYPES = ['image_url', 'image', 'input_audio'];
+const isMedia = (part: Part) => MEDIA_TYPES.includes(part.type);
+
+const invalid = (index: number, problem: string, cause?: unknown) =>
+  new ToolmaskError('invalid-message', `Message ${index} ${problem}.`, { cause });
+
+/** Text parts are joined with a newline, but no newline goes on either side of an image. */
+export function flatten(content: TemplateMessage['content'] = ''): string {
+  if (typeof content === 'string') return content;
+  return content.reduce((text, part, i) => {
+    if (isMedia(part)) return text + trusted(MEDIA_MARKER);
+    return text + (text && !isMedia(content[i - 1]) ? '\n' : '') + (part.text ?? '');
+  }, '');
+}
+
+function readContent(content: unknown, index: number): string | Part[] {
+  if (typeof content === 'string') return content;
+  if (!Array.isArray(content)) {
+    throw invalid(index, 'needs a string or a list of parts as its content. Write other values with JSON.stringify');
+  }
+  for (const part of content as (Part | null)[]) {
+    if (part && (isMedia(part) || (part.type === 'text' && typeof part.text === 'string'))) continue;
+    throw new ToolmaskError(
+      'unsupported-content',
+      `Message ${index} has a part that is neither { type: 'text', text } nor { type: 'image_url', image_url }.`,
+    );
+  }
+  return content.length === 0 || content.some(isMedia) ? flatten(content) : content;
+}
+
+function readCall(call: ToolCall, index: number, asObject: boolean): ToolCall {
+  if (typeof call?.function?.name !== 'string') throw invalid(index, 'has a tool call with no `function.name`');
+  const { name, arguments: given } = call.function;
+  // Streaming APIs leave the arguments empty when there are none.
+  let input = given || '{}';
+  try {
+    if (asObject && typeof input === 'string') input = JSON.parse(input);
+    else if (!asObject && typeof input !== 'string') input = JSON.stringify(input);
+  } catch (cause) {
+    throw invalid(index, `calls ${name} with arguments that are not JSON (${messageOf(cause)})`, cause);
+  }
+  return { type: 'function', function: { name, arguments: input }, id: call.id };
+}
+
+/** Fields are in llama-server's order, and empty ones are left out. It drops unknown fields; here they pass. */
+function readMessage(message: Message, index: number, objectArguments: boolean): TemplateMessage {
+  if (typeof message?.role !== 'string') throw invalid(index, 'needs a `role`');
+  const { role, content, refusal, reasoning_content, name, tool_call_id, tool_calls, ...others } =
+    message as TemplateMessage;
+  if (tool_calls && !Array.isArray(tool_calls)) throw invalid(index, 'needs a list as its `tool_calls`');
+  const calls = tool_calls?.map((call) => readCall(call, index, objectArguments));
+  const optional = { reasoning_content, name, tool_call_id, tool_calls: calls?.length ? calls : undefined };
+  return {
+    role,
+    content: readContent(content ?? refusal ?? '', index),
+    ...Object.fromEntries(Object.entries(optional).filter(([, value]) => value)),
+    ...others,
+  };
+}
+
+/** A definition that is not in OpenAI's wrapper, as LFM2 wants them, passes as it is. */
+function readTool(tool: ToolDefinition): unknown {
+  if (!tool?.function) return tool;
+  const { name, description, parameters } = tool.function;
+  return { type: 'function', function: { name, description: description ?? '', parameters: parameters ?? {} } };
+}
+
+function withoutSystemRole(messages: TemplateMessage[]): TemplateMessage[] {
+  const [first, second, ...rest] = messages;
+  if (first?.role !== 'system') return messages;
+  if (!second) return [];
+  const [system, { content }] = [flatten(first.content), second];
+  // The first part is kept, and not rebuilt, for the sake of its other fields.
+  const merged = Array.isArray(content)
+    ? content.with(0, { ...content[0], text: `${system}\n${content[0].text}` })
+    : `${system}\n${content}`;
+  return withoutSystemRole([{ ...second, content: merged }, ...rest]);
+}
+
+function shapeContent(message: TemplateMessage, { stringContent, typedContent }: Capabilities): TemplateMessage {
+  const { content } = message;
+  if (stringContent === typedContent) return message;
+  if (stringContent) return { ...message, content: flatten(content) };
+  return typeof content === 'string' ? { ...message, content: [{ type: 'text', text: content }] } : message;
+}
+
+/** Brings OpenAI's shapes into those that a template can take, by llama-server's rules. The input is not changed. */
+export function normalise(
+  input: { messages: readonly Message[]; tools?: readonly ToolDefinition[]; variables?: Conversation['variables'] },
+  caps: Capabilities,
+  developerRole = false,
+): Conversation {
+  const tools = input?.tools ?? [];
+  if (!Array.isArray(input?.messages) || !Array.isArray(tools)) {
+    throw new ToolmaskError('invalid-option', "`messages` and `tools` must be lists, in OpenAI's shapes.");
+  }
+  let messages = input.messages.map((message, index) => readMessage(message, index, caps.objectArguments));
+  if (!developerRole)
+    messages = messages.map((turn) => (turn.role === 'developer' ? { ...turn, role: 'system' } : turn));
+  if (!caps.systemRole) messages = withoutSystemRole(messages);
+  return {
+    messages: messages.map((message) => shapeContent(message, caps)),
+    tools: tools.map(readTool),
+    variables: input.variables ?? {},
+  };
+}

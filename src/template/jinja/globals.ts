@@ -1,0 +1,56 @@
+import { textOf } from './print.js';
+import { type Args, callable, type Value } from './values.js';
+
+/** The bound of Jinja's own sandbox. */
+const LONGEST_RANGE = 100_000;
+
+function range({ positional }: Args): number[] {
+  const bounds = positional.map(({ value }) => Number(value));
+  const [start, stop, step = 1] = bounds.length === 1 ? [0, ...bounds] : bounds;
+  const length = Math.ceil((stop - start) / step);
+  if (!(length <= LONGEST_RANGE)) throw new Error(`range() takes integers, and gives at most ${LONGEST_RANGE} of them`);
+  return Array.from({ length }, (_, i) => start + i * step);
+}
+
+/** C's `strftime`, in English and local time. The library's follows the browser's language, and takes no clock. */
+export function strftime(date: Date, format: string): string {
+  const name = (field: 'month' | 'weekday', width: 'long' | 'short') =>
+    date.toLocaleString('en-US', { [field]: width });
+  return format.replace(/%(-?)(.)/g, (directive, unpadded: string, letter: string) => {
+    const numbers: Record<string, number> = {
+      Y: date.getFullYear(),
+      y: date.getFullYear() % 100,
+      m: date.getMonth() + 1,
+      d: date.getDate(),
+      e: date.getDate(),
+      H: date.getHours(),
+      I: date.getHours() % 12 || 12,
+      M: date.getMinutes(),
+      S: date.getSeconds(),
+    };
+    if (letter in numbers) return String(numbers[letter]).padStart(unpadded ? 0 : 2, letter === 'e' ? ' ' : '0');
+    if ('aA'.includes(letter)) return name('weekday', letter === 'A' ? 'long' : 'short');
+    if ('bB'.includes(letter)) return name('month', letter === 'B' ? 'long' : 'short');
+    const others: Record<string, string> = { F: '%Y-%m-%d', T: '%H:%M:%S', p: date.getHours() < 12 ? 'AM' : 'PM' };
+    if (letter in others) return strftime(date, others[letter]);
+    return letter === '%' ? letter : directive;
+  });
+}
+
+/** The names that every chat template can use. */
+export function globals(now: Date): Record<string, Value | boolean | null> {
+  return {
+    true: true,
+    false: false,
+    none: null,
+    True: true,
+    False: false,
+    None: null,
+    range: callable(range),
+    dict: callable((args) => args.named),
+    strftime_now: callable((args) => strftime(now, textOf(args.get(0)))),
+    raise_exception: callable((args) => {
+      throw new Error(textOf(args.get(0)));
+    }),
+  };
+}

@@ -1,0 +1,83 @@
+import { textOf } from './print.js';
+import {
+  type Args,
+  callable,
+  equals,
+  isAbsent,
+  isDict,
+  isList,
+  itemsOf,
+  type Key,
+  keyOf,
+  type Value,
+} from './values.js';
+
+type Methods<Self> = Record<string, (self: Self, args: Args) => unknown>;
+
+/** llama.cpp strips only ASCII whitespace. */
+const WHITESPACE = ' \t\n\r\v\f';
+
+export function strip(text: string, chars: Value, sides: 'start' | 'end' | 'both' = 'both'): string {
+  const strippable = isAbsent(chars) ? WHITESPACE : textOf(chars);
+  let [start, end] = [0, text.length];
+  while (sides !== 'end' && start < end && strippable.includes(text[start])) start++;
+  while (sides !== 'start' && start < end && strippable.includes(text[end - 1])) end--;
+  return text.slice(start, end);
+}
+
+const numberOf = (value: Value, fallback: number): number => (isAbsent(value) ? fallback : Number(value.value));
+
+const STRING_METHODS: Methods<string> = {
+  strip: (text, args) => strip(text, args.get(0, 'chars')),
+  lstrip: (text, args) => strip(text, args.get(0, 'chars'), 'start'),
+  rstrip: (text, args) => strip(text, args.get(0, 'chars'), 'end'),
+  capitalize: (text) => text.charAt(0).toUpperCase() + text.slice(1).toLowerCase(),
+  title: (text) => text.toLowerCase().replace(/(?<!\S)./g, (initial) => initial.toUpperCase()),
+  rsplit(text, args) {
+    const separator = textOf(args.get(0, 'sep')) || ' ';
+    const pieces = text.split(separator);
+    const splits = numberOf(args.get(1, 'maxsplit'), -1);
+    if (splits < 0 || splits >= pieces.length) return pieces;
+    return [pieces.splice(0, pieces.length - splits).join(separator), ...pieces];
+  },
+  join: (separator, args) => itemsOf(args.get(0)).map(textOf).join(separator),
+  find: (text, args) => text.indexOf(textOf(args.get(0)), numberOf(args.get(1), 0)),
+  count: (text, args) => text.split(textOf(args.get(0))).length - 1,
+  format(text, args) {
+    let next = 0;
+    return text.replace(/{{|}}|{(\w*)}/g, (field, name?: string) =>
+      name === undefined ? field[0] : textOf(args.get(name === '' ? next++ : Number(name), name)),
+    );
+  },
+};
+
+/** A method that changes its container returns None, which prints nothing. */
+const LIST_METHODS: Methods<Value[]> = {
+  append: (items, args) => void items.push(args.get(0)),
+  extend: (items, args) => void items.push(...itemsOf(args.get(0))),
+  insert: (items, args) => void items.splice(numberOf(args.get(0), 0), 0, args.get(1)),
+  pop: (items, args) => items.splice(numberOf(args.get(0), -1), 1)[0],
+  index: (items, args) => items.findIndex((item) => equals(item, args.get(0))),
+};
+
+const DICT_METHODS: Methods<Map<Key, Value>> = {
+  get: (entries, args) => entries.get(keyOf(args.get(0))) ?? args.positional[1] ?? null,
+  items: (entries) => [...entries],
+  keys: (entries) => [...entries.keys()],
+  values: (entries) => [...entries.values()],
+  update(entries, args) {
+    const other = args.get(0);
+    for (const [key, item] of [...(isDict(other) ? other.value : []), ...args.named]) entries.set(key, item);
+  },
+};
+
+function bind<Self>(methods: Methods<Self>, self: Self, name: string): Value | undefined {
+  return Object.hasOwn(methods, name) ? callable((args) => methods[name](self, args)) : undefined;
+}
+
+/** One of Python's methods that the library lacks or gets wrong, bound to its value. */
+export function methodOf(self: Value, name: string): Value | undefined {
+  if (self.type === 'StringValue') return bind(STRING_METHODS, self.value, name);
+  if (isList(self)) return bind(LIST_METHODS, self.value, name);
+  return self.type === 'ObjectValue' ? bind(DICT_METHODS, self.value, name) : undefined;
+}

@@ -1,0 +1,76 @@
+/**
+ * Keeps users' text from becoming markers. Every marker has a bracket or a bar in it. Before rendering, each of those
+ * in users' text is swapped for a stand-in, so the template finds no marker there and cannot lose track of one, however
+ * it joins, trims or quotes the text. Afterwards, whatever has a marker's shape and holds a stand-in is literal.
+ */
+import type { PromptPart } from './messages.js';
+
+const DELIMITERS = '<>[]|｜〈〉〈〉◁▷';
+
+/** The stand-ins are the noncharacters from U+FDD0, which Unicode keeps for a program's own use. */
+const FIRST_STAND_IN = 0xfdd0;
+const STAND_IN = /[\ufdd0-\ufdee]/g;
+/** Text that has such a noncharacter already gets this and a letter in its place. */
+const ESCAPE = '\ufdef';
+const ESCAPED = /\ufdef(.)/g;
+const ESCAPE_DISTANCE = FIRST_STAND_IN - 0x3400;
+
+const DELIMITER = `[${DELIMITERS.replace(']', '\\]')}]`;
+const NAME = String.raw`[^\s<>[\]]{1,96}`;
+
+const MARKER = new RegExp(
+  [
+    String.raw`<[|｜][^\n<>[\]]{1,96}>`, // <|im_end|>, <｜tool▁sep｜>, <|"|>
+    `<${NAME}>`, // </s>, <think>, <turn|>
+    String.raw`\[[/|@]?[A-Za-z][\w/|@-]{0,96}\]`, // [INST], [/INST], [|user|]
+    String.raw`[[\]][\w!]{0,2}~[\w!]{0,2}[[\]]|\]<\]${NAME}\[>\[`, // MiniMax's ]~b] and ]<]image[>[
+    `[〈〈◁｜]${NAME}?[〉〉▷｜]`, // ◁think▷, ｜DSML｜
+  ].join('|'),
+  'g',
+);
+
+/** Goes before each delimiter of trusted text. It is random and never leaves this module, so no text can forge it. */
+const SEAL = crypto.getRandomValues(new Uint32Array(4)).join('_');
+const EACH_DELIMITER = new RegExp(`(?:${SEAL})?(${DELIMITER})`, 'g');
+const HIDEABLE = new RegExp(`(${SEAL})?(${DELIMITER})|[\\ufdd0-\\ufdef]`, 'g');
+
+const shift = (character: string, distance: number) => String.fromCharCode(character.charCodeAt(0) + distance);
+
+/** Marks text of our own, to be put among users' text: its markers stay markers. It survives joining and trimming. */
+export function trusted(text: string): string {
+  return text.replace(EACH_DELIMITER, `${SEAL}$1`);
+}
+
+/** Text as it is spelled, whether trusted or not. */
+export function unseal(text: string): string {
+  return text.replaceAll(SEAL, '');
+}
+
+/** Swaps each delimiter that is not trusted for its stand-in. */
+export function hide(text: string): string {
+  return text.replace(HIDEABLE, (found, seal?: string, delimiter?: string) => {
+    if (delimiter === undefined) return ESCAPE + shift(found, -ESCAPE_DISTANCE);
+    return seal ? delimiter : String.fromCharCode(FIRST_STAND_IN + DELIMITERS.indexOf(delimiter));
+  });
+}
+
+/** Swaps the stand-ins back in a prompt that was rendered from hidden text, and cuts out what must stay literal. */
+export function reveal(hidden: string): PromptPart[] {
+  const prompt = hidden.replace(STAND_IN, (standIn) => DELIMITERS[standIn.charCodeAt(0) - FIRST_STAND_IN] ?? standIn);
+  const parts: PromptPart[] = [];
+  let done = 0;
+  function cutAt(end: number, literal: boolean): void {
+    const text = prompt.slice(done, end).replace(ESCAPED, (_, letter: string) => shift(letter, ESCAPE_DISTANCE));
+    if (text) parts.push({ text, literal });
+    done = end;
+  }
+  for (const { index, 0: marker } of prompt.matchAll(MARKER)) {
+    // A delimiter of the template's at either end is left to it, since it may belong to a real marker too.
+    const standIns = [...hidden.slice(index, index + marker.length).matchAll(STAND_IN)];
+    if (standIns.length === 0) continue;
+    cutAt(index + standIns[0].index, false);
+    cutAt(index + standIns[standIns.length - 1].index + 1, true);
+  }
+  cutAt(prompt.length, false);
+  return parts;
+}
