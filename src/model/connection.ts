@@ -1,0 +1,80 @@
+import { type Remote, wrap } from 'comlink';
+import type { Failure, Outcome, WorkerApi, WorkerEvent } from '../../worker/protocol.js';
+import { messageOf, ToolmaskError } from '../errors.js';
+import { unlessStopped } from '../run/stopping.js';
+
+/** The page's end of a model's worker. Once it closes, for whatever reason, every call rejects with that reason. */
+export class Connection {
+  readonly remote: Remote<WorkerApi>;
+  onEvent: (event: WorkerEvent) => void = () => {};
+  readonly #worker: Worker;
+  readonly #life = new AbortController();
+
+  constructor(url: string) {
+    this.#worker = startWorker(url);
+    this.remote = wrap<WorkerApi>(this.#worker);
+    this.#worker.addEventListener('message', ({ data }) => this.#receive(data));
+    this.#worker.addEventListener('error', (event) => {
+      event.preventDefault();
+      // A worker that never ran gives an event with no message.
+      this.close(event.message ? died(event.message) : blocked(url));
+    });
+  }
+
+  get closed(): AbortSignal {
+    return this.#life.signal;
+  }
+
+  /** Ends the worker, and with it the engine's threads. */
+  close(reason: ToolmaskError): void {
+    this.#life.abort(reason);
+    this.#worker.terminate();
+  }
+
+  async call<T>(request: (remote: Remote<WorkerApi>) => Promise<Outcome<T>>): Promise<T> {
+    this.closed.throwIfAborted();
+    const outcome = await unlessStopped(this.closed, request(this.remote));
+    if ('failure' in outcome) throw toError(outcome.failure);
+    return outcome.value;
+  }
+
+  #receive(event: WorkerEvent): void {
+    if (this.closed.aborted) return;
+    if (event.event === 'died') this.close(toError(event.failure));
+    else if (event.event === 'thread') this.#watch(event.lock);
+    else this.onEvent(event);
+  }
+
+  /** The thread holds this lock for as long as it lives. */
+  #watch(lock: string): void {
+    const onDeath = (): void => this.close(died('The browser ended it, perhaps for lack of memory.'));
+    navigator.locks.request(lock, { signal: this.closed }, onDeath).catch(() => {});
+  }
+}
+
+function startWorker(url: string): Worker {
+  try {
+    if (new URL(url).origin === location.origin) return new Worker(url, { type: 'module' });
+    // A worker's own script must have the page's origin, but what it imports need not.
+    const script = new Blob([`import ${JSON.stringify(url)};`], { type: 'text/javascript' });
+    return new Worker(URL.createObjectURL(script), { type: 'module' });
+  } catch (error) {
+    throw blocked(`${url} (${messageOf(error)})`);
+  }
+}
+
+function toError({ code, message }: Failure): ToolmaskError {
+  return new ToolmaskError(code, message);
+}
+
+function blocked(url: string): ToolmaskError {
+  return new ToolmaskError(
+    'worker-blocked',
+    `The worker ${url} did not start. The Content-Security-Policy must have \`worker-src 'self' blob:\`, ` +
+      'and the file must be served as JavaScript, there or under `assetsUrl`.',
+  );
+}
+
+function died(cause: string): ToolmaskError {
+  return new ToolmaskError('engine-failed', `The model's worker stopped. Load the model again. (${cause})`);
+}

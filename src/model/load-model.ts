@@ -1,0 +1,54 @@
+import { messageOf, ToolmaskError } from '../errors.js';
+import { parseTemplate } from '../formats/parse-template.js';
+import { createModel, type Model } from '../run/model.js';
+import { checkOptions } from '../run/options.js';
+import { whenAborted } from '../run/stopping.js';
+import { requestPersistence } from '../store/persist.js';
+import { findAssets } from './assets.js';
+import { Connection } from './connection.js';
+import { LOAD_RULES, type LoadOptions, type ModelSource, toSource } from './load-options.js';
+import { createWorkerEngine, pageUrl } from './worker-engine.js';
+
+/** Loads a model in a worker of its own. A download is stored, so that later loads need no network. */
+export async function loadModel(source: ModelSource, options?: LoadOptions): Promise<Model> {
+  const { onProgress, signal, assetsUrl, projector, ...settings } = checkOptions(options, LOAD_RULES);
+  const sources = { source: toSource(source), projector: projector === undefined ? undefined : toSource(projector) };
+  if (typeof Worker === 'undefined' || typeof location === 'undefined') {
+    throw new ToolmaskError(
+      'unsupported-environment',
+      '`loadModel` needs a browser. Call it from code that runs there.',
+    );
+  }
+  // A bad replacement fails here, before any download.
+  if (settings.template !== undefined) parseTemplate(settings.template, {});
+  const aborted = () => new ToolmaskError('aborted', 'Loading the model was aborted.', { cause: signal?.reason });
+  if (signal?.aborted) throw aborted();
+
+  const baseUrl = pageUrl();
+  const assets = findAssets(assetsUrl, baseUrl);
+  const connection = new Connection(assets.worker);
+  const stopListening = signal && whenAborted(signal, () => connection.close(aborted()));
+  connection.onEvent = (event) => {
+    try {
+      if (event.event === 'progress') onProgress?.(event.progress);
+    } catch (cause) {
+      connection.close(new ToolmaskError('callback-failed', `\`onProgress\` threw: ${messageOf(cause)}`, { cause }));
+    }
+  };
+  const dispose = async (): Promise<void> =>
+    connection.close(new ToolmaskError('disposed', 'The model was disposed of. Load it again to use it.'));
+
+  try {
+    const request = { ...settings, ...sources, baseUrl, wasmUrls: assets.wasm };
+    const { info, template } = await connection.call((remote) => remote.load(request));
+    connection.closed.throwIfAborted();
+    if (info.stored) requestPersistence();
+    const engine = createWorkerEngine(connection, info.contextSize);
+    return createModel({ engine, template: parseTemplate(template.source, template), info, dispose });
+  } catch (error) {
+    await dispose();
+    throw error;
+  } finally {
+    stopListening?.();
+  }
+}

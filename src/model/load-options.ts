@@ -1,0 +1,50 @@
+import { ToolmaskError } from '../errors.js';
+import { FUNCTION, GENERATE_RULES, STRING } from '../run/options.js';
+import type { Progress } from '../store/progress.js';
+
+/** A hub id (`owner/repo[:quant]`), a URL or a path, or the bytes of a GGUF file. */
+export type ModelSource = string | URL | Blob;
+
+export interface LoadOptions {
+  onProgress?: (progress: Progress) => void;
+  /** Stops the load. It has no effect once the model is loaded. */
+  signal?: AbortSignal;
+  /** In tokens, up to what the model was trained for. The default is 8,192, or 4,096 if that would take over 512 MiB. */
+  contextSize?: number;
+  /** `'auto'`, the default, uses WebGPU where it can run the model, and otherwise the CPU. */
+  device?: 'auto' | 'webgpu' | 'cpu';
+  /** The SHA-256 that the file must have, in hexadecimal. A split model takes one for each part. */
+  sha256?: string | readonly string[];
+  /** A Jinja chat template to use in place of the model's own. */
+  template?: string;
+  /** A vision model's projector (its mmproj file). With it, messages may hold images. */
+  projector?: ModelSource;
+  /** An access token for gated models. It is sent only to the hub, and never stored. */
+  token?: string;
+  /** A mirror of the hub. */
+  hubUrl?: string;
+  /** The folder with `worker.js` and the two wasm files, for a site whose bundler does not copy them. */
+  assetsUrl?: string | URL;
+}
+
+const isUrl = (value: unknown): value is string | URL => typeof value === 'string' || value instanceof URL;
+const isSource = (value: unknown): value is ModelSource => isUrl(value) || value instanceof Blob;
+const SOURCE = 'a hub id, a URL, a path or a File';
+
+export const LOAD_RULES = {
+  onProgress: FUNCTION,
+  signal: GENERATE_RULES.signal,
+  contextSize: ['a whole number from 2', (value: unknown) => Number.isSafeInteger(value) && (value as number) >= 2],
+  device: ["'auto', 'webgpu' or 'cpu'", (value: unknown) => ['auto', 'webgpu', 'cpu'].includes(value as string)],
+  sha256: ['a hash, or an array of them', (value: unknown) => [value].flat().every((hash) => typeof hash === 'string')],
+  template: STRING,
+  projector: [SOURCE, isSource],
+  token: STRING,
+  hubUrl: STRING,
+  assetsUrl: ['a URL or a path', (value: unknown) => isUrl(value) && URL.canParse(value, 'https://localhost')],
+} as const;
+
+export function toSource(source: ModelSource): string | Blob {
+  if (!isSource(source)) throw new ToolmaskError('invalid-source', `A model's source must be ${SOURCE}.`);
+  return source instanceof URL ? source.href : source;
+}

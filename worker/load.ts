@@ -1,0 +1,110 @@
+import { ToolmaskError } from '../src/errors.js';
+import { readGguf } from '../src/store/gguf.js';
+import { openModel } from '../src/store/open.js';
+import type { ReportProgress } from '../src/store/progress.js';
+import { checkEnvironment, chooseBuild, chooseDevice, chooseThreads, type Device, fallBack } from './environment.js';
+import { PADDING, PLACEHOLDER } from './hook/protocol.js';
+import { TokenTable } from './lexicon.js';
+import { Llama, type LlamaOptions } from './llama.js';
+import { chatTemplateOf, checkRole, contextSizeOf, isRecurrent } from './model-facts.js';
+import type { Build, Loaded, LoadRequest } from './protocol.js';
+import { Session } from './session.js';
+
+/** The compat build's file offsets are 32-bit signed numbers. */
+const COMPAT_FILE_LIMIT = 2 ** 31;
+
+export async function load(
+  request: LoadRequest,
+  onProgress: ReportProgress,
+): Promise<Loaded & { llama: Llama; session: Session }> {
+  const { source, baseUrl, token, hubUrl, sha256 } = request;
+  const [wantedDevice] = await Promise.all([chooseDevice(request.device), checkEnvironment()]);
+  const build = chooseBuild();
+
+  const access = { baseUrl, token, hubUrl, onProgress };
+  const model = await openModel(source, { ...access, sha256 });
+  const metadata = await readGguf(model.files[0]);
+  checkRole(metadata, 'model');
+  const tokens = new TokenTable(metadata);
+  const projector = request.projector === undefined ? undefined : await openModel(request.projector, access);
+  if (projector) checkRole(await readGguf(projector.files[0]), 'projector');
+  const files = [...model.files, ...(projector?.files ?? [])];
+  checkFileSizes(files, build);
+
+  const total = files.reduce((sum, file) => sum + file.size, 0);
+  onProgress({ phase: 'load', loaded: 0, total });
+  const contextSize = contextSizeOf(metadata, request.contextSize);
+  const options = { files, build, wasmUrl: request.wasmUrls[build], contextSize, threads: chooseThreads() };
+  const { llama, engine, device } = await start(options, wantedDevice, request.device);
+  model.release();
+  projector?.release();
+
+  const template = request.template ?? chatTemplateOf(metadata);
+  const addBos = engine.add_bos_token && engine.token_bos >= 0;
+  const bos = addBos ? engine.token_bos : undefined;
+  await llama.hook.setUp(tokens.toLexicon({ template, end: engine.list_tokens_eog, bos }));
+  await proveHook(llama);
+  onProgress({ phase: 'done', loaded: total, total });
+
+  const images = engine.has_image_input;
+  return {
+    llama,
+    session: new Session(llama, {
+      contextSize,
+      mediaMarker: images ? engine.media_marker : undefined,
+      isRecurrent: isRecurrent(metadata),
+    }),
+    template: {
+      source: template,
+      bosToken: tokens.textOf(engine.token_bos),
+      eosToken: tokens.textOf(engine.token_eos),
+      addBos,
+    },
+    info: {
+      name: String(metadata['general.name'] ?? (typeof source === 'string' ? source : 'Unnamed model')),
+      device: device.kind,
+      ...(device.kind === 'cpu' && { deviceReason: device.reason }),
+      gpuLayers: engine.gpuLayers,
+      threads: engine.threads,
+      build,
+      contextSize,
+      stored: model.stored,
+      images,
+    },
+  };
+}
+
+function checkFileSizes(files: readonly Blob[], build: Build): void {
+  if (build !== 'compat' || files.every(({ size }) => size < COMPAT_FILE_LIMIT)) return;
+  const advice = 'Load a smaller model or quantisation.';
+  throw new ToolmaskError('model-too-large', `This browser cannot run a model file of 2 GiB or more. ${advice}`);
+}
+
+/** An adapter may pass the probe and still fail the engine, so what counts is llama.cpp's own report. */
+async function start(
+  options: Omit<LlamaOptions, 'useGpu'>,
+  device: Device,
+  wanted: LoadRequest['device'],
+): Promise<{ llama: Llama; engine: Awaited<ReturnType<Llama['load']>>; device: Device }> {
+  const useGpu = device.kind === 'webgpu';
+  const llama = new Llama({ ...options, useGpu });
+  let reason = 'llama.cpp put no layers on the WebGPU device.';
+  try {
+    const engine = await llama.load();
+    if (!useGpu || engine.gpuLayers > 0) return { llama, engine, device };
+    await llama.exit();
+  } catch (error) {
+    if (!useGpu || !(error instanceof ToolmaskError) || error.code === 'wasm-unavailable') throw error;
+    reason = `The model did not load on WebGPU. ${error.message}`;
+  }
+  return start(options, fallBack(wanted, reason), wanted);
+}
+
+/** A hook that is not called would leave every turn unconstrained, without a word. */
+async function proveHook(llama: Llama): Promise<void> {
+  for await (const _ of llama.complete({ prompt: `${PLACEHOLDER}0${PADDING}1`, max_tokens: 1 }));
+  const unproven = await llama.hook.unproven();
+  if (unproven.length === 0) return;
+  const advice = 'Serve the worker and the wasm from the same version of toolmask.';
+  throw new ToolmaskError('engine-failed', `llama.cpp did not call these hooks: ${unproven.join(', ')}. ${advice}`);
+}

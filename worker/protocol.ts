@@ -1,0 +1,64 @@
+/** What passes between the page and the worker. Types only, so that the page imports none of the worker's code. */
+import type { ErrorCode } from '../src/errors.js';
+import type { EngineTurn, GenerateResult, TokenReport, Usage } from '../src/run/engine.js';
+import type { ModelInfo } from '../src/run/model.js';
+import type { Progress } from '../src/store/progress.js';
+
+export type Build = ModelInfo['build'];
+
+export interface LoadRequest {
+  readonly source: string | Blob;
+  readonly projector?: string | Blob;
+  /** The page's URL, against which paths resolve. */
+  readonly baseUrl: string;
+  readonly wasmUrls: Readonly<Record<Build, string>>;
+  readonly contextSize?: number;
+  readonly device?: 'auto' | 'webgpu' | 'cpu';
+  readonly template?: string;
+  readonly sha256?: string | readonly string[];
+  readonly token?: string;
+  readonly hubUrl?: string;
+}
+
+export interface Loaded {
+  readonly info: Omit<ModelInfo, 'format'>;
+  readonly template: { source: string; bosToken: string; eosToken: string; addBos: boolean };
+}
+
+export type Prompt = Pick<EngineTurn, 'parts' | 'images'>;
+
+export interface GenerateRequest extends EngineTurn {
+  readonly id: number;
+  readonly maxTokens?: number;
+  readonly temperature?: number;
+  readonly seed?: number;
+}
+
+export interface Output {
+  readonly tokens: readonly TokenReport[];
+  readonly text: string;
+  /** The request's totals so far. */
+  readonly usage: Usage;
+}
+
+/** Comlink drops a thrown error's fields, so a failure travels as a value. */
+export interface Failure {
+  readonly code: ErrorCode;
+  readonly message: string;
+}
+
+export type Outcome<T> = { readonly value: T } | { readonly failure: Failure };
+
+export interface WorkerApi {
+  load(request: LoadRequest): Promise<Outcome<Loaded>>;
+  countTokens(prompt: Prompt): Promise<Outcome<number>>;
+  generate(request: GenerateRequest): Promise<Outcome<GenerateResult['finish']>>;
+  abort(id: number): void;
+}
+
+/** These share a channel with comlink's replies, so each arrives before the reply to the call that caused it. */
+export type WorkerEvent =
+  | { readonly event: 'progress'; readonly progress: Progress }
+  | { readonly event: 'output'; readonly request: number; readonly output: Output }
+  | { readonly event: 'thread'; readonly lock: string }
+  | { readonly event: 'died'; readonly failure: Failure };
