@@ -1,0 +1,93 @@
+import type { JSX } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import { active } from '../models/active-model.js';
+import { Icon, Spinner } from '../ui/icon.js';
+import { Problem } from '../ui/problem.js';
+import { CallCard } from './call-card.js';
+import { awaitingApproval, endsWithReply, entries, lastResult, regenerate, running, trimmed } from './conversation.js';
+import type { Entry } from './entries.js';
+
+/** A reader who is this close to the end, in pixels, is following the chat. */
+const FOLLOW_DISTANCE = 48;
+
+export function ChatLog(): JSX.Element {
+  const log = useRef<HTMLDivElement>(null);
+  const following = useRef(true);
+  const list = entries.value;
+  const last = list.at(-1);
+  const waiting = running.value && (last?.kind === 'user' || (last?.kind === 'call' && last.state !== 'writing'));
+
+  useLayoutEffect(() => {
+    if (following.current || last?.kind === 'user') log.current?.scrollTo(0, log.current.scrollHeight);
+  });
+
+  function onScroll({ scrollHeight, scrollTop, clientHeight }: HTMLElement): void {
+    following.current = scrollHeight - scrollTop - clientHeight < FOLLOW_DISTANCE;
+  }
+
+  return (
+    // Announcing each token would drown a screen reader. The page announces the finished reply instead.
+    <div
+      class="chat-log"
+      role="log"
+      aria-label="Messages"
+      aria-live="off"
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and a keyboard must be able to scroll it
+      tabIndex={0}
+      ref={log}
+      onScroll={(event) => onScroll(event.currentTarget)}
+    >
+      {list.map((entry, index) => (
+        <LogEntry key={index} entry={entry} growing={running.value && entry === last} />
+      ))}
+      {waiting && (
+        <p class="muted row">
+          <Spinner /> Reading the conversation
+        </p>
+      )}
+      {!running.value && !awaitingApproval.value && <Ending canRun={active.value !== undefined} />}
+    </div>
+  );
+}
+
+function LogEntry({ entry, growing }: { entry: Entry; growing: boolean }): JSX.Element {
+  if (entry.kind === 'call') return <CallCard call={entry} />;
+  if (entry.kind === 'reasoning') {
+    return (
+      <details class="reasoning muted" open={growing}>
+        <summary>Reasoning</summary>
+        <p>{entry.text.trim()}</p>
+      </details>
+    );
+  }
+  return (
+    <p class={entry.kind === 'user' ? 'from-user' : 'from-model'}>
+      <span class="unseen">{entry.kind === 'user' ? 'You: ' : 'Assistant: '}</span>
+      {entry.text.trim()}
+    </p>
+  );
+}
+
+function Ending({ canRun }: { canRun: boolean }): JSX.Element {
+  const { status, error } = lastResult.value ?? {};
+
+  function again(button: HTMLElement): void {
+    button.closest<HTMLElement>('[role=log]')?.focus();
+    void regenerate();
+  }
+
+  return (
+    <>
+      {error && <Problem>{error.message}</Problem>}
+      <div class="row ending">
+        {canRun && (
+          <button type="button" class="quiet" onClick={(event) => again(event.currentTarget)}>
+            <Icon name="redo" /> {status || endsWithReply.value ? 'Regenerate' : 'Continue'}
+          </button>
+        )}
+        {status === 'aborted' && <span class="badge">Stopped</span>}
+        {trimmed.value && <span class="muted">The chat is long, so the model no longer sees its start.</span>}
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,31 @@
+import type { Message } from 'toolmask';
+import * as z from 'zod';
+
+const jsonText = z.string().refine((text) => {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+});
+
+const toolCall = z.object({
+  id: z.string(),
+  type: z.literal('function'),
+  function: z.object({ name: z.string(), arguments: jsonText }),
+});
+
+/** The part of OpenAI's message format that this chat writes. */
+export const savedMessages: z.ZodType<readonly Message[]> = z.array(
+  z.discriminatedUnion('role', [
+    z.object({ role: z.literal('user'), content: z.string() }),
+    z.object({
+      role: z.literal('assistant'),
+      content: z.string().nullish(),
+      reasoning_content: z.string().optional(),
+      tool_calls: z.array(toolCall).optional(),
+    }),
+    z.object({ role: z.literal('tool'), tool_call_id: z.string(), content: z.string() }),
+  ]),
+);

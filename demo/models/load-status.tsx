@@ -1,0 +1,45 @@
+import type { JSX } from 'preact';
+import type { Progress } from 'toolmask';
+import { formatBytes, formatDuration } from '../ui/format.js';
+import { Problem } from '../ui/problem.js';
+import { type Loading, loading, loadProblem } from './active-model.js';
+
+const VERBS: Record<Progress['phase'], string> = {
+  resolve: 'Finding',
+  download: 'Downloading',
+  verify: 'Checking',
+  load: 'Starting',
+  done: 'Starting',
+};
+
+/** The load that is under way, or why the last one failed. */
+export function LoadStatus(): JSX.Element | null {
+  if (!loading.value) return loadProblem.value ? <Problem>{loadProblem.value}</Problem> : null;
+  const { name, progress, cancel } = loading.value;
+  const measurable = progress.total > 0 && (progress.phase === 'download' || progress.phase === 'verify');
+  return (
+    <div class="load-status">
+      <strong id="load-phase" role="status">
+        {VERBS[progress.phase]} {name}
+      </strong>
+      <button type="button" onClick={cancel}>
+        Cancel
+      </button>
+      {/* A progress element that has had a value does not become indeterminate again, hence the key. */}
+      <progress
+        key={measurable}
+        aria-labelledby="load-phase"
+        value={measurable ? progress.loaded / progress.total : undefined}
+      />
+      <span class="muted">{describeTransfer(loading.value)}</span>
+    </div>
+  );
+}
+
+function describeTransfer({ progress: { phase, loaded, total }, bytesPerSecond }: Loading): string {
+  if (phase !== 'download') return '';
+  const facts = [total > 0 ? `${formatBytes(loaded)} of ${formatBytes(total)}` : formatBytes(loaded)];
+  if (bytesPerSecond) facts.push(`${formatBytes(bytesPerSecond)}/s`);
+  if (bytesPerSecond && total > 0) facts.push(`${formatDuration((total - loaded) / bytesPerSecond)} left`);
+  return facts.join(' · ');
+}

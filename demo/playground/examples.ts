@@ -1,0 +1,71 @@
+export interface Example {
+  name: string;
+  prompt: string;
+  schema: object;
+}
+
+export const EXAMPLES: Example[] = [
+  {
+    name: 'Calendar event',
+    prompt:
+      'Lunch with the design team on March 5th 2027, at half past noon, for an hour and a half. Remind me by text.',
+    schema: {
+      type: 'object',
+      properties: {
+        title: { type: 'string', maxLength: 40 },
+        date: { type: 'string', format: 'date' },
+        start: { type: 'string', pattern: '^\\d\\d:\\d\\d$' },
+        minutes: { type: 'integer', multipleOf: 15 },
+        reminder: { enum: ['email', 'sms', 'none'] },
+      },
+      required: ['title', 'date', 'start', 'minutes', 'reminder'],
+    },
+  },
+  {
+    name: 'Product review',
+    prompt: 'Review: "Ten out of ten! The kettle is quiet and boils fast, though the lid feels flimsy."',
+    schema: {
+      type: 'object',
+      properties: {
+        stars: { type: 'integer', minimum: 1, maximum: 5 },
+        mood: { enum: ['pleased', 'mixed', 'unhappy'] },
+        topics: { type: 'array', items: { enum: ['noise', 'speed', 'build', 'price'] }, minItems: 1, maxItems: 3 },
+      },
+      required: ['stars', 'mood', 'topics'],
+    },
+  },
+  {
+    name: 'Café order',
+    prompt: 'Two big lattes and a tiny mint tea, to go.',
+    schema: {
+      type: 'object',
+      properties: {
+        drinks: { type: 'array', items: { $ref: '#/$defs/drink' }, minItems: 1, maxItems: 4 },
+        takeaway: { type: 'boolean' },
+      },
+      required: ['drinks', 'takeaway'],
+      $defs: {
+        drink: {
+          type: 'object',
+          properties: {
+            kind: { enum: ['espresso', 'latte', 'tea'] },
+            size: { enum: ['S', 'M', 'L'] },
+            count: { type: 'integer', minimum: 1, maximum: 9 },
+          },
+          required: ['kind', 'size', 'count'],
+        },
+      },
+    },
+  },
+];
+
+const LINE_WIDTH = 64;
+
+/** JSON with each short object or list on one line, as people write schemas. */
+export function layOut(value: unknown, indent = ''): string {
+  const flat = JSON.stringify(value, null, 1).replace(/\n */g, ' ').replaceAll('[ ', '[').replaceAll(' ]', ']');
+  if (typeof value !== 'object' || value === null || Array.isArray(value) || flat.length <= LINE_WIDTH) return flat;
+  const inner = `${indent}  `;
+  const lines = Object.entries(value).map(([key, item]) => `${inner}${JSON.stringify(key)}: ${layOut(item, inner)}`);
+  return `{\n${lines.join(',\n')}\n${indent}}`;
+}

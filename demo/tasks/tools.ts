@@ -1,0 +1,52 @@
+import { computed } from '@preact/signals';
+import { type Tools, tool } from 'toolmask';
+import * as z from 'zod';
+import { addTask, deleteTask, MAX_TITLE_LENGTH, PRIORITIES, setDone, tasks } from './tasks.js';
+
+// Descriptions are short because each word is part of every prompt, and a CPU reads prompts slowly.
+const generalTools = {
+  add_task: tool({
+    description: 'Adds a new task.',
+    input: z.object({
+      title: z.string().min(1).max(MAX_TITLE_LENGTH),
+      priority: z.enum(PRIORITIES).default('normal'),
+    }),
+    execute: async ({ title, priority }) => `Added "${await addTask(title, priority)}".`,
+  }),
+  list_tasks: tool({
+    description: 'Lists the tasks.',
+    execute: () => tasks.value,
+  }),
+};
+
+/** The titles on the list are an enum, so the mask lets the model name only a task that exists. */
+function toolsFor(titles: string[]): Tools {
+  const input = z.object({ title: z.enum(titles) });
+  return {
+    complete_task: tool({
+      description: 'Marks a task as done.',
+      input,
+      execute: async ({ title }) => {
+        await setDone(title, true);
+        return `Marked "${title}" as done.`;
+      },
+    }),
+    // With no `execute`, a call pauses the run until the app appends its result: see `settleDeletion`.
+    delete_task: tool({ description: 'Deletes a task.', input }),
+  };
+}
+
+/** The tools that change come last, so that the start of the prompt stays in the engine's cache. */
+export const taskTools = computed<Tools>(() => {
+  const titles = tasks.value.map((task) => task.title);
+  return titles.length === 0 ? generalTools : { ...generalTools, ...toolsFor(titles) };
+});
+
+export const DECLINED = 'The user chose to keep this task.';
+
+/** Acts on the user's answer to a `delete_task` call, and gives the result that the model is to see. */
+export async function settleDeletion(title: string, approved: boolean): Promise<string> {
+  if (!approved) return DECLINED;
+  await deleteTask(title);
+  return `Deleted "${title}".`;
+}
