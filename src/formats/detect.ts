@@ -1,0 +1,48 @@
+import type { ChatTemplate } from '../template/template.js';
+import { DEEPSEEK_V3, DEEPSEEK_V3_1 } from './families/deepseek.js';
+import { ENVELOPE } from './families/envelope.js';
+import { FUNCTION_GEMMA, GEMMA_4 } from './families/gemma.js';
+import { GLM, GLM_4_6 } from './families/glm.js';
+import { GPT_OSS } from './families/gpt-oss.js';
+import { HERMES } from './families/hermes.js';
+import { FIREFUNCTION, GRANITE, PHI_4 } from './families/json-lists.js';
+import { KIMI_K2 } from './families/kimi.js';
+import { LFM2_GENERATIONS } from './families/lfm2.js';
+import { LLAMA_3 } from './families/llama.js';
+import { MINISTRAL, MISTRAL_NEMO, MISTRAL_SMALL } from './families/mistral.js';
+import { QWEN_XML } from './families/qwen-xml.js';
+import type { Format } from './format.js';
+
+/** In the order of detection, which matters: `<tool_call>` alone is in three unrelated formats. */
+export const FORMATS = [
+  MINISTRAL,
+  GPT_OSS,
+  KIMI_K2,
+  ...LFM2_GENERATIONS,
+  GEMMA_4,
+  FUNCTION_GEMMA,
+  MISTRAL_SMALL,
+  MISTRAL_NEMO,
+  DEEPSEEK_V3,
+  DEEPSEEK_V3_1,
+  FIREFUNCTION,
+  GLM_4_6,
+  GLM,
+  QWEN_XML,
+  GRANITE,
+  HERMES,
+  LLAMA_3,
+  PHI_4,
+  ENVELOPE,
+] as const;
+
+/** The name of a wire format. Later releases may add names. */
+export type FormatName = (typeof FORMATS)[number]['name'];
+
+/** The format that a template's model was trained on, or the envelope. */
+export function familyOf({ source }: Pick<ChatTemplate, 'source'>): Format<FormatName> {
+  const holds = (text: string): boolean => source.includes(text);
+  return FORMATS.find(({ detect }) => detect.has.every(holds) && !detect.lacks?.some(holds)) ?? ENVELOPE;
+}
+
+export const detectFormat = (template: ChatTemplate): FormatName => familyOf(template).name;

@@ -1,0 +1,38 @@
+import { type Grammar, gap, marker, NOTHING, optional, sequence } from '../../automaton/grammar.js';
+import { type CallForm, type Format, jsonCall } from '../format.js';
+import { COMMA, closing, opening } from '../wording.js';
+
+/** A JSON list of calls, between markers. */
+export const jsonList = (before: Grammar, after: Grammar = NOTHING): CallForm => ({
+  open: sequence(before, gap(), opening('[')),
+  call: [jsonCall()],
+  separator: COMMA,
+  close: sequence(closing(']'), after),
+});
+
+const FUNCTOOLS: CallForm = { ...jsonList(NOTHING), open: sequence(gap(' '), opening('functools[')) };
+
+export const FIREFUNCTION: Format<'firefunction'> = {
+  name: 'firefunction',
+  detect: { has: [' functools['] },
+  forms: [FUNCTOOLS],
+};
+
+/** Granite 3.3. Granite 4 writes Hermes calls. */
+export const GRANITE: Format<'granite'> = {
+  name: 'granite',
+  detect: { has: ['<|start_of_role|>', '<|tool_call|>'] },
+  forms: [jsonList(marker('<|tool_call|>'))],
+  answer: { open: optional(marker('<response>')), close: marker('</response>') },
+};
+
+const PHI_OPEN = marker('<|tool_call|>');
+const PHI_CLOSE = marker('<|/tool_call|>');
+
+/** Phi-4-mini. Its template defines no call syntax, and the model is known to write all three of these. */
+export const PHI_4: Format<'phi-4'> = {
+  name: 'phi-4',
+  detect: { has: ['<|tool|>'] },
+  forms: [jsonList(PHI_OPEN, PHI_CLOSE), { call: [PHI_OPEN, gap(), jsonCall(), gap(), PHI_CLOSE] }, FUNCTOOLS],
+  toolList: ['<|tool|>', '<|/tool|>'],
+};

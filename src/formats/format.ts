@@ -1,0 +1,65 @@
+import type { ArgumentLayout, Grammar, ValueSyntax } from '../automaton/grammar.js';
+
+/**
+ * A family's wire format. The mask's grammar, the reader and the history writer all derive from this declaration.
+ * Every `Grammar` in it is fixed wording: literals, markers and gaps, in sequences and choices. The first option of
+ * a choice is the usual one.
+ */
+export interface Format<Name extends string = string> {
+  readonly name: Name;
+  /** What the source of the family's templates holds, and what it does not. */
+  readonly detect: { readonly has: readonly string[]; readonly lacks?: readonly string[] };
+  /** The ways to write calls. History is written in the first. */
+  readonly forms: readonly CallForm[];
+  /** Given only where the markers cannot be told from the template. */
+  readonly reasoning?: Enclosure;
+  /** What the model writes round its text. */
+  readonly answer?: Enclosure;
+  /** Markers that end a turn, besides the model's end tokens. */
+  readonly stop?: readonly string[];
+  /** The id under which the template takes the `index`th call of a conversation. */
+  readonly callId?: (call: { id: string; name: string }, index: number) => string;
+  /** Tools are listed without OpenAI's `function` wrapper. */
+  readonly flatTools?: boolean;
+  /** The markers round the definitions in the system text, where the template leaves them to its caller. */
+  readonly toolList?: readonly [open: string, close: string];
+}
+
+export interface Enclosure {
+  readonly open: Grammar;
+  readonly close: Grammar;
+}
+
+/** `open call (separator call)* close` */
+export interface CallForm {
+  readonly open?: Grammar;
+  readonly call: readonly (Grammar | Slot)[];
+  /** A form without one has no parallel calls. */
+  readonly separator?: Grammar;
+  readonly close?: Grammar;
+  /** No marker announces this form, so it counts only where the text would start. */
+  readonly leading?: boolean;
+}
+
+/** A part of a call that varies. */
+export type Slot =
+  /** The tool's name, unquoted. It ends where the next piece starts. */
+  | { readonly kind: 'name' }
+  /** An id that the model makes up. Calls get our own, so the reader passes over it. */
+  | { readonly kind: 'serial'; readonly pattern: string; readonly of: 'id' | 'index' }
+  | { readonly kind: 'object'; readonly syntax: ValueSyntax }
+  | { readonly kind: 'list'; readonly layout: ArgumentLayout }
+  /** `{"name": …, "<argumentsKey>": {…}}`, with an `"id"` that matches `idPattern` if there is one. */
+  | { readonly kind: 'json-call'; readonly argumentsKey: string; readonly idPattern?: string };
+
+export const NAME: Slot = { kind: 'name' };
+
+export const objectIn = (syntax: ValueSyntax): Slot => ({ kind: 'object', syntax });
+
+export const listIn = (layout: ArgumentLayout): Slot => ({ kind: 'list', layout });
+
+export const jsonCall = (argumentsKey = 'arguments', idPattern?: string): Slot => ({
+  kind: 'json-call',
+  argumentsKey,
+  idPattern,
+});

@@ -1,0 +1,30 @@
+import { admits } from '../../schema/admits.js';
+import type { ObjectShape, Shape, ValueNode } from '../../schema/normal-form.js';
+
+/** The shapes that the schema allows for the value being read. */
+export type Expected = readonly Shape[];
+
+const propertyIndexes = new WeakMap<ObjectShape, Map<string, ValueNode>>();
+
+function memberNode(shape: ObjectShape, key: string): ValueNode | undefined {
+  const index = propertyIndexes.get(shape) ?? new Map(shape.properties.map(({ name, value }) => [name, value]));
+  propertyIndexes.set(shape, index);
+  return index.get(key) ?? shape.others.find(({ names }) => admits({ shapes: [names] }, key))?.value;
+}
+
+/** What is allowed at a key of an object, or at an index of an array. */
+export function expectedAt(expected: Expected, key: string | number): Expected {
+  const shapes = expected.flatMap((shape) => {
+    if (typeof key === 'number') return shape.kind === 'array' ? (shape.prefix[key] ?? shape.items).shapes : [];
+    return shape.kind === 'object' ? (memberNode(shape, key)?.shapes ?? []) : [];
+  });
+  return [...new Set(shapes)];
+}
+
+/** Whether a string here may be shown before it is whole. Part of an enum's value is not of its type. */
+export const takesFreeString = (expected: Expected): boolean => expected.some(({ kind }) => kind === 'string');
+
+export const takesString = (expected: Expected): boolean =>
+  expected.some((shape) => shape.kind === 'string' || (shape.kind === 'literal' && typeof shape.value === 'string'));
+
+export const fits = (expected: Expected, value: unknown): boolean => admits({ shapes: [...expected] }, value);

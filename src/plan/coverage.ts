@@ -1,0 +1,105 @@
+import { ToolmaskError } from '../errors.js';
+import { familyOf } from '../formats/detect.js';
+import { ENVELOPE } from '../formats/families/envelope.js';
+import type { Format } from '../formats/format.js';
+import { writeCalls } from '../formats/write.js';
+import type { Message, ToolDefinition } from '../template/messages.js';
+import { type ChatTemplate, renderParts } from '../template/template.js';
+import { arrangeHistory, type HistoryStyle } from './history.js';
+
+/**
+ * What a template really prints of a conversation with tools. Its capabilities do not settle that: they say which
+ * values it reads, and some templates read calls only to drop or garble them.
+ */
+export interface Coverage extends HistoryStyle {
+  readonly definitions: boolean;
+  /** A system message in mid-conversation. */
+  readonly laterSystem: boolean;
+}
+
+const NAME = 'probed_tool';
+const KEY = 'probed_key';
+const PROBE_TOOL: ToolDefinition = {
+  type: 'function',
+  function: {
+    name: NAME,
+    description: 'A tool.',
+    parameters: { type: 'object', properties: { [KEY]: { type: 'string', description: 'A key.' } }, required: [KEY] },
+  },
+};
+const USER: Message = { role: 'user', content: 'A question.' };
+const ANSWER: Message = { role: 'assistant', content: 'An answer.' };
+
+const known = new WeakMap<ChatTemplate, Map<Format, Coverage>>();
+
+export function coverageOf(template: ChatTemplate, format: Format): Coverage {
+  const byFormat = known.get(template) ?? new Map<Format, Coverage>();
+  const coverage = byFormat.get(format) ?? probe(template, format);
+  known.set(template, byFormat.set(format, coverage));
+  return coverage;
+}
+
+/** The definitions as the template takes them. */
+export function offer(definitions: readonly ToolDefinition[], { flatTools }: Format): ToolDefinition[] {
+  return definitions.map((definition) => (flatTools ? (definition.function as unknown as ToolDefinition) : definition));
+}
+
+function probe(template: ChatTemplate, format: Format): Coverage {
+  const native = format !== ENVELOPE && format === familyOf(template);
+  const tools = native ? offer([PROBE_TOOL], format) : undefined;
+  const prints = (messages: Message[], wanted: string[]): boolean => {
+    const prompt = essence(renderOrNothing(template, messages, tools));
+    return wanted.every((text) => prompt.includes(essence(text)));
+  };
+  const keeps = (style: HistoryStyle, ...turns: string[][]): boolean => {
+    const messages = turns.flatMap((words) => [USER, ...callTurn(words), ANSWER]);
+    const calls = turns.map((words) => writeCalls(format.forms[0], words.map(pastCall)));
+    return prints(arrangeHistory([...messages, USER], style), [...calls, ...turns.flat().map(resultOf)]);
+  };
+
+  const parallelCalls = format.forms[0].separator !== undefined;
+  const written: HistoryStyle = { format, calls: false, results: false, parallelCalls };
+  const candidates = native ? [true, false].map((calls) => ({ ...written, calls, results: true })) : [];
+  const style = candidates.find((candidate) => keeps(candidate, ['alpha'], ['beta'])) ?? written;
+  return {
+    ...style,
+    parallelCalls: parallelCalls && (style === written || keeps(style, ['alpha', 'beta'])),
+    definitions: native && prints([USER], [NAME, KEY]),
+    laterSystem: prints([USER, ANSWER, { role: 'system', content: KEY.repeat(2) }, USER], [KEY.repeat(2)]),
+  };
+}
+
+const pastCall = (word: string, index: number) => ({
+  id: `00000000${index}`,
+  index,
+  name: NAME,
+  input: { [KEY]: word },
+});
+
+const resultOf = (word: string): string => `${word}_result`;
+
+function callTurn(words: string[]): Message[] {
+  const calls = words.map(pastCall);
+  return [
+    {
+      role: 'assistant',
+      content: '',
+      tool_calls: calls.map(({ id, name, input }) => ({ id, type: 'function', function: { name, arguments: input } })),
+    },
+    ...calls.map(({ id, input }): Message => ({ role: 'tool', tool_call_id: id, content: resultOf(input[KEY]) })),
+  ];
+}
+
+/** Templates of one family differ in spacing, quotes and numbering. */
+const essence = (text: string): string => text.replace(/[\s'"\d]/g, '');
+
+function renderOrNothing(template: ChatTemplate, messages: Message[], tools: ToolDefinition[] | undefined): string {
+  try {
+    return renderParts(template, { messages, tools })
+      .map((part) => part.text)
+      .join('');
+  } catch (error) {
+    if (error instanceof ToolmaskError) return '';
+    throw error;
+  }
+}

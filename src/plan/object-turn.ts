@@ -1,0 +1,112 @@
+import { JSON_SYNTAX, value } from '../automaton/grammar.js';
+import type { ToolmaskError } from '../errors.js';
+import { familyOf } from '../formats/detect.js';
+import type { Reading } from '../formats/read/cursor.js';
+import { Draft } from '../formats/read/draft.js';
+import { readValue } from '../formats/read/value.js';
+import type { SchemaInput } from '../schema/input.js';
+import type { Message } from '../template/messages.js';
+import type { ChatTemplate } from '../template/template.js';
+import { Automata } from './automata.js';
+import { describeObject } from './instructions.js';
+import { Output, readAsAnswer, readReasoning, type Said, type TextEvent } from './output.js';
+import { type PreparedSchema, prepareSchema } from './prepared-schema.js';
+import { writePrompt } from './prompt.js';
+import { joinParts, type Turn } from './turn.js';
+import {
+  asAnswer,
+  framed,
+  type ReasoningStart,
+  startReasoning,
+  type Thinking,
+  thinkingSwitch,
+  type Voice,
+  voiceOf,
+} from './voice.js';
+
+interface PartialEvent {
+  type: 'partial';
+  value: unknown;
+}
+
+/** `text` events carry the value's JSON source. */
+export type ObjectEvent = TextEvent | PartialEvent;
+
+export type ObjectOutcome = Said<ObjectEvent> &
+  ({ type: 'object'; value: unknown } | { type: 'invalid'; error: ToolmaskError });
+
+export interface ObjectReader {
+  feed(text: string): ObjectEvent[];
+  complete(options?: { truncated?: boolean }): ObjectOutcome;
+}
+
+export interface ObjectTurnOptions {
+  template: ChatTemplate;
+  schema: SchemaInput;
+  messages: readonly Message[];
+  thinking?: Thinking;
+}
+
+const automataBySchema = new WeakMap<PreparedSchema, Automata>();
+
+/** A turn whose answer is one JSON value that fits a schema. */
+export function createObjectTurn({
+  template,
+  schema: input,
+  messages,
+  thinking,
+}: ObjectTurnOptions): Turn<ObjectReader> {
+  const schema = prepareSchema(input, 'object');
+  const voice = voiceOf(template);
+  const format = familyOf(template);
+  const instructions = describeObject(schema.shown);
+  const prompt = writePrompt({ template, format, messages, instructions, thinking: thinkingSwitch(thinking) });
+  const { parts, start } = startReasoning(prompt.parts, voice, thinking, false);
+  const automata = automataBySchema.get(schema) ?? new Automata(schema.report);
+  automataBySchema.set(schema, automata);
+  return {
+    prompt: joinParts(parts),
+    parts,
+    stop: voice.stop,
+    images: prompt.images,
+    automaton: automata.get([voice, start], () => framed(asAnswer(value(schema.node), voice), voice, start)),
+    createReader: () => createObjectReader(schema, voice, start),
+  };
+}
+
+function createObjectReader(schema: PreparedSchema, voice: Voice, start: ReasoningStart): ObjectReader {
+  const output = new Output<PartialEvent>();
+  const { cursor } = output;
+  const draft = new Draft();
+  let result: unknown;
+
+  function* readJson(): Reading {
+    yield* cursor.skipSpace();
+    cursor.tap = (text) => output.write('text', text);
+    result = yield* readValue({ cursor, syntax: JSON_SYNTAX, draft }, schema.node.shapes);
+    cursor.tap = undefined;
+    const error = schema.check(result);
+    if (error) throw error;
+    output.emit({ type: 'partial', value: structuredClone(result) });
+  }
+  function* readTurn(): Reading {
+    yield* readReasoning(output, voice, start);
+    yield* readAsAnswer(output, voice, readJson());
+  }
+  output.begun = true;
+  output.start(readTurn());
+
+  return {
+    feed(text) {
+      output.feed(text);
+      const partial = result === undefined && !output.error ? draft.snapshot(text.length) : undefined;
+      if (partial !== undefined) output.emit({ type: 'partial', value: partial });
+      return output.takeEvents();
+    },
+    complete({ truncated = false } = {}) {
+      output.end(truncated);
+      const { error } = output;
+      return { ...(error ? { type: 'invalid', error } : { type: 'object', value: result }), ...output.summary() };
+    },
+  };
+}

@@ -1,0 +1,121 @@
+import { OPEN_AUTOMATON } from '../automaton/open.js';
+import { ToolmaskError } from '../errors.js';
+import { FORMATS, type FormatName, familyOf } from '../formats/detect.js';
+import { ENVELOPE } from '../formats/families/envelope.js';
+import type { Format } from '../formats/format.js';
+import type { Message } from '../template/messages.js';
+import type { ChatTemplate } from '../template/template.js';
+import { Automata } from './automata.js';
+import { describeEnvelope } from './instructions.js';
+import { listTools, type PlannedTool, planTool, type ToolReportEntry } from './planned-tool.js';
+import { writePrompt } from './prompt.js';
+import { TurnReader } from './reader.js';
+import type { Tools } from './tool.js';
+import { joinParts, type Turn } from './turn.js';
+import { turnGrammar } from './turn-grammar.js';
+import { callRules, type ToolChoice, type TurnRules } from './turn-rules.js';
+import { startReasoning, type Thinking, thinkingSwitch, voiceOf } from './voice.js';
+
+export interface PlanOptions {
+  template: ChatTemplate;
+  tools?: Tools;
+  /** By default, the format that the template belongs to. */
+  format?: FormatName | 'auto';
+  /** Lets the model refuse, in a way that the app can tell from an answer. It needs the envelope. */
+  refusals?: boolean;
+}
+
+export interface TurnOptions {
+  /** The whole conversation, with its system message. */
+  messages: readonly Message[];
+  toolChoice?: ToolChoice;
+  maxCalls?: number;
+  thinking?: Thinking;
+}
+
+export interface Plan {
+  readonly format: FormatName;
+  /** The keywords that the mask leaves to the validator. */
+  readonly report: readonly ToolReportEntry[];
+  createTurn(options: TurnOptions): Turn;
+}
+
+interface Settings {
+  readonly format: Format<FormatName>;
+  readonly enveloped: boolean;
+  readonly refusals: boolean;
+}
+
+/** Tools may be read afresh before each turn, and are then nearly always the same. */
+const latest = new WeakMap<ChatTemplate, { inputs: unknown[]; plan: Plan }>();
+
+/** Works out how a template's model is offered these tools and how it calls them. */
+export function compilePlan({ template, tools, format: wanted, refusals }: PlanOptions): Plan {
+  if (typeof template?.source !== 'string') {
+    throw new ToolmaskError('invalid-option', '`template` must come from parseTemplate() or be a model.template.');
+  }
+  const entries = listTools(tools ?? {});
+  const format = chooseFormat(template, wanted ?? 'auto', Boolean(refusals));
+  // A model with no tool syntax needs no envelope for a plain chat.
+  const enveloped = format === ENVELOPE && Boolean(entries.length > 0 || refusals || wanted === 'envelope');
+
+  const inputs = [
+    format,
+    enveloped,
+    refusals,
+    ...entries.flatMap(([name, tool]) => [name, tool.description, tool.input]),
+  ];
+  const last = latest.get(template);
+  if (last?.inputs.length === inputs.length && inputs.every((input, at) => input === last.inputs[at])) return last.plan;
+  const planned = entries.map(([name, tool]) => planTool(name, tool, format));
+  const plan = createPlan(template, planned, { format, enveloped, refusals: Boolean(refusals) });
+  latest.set(template, { inputs, plan });
+  return plan;
+}
+
+function chooseFormat(template: ChatTemplate, wanted: FormatName | 'auto', refusals: boolean): Format<FormatName> {
+  const family = familyOf(template);
+  const format = wanted === 'auto' ? family : [family, ...FORMATS].find(({ name }) => name === wanted);
+  if (format) return refusals ? ENVELOPE : format;
+  const names = [...new Set(FORMATS.map(({ name }) => name))].join(', ');
+  throw new ToolmaskError('invalid-option', `There is no format "${wanted}". Leave it out, or use one of: ${names}.`);
+}
+
+function createPlan(template: ChatTemplate, tools: readonly PlannedTool[], settings: Settings): Plan {
+  const { format, enveloped, refusals } = settings;
+  const voice = voiceOf(template);
+  const report = tools.flatMap((tool) => tool.report);
+  const automata = new Automata(report);
+  const definitions = tools.map((tool) => tool.definition);
+  const offered = enveloped ? { instructions: describeEnvelope(definitions, format, refusals) } : { definitions };
+  const forms = enveloped || tools.length > 0 ? format.forms : [];
+  const parallel = format.forms.some((form) => form.separator);
+
+  function createTurn({ messages, toolChoice, maxCalls, thinking }: TurnOptions): Turn {
+    const asked = callRules(tools, toolChoice ?? 'auto', maxCalls ?? Infinity);
+    const calls = parallel ? asked : { ...asked, maxCalls: 1 };
+    const prompt = writePrompt({
+      template,
+      format,
+      messages,
+      ...offered,
+      enveloped,
+      thinking: thinkingSwitch(thinking),
+    });
+    // Where free text may come first, so may reasoning that the template never mentions.
+    const { parts, start } = startReasoning(prompt.parts, voice, thinking, !enveloped && !calls.required);
+    const rules: TurnRules = { ...calls, voice, start, forms, enveloped, refusals };
+    const open = forms.length === 0 && start.budget === undefined;
+    return {
+      prompt: joinParts(parts),
+      parts,
+      stop: voice.stop,
+      images: prompt.images,
+      automaton: open
+        ? OPEN_AUTOMATON
+        : automata.get([toolChoice ?? 'auto', calls.maxCalls, start], () => turnGrammar(rules)),
+      createReader: () => new TurnReader(rules),
+    };
+  }
+  return { format: format.name, report, createTurn };
+}

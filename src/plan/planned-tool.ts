@@ -1,0 +1,108 @@
+import { writable } from '../automaton/writable.js';
+import { ToolmaskError } from '../errors.js';
+import { argumentSlot, nameEnds } from '../formats/call-form.js';
+import type { Format } from '../formats/format.js';
+import { LIMITS } from '../limits.js';
+import type { ReportEntry, ValueNode } from '../schema/normal-form.js';
+import type { ToolDefinition } from '../template/messages.js';
+import { type PreparedSchema, prepareSchema } from './prepared-schema.js';
+import type { Tool, Tools } from './tool.js';
+
+/** A keyword of a tool's schema that the mask leaves to the validator. */
+export interface ToolReportEntry extends ReportEntry {
+  readonly tool: string;
+}
+
+export interface PlannedTool {
+  readonly name: string;
+  readonly definition: ToolDefinition;
+  readonly schema: PreparedSchema;
+  /** The part of the schema that the format can write. */
+  readonly node: ValueNode;
+  readonly report: readonly ToolReportEntry[];
+}
+
+const NO_ARGUMENTS = { type: 'object', properties: {} };
+const TOOL_FIELDS = 'Declare it as tool({ description, input, execute }).';
+
+/** The tools, checked, in the order given. */
+export function listTools(tools: Tools): [string, Tool][] {
+  if (typeof tools !== 'object' || Array.isArray(tools) || tools instanceof Map) {
+    throw new ToolmaskError('invalid-option', '`tools` must be an object with a tool under each name.');
+  }
+  const entries = Object.entries(tools);
+  if (entries.length > LIMITS.tools) {
+    throw new ToolmaskError('limit-exceeded', `There are ${entries.length} tools. Offer at most ${LIMITS.tools}.`);
+  }
+  for (const [name, tool] of entries) naming(name, () => checkTool(name, tool));
+  return entries;
+}
+
+export function planTool(name: string, tool: Tool, format: Format): PlannedTool {
+  return naming(name, () => {
+    checkNameFits(name, format);
+    const schema = prepareSchema(tool.input ?? NO_ARGUMENTS, 'tool');
+    const slot = argumentSlot(format.forms[0]);
+    const how = slot?.kind === 'list' ? slot.layout : slot?.kind === 'object' ? slot.syntax : undefined;
+    const { node, report } = how ? writable(schema.node, how) : { node: schema.node, report: [] };
+    // Many templates read `properties` without asking whether it is there.
+    const parameters = Object.keys(schema.shown).length > 0 ? schema.shown : NO_ARGUMENTS;
+    return {
+      name,
+      definition: { type: 'function', function: { name, description: tool.description ?? '', parameters } },
+      schema,
+      node,
+      report: [...schema.report, ...report].map((entry) => ({ tool: name, ...entry })),
+    };
+  });
+}
+
+/** The error for an input that does not fit a tool's JSON Schema. */
+export function checkCall(name: string, tool: Tool, input: unknown): ToolmaskError | undefined {
+  return naming(name, () => prepareSchema(tool.input ?? NO_ARGUMENTS, 'tool')).check(input, name);
+}
+
+/** The same error, put down to a tool. */
+export function blame(tool: string, error: ToolmaskError): ToolmaskError {
+  const { code, message, pointer, cause } = error;
+  return new ToolmaskError(code, `Tool ${JSON.stringify(tool.slice(0, LIMITS.toolName))}: ${message}`, {
+    tool,
+    pointer,
+    cause,
+  });
+}
+
+function naming<Result>(name: string, work: () => Result): Result {
+  try {
+    return work();
+  } catch (error) {
+    throw error instanceof ToolmaskError ? blame(name, error) : error;
+  }
+}
+
+function checkTool(name: string, tool: Tool): void {
+  const invalid = (message: string): ToolmaskError => new ToolmaskError('invalid-tool', message);
+  if (name.length > LIMITS.toolName) {
+    throw new ToolmaskError('limit-exceeded', `A name may have at most ${LIMITS.toolName} characters.`);
+  }
+  if (!name || name !== name.trim() || /[\p{Cc}\p{Cs}]/u.test(name)) {
+    throw invalid('A name must not be empty, start or end with a space, or hold control characters.');
+  }
+  if (typeof tool !== 'object' || tool === null) throw invalid(`It is not an object. ${TOOL_FIELDS}`);
+  // Other libraries' names for the schema. Passing over one would leave a tool with no arguments.
+  const stray = ['parameters', 'inputSchema', 'input_schema', 'schema', 'function', '~standard', 'properties'].find(
+    (key) => key in tool && !tool.input,
+  );
+  if (stray) throw invalid(`It has \`${stray}\` but no \`input\`. ${TOOL_FIELDS}`);
+  if (typeof (tool.description ?? '') !== 'string') throw invalid('`description` must be a string.');
+  if (tool.execute != null && typeof tool.execute !== 'function') throw invalid('`execute` must be a function.');
+}
+
+function checkNameFits(name: string, format: Format): void {
+  const clash = format.forms.flatMap(nameEnds).find((end) => (name + end).indexOf(end) < name.length);
+  if (!clash) return;
+  throw new ToolmaskError(
+    'invalid-tool',
+    `In the ${format.name} format, "${clash}" ends a name. Rename the tool, or use format: 'envelope'.`,
+  );
+}

@@ -1,0 +1,113 @@
+import { JSON_SYNTAX, NOTHING } from '../automaton/grammar.js';
+import { ToolmaskError } from '../errors.js';
+import { formStart } from '../formats/call-form.js';
+import { ENVELOPE_END, ENVELOPE_START } from '../formats/families/envelope.js';
+import type { CallForm } from '../formats/format.js';
+import { readCalls } from '../formats/read/calls.js';
+import type { Reading } from '../formats/read/cursor.js';
+import { readString } from '../formats/read/strings.js';
+import { firstWords } from '../formats/wording.js';
+import { type Call, CallCollector, type CallDeltaEvent } from './call-collector.js';
+import { Output, readAsAnswer, readReasoning, type Said, type TextEvent } from './output.js';
+import { textEnds } from './turn-grammar.js';
+import type { TurnRules } from './turn-rules.js';
+
+export type ReaderEvent = TextEvent | CallDeltaEvent;
+
+export type Outcome = Said<ReaderEvent> &
+  (
+    | { type: 'answer' }
+    | { type: 'refusal' }
+    | { type: 'calls'; calls: Call[] }
+    | { type: 'invalid'; error: ToolmaskError }
+  );
+
+/** Reads one turn's output as it streams in. It checks everything itself, so it works without the mask. */
+export interface Reader {
+  feed(text: string): ReaderEvent[];
+  /** `truncated`: the output was cut off, by a token limit or an abort. */
+  complete(options?: { truncated?: boolean }): Outcome;
+}
+
+export class TurnReader implements Reader {
+  private readonly output = new Output<CallDeltaEvent>();
+  private readonly collector: CallCollector;
+  private readonly rules: TurnRules;
+  private refused = false;
+
+  constructor(rules: TurnRules) {
+    this.rules = rules;
+    this.collector = new CallCollector(rules, (event) => this.output.emit(event));
+    this.output.start(rules.enveloped ? this.readEnvelopedTurn() : this.readTurn());
+  }
+
+  feed(text: string): ReaderEvent[] {
+    this.output.feed(text);
+    if (!this.output.error) this.collector.progress(text.length);
+    return this.output.takeEvents();
+  }
+
+  complete({ truncated = false } = {}): Outcome {
+    const { output, collector, rules } = this;
+    const { calls } = collector;
+    output.begun ||= rules.required;
+    output.end(truncated);
+    if (output.error) return { type: 'invalid', error: collector.attribute(output.error), ...output.summary() };
+    if (calls.length > 0) return { type: 'calls', calls, ...output.summary() };
+    output.release('text');
+    if (!rules.required) return { type: this.refused ? 'refusal' : 'answer', ...output.summary() };
+    const error = new ToolmaskError('missing-call', 'This turn must call a tool.');
+    return { type: 'invalid', error, ...output.summary() };
+  }
+
+  private readonly onText = (text: string): void => this.output.write('text', text);
+
+  private *readTurn(): Reading {
+    const { output, rules } = this;
+    const { cursor } = output;
+    const { answer, stop } = rules.voice;
+    const leadingSpace = yield* cursor.skipSpace();
+    if (!(yield* readReasoning(output, rules.voice, rules.start))) this.onText(leadingSpace);
+
+    const ends = textEnds(rules);
+    for (;;) {
+      let form = yield* this.formThatStarts();
+      if (!form) {
+        if (answer) yield* cursor.accept(answer.open);
+        yield* cursor.takeUntil(ends, this.onText);
+        const end = yield* cursor.seesOneOf(ends);
+        if (!end || stop.includes(end)) return;
+        form = (yield* this.formThatStarts()) ?? rules.forms.find((each) => firstWords(formStart(each)).includes(end));
+        // With no form to read, the word closes the answer.
+        if (!form && !(yield* cursor.accept(answer?.close ?? end))) yield* cursor.accept(end);
+      }
+      output.begun ||= form !== undefined;
+      if (form) yield* readCalls(cursor, form, this.collector);
+    }
+  }
+
+  private *formThatStarts(): Reading<CallForm | undefined> {
+    for (const form of this.rules.forms) {
+      if ((yield* this.output.cursor.measure(formStart(form))) !== undefined) return form;
+    }
+  }
+
+  private *readEnvelopedTurn(): Reading {
+    const { output, rules } = this;
+    yield* readReasoning(output, rules.voice, rules.start);
+    yield* readAsAnswer(output, rules.voice, this.readEnvelope());
+  }
+
+  private *readEnvelope(): Reading {
+    const { cursor } = this.output;
+    const [form] = this.rules.forms;
+    if ((yield* cursor.measure(form.open ?? NOTHING)) !== undefined)
+      return yield* readCalls(cursor, form, this.collector);
+    this.refused = this.rules.refusals && (yield* cursor.accept(ENVELOPE_START.refusal));
+    if (!this.refused && !(yield* cursor.accept(ENVELOPE_START.text))) {
+      throw cursor.unexpected('{"text": …} or {"tool_calls": […]}');
+    }
+    yield* readString(cursor, JSON_SYNTAX, '"', this.onText);
+    yield* cursor.expect(ENVELOPE_END);
+  }
+}

@@ -1,0 +1,43 @@
+import type { Content, Message } from '../template/messages.js';
+import { joinContent } from './content.js';
+
+/** Stands in for a turn that a template insists on. Some refuse an empty one. */
+const SILENCE = '...';
+
+const isSystem = (message: Message): boolean => message.role === 'system' || message.role === 'developer';
+
+/** Makes one system message of those at the start, with `extra` after their text. */
+export function withSystemText(messages: readonly Message[], extra: string | undefined, separator: string): Message[] {
+  const firstOther = messages.findIndex((message) => !isSystem(message));
+  const leading = messages.slice(0, firstOther < 0 ? undefined : firstOther);
+  if (leading.length <= 1 && !extra) return [...messages];
+  const own = joinContent(
+    leading.map((message) => message.content),
+    '\n\n',
+  );
+  return [{ role: 'system', content: joinContent([own, extra], separator) }, ...messages.slice(leading.length)];
+}
+
+/** Makes a user turn of each system message but the first. */
+export function withOneSystem(messages: readonly Message[]): Message[] {
+  return messages.map((message, index) =>
+    index > 0 && isSystem(message) ? { role: 'user', content: message.content as Content } : message,
+  );
+}
+
+/** Merges neighbours of one role and fills in missing turns, so that a user starts and each user turn is answered. */
+export function alternate(messages: readonly Message[]): Message[] {
+  const turns: Message[] = [];
+  for (const message of withOneSystem(messages)) {
+    const last = turns.at(-1);
+    if (last?.role === message.role && message.role !== 'tool' && !('tool_calls' in last)) {
+      turns[turns.length - 1] = { ...message, content: joinContent([last.content, message.content], '\n\n') };
+      continue;
+    }
+    if (message.role === 'assistant' && (!last || isSystem(last))) turns.push({ role: 'user', content: SILENCE });
+    if (message.role === 'user' && last?.role === 'tool') turns.push({ role: 'assistant', content: SILENCE });
+    const empty = message.role === 'assistant' && !message.tool_calls && !message.content?.length;
+    turns.push(empty ? { ...message, content: SILENCE } : message);
+  }
+  return turns;
+}

@@ -1,0 +1,40 @@
+import type { SchemaInput } from '../schema/input.js';
+import type { SchemaOutput, SchemaRaw } from './schema-type.js';
+
+export interface ToolContext {
+  /** Fires when the run is aborted. */
+  signal: AbortSignal;
+  callId: string;
+}
+
+/** `Input` is what `execute` gets. `Raw` is what the model writes, before a schema library's defaults and transforms. */
+export interface Tool<Input = unknown, Raw = Input> {
+  readonly description?: string;
+  /** A JSON Schema, or a Standard Schema that can give one. Without it, the tool takes no arguments. */
+  readonly input?: SchemaInput;
+  /** Without it, a call pauses the run until the app adds the result. */
+  execute?(input: Input, context: ToolContext): unknown;
+  /** Carries the types. It is never set. */
+  readonly '~types'?: { input: Input; raw: Raw };
+}
+
+/** Tools by name. */
+export type Tools = Readonly<Record<string, Tool>>;
+
+export type ToolInput<Of> = Of extends { '~types'?: { input: infer Input } } ? Input : unknown;
+
+export type ToolRaw<Of> = Of extends { '~types'?: { raw: infer Raw } } ? Raw : unknown;
+
+type NoArguments = { type: 'object'; properties: Record<never, never> };
+
+/** A tool's input is an object, even where its schema's type says nothing more. */
+type AsObject<Input> = unknown extends Input ? Record<string, unknown> : Input;
+
+/** Declares a tool. The type of `execute`'s first argument comes from `input`. */
+export function tool<const Schema extends SchemaInput = NoArguments>(definition: {
+  description?: string;
+  input?: Schema;
+  execute?: (input: AsObject<SchemaOutput<Schema>>, context: ToolContext) => unknown;
+}): Tool<AsObject<SchemaOutput<Schema>>, AsObject<SchemaRaw<Schema>>> {
+  return definition;
+}

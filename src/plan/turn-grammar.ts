@@ -1,0 +1,60 @@
+import { choice, type Grammar, gap, NOTHING, sequence, text, value } from '../automaton/grammar.js';
+import { formStart, openers } from '../formats/call-form.js';
+import { callsGrammar } from '../formats/call-grammar.js';
+import { ENVELOPE_END, ENVELOPE_START } from '../formats/families/envelope.js';
+import type { CallForm } from '../formats/format.js';
+import { firstWords, toPattern } from '../formats/wording.js';
+import { prepareSchema } from './prepared-schema.js';
+import type { TurnRules } from './turn-rules.js';
+import { asAnswer, framed } from './voice.js';
+
+const ANY_STRING = { type: 'string' };
+
+/** All that the model may say in a turn. */
+export function turnGrammar(rules: TurnRules): Grammar {
+  return framed(rules.enveloped ? envelope(rules) : native(rules), rules.voice, rules.start);
+}
+
+/** The words at which free text stops. */
+export function textEnds({ forms, voice }: TurnRules): string[] {
+  return [...openers(forms), ...firstWords(voice.answer?.close ?? NOTHING), ...voice.stop];
+}
+
+function callsIn(forms: readonly CallForm[], { callable, maxCalls }: TurnRules): Grammar[] {
+  // The gap after the calls lets a model that writes a newline there still end its turn.
+  return callable.length > 0 ? forms.map((form) => sequence(callsGrammar(form, callable, maxCalls), gap())) : [];
+}
+
+function native(rules: TurnRules): Grammar {
+  const { forms, voice, required } = rules;
+  if (required) return sequence(gap(), choice(...callsIn(forms, rules)));
+
+  const leading = forms.filter((form) => form.leading);
+  const callsForText = callsIn(leading, rules).map((calls) => sequence(gap(), calls));
+  // The text has taken any space that comes before an opener.
+  const afterText = callsIn(forms.filter((form) => !form.leading).map(withoutLeadingGap), rules);
+  const afterAnswer = voice.answer ? [sequence(voice.answer.close, choice(NOTHING, ...callsForText))] : [];
+  const prose = text({
+    until: textEnds(rules),
+    unlessStarts: toPattern(voice.reasoning.open, ...leading.map(formStart)),
+  });
+  return choice(
+    sequence(voice.answer?.open ?? NOTHING, prose, choice(NOTHING, ...afterText, ...afterAnswer)),
+    ...callsForText,
+  );
+}
+
+function envelope(rules: TurnRules): Grammar {
+  const string = sequence(value(prepareSchema(ANY_STRING, 'object').node), ENVELOPE_END);
+  const starts = rules.refusals ? [ENVELOPE_START.text, ENVELOPE_START.refusal] : [ENVELOPE_START.text];
+  const answers = rules.required ? [] : [sequence(choice(...starts), string)];
+  const calls = rules.callable.length > 0 ? [callsGrammar(rules.forms[0], rules.callable, rules.maxCalls)] : [];
+  return asAnswer(choice(...answers, ...calls), rules.voice);
+}
+
+function withoutLeadingGap(form: CallForm): CallForm {
+  const { open } = form;
+  return open?.kind === 'sequence' && open.items[0].kind === 'gap'
+    ? { ...form, open: sequence(...open.items.slice(1)) }
+    : form;
+}
