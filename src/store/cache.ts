@@ -1,6 +1,6 @@
 import { type ErrorCode, ToolmaskError } from '../errors.js';
-import { download, explainQuota, findFiles, type Job } from './download.js';
-import { bytesIn, type Contents, MODEL_MANIFEST, readEntry } from './entry.js';
+import { download, findFiles, type Job } from './download.js';
+import { bytesIn, type Contents, isNamed, MODEL_MANIFEST, readEntry } from './entry.js';
 import { readGguf } from './gguf.js';
 import type { RemoteFile } from './hub.js';
 import { acquire } from './locks.js';
@@ -33,13 +33,13 @@ export async function openCached(store: FileSystemDirectoryHandle, id: string, j
   }
 }
 
-type StoredModel = NonNullable<Contents['model']>;
+type CachedModel = NonNullable<Contents['model']>;
 
-function hasHashes({ manifest: { files } }: StoredModel, { hashes }: Job): boolean {
+function hasHashes({ manifest: { files } }: CachedModel, { hashes }: Job): boolean {
   return !hashes || hashes.join() === files.map(({ sha256 }) => sha256).join();
 }
 
-function isIntact({ files }: StoredModel): Promise<boolean> {
+function isIntact({ files }: CachedModel): Promise<boolean> {
   return passes(Promise.all(files.map((file) => readGguf(file))));
 }
 
@@ -47,7 +47,7 @@ function isIntact({ files }: StoredModel): Promise<boolean> {
 async function proveHashes(
   store: FileSystemDirectoryHandle,
   id: string,
-  model: StoredModel,
+  model: CachedModel,
   job: Job,
 ): Promise<boolean> {
   if (hasHashes(model, job)) return true;
@@ -82,13 +82,22 @@ async function downloadInto(
   } catch (thrown) {
     const written = bytesIn(staging.parts);
     const sizes = remotes.map(({ size }, index) => size ?? staging.parts[index]?.validators.size);
-    const error = explainQuota(thrown, job.source, totalSize(sizes), written);
+    const error = isNamed(thrown, 'QuotaExceededError')
+      ? quotaError(job.source.key, totalSize(sizes), written)
+      : thrown;
     const empty = written === 0 && staging.parts.length === remotes.length;
     await staging.close({ keep: !empty && !hasCode(error, DEAD_ENDS) });
     // The fault may lie in an earlier load's bytes, as after a power cut. They are gone now, so this happens once.
     if (resumed && hasCode(error, BAD_BYTES)) return downloadInto(store, id, remotes, job);
     throw error;
   }
+}
+
+function quotaError(source: string, size: number | undefined, written: number): ToolmaskError {
+  const needed = size === undefined || size < written ? `more than ${written}` : size;
+  const advice = 'Remove other models with removeModel(), free some disk space, or choose a smaller model.';
+  const message = `The browser's storage quota is full, and ${source} needs ${needed} bytes. ${advice}`;
+  return new ToolmaskError('quota-exceeded', message);
 }
 
 async function passes(check: Promise<unknown>): Promise<boolean> {

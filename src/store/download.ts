@@ -1,6 +1,5 @@
 import { createSHA256 } from 'hash-wasm';
-import { ToolmaskError } from '../errors.js';
-import { bytesIn, isNamed } from './entry.js';
+import { bytesIn } from './entry.js';
 import type { Network } from './http.js';
 import type { RemoteFile } from './hub.js';
 import type { Part } from './part.js';
@@ -33,32 +32,18 @@ export async function findFiles(job: Job): Promise<RemoteFile[]> {
 export async function download(parts: readonly Part[], job: Job): Promise<Blob[]> {
   // The total of a split model is needed before the later parts answer for themselves.
   const sizes = parts.length > 1 ? await Promise.all(parts.map(({ remote }) => findSize(remote, job))) : [];
-  const expectedSize = () => totalSize(parts.map((part, i) => part.remote.size ?? part.validators.size ?? sizes[i]));
   const report = () => {
     const loaded = bytesIn(parts);
-    const total = expectedSize() ?? 0;
+    const total = totalSize(parts.map((part, i) => part.remote.size ?? part.validators.size ?? sizes[i])) ?? 0;
     // More bytes than announced: a content encoding that CORS hides.
     job.report({ phase: 'download', loaded, total: loaded > total ? 0 : total });
   };
 
   const candidates: Candidate[] = [];
-  try {
-    for (const part of parts) candidates.push(await downloadPart(part, job, report));
-  } catch (error) {
-    throw explainQuota(error, job.source, expectedSize(), bytesIn(parts));
-  }
+  for (const part of parts) candidates.push(await downloadPart(part, job, report));
   job.report({ phase: 'download', loaded: bytesIn(parts), total: bytesIn(parts) });
   await verify(candidates, job.signal, job.report);
   return candidates.map(({ file }) => file);
-}
-
-/** Turns the browser's quota exception into an error that says how much room the model needs. */
-export function explainQuota(cause: unknown, source: Source, size: number | undefined, written: number): unknown {
-  if (!isNamed(cause, 'QuotaExceededError')) return cause;
-  const needed = size === undefined || size < written ? `more than ${written}` : size;
-  const advice = 'Remove other models with removeModel(), free some disk space, or choose a smaller model.';
-  const message = `The browser's storage quota is full, and ${source.key} needs ${needed} bytes. ${advice}`;
-  return new ToolmaskError('quota-exceeded', message, { cause });
 }
 
 async function downloadPart(part: Part, job: Job, onChunk: () => void): Promise<Candidate> {

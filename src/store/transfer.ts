@@ -13,7 +13,7 @@ export type OnChunk = (chunk: Uint8Array, at: number) => void;
 
 /** Brings the rest of one file into its part, across cut and stalled connections. */
 export async function transfer(part: Part, network: Network, onChunk: OnChunk): Promise<void> {
-  if (part.size > 0 && part.size === part.remote.size) return;
+  if (await isFinished(part, network)) return;
   let furthest = 0;
   let failures = 0;
   let emptyRanges = 0;
@@ -31,7 +31,7 @@ export async function transfer(part: Part, network: Network, onChunk: OnChunk): 
     } catch (error) {
       if (!(error instanceof ToolmaskError && PASSING_FAULTS.includes(error.code))) throw error;
       if (error.code === 'download-interrupted') cut = error;
-      if (part.size > furthest && part.size !== sizeBefore) [furthest, failures] = [part.size, 0];
+      if (part.size > furthest) [furthest, failures] = [part.size, 0];
       emptyRanges = reply?.status === 206 && part.size === sizeBefore ? emptyRanges + 1 : 0;
       // A load that never got going fails at once: the device is offline, or the URL is wrong.
       if (!cut || failures === RETRY_WAITS_MS.length) throw cut ?? error;
@@ -42,13 +42,26 @@ export async function transfer(part: Part, network: Network, onChunk: OnChunk): 
   }
 }
 
+/** Whether an earlier load got the whole file, as of a split model's first parts, and it has not changed since. */
+async function isFinished(part: Part, network: Network): Promise<boolean> {
+  if (part.size !== (part.remote.size ?? part.validators.size) || !canResume(part)) return false;
+  if (part.remote.sha256) return true;
+  const reply = await request(part.remote.url, network, { method: 'HEAD' });
+  return reply.status === 200 && isSameVersion(validatorsOf(reply), part.validators);
+}
+
+/** Bytes are kept only where a change of the file would show. A weak ETag does not promise the same bytes. */
+function canResume({ size, remote, validators: { etag, lastModified } }: Part): boolean {
+  return size > 0 && Boolean(remote.sha256 || (etag ? !etag.startsWith('W/') : lastModified));
+}
+
+function isSameVersion(a: Validators, b: Validators): boolean {
+  return a.etag === b.etag && a.lastModified === b.lastModified;
+}
+
 /** Asks for the bytes that the part lacks. Returns undefined if the whole file must be asked for instead. */
 async function requestRest(part: Part, network: Network): Promise<Reply | undefined> {
-  const { etag, lastModified } = part.validators;
-  // A weak ETag does not promise the same bytes.
-  const canNoticeChange = part.remote.sha256 || (etag ? !etag.startsWith('W/') : lastModified);
-  if (part.size === 0 || !canNoticeChange) return undefined;
-
+  if (!canResume(part)) return undefined;
   const reply = await request(part.remote.url, network, { from: part.size });
   if (reply.status === 206 ? continues(part, reply) : reply.status !== 416) return reply;
   reply.close();
@@ -58,7 +71,7 @@ async function requestRest(part: Part, network: Network): Promise<Reply | undefi
 /** Whether a 206 reply holds exactly the rest of the same file. CORS may hide all but its length and its date. */
 function continues({ size, validators: before }: Part, reply: Reply): boolean {
   const now = validatorsOf(reply);
-  if (now.etag !== before.etag || now.lastModified !== before.lastModified) return false;
+  if (!isSameVersion(now, before)) return false;
   const range = /^bytes (\d+)-(\d+)\/(\d+)$/.exec(reply.headers.get('Content-Range') ?? '');
   if (!range) return now.size !== undefined && size + now.size === before.size;
   const [first, last, total] = range.slice(1).map(Number);
@@ -75,6 +88,12 @@ async function receive(part: Part, reply: Reply, onChunk: OnChunk): Promise<void
   for (let chunk = await reply.read(); chunk; chunk = await reply.read()) {
     const at = part.size;
     if (at === 0) checkMagic(chunk, url);
+    if (size !== undefined && at + chunk.length > size) {
+      throw new ToolmaskError(
+        'hash-mismatch',
+        `${url} is longer than the ${size} bytes that the hub lists. Load it again.`,
+      );
+    }
     part.append(chunk);
     onChunk(chunk, at);
   }
