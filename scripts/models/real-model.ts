@@ -9,6 +9,9 @@ import { readTokenizer } from './tokenizer.js';
 export const MODEL_SIZES = ['135M', '360M', '1.7B'] as const;
 export type ModelSize = (typeof MODEL_SIZES)[number];
 
+export const WEIGHT_TYPES = ['Q8_0', 'F32'] as const;
+type WeightType = (typeof WEIGHT_TYPES)[number];
+
 interface LlamaConfig {
   hidden_size: number;
   intermediate_size: number;
@@ -34,16 +37,16 @@ const GGUF_NAMES: Record<string, string> = {
   'mlp.down_proj': 'ffn_down',
 };
 
-/** The path of SmolLM2-Instruct as a Q8_0 GGUF, converted from its publisher's weights on the Hugging Face Hub. */
-export function realModel(size: ModelSize = '135M'): Promise<string> {
+/** The path of SmolLM2-Instruct as a GGUF, converted from its publisher's weights on the Hugging Face Hub. */
+export function realModel(size: ModelSize = '135M', weights: WeightType = 'Q8_0'): Promise<string> {
   const name = `SmolLM2-${size}-Instruct`;
-  return cachedFile(`${name}-Q8_0.gguf`, async () => {
+  return cachedFile(`${name}-${weights}.gguf`, async () => {
     const files = ['config.json', 'model.safetensors', 'tokenizer.json', 'tokenizer_config.json'];
     const [configPath, weightsPath] = await Promise.all(files.map((file) => download(`HuggingFaceTB/${name}`, file)));
     const config: LlamaConfig = JSON.parse(readFileSync(configPath, 'utf8'));
     const tokenizer = readTokenizer(dirname(configPath), { preTokenizer: 'smollm' });
-    const tensors = listTensors(weightsPath).map((tensor) => convertTensor(tensor, config));
-    return encodeGguf({ ...describe(name, config), ...tokenizer.metadata }, tensors);
+    const tensors = listTensors(weightsPath).map((tensor) => convertTensor(tensor, config, weights));
+    return encodeGguf({ ...describe(name, config, weights), ...tokenizer.metadata }, tensors);
   });
 }
 
@@ -57,11 +60,11 @@ function download(repository: string, file: string): Promise<string> {
   });
 }
 
-function describe(name: string, config: LlamaConfig): Metadata {
+function describe(name: string, config: LlamaConfig, weights: WeightType): Metadata {
   return {
     'general.architecture': string('llama'),
     'general.name': string(name),
-    'general.file_type': uint32(GGMLFileQuantizationType.Q8_0),
+    'general.file_type': uint32(GGMLFileQuantizationType[weights]),
     'llama.context_length': uint32(config.max_position_embeddings),
     'llama.block_count': uint32(config.num_hidden_layers),
     'llama.embedding_length': uint32(config.hidden_size),
@@ -73,7 +76,7 @@ function describe(name: string, config: LlamaConfig): Metadata {
   };
 }
 
-function convertTensor({ name, shape, read }: StoredTensor, config: LlamaConfig): Tensor {
+function convertTensor({ name, shape, read }: StoredTensor, config: LlamaConfig, weights: WeightType): Tensor {
   const [, layer, part] = name.match(/^model\.(?:layers\.(\d+)\.)?(.+)\.weight$/) ?? [];
   const role = GGUF_NAMES[part];
   if (!role) throw new Error(`${name} is not a tensor of SmolLM2.`);
@@ -82,7 +85,7 @@ function convertTensor({ name, shape, read }: StoredTensor, config: LlamaConfig)
   return {
     name: layer ? `blk.${layer}.${role}.weight` : `${role}.weight`,
     shape: shape.toReversed(),
-    type: shape.length === 1 ? GGMLQuantizationType.F32 : GGMLQuantizationType.Q8_0,
+    type: GGMLQuantizationType[shape.length === 1 ? 'F32' : weights],
     values: isRotated ? () => interleaveHalves(read(), config.hidden_size, headSize) : read,
   };
 }

@@ -1,0 +1,47 @@
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import type { JSHandle, Page } from '@playwright/test';
+import type { Site } from '../../e2e/support/site.js';
+import type { Case } from './cases.js';
+import type { Answer } from './score.js';
+import type { Ask } from './settings.js';
+
+export const CONFIGURATIONS = ['toolmask', 'unmasked', 'stock'] as const;
+export type Configuration = (typeof CONFIGURATIONS)[number];
+
+interface Files {
+  model: string;
+  /** A chat template with tools, for stock wllama. */
+  template: string;
+}
+
+/** Puts a case to a configuration in the page. Each library loads the model when it is first needed. */
+export function createAsker(
+  page: Page,
+  site: Site,
+  files: Files,
+): (configuration: Configuration, testCase: Case) => Promise<Answer> {
+  const modelUrl = site.fileUrl(files.model);
+  let stock: JSHandle<Ask> | undefined;
+  let toolmask: JSHandle<(constrain: boolean) => Ask> | undefined;
+
+  async function load<Loaded>(file: string, loader: string, ...parameters: string[]): Promise<JSHandle<Loaded>> {
+    const url = await site.moduleUrl(join(import.meta.dirname, file));
+    const handle = await page.evaluateHandle(
+      `import('${url}').then((m) => m.${loader}(...${JSON.stringify(parameters)}))`,
+    );
+    return handle as JSHandle<Loaded>;
+  }
+
+  return async (configuration, testCase) => {
+    if (configuration === 'stock') {
+      const wasmUrl = site.fileUrl(createRequire(import.meta.url).resolve('@wllama/wllama/esm/wasm/wllama.wasm'));
+      stock ??= await load<Ask>('stock-page.ts', 'loadStock', modelUrl, wasmUrl, readFileSync(files.template, 'utf8'));
+      return stock.evaluate((ask, testCase) => ask(testCase), testCase);
+    }
+    toolmask ??= await load<(constrain: boolean) => Ask>('toolmask-page.ts', 'loadToolmask', modelUrl);
+    const constrain = configuration === 'toolmask';
+    return toolmask.evaluate((ask, { constrain, testCase }) => ask(constrain)(testCase), { constrain, testCase });
+  };
+}
