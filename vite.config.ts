@@ -1,8 +1,8 @@
-import { existsSync } from 'node:fs';
 import { defineConfig, type Plugin } from 'vite';
 import { DIST } from './scripts/paths.js';
+import { enginePlugin } from './worker/build/plugin.js';
 
-const ALL = {
+const ENTRIES = {
   index: 'src/index.ts',
   core: 'src/core.ts',
   'ai-sdk': 'src/adapters/ai-sdk.ts',
@@ -10,47 +10,41 @@ const ALL = {
   mcp: 'src/adapters/mcp.ts',
   test: 'src/adapters/test.ts',
 };
-const ENTRIES = Object.fromEntries(
-  Object.entries(ALL).map(([name, path]) => [name, existsSync(path) ? path : 'src/errors.ts']),
-);
-const pluginPath = './worker/build/plugin.ts';
-const hasWorker = existsSync('worker/main.ts') && existsSync(pluginPath);
-const enginePlugins = hasWorker
-  ? [(await (await import('tsx/esm/api')).tsImport(pluginPath, import.meta.url)).enginePlugin()]
-  : [];
+for (const k in ENTRIES) if (!(await import('node:fs')).existsSync(ENTRIES[k])) ENTRIES[k] = 'src/errors.ts';
 
 /** The source marks its asset URLs so that this build leaves them alone. An app's build must not. */
 function exposeAssetUrls(): Plugin {
   return { name: 'expose-asset-urls', renderChunk: (code) => code.replace(/\/\* @vite-ignore \*\/\s*/g, '') };
 }
 
-// Two bundles in one flat folder: the entry points, and a worker that imports nothing, so that apps can copy it as it is.
+function onlyIn(environment: string, plugin: Plugin): Plugin {
+  return { ...plugin, applyToEnvironment: ({ name }) => name === environment };
+}
+
+// Two bundles in one flat folder: the entry points, and a worker that imports nothing, so that apps copy it as it is.
 export default defineConfig({
   publicDir: false,
   builder: {},
   build: { outDir: DIST, target: 'es2022', reportCompressedSize: false },
-  plugins: [
-    { ...exposeAssetUrls(), applyToEnvironment: ({ name }) => name === 'client' },
-    { name: 'engine', applyToEnvironment: ({ name }) => name === 'worker' && enginePlugins },
-  ],
+  plugins: [onlyIn('client', exposeAssetUrls()), onlyIn('worker', enginePlugin())],
   environments: {
     client: {
       build: {
         lib: { entry: ENTRIES, formats: ['es'] },
         minify: false,
         emptyOutDir: true,
+        license: { fileName: 'licenses/page.md' },
         rolldownOptions: { output: { chunkFileNames: 'chunk-[name].js' } },
       },
     },
-    ...(hasWorker && {
-      worker: {
-        consumer: 'client',
-        build: {
-          lib: { entry: { worker: 'worker/main.ts' }, formats: ['es'] },
-          emptyOutDir: false,
-          rolldownOptions: { output: { codeSplitting: false, minify: true } },
-        },
+    worker: {
+      consumer: 'client',
+      build: {
+        lib: { entry: { worker: 'worker/main.ts' }, formats: ['es'] },
+        emptyOutDir: false,
+        license: { fileName: 'licenses/worker.md' },
+        rolldownOptions: { output: { codeSplitting: false, minify: true } },
       },
-    }),
+    },
   },
 });

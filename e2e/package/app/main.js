@@ -1,0 +1,5 @@
+import { outcome } from './masked-call.js';
+
+outcome().then((text) => {
+  document.querySelector('output').textContent = text;
+});

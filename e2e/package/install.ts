@@ -1,0 +1,40 @@
+import { execFile } from 'node:child_process';
+import { cp, mkdtemp, readdir, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { promisify, stripVTControlCharacters } from 'node:util';
+import { ROOT } from '../../scripts/paths.js';
+
+/** The environment of a user's shell: nothing from the npm script or the build that started the tests. */
+const USER_ENV = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !/^(npm_|TOOLMASK_|NODE_ENV$|NODE_OPTIONS$)/.test(name)),
+);
+
+/** Runs a command to its end and gives its output, which is also in the error if it fails. */
+export async function run(cwd: string, command: string, ...args: string[]): Promise<string> {
+  const { stdout } = await promisify(execFile)(command, args, {
+    cwd,
+    env: { ...USER_ENV, NEXT_TELEMETRY_DISABLED: '1' },
+  }).catch((error) => {
+    throw new Error(stripVTControlCharacters(`${error.message}\n${error.stdout}`));
+  });
+  return stdout;
+}
+
+/** A new folder outside the checkout, with the sources of a small app and nothing installed. */
+export async function createApp(): Promise<string> {
+  const folder = await mkdtemp(join(tmpdir(), 'toolmask-app-'));
+  await cp(join(import.meta.dirname, 'app'), folder, { recursive: true });
+  await writeFile(join(folder, 'package.json'), JSON.stringify({ private: true, type: 'module' }));
+  return folder;
+}
+
+/** Runs `npm pack`, and gives the path of the tarball. */
+export async function pack(folder: string): Promise<string> {
+  await run(ROOT, 'npm', 'pack', '--pack-destination', folder);
+  return join(folder, (await readdir(folder)).filter((name) => name.endsWith('.tgz'))[0]);
+}
+
+export function install(app: string, ...what: string[]): Promise<string> {
+  return run(app, 'npm', 'install', '--no-audit', '--no-fund', '--prefer-offline', ...what);
+}

@@ -1,0 +1,71 @@
+import { posix } from 'node:path';
+import { parseSync, Visitor } from 'vite';
+
+/** A file imports only from its own layer and from those listed before it. */
+const LAYERS = [
+  ['src/errors.', 'src/limits.'],
+  ['src/mask/'],
+  ['src/schema/'],
+  ['src/automaton/'],
+  ['src/template/'],
+  ['src/formats/'],
+  ['src/plan/'],
+  ['src/run/'],
+  ['src/store/'],
+  ['worker/'],
+  ['src/model/', 'src/adapters/'],
+  ['src/index.', 'src/core.'],
+];
+
+interface Import {
+  specifier: string;
+  typesOnly: boolean;
+}
+
+export const isTestCode = (path: string): boolean => /\.test\.|\/testing\//.test(path);
+
+/** What is wrong with the imports of one file of the library or the demo. `path` starts at the project's root. */
+export function importFaults(path: string, source: string): string[] {
+  const isDemo = path.startsWith('demo/');
+  if (!isDemo && layerOf(path) < 0) return [`${path} is in no layer`];
+  return importsOf(path, source).flatMap((found) => {
+    const fault = isDemo ? demoFault(path, found) : libraryFault(path, found);
+    return fault ? [`${path} imports ${found.specifier}: ${fault}`] : [];
+  });
+}
+
+function libraryFault(path: string, { specifier, typesOnly }: Import): string | undefined {
+  const inWorker = path.startsWith('worker/');
+  if (specifier.startsWith('@wllama/') && !inWorker) return 'only worker/ knows wllama';
+  if (specifier === 'comlink' && layerOf(path) <= layerOf('src/run/')) return 'this layer knows no worker';
+  if (!specifier.startsWith('.')) return undefined;
+  const target = posix.join(posix.dirname(path), specifier);
+  if (!specifier.endsWith('.js')) return 'a relative import ends in .js';
+  if (isTestCode(target)) return 'that is test code';
+  if (layerOf(target) < 0 || layerOf(target) > layerOf(path)) return 'that is not in an earlier layer';
+  if (target.startsWith('worker/') && !inWorker && !typesOnly) return "the page takes only the worker's types";
+  return undefined;
+}
+
+function demoFault(path: string, { specifier }: Import): string | undefined {
+  const reachesIn = specifier.startsWith('.') && layerOf(posix.join(posix.dirname(path), specifier)) >= 0;
+  return reachesIn ? 'the demo imports toolmask as any app does' : undefined;
+}
+
+function layerOf(path: string): number {
+  return LAYERS.findIndex((prefixes) => prefixes.some((prefix) => path.startsWith(prefix)));
+}
+
+function importsOf(path: string, source: string): Import[] {
+  const found: Import[] = [];
+  const add = (specifier: unknown, kind?: string): void => {
+    if (typeof specifier === 'string') found.push({ specifier, typesOnly: kind === 'type' });
+  };
+  new Visitor({
+    ImportDeclaration: (node) => add(node.source.value, node.importKind),
+    ExportNamedDeclaration: (node) => add(node.source?.value, node.exportKind),
+    ExportAllDeclaration: (node) => add(node.source.value, node.exportKind),
+    ImportExpression: ({ source }) => add(source.type === 'Literal' && source.value),
+  }).visit(parseSync(path, source).program);
+  return found;
+}
