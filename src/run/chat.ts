@@ -31,7 +31,7 @@ const REFUSED_MESSAGE: readonly ErrorCode[] = [
   'template-failed',
 ];
 
-export function createChat<T extends Tools>(host: Host, chatOptions?: ChatOptions<T>): Chat<T> {
+export function createChat(host: Host, chatOptions?: ChatOptions): Chat {
   const {
     system,
     tools,
@@ -40,10 +40,10 @@ export function createChat<T extends Tools>(host: Host, chatOptions?: ChatOption
     overflow,
     messages = [],
     ...defaults
-  } = checkOptions(chatOptions as ChatOptions, CHAT_RULES);
+  } = checkOptions(chatOptions, CHAT_RULES);
   const settings = { system, tools, format, refusals, overflow };
-  // A bad tool is reported here, where it was written. The plan caches the work.
-  if (typeof tools === 'object') compilePlan({ template: host.template, tools, format, refusals });
+  // A bad tool or format is reported here, where it was written. The plan caches the work.
+  compilePlan({ template: host.template, tools: typeof tools === 'function' ? {} : tools, format, refusals });
 
   const history: History = { messages: checkMessages(messages) };
   const window = new ContextWindow(host.engine.contextSize);
@@ -88,7 +88,7 @@ export function createChat<T extends Tools>(host: Host, chatOptions?: ChatOption
       const started: Run = startStream((emit) => run(content, options, emit));
       // A run that is aborted while it waits ends before the earlier ones do.
       lastRun = lastRun.then(() => started.result).then(() => {});
-      return started as Run<T>;
+      return started;
     },
   };
 }

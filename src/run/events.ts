@@ -1,5 +1,5 @@
 import type { ToolmaskError } from '../errors.js';
-import type { Tool, Tools } from '../plan/tool.js';
+import type { ToolInput, ToolRaw, Tools } from '../plan/tool.js';
 import type { Message } from '../template/messages.js';
 import type { Usage } from './engine.js';
 import type { Stream } from './stream.js';
@@ -11,18 +11,17 @@ export type DeepPartial<T> = T extends readonly (infer Item)[]
     ? { [Key in keyof T]?: DeepPartial<T[Key]> }
     : T;
 
-type InputOf<T> = T extends Tool<infer Input, infer _Raw> ? Input : never;
-type RawInputOf<T> = T extends Tool<infer _Input, infer Raw> ? Raw : never;
-type Names<T> = keyof T & string;
+/** The detour through `infer` lets the events of any tools pass for a plain `RunEvent`. */
+type OneOf<ByName> = ByName extends infer Same ? Same[keyof Same] : never;
 
 /** A valid call. `input` is what `execute` gets, with the schema library's defaults and transforms applied. */
-export type Call<T extends Tools = Tools> = {
-  [Name in Names<T>]: { id: string; name: Name; input: InputOf<T[Name]> };
-}[Names<T>];
+export type Call<T extends Tools = Tools> = OneOf<{
+  [Name in keyof T]-?: { id: string; name: Name & string; input: ToolInput<NonNullable<T[Name]>> };
+}>;
 
-type CallDelta<T> = {
-  [Name in Names<T>]: { id: string; name: Name; input: DeepPartial<RawInputOf<T[Name]>> };
-}[Names<T>];
+type CallDelta<T> = OneOf<{
+  [Name in keyof T]-?: { id: string; name: Name & string; input: DeepPartial<ToolRaw<NonNullable<T[Name]>>> };
+}>;
 
 /** What came of a call. The error's code is `tool-failed`, or `aborted` if the call was cancelled. */
 export type CallOutcome = { output: unknown; error?: undefined } | { output?: undefined; error: ToolmaskError };
@@ -33,7 +32,7 @@ export type RunEvent<T extends Tools = Tools> =
   | { type: 'reasoning'; text: string }
   | ({ type: 'call-delta' } & CallDelta<T>)
   | ({ type: 'call' } & Call<T>)
-  | ({ type: 'result'; id: string; name: Names<T> } & CallOutcome)
+  | ({ type: 'result'; id: string; name: Call<T>['name'] } & CallOutcome)
   /** The turn is tried again: discard its events. */
   | { type: 'retry'; error: ToolmaskError }
   /** From now on the prompt leaves out the exchanges before `chat.messages[dropped]`. The history keeps them. */

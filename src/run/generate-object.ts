@@ -1,6 +1,6 @@
 import { ToolmaskError } from '../errors.js';
 import { createObjectTurn } from '../plan/object-turn.js';
-import type { InferInput, InferRaw } from '../plan/tool.js';
+import type { SchemaOutput, SchemaRaw } from '../plan/schema-type.js';
 import type { SchemaInput } from '../schema/input.js';
 import type { Content, Message } from '../template/messages.js';
 import type { Usage } from './engine.js';
@@ -21,11 +21,11 @@ export interface GenerateObjectOptions<Schema extends SchemaInput = SchemaInput>
   prompt: Content;
   system?: string;
   /** Gets the value so far, each time it grows. After a retry it starts again. */
-  onPartial?: (partial: DeepPartial<InferRaw<Schema>>) => void;
+  onPartial?: (partial: DeepPartial<SchemaRaw<Schema>>) => void;
 }
 
 export interface ObjectResult<Schema extends SchemaInput = SchemaInput> {
-  object: InferInput<Schema>;
+  object: SchemaOutput<Schema>;
   usage: Usage;
 }
 
@@ -66,7 +66,7 @@ export async function generateObject<Schema extends SchemaInput>(
       if (finish === 'length') throw lengthError(usage, engine.contextSize, options.maxTokens);
 
       const refined = outcome.type === 'invalid' ? outcome : await unlessStopped(signal, refine(schema, outcome.value));
-      if (!refined.error) return { object: refined.value as InferInput<Schema>, usage: total };
+      if (!refined.error) return { object: refined.value as SchemaOutput<Schema>, usage: total };
       retries.rejectReply(refined.error, outcome.text);
     }
   });

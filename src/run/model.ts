@@ -1,4 +1,4 @@
-import { detectFormat } from '../formats/detect.js';
+import { detectFormat, type FormatName } from '../formats/detect.js';
 import type { Tools } from '../plan/tool.js';
 import type { SchemaInput } from '../schema/input.js';
 import type { ChatTemplate } from '../template/template.js';
@@ -18,7 +18,7 @@ export interface ModelInfo {
   readonly build: 'default' | 'compat';
   readonly contextSize: number;
   /** The syntax in which the model calls tools. */
-  readonly format: string;
+  readonly format: FormatName;
   /** `false` if the model runs from memory or from a `File`. */
   readonly stored: boolean;
   /** Whether messages may hold images. */
@@ -56,7 +56,8 @@ export function createModel(parts: ModelParts): Model {
   return {
     info: { ...info, format: detectFormat(template) },
     template,
-    chat: (options) => createChat(host, options),
+    // The tools' types are the app's to keep: the loop knows them only by their schemas.
+    chat: ((options?: ChatOptions) => createChat(host, options)) as Model['chat'],
     generateObject: (options) => generateObject(host, options),
     generate: (turn, options) => generate(engine, turn, options),
     dispose() {

@@ -1,18 +1,22 @@
 import { ToolmaskError } from '../errors.js';
+import type { FormatName } from '../formats/detect.js';
 import type { Tools } from '../plan/tool.js';
+import type { ToolChoice } from '../plan/turn-rules.js';
+import type { Thinking } from '../plan/voice.js';
 import type { Message } from '../template/messages.js';
 import type { GenerateOptions } from './engine.js';
+import type { Call } from './events.js';
 
 export interface TurnOptions extends GenerateOptions {
   /** Switches reasoning on or off. With a `budget`, the mask closes the block after that many tokens. */
-  thinking?: boolean | { budget: number };
+  thinking?: Thinking;
   /** How often one turn is tried again after invalid output. The default is 2. */
   maxRetries?: number;
 }
 
 export interface SendOptions<T extends Tools = Tools> extends TurnOptions {
   /** Binds the run's first turn. Later turns are `'auto'`, except under `'none'`. */
-  toolChoice?: 'auto' | 'none' | 'required' | { name: keyof T & string };
+  toolChoice?: ToolChoice<Call<T>['name']>;
   /** The most calls in one turn. */
   maxCalls?: number;
   /** The most turns in one run, retries aside. The default is 10. */
@@ -28,8 +32,8 @@ export interface ChatOptions<T extends Tools = Tools> extends SendOptions<NoInfe
   tools?: Live<T>;
   /** The history to start from. */
   messages?: readonly Message[];
-  /** `'envelope'` makes every turn one JSON object, whatever tool syntax the model has. */
-  format?: 'auto' | 'envelope';
+  /** The syntax for calls. The default is the template's own. `'envelope'` makes every turn one JSON object. */
+  format?: FormatName | 'auto';
   /** Lets the model decline, which ends the run as `'refused'`. It implies the envelope. */
   refusals?: boolean;
   /** What to do when the history outgrows the context. The default is `'drop-oldest'`. */
@@ -53,10 +57,6 @@ export const STRING: Rule = ['a string', (value) => typeof value === 'string'];
 const limit = (least: number): Rule => [
   `a whole number from ${least}, or Infinity`,
   (value) => value === Infinity || isCount(value, least),
-];
-const oneOf = (...values: string[]): Rule => [
-  values.map((value) => `'${value}'`).join(' or '),
-  (value) => values.includes(value as string),
 ];
 
 export const GENERATE_RULES: Rules<GenerateOptions> = {
@@ -92,9 +92,9 @@ export const CHAT_RULES: Rules<ChatOptions> = {
   system: ['a string, or a function that gives one', (value) => typeof value === 'string' || isFunction(value)],
   tools: ['an object of tools by name, or a function that gives one', (value) => isRecord(value) || isFunction(value)],
   messages: ['an array of messages', Array.isArray],
-  format: oneOf('auto', 'envelope'),
+  format: STRING,
   refusals: BOOLEAN,
-  overflow: oneOf('drop-oldest', 'fail'),
+  overflow: ["'drop-oldest' or 'fail'", (value) => value === 'drop-oldest' || value === 'fail'],
 };
 
 /** Returns the options that the rules name and that are set, so that spreading them never unsets a default. */

@@ -1,5 +1,5 @@
 import { ToolmaskError } from '../errors.js';
-import { checkCall } from '../plan/check-call.js';
+import { checkCall } from '../plan/planned-tool.js';
 import type { Tools } from '../plan/tool.js';
 import type { ToolCall } from '../template/messages.js';
 import type { Call } from './events.js';
