@@ -8,6 +8,8 @@ import type { Part } from './part.js';
 const RETRY_WAITS_MS = [200, 800, 2000];
 const PASSING_FAULTS: readonly ErrorCode[] = ['download-interrupted', 'network-unavailable', 'http-error'];
 
+type Chunk = Awaited<ReturnType<Reply['read']>>;
+
 /** Hears of each chunk once it is written, and where in the file it lies. */
 export type OnChunk = (chunk: Uint8Array, at: number) => void;
 
@@ -16,23 +18,27 @@ export async function transfer(part: Part, network: Network, onChunk: OnChunk): 
   if (await isFinished(part, network)) return;
   let furthest = 0;
   let failures = 0;
-  let emptyRanges = 0;
+  let emptyAnswers = 0;
   let cut: ToolmaskError | undefined;
 
   for (;;) {
     let reply: Reply | undefined;
     const sizeBefore = part.size;
     try {
-      // Ranges of a file that is stored compressed cannot be decoded, so ranges that never yield a byte are given up.
-      const rest = emptyRanges < RETRY_WAITS_MS.length ? await requestRest(part, network) : undefined;
+      // Some ranges never yield a byte, such as those of a file that is stored compressed.
+      const rest = emptyAnswers < RETRY_WAITS_MS.length ? await requestRest(part, network) : undefined;
       reply = rest ?? (await request(part.remote.url, network));
-      if (rest?.status !== 206) await startOver(part, reply, network);
-      return await receive(part, reply, onChunk);
+      checkStatus(reply, part.remote.url, network.hub);
+      // The bytes so far are given up only for an answer that delivers.
+      const first = await reply.read();
+      if (rest?.status !== 206) await part.restart(validatorsOf(reply));
+      return await receive(part, reply, first, onChunk);
     } catch (error) {
       if (!(error instanceof ToolmaskError && PASSING_FAULTS.includes(error.code))) throw error;
-      if (error.code === 'download-interrupted') cut = error;
+      const answered = error.code === 'download-interrupted';
+      if (answered) cut = error;
+      emptyAnswers = answered && part.size === sizeBefore ? emptyAnswers + 1 : 0;
       if (part.size > furthest) [furthest, failures] = [part.size, 0];
-      emptyRanges = reply?.status === 206 && part.size === sizeBefore ? emptyRanges + 1 : 0;
       // A load that never got going fails at once: the device is offline, or the URL is wrong.
       if (!cut || failures === RETRY_WAITS_MS.length) throw cut ?? error;
     } finally {
@@ -62,7 +68,12 @@ function isSameVersion(a: Validators, b: Validators): boolean {
 /** Asks for the bytes that the part lacks. Returns undefined if the whole file must be asked for instead. */
 async function requestRest(part: Part, network: Network): Promise<Reply | undefined> {
   if (!canResume(part)) return undefined;
-  const reply = await request(part.remote.url, network, { from: part.size });
+  const { url } = part.remote;
+  const reply = await request(url, network, { from: part.size }).catch(async () => {
+    // This throws in its turn if the fault is the network's and not the range's.
+    await request(url, network, { method: 'HEAD' });
+    throw interrupted(url, 'the request for its rest failed');
+  });
   if (reply.status === 206 ? continues(part, reply) : reply.status !== 416) return reply;
   reply.close();
   return undefined;
@@ -73,19 +84,14 @@ function continues({ size, validators: before }: Part, reply: Reply): boolean {
   const now = validatorsOf(reply);
   if (!isSameVersion(now, before)) return false;
   const range = /^bytes (\d+)-(\d+)\/(\d+)$/.exec(reply.headers.get('Content-Range') ?? '');
-  if (!range) return now.size !== undefined && size + now.size === before.size;
+  if (!range) return before.size === undefined || now.size === undefined || size + now.size === before.size;
   const [first, last, total] = range.slice(1).map(Number);
   return first === size && last === total - 1 && total === (before.size ?? total);
 }
 
-async function startOver(part: Part, reply: Reply, { hub }: Network): Promise<void> {
-  checkStatus(reply, part.remote.url, hub);
-  await part.restart(validatorsOf(reply));
-}
-
-async function receive(part: Part, reply: Reply, onChunk: OnChunk): Promise<void> {
+async function receive(part: Part, reply: Reply, first: Chunk, onChunk: OnChunk): Promise<void> {
   const { url, size } = part.remote;
-  for (let chunk = await reply.read(); chunk; chunk = await reply.read()) {
+  for (let chunk = first; chunk; chunk = await reply.read()) {
     const at = part.size;
     if (at === 0) checkMagic(chunk, url);
     if (size !== undefined && at + chunk.length > size) {
