@@ -18,6 +18,8 @@ export interface TemplateMessage {
   content?: string | Part[];
   reasoning_content?: string;
   tool_calls?: ToolCall[];
+  /** A tool's result that is JSON already, which `tojson` must not encode again. Templates do not see this field. */
+  contentIsJson?: boolean;
   [field: string]: unknown;
 }
 
@@ -28,11 +30,25 @@ export interface Conversation {
   readonly variables: Readonly<Record<string, unknown>>;
 }
 
+interface Rules extends Capabilities {
+  readonly developerRole?: boolean;
+  readonly findJsonResults: boolean;
+}
+
 const MEDIA_TYPES = ['image_url', 'image', 'input_audio'];
 const isMedia = (part: Part) => MEDIA_TYPES.includes(part.type);
 
 const invalid = (index: number, problem: string, cause?: unknown) =>
   new ToolmaskError('invalid-message', `Message ${index} ${problem}.`, { cause });
+
+export function stringify(data: unknown): string {
+  try {
+    return JSON.stringify(data);
+  } catch (cause) {
+    const message = `Messages, tools and variables must be plain JSON (${messageOf(cause)}).`;
+    throw new ToolmaskError('invalid-message', message, { cause });
+  }
+}
 
 /** Text parts are joined with a newline, but no newline goes on either side of an image. */
 export function flatten(content: TemplateMessage['content'] = ''): string {
@@ -41,6 +57,23 @@ export function flatten(content: TemplateMessage['content'] = ''): string {
     if (isMedia(part)) return text + trusted(MEDIA_MARKER);
     return text + (text && !isMedia(content[i - 1]) ? '\n' : '') + (part.text ?? '');
   }, '');
+}
+
+/** Whether text is just what `JSON.stringify` makes of an object or a list, as a handler's output is in the history. */
+function isStringified(content: unknown): boolean {
+  try {
+    return typeof content === 'string' && /^[[{]/.test(content) && JSON.stringify(JSON.parse(content)) === content;
+  } catch {
+    return false;
+  }
+}
+
+function readResult(content: unknown, index: number, rules: Rules): Partial<TemplateMessage> {
+  if (typeof content !== 'string' && !Array.isArray(content)) {
+    return { content: stringify(content), contentIsJson: true };
+  }
+  const text = flatten(readContent(content, index));
+  return { content: text, contentIsJson: rules.findJsonResults && isStringified(text) };
 }
 
 function readContent(content: unknown, index: number): string | Part[] {
@@ -73,16 +106,17 @@ function readCall(call: ToolCall, index: number, asObject: boolean): ToolCall {
 }
 
 /** Fields are in llama-server's order, and empty ones are left out. It drops unknown fields; here they pass. */
-function readMessage(message: Message, index: number, objectArguments: boolean): TemplateMessage {
+function readMessage(message: Message, index: number, rules: Rules): TemplateMessage {
   if (typeof message?.role !== 'string') throw invalid(index, 'needs a `role`');
   const { role, content, refusal, reasoning_content, name, tool_call_id, tool_calls, ...others } =
     message as TemplateMessage;
   if (tool_calls && !Array.isArray(tool_calls)) throw invalid(index, 'needs a list as its `tool_calls`');
-  const calls = tool_calls?.map((call) => readCall(call, index, objectArguments));
+  const calls = tool_calls?.map((call) => readCall(call, index, rules.objectArguments));
   const optional = { reasoning_content, name, tool_call_id, tool_calls: calls?.length ? calls : undefined };
+  const body = content ?? refusal ?? '';
   return {
-    role,
-    content: readContent(content ?? refusal ?? '', index),
+    role: role === 'developer' && !rules.developerRole ? 'system' : role,
+    ...(role === 'tool' ? readResult(body, index, rules) : { content: readContent(body, index) }),
     ...Object.fromEntries(Object.entries(optional).filter(([, value]) => value)),
     ...others,
   };
@@ -108,28 +142,25 @@ function withoutSystemRole(messages: TemplateMessage[]): TemplateMessage[] {
 }
 
 function shapeContent(message: TemplateMessage, { stringContent, typedContent }: Capabilities): TemplateMessage {
-  const { content } = message;
-  if (stringContent === typedContent) return message;
-  if (stringContent) return { ...message, content: flatten(content) };
+  const { role, content } = message;
+  // Many templates that take parts from a user would print a system message's parts as a Python list.
+  if (stringContent && (!typedContent || role === 'system')) return { ...message, content: flatten(content) };
+  if (stringContent || !typedContent) return message;
   return typeof content === 'string' ? { ...message, content: [{ type: 'text', text: content }] } : message;
 }
 
 /** Brings OpenAI's shapes into those that a template can take, by llama-server's rules. The input is not changed. */
 export function normalise(
   input: { messages: readonly Message[]; tools?: readonly ToolDefinition[]; variables?: Conversation['variables'] },
-  caps: Capabilities,
-  developerRole = false,
+  rules: Rules,
 ): Conversation {
   const tools = input?.tools ?? [];
   if (!Array.isArray(input?.messages) || !Array.isArray(tools)) {
     throw new ToolmaskError('invalid-option', "`messages` and `tools` must be lists, in OpenAI's shapes.");
   }
-  let messages = input.messages.map((message, index) => readMessage(message, index, caps.objectArguments));
-  if (!developerRole)
-    messages = messages.map((turn) => (turn.role === 'developer' ? { ...turn, role: 'system' } : turn));
-  if (!caps.systemRole) messages = withoutSystemRole(messages);
+  const messages = input.messages.map((message, index) => readMessage(message, index, rules));
   return {
-    messages: messages.map((message) => shapeContent(message, caps)),
+    messages: (rules.systemRole ? messages : withoutSystemRole(messages)).map((turn) => shapeContent(turn, rules)),
     tools: tools.map(readTool),
     variables: input.variables ?? {},
   };

@@ -5,7 +5,7 @@
  */
 import type { PromptPart } from './messages.js';
 
-const DELIMITERS = '<>[]|｜〈〉〈〉◁▷';
+const DELIMITERS = '<>[]|｜〈〉◁▷';
 
 /** The stand-ins are the noncharacters from U+FDD0, which Unicode keeps for a program's own use. */
 const FIRST_STAND_IN = 0xfdd0;
@@ -15,43 +15,52 @@ const ESCAPE = '\ufdef';
 const ESCAPED = /\ufdef(.)/g;
 const ESCAPE_DISTANCE = FIRST_STAND_IN - 0x3400;
 
-const DELIMITER = `[${DELIMITERS.replace(']', '\\]')}]`;
-const NAME = String.raw`[^\s<>[\]]{1,96}`;
+const DELIMITER = new RegExp(`[${DELIMITERS.replace(']', '\\]')}]`, 'g');
+const NONCHARACTER = /[\ufdd0-\ufdef]/g;
+
+/** No marker has a bracket inside it, so a span of a marker's shape never swallows one of the template's markers. */
+const BRACKETS = String.raw`<>[\]〈〉◁▷`;
+const NAME = String.raw`[^\s${BRACKETS}]{1,96}`;
 
 const MARKER = new RegExp(
   [
-    String.raw`<[|｜][^\n<>[\]]{1,96}>`, // <|im_end|>, <｜tool▁sep｜>, <|"|>
+    String.raw`<[|｜][^\n${BRACKETS}]{1,96}>`, // <|im_end|>, <｜tool▁sep｜>, <|"|>
     `<${NAME}>`, // </s>, <think>, <turn|>
     String.raw`\[[/|@]?[A-Za-z][\w/|@-]{0,96}\]`, // [INST], [/INST], [|user|]
     String.raw`[[\]][\w!]{0,2}~[\w!]{0,2}[[\]]|\]<\]${NAME}\[>\[`, // MiniMax's ]~b] and ]<]image[>[
-    `[〈〈◁｜]${NAME}?[〉〉▷｜]`, // ◁think▷, ｜DSML｜
+    `[〈◁｜]${NAME}?[〉▷｜]`, // ◁think▷, ｜DSML｜
   ].join('|'),
   'g',
 );
 
-/** Goes before each delimiter of trusted text. It is random and never leaves this module, so no text can forge it. */
-const SEAL = crypto.getRandomValues(new Uint32Array(4)).join('_');
-const EACH_DELIMITER = new RegExp(`(?:${SEAL})?(${DELIMITER})`, 'g');
-const HIDEABLE = new RegExp(`(${SEAL})?(${DELIMITER})|[\\ufdd0-\\ufdef]`, 'g');
+let secret: string | undefined;
+
+/** Goes before each delimiter of trusted text. It is random and reaches no prompt, so no text can forge it. */
+function seal(): string {
+  secret ??= `(${crypto.getRandomValues(new Uint32Array(4)).join()})`;
+  return secret;
+}
 
 const shift = (character: string, distance: number) => String.fromCharCode(character.charCodeAt(0) + distance);
 
 /** Marks text of our own, to be put among users' text: its markers stay markers. It survives joining and trimming. */
 export function trusted(text: string): string {
-  return text.replace(EACH_DELIMITER, `${SEAL}$1`);
+  return unseal(text).replace(DELIMITER, `${seal()}$&`);
 }
 
 /** Text as it is spelled, whether trusted or not. */
 export function unseal(text: string): string {
-  return text.replaceAll(SEAL, '');
+  return text.replaceAll(seal(), '');
 }
 
 /** Swaps each delimiter that is not trusted for its stand-in. */
 export function hide(text: string): string {
-  return text.replace(HIDEABLE, (found, seal?: string, delimiter?: string) => {
-    if (delimiter === undefined) return ESCAPE + shift(found, -ESCAPE_DISTANCE);
-    return seal ? delimiter : String.fromCharCode(FIRST_STAND_IN + DELIMITERS.indexOf(delimiter));
-  });
+  const swap = (piece: string) =>
+    piece
+      .replace(NONCHARACTER, (found) => ESCAPE + shift(found, -ESCAPE_DISTANCE))
+      .replace(DELIMITER, (found) => String.fromCharCode(FIRST_STAND_IN + DELIMITERS.indexOf(found)));
+  const [first, ...sealed] = text.split(seal());
+  return swap(first) + sealed.map((piece) => piece.charAt(0) + swap(piece.slice(1))).join('');
 }
 
 /** Swaps the stand-ins back in a prompt that was rendered from hidden text, and cuts out what must stay literal. */

@@ -4,14 +4,20 @@ import { type Capabilities, probeCapabilities } from './capabilities.js';
 import { runJinja } from './jinja/interpreter.js';
 import { type Node, parseJinja } from './jinja/parse.js';
 
+type Variables = { readonly messages: readonly unknown[] } & Record<string, unknown>;
+
 /** A template that has been parsed and probed. */
 export interface Program {
   readonly caps: Capabilities;
-  run(variables: Record<string, unknown>, now: Date): string;
+  run(variables: Variables, now: Date): string;
 }
 
-/** What any conversation may take, and what each character of it adds. Real templates use a small part of either. */
-const BUDGET = { steps: 1_000_000, stepsPerCharacter: 100, length: 1_000_000, lengthPerCharacter: 32 };
+/**
+ * What any conversation may take, and what each character of it adds. Some real templates look at every message for
+ * each message, and take up to 7 steps for each such pair.
+ */
+const STEPS = { base: 1_000_000, perCharacter: 100, perPairOfMessages: 16 };
+const LENGTH = { base: 1_000_000, perCharacter: 32 };
 
 const CACHED_PROGRAMS = 16;
 /** By source, with the one used longest ago first. */
@@ -34,14 +40,14 @@ function parse(source: string): Node {
   }
 }
 
-function run(syntax: Node, variables: Record<string, unknown>, now: Date): string {
+function run(syntax: Node, variables: Variables, now: Date): string {
   const size = JSON.stringify(variables).length;
-  const budget = {
-    steps: BUDGET.steps + size * BUDGET.stepsPerCharacter,
-    length: BUDGET.length + size * BUDGET.lengthPerCharacter,
+  const bounds = {
+    steps: STEPS.base + size * STEPS.perCharacter + (variables.messages.length ** 2 / 2) * STEPS.perPairOfMessages,
+    length: LENGTH.base + size * LENGTH.perCharacter,
   };
   try {
-    return runJinja(syntax, variables, { now, budget });
+    return runJinja(syntax, variables, { now, bounds });
   } catch (cause) {
     const message = `The chat template failed (${messageOf(cause)}). Change the messages to suit it, or ${REPLACE_IT}.`;
     throw new ToolmaskError('template-failed', message, { cause });

@@ -1,10 +1,12 @@
-import { messageOf, ToolmaskError } from '../errors.js';
+import { ToolmaskError } from '../errors.js';
 import type { Capabilities } from './capabilities.js';
-import { type Conversation, normalise } from './conversation.js';
+import { type Conversation, normalise, stringify, type TemplateMessage } from './conversation.js';
 import { strftime } from './jinja/globals.js';
+import { jsonText } from './jinja/print.js';
 import { hide, reveal, unseal } from './literal.js';
 import type { Message, PromptPart, ToolDefinition } from './messages.js';
 import { programFor } from './program.js';
+import type { Quirks } from './quirks.js';
 
 export type { Capabilities } from './capabilities.js';
 export { trusted } from './literal.js';
@@ -32,50 +34,36 @@ export interface TemplateOptions {
   readonly addBos?: boolean;
 }
 
-/** What a model family needs beyond the rules for every template. */
-export interface Quirks {
-  /** The template knows the `developer` role, so it is not renamed to `system`. */
-  readonly developerRole?: boolean;
-  /** Reshapes the normalised conversation, as llama-server does. */
-  adapt?(conversation: Conversation): Conversation;
-  /** Mends the rendered prompt, as llama-server does. */
-  finish?(prompt: string): string;
-  /** Supplies what llama-server leaves out. Only `renderParts` does this. */
-  readonly beyondServer?: {
-    readonly caps?: Partial<Capabilities>;
-    adapt?(conversation: Conversation): Conversation;
-  };
-}
-
 const partRenderers = new WeakMap<ChatTemplate, (input: RenderInput) => PromptPart[]>();
 
 /** Copies data as JSON would, with each string and key mapped. A lone surrogate, which no tokeniser takes, is U+FFFD. */
 function mapText(conversation: Conversation, map: (text: string) => string): Conversation {
   const convert = (text: string) => map(text.toWellFormed());
-  try {
-    return JSON.parse(JSON.stringify(conversation), (_, value: unknown) => {
-      if (typeof value === 'string') return convert(value);
-      if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
-      return Object.fromEntries(Object.entries(value).map(([key, item]) => [convert(key), item]));
-    });
-  } catch (cause) {
-    const message = `Messages, tools and variables must be plain JSON (${messageOf(cause)}).`;
-    throw new ToolmaskError('invalid-message', message, { cause });
-  }
+  return JSON.parse(stringify(conversation), (_, value: unknown) => {
+    if (typeof value === 'string') return convert(value);
+    if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [convert(key), item]));
+  });
+}
+
+function markJson({ contentIsJson, ...message }: TemplateMessage): unknown {
+  return contentIsJson && typeof message.content === 'string'
+    ? { ...message, content: jsonText(message.content) }
+    : message;
 }
 
 export function createTemplate(source: string, options: TemplateOptions, quirks: Quirks): ChatTemplate {
   const { bosToken = '', eosToken = '', addBos = true } = options;
   const { caps, run } = programFor(source);
 
-  function print(input: RenderInput, mapUsersText: (text: string) => string, extra: Quirks['beyondServer']): string {
-    let conversation = normalise(input, { ...caps, ...extra?.caps }, quirks.developerRole);
+  function print(input: RenderInput, forModel: boolean): string {
+    const extra = forModel ? quirks.beyondServer : undefined;
+    const rules = { ...caps, ...extra?.caps, developerRole: quirks.developerRole, findJsonResults: forModel };
+    let conversation = normalise(input, rules);
     for (const step of [extra, quirks]) conversation = step?.adapt?.(conversation) ?? conversation;
-    const { messages, tools, variables } = mapText(conversation, mapUsersText);
+    const { messages, tools, variables } = mapText(conversation, forModel ? hide : unseal);
     const now = input.now ?? new Date();
     const context = {
-      messages,
-      ...(tools.length > 0 && { tools }),
       bos_token: bosToken,
       eos_token: eosToken,
       add_generation_prompt: true,
@@ -83,20 +71,23 @@ export function createTemplate(source: string, options: TemplateOptions, quirks:
       date_string: strftime(now, '%d %b %Y'),
       datetime: strftime(now, '%b %d %Y'),
       ...variables,
+      messages: messages.map(markJson),
+      ...(tools.length > 0 && { tools }),
     };
     const rendered = run(context, now);
     const prompt = addBos && rendered.startsWith(bosToken) ? rendered.slice(bosToken.length) : rendered;
     return (context.add_generation_prompt && quirks.finish?.(prompt)) || prompt;
   }
 
-  const template: ChatTemplate = { source, caps, render: (input) => print(input, unseal, undefined) };
-  partRenderers.set(template, (input) => reveal(print(input, hide, quirks.beyondServer)));
+  const template: ChatTemplate = { source, caps, render: (input) => print(input, false) };
+  partRenderers.set(template, (input) => reveal(print(input, true)));
   return template;
 }
 
 /**
- * The prompt for a model: `render`'s, except that markers in users' text stay text. The template does not act on them,
- * and each is a literal part. Text with no such marker has no literal part, so it is tokenised as llama-server does it.
+ * The prompt for a model. It is `render`'s, except that markers in users' text stay text (the template does not act on
+ * them, and each is a literal part), a JSON result is not encoded twice, and a family's `beyondServer` quirks apply.
+ * Text with nothing of a marker's shape has no literal part, so it is tokenised as llama-server tokenises it.
  */
 export function renderParts(template: ChatTemplate, input: RenderInput): PromptPart[] {
   const render = partRenderers.get(template);

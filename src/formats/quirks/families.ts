@@ -1,6 +1,7 @@
-import type { Quirks } from '../../template/template.js';
+import type { Quirks } from '../../template/quirks.js';
+import { fireFunction } from './firefunction.js';
 import { functionGemma, gemma4, olderGemma4, translateGemma } from './gemma.js';
-import { gptOss, granite3, lfm2, ministral, nemotronNano2, seedOss, stepFun } from './reasoning.js';
+import { gptOss, granite3, lfm2, ministral, nemotronNano2, seedOss } from './reasoning.js';
 
 interface Family {
   readonly has: readonly string[];
@@ -17,10 +18,8 @@ const FAMILIES: readonly Family[] = [
   { has: ["'<|tool_call>call:'", '{#- OpenAI Chat Completions:'], quirks: gemma4 },
   { has: ["'<|tool_call>call:'"], quirks: olderGemma4 },
   { has: ['<start_function_call>'], quirks: functionGemma },
-  // Google's template looks each language up in a table, so it cannot do without one. The fallback is llama.cpp's.
-  { has: ['source_lang_code', 'languages['], quirks: translateGemma('en-GB') },
-  { has: ['source_lang_code', 'target_lang_code'], quirks: translateGemma() },
-  { has: ['You have access to the following functions in JSONSchema format'], quirks: stepFun },
+  { has: ['source_lang_code', 'target_lang_code'], quirks: translateGemma },
+  { has: [' functools['], quirks: fireFunction },
   { has: ['<|start_of_role|>', 'elif thinking'], quirks: granite3 },
   { has: ['<seed:think>', 'thinking_budget'], quirks: seedOss },
   { has: ['<SPECIAL_10>', '/no_think'], quirks: nemotronNano2 },

@@ -1,5 +1,5 @@
 import { type Conversation, flatten, type TemplateMessage } from '../../template/conversation.js';
-import type { Quirks } from '../../template/template.js';
+import type { Quirks } from '../../template/quirks.js';
 import { eachMessage } from './each-message.js';
 
 /** After a turn with both text and calls, the template closes the model's turn and opens no other. */
@@ -52,17 +52,13 @@ export const functionGemma: Quirks = {
   },
 };
 
-/** A user's turn is one part that carries the languages: its own, else those in the variables, else the fallback. */
-export function translateGemma(fallbackCode?: string): Quirks {
-  const adapt = eachMessage((message, { variables }) => {
+/** A user's turn is one part that carries the languages: its own, else the variables', else llama.cpp's default. */
+export const translateGemma: Quirks = {
+  adapt: eachMessage((message, { variables }) => {
     const text = flatten(message.content);
     if (message.role !== 'user') return { ...message, content: text };
     const own = Array.isArray(message.content) ? message.content[0] : message;
-    const codes = ['source_lang_code', 'target_lang_code'].map((key) => [
-      key,
-      own[key] ?? variables[key] ?? fallbackCode,
-    ]);
+    const codes = ['source_lang_code', 'target_lang_code'].map((key) => [key, own[key] ?? variables[key] ?? 'en-GB']);
     return { ...message, content: [{ type: 'text', text, ...Object.fromEntries(codes) }] };
-  });
-  return { adapt };
-}
+  }),
+};

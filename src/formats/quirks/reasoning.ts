@@ -1,6 +1,6 @@
 /** Families that differ in where earlier reasoning goes, or in how reasoning is switched. */
 import { type Conversation, flatten, type Part } from '../../template/conversation.js';
-import type { Quirks } from '../../template/template.js';
+import type { Quirks } from '../../template/quirks.js';
 import { eachMessage } from './each-message.js';
 
 /** Reasoning is a typed block. A turn with no text needs an empty text block, or the template refuses it. */
@@ -24,15 +24,6 @@ export const gptOss: Quirks = {
     const { reasoning_content: thinking, tool_calls, content } = message;
     return thinking ? { ...message, thinking, content: tool_calls ? undefined : content } : message;
   }),
-};
-
-/** Whitespace left round earlier turns sends these models into loops of reasoning. */
-export const stepFun: Quirks = {
-  adapt: eachMessage(({ content, reasoning_content, ...rest }) => ({
-    ...rest,
-    content: Array.isArray(content) ? content.map((part) => ({ ...part, text: part.text?.trim() })) : content?.trim(),
-    reasoning_content: reasoning_content?.trim() || undefined,
-  })),
 };
 
 /** For templates that ignore `enable_thinking`, and have a switch of their own. */

@@ -1,5 +1,5 @@
 import { Environment } from '@huggingface/jinja';
-import { strip } from './methods.js';
+import { capitalize, strip, title } from './methods.js';
 import { repr, textOf, toJson } from './print.js';
 import {
   type Args,
@@ -74,7 +74,8 @@ const orDefault: Filter = (operand, args) =>
 
 const lengthOf: Filter = (operand) => (operand.type === 'StringValue' ? operand.value : itemsOf(operand)).length;
 
-const stringOf: Filter = (operand) => (operand.type === 'StringValue' ? operand : repr(operand));
+/** Python's `str`. */
+const stringOf = (operand: Value) => (operand.type === 'StringValue' ? operand.value : repr(operand));
 
 /** The filters that the library lacks, or takes on fewer types than llama.cpp does. It keeps the rest. */
 export const FILTERS = new Map<string, Filter>(
@@ -86,7 +87,9 @@ export const FILTERS = new Map<string, Filter>(
     d: orDefault,
     length: lengthOf,
     count: lengthOf,
-    trim: (operand, args) => strip(textOf(operand), args.get(0, 'chars')),
+    trim: (operand, args) => strip(stringOf(operand), args.get(0, 'chars')),
+    capitalize: (operand) => capitalize(stringOf(operand)),
+    title: (operand) => title(stringOf(operand)),
     list: (operand) => itemsOf(operand),
     first: (operand) => itemsOf(operand)[0],
     last: (operand) => itemsOf(operand).at(-1),
@@ -96,10 +99,9 @@ export const FILTERS = new Map<string, Filter>(
     items: (operand) => (isAbsent(operand) ? [] : [...dictOf(operand, 'items')]),
     dictsort(operand, args) {
       const by = textOf(args.get(1, 'by')) === 'value' ? 1 : 0;
-      const fold = (item: Value) =>
-        item.type === 'StringValue' && !isTrue(args.get(0, 'case_sensitive')) ? wrap(item.value.toLowerCase()) : item;
       const direction = isTrue(args.get(2, 'reverse')) ? -1 : 1;
-      return [...dictOf(operand, 'dictsort')].sort((a, b) => direction * compare(fold(wrap(a[by])), fold(wrap(b[by]))));
+      // Unlike Jinja's, llama.cpp's order is always sensitive to case.
+      return [...dictOf(operand, 'dictsort')].sort((a, b) => direction * compare(wrap(a[by]), wrap(b[by])));
     },
     join: (operand, args) =>
       itemsOf(operand)
@@ -127,6 +129,6 @@ function dictOf(operand: Value, filter: string) {
 
 /** The library's filters that take only a string or a list, and what llama.cpp makes of other operands. */
 export function coerceOperand(filter: string, operand: Value): Value {
-  if (['upper', 'lower', 'title', 'capitalize', 'replace', 'indent'].includes(filter)) return wrap(textOf(operand));
-  return ['sort', 'unique', 'reverse'].includes(filter) ? wrap(itemsOf(operand)) : operand;
+  if (['upper', 'lower', 'replace', 'indent'].includes(filter)) return wrap(stringOf(operand));
+  return isAbsent(operand) && ['sort', 'unique', 'reverse'].includes(filter) ? wrap([]) : operand;
 }

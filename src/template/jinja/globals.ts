@@ -1,5 +1,5 @@
-import { textOf } from './print.js';
-import { type Args, callable, type Value } from './values.js';
+import { textOf, toJson } from './print.js';
+import { type Args, argsOf, callable, type Value } from './values.js';
 
 /** The bound of Jinja's own sandbox. */
 const LONGEST_RANGE = 100_000;
@@ -47,6 +47,7 @@ export function globals(now: Date): Record<string, Value | boolean | null> {
     False: false,
     None: null,
     range: callable(range),
+    tojson: callable((args) => toJson(args.get(0), argsOf(args.positional.slice(1), args.named))),
     dict: callable((args) => args.named),
     strftime_now: callable((args) => strftime(now, textOf(args.get(0)))),
     raise_exception: callable((args) => {

@@ -1,4 +1,5 @@
 import { Environment, Interpreter } from '@huggingface/jinja';
+import { type Bounds, Budget } from './budget.js';
 import { BINARY_TESTS, coerceOperand, FILTERS, passes } from './filters.js';
 import { globals } from './globals.js';
 import { methodOf } from './methods.js';
@@ -22,13 +23,9 @@ export type Use = 'read' | 'whole' | 'as-list' | 'string-test';
 
 export interface RunOptions {
   readonly now: Date;
-  /** How many expressions may be evaluated, and how long a string or a list may grow. */
-  readonly budget: { readonly steps: number; readonly length: number };
+  readonly bounds: Bounds;
   readonly onUse?: (value: Value, use: Use) => void;
 }
-
-/** Making a string or a list costs one step for this many characters or items. */
-const [CHARACTERS_PER_STEP, ITEMS_PER_STEP] = [1024, 8];
 
 const FILTER_USES = new Map<string, Use>([
   ['tojson', 'whole'],
@@ -36,24 +33,38 @@ const FILTER_USES = new Map<string, Use>([
   ['selectattr', 'as-list'],
 ]);
 
+/** Templates call these on all the messages for each message, and they look at no item. */
+const SHALLOW_FILTERS = new Set(['length', 'count', 'first', 'last', 'default', 'd']);
+
 /** Hands the library an operand that has been evaluated already. */
 const evaluated = (value: Value): Node => ({ type: 'Evaluated', value });
 
+/** Comparisons, and the operators on strings. The library's are not Python's. It keeps arithmetic. */
+function operate(left: Value, operator: string, right: Value): string | boolean | undefined {
+  if (operator === 'not in') return !passes(left, 'in', right);
+  if (BINARY_TESTS.has(operator)) return passes(left, operator, right);
+  const [text, other] = left.type === 'StringValue' ? [left, right] : [right, left];
+  if (operator === '~' || (operator === '+' && text.type === 'StringValue')) return textOf(left) + textOf(right);
+  const repeats = operator === '*' && text.type === 'StringValue' && other.type === 'IntegerValue';
+  return repeats ? text.value.repeat(Math.max(other.value, 0)) : undefined;
+}
+
 /** @huggingface/jinja, brought into line with llama.cpp's Jinja, bounded, and reporting which values it uses. */
 class ChatInterpreter extends (Interpreter as unknown as typeof Library) {
-  readonly #options: RunOptions;
-  #steps = 0;
+  readonly #onUse: RunOptions['onUse'];
+  readonly #budget: Budget;
   /** A `break` or `continue` on its way to its loop. The library throws them, which loses the text before them. */
   #jump?: Node;
   #loopBody?: Node[];
 
-  constructor(options: RunOptions) {
+  constructor({ bounds, onUse }: RunOptions) {
     super();
-    this.#options = options;
+    this.#onUse = onUse;
+    this.#budget = new Budget(bounds);
   }
 
   override evaluate(node: Node | undefined, scope: Environment): Value {
-    this.#spend(1);
+    this.#budget.spend(1);
     switch (node?.type) {
       case 'Evaluated':
         return node.value as Value;
@@ -62,18 +73,20 @@ class ChatInterpreter extends (Interpreter as unknown as typeof Library) {
       case 'MemberExpression':
         return this.#use(this.#member(node, scope), 'read');
       case 'BinaryExpression':
-        return this.#weigh(this.#binary(node, scope));
+        return this.#budget.make(this.#binary(node, scope));
       case 'CallExpression':
-        return this.#weigh(super.evaluate(node, scope));
+        return this.#budget.make(super.evaluate(node, scope));
       case 'TestExpression': {
         const operand = this.evaluate(node.operand, scope);
         if (node.test.value === 'string') this.#use(operand, 'string-test');
         return wrap(passes(operand, node.test.value) !== node.negate);
       }
-      case 'ObjectLiteral':
-        return wrap(
-          new Map([...node.value].map(([k, v]) => [keyOf(this.evaluate(k, scope)), this.evaluate(v, scope)])),
-        );
+      case 'ObjectLiteral': {
+        const entries = [...node.value].map((pair) => pair.map((side) => this.evaluate(side, scope)));
+        return wrap(new Map(entries.map(([key, item]) => [keyOf(key), item])));
+      }
+      case 'Set':
+        return this.#assign(node, scope);
       case 'Break':
       case 'Continue':
         this.#jump = node;
@@ -85,15 +98,16 @@ class ChatInterpreter extends (Interpreter as unknown as typeof Library) {
 
   override renderBlock(statements: Node[], scope: Environment): string {
     const isIteration = statements === this.#loopBody;
+    // A `break` in the last iteration is thrown only now, when the library has that iteration's text.
     if (isIteration && this.#jump) super.evaluate(this.#takeJump(), scope);
-    this.#spend(1);
+    this.#budget.spend(1);
     let text = '';
     for (const statement of statements) {
-      text += textOf(this.evaluate(statement, scope));
+      text += textOf(this.#budget.traverse(this.evaluate(statement, scope)));
       if (this.#jump) break;
     }
     if (isIteration && this.#jump?.type === 'Continue') this.#takeJump();
-    this.#checkLength(text.length);
+    this.#budget.checkLength(text.length);
     return text;
   }
 
@@ -119,43 +133,55 @@ class ChatInterpreter extends (Interpreter as unknown as typeof Library) {
     const [callee, args] = filter.type === 'CallExpression' ? [filter.callee, filter.args] : [filter, []];
     const name = callee.type === 'Identifier' ? callee.value : callee.type;
     this.#use(operand, FILTER_USES.get(name) ?? 'read');
+    if (!SHALLOW_FILTERS.has(name)) this.#budget.traverse(operand);
     const own = FILTERS.get(name);
-    // The library tells `upper` from `upper()`, and knows only the first.
-    if (!own) return this.#weigh(super.applyFilter(coerceOperand(name, operand), args.length ? filter : callee, scope));
     const applyByName = (item: Value, value: string) => this.applyFilter(item, { type: 'Identifier', value }, scope);
-    return this.#weigh(wrap(own(operand, argsOf(...this.evaluateArguments(args, scope)), applyByName)));
+    // The library tells `upper` from `upper()`, and knows only the first.
+    const filtered = own
+      ? wrap(own(operand, argsOf(...this.evaluateArguments(args, scope)), applyByName))
+      : super.applyFilter(coerceOperand(name, operand), args.length > 0 ? filter : callee, scope);
+    return this.#budget.make(filtered);
   }
 
   #member(node: NodeOf<'MemberExpression'>, scope: Environment): Value {
     const owner = this.evaluate(node.object, scope);
     const inLibrary = (property: Node) => super.evaluate({ ...node, object: evaluated(owner), property }, scope);
-    if (node.property.type === 'SliceExpression') return this.#weigh(inLibrary(node.property));
+    if (node.property.type === 'SliceExpression') return this.#budget.make(inLibrary(node.property));
 
     const dotted = !node.computed && node.property.type === 'Identifier' ? node.property.value : undefined;
     const key = dotted === undefined ? this.evaluate(node.property, scope) : wrap(dotted);
     if (key.type === 'IntegerValue') this.#use(owner, 'as-list');
-    if (isAbsent(owner) || isAbsent(key)) return wrap(undefined);
+    if (isAbsent(key)) return wrap(undefined);
     // In Jinja `schema.items` is the method, and `schema['items']` the entry. Each falls back on the other.
     const entry = isDict(owner) ? owner.value.get(keyOf(key)) : undefined;
     if (entry && dotted === undefined) return entry;
     const found = methodOf(owner, textOf(key)) ?? entry;
-    return found ?? (isDict(owner) ? wrap(undefined) : inLibrary(node.computed ? evaluated(key) : node.property));
+    if (found || isDict(owner) || isAbsent(owner)) return wrap(found);
+    return inLibrary(node.computed ? evaluated(key) : node.property);
+  }
+
+  /** Jinja sets a member only of a namespace. llama.cpp does it for any dict, and templates made for it rely on that. */
+  #assign(node: NodeOf<'Set'>, scope: Environment): Value {
+    const { assignee, value } = node;
+    if (assignee.type !== 'MemberExpression' || assignee.property.type !== 'Identifier' || !value) {
+      return super.evaluate(node, scope);
+    }
+    const owner = this.evaluate(assignee.object, scope);
+    if (!isDict(owner) || assignee.computed) throw new Error(`Cannot set this member of ${owner.type}`);
+    owner.value.set(assignee.property.value, this.evaluate(value, scope));
+    return wrap('');
   }
 
   #binary(node: NodeOf<'BinaryExpression'>, scope: Environment): Value {
     const operator = node.operator.value;
     if (operator === 'and' || operator === 'or') return super.evaluate(node, scope);
     const [left, right] = [this.evaluate(node.left, scope), this.evaluate(node.right, scope)];
-    if (operator === 'not in') return wrap(!passes(left, 'in', right));
-    if (BINARY_TESTS.has(operator)) return wrap(passes(left, operator, right));
-
-    const [text, other] = left.type === 'StringValue' ? [left, right] : [right, left];
-    if (operator === '~' || (operator === '+' && text.type === 'StringValue'))
-      return wrap(textOf(left) + textOf(right));
-    if (operator === '*' && text.type === 'StringValue' && other.type === 'IntegerValue') {
-      return wrap(text.value.repeat(Math.max(other.value, 0)));
-    }
-    return super.evaluate({ ...node, left: evaluated(left), right: evaluated(right) }, scope);
+    const appendsList = operator === '+' && isList(left) && isList(right);
+    if (!appendsList) for (const operand of [left, right]) this.#budget.traverse(operand);
+    const own = operate(left, operator, right);
+    return own === undefined
+      ? super.evaluate({ ...node, left: evaluated(left), right: evaluated(right) }, scope)
+      : wrap(own);
   }
 
   #takeJump(): Node | undefined {
@@ -165,25 +191,8 @@ class ChatInterpreter extends (Interpreter as unknown as typeof Library) {
   }
 
   #use(value: Value, use: Use): Value {
-    this.#options.onUse?.(value, use);
+    this.#onUse?.(value, use);
     return value;
-  }
-
-  #weigh(value: Value): Value {
-    if (value.type === 'StringValue' || isList(value)) {
-      this.#checkLength(value.value.length);
-      this.#spend(value.value.length / (isList(value) ? ITEMS_PER_STEP : CHARACTERS_PER_STEP));
-    }
-    return value;
-  }
-
-  #spend(steps: number): void {
-    this.#steps += steps;
-    if (this.#steps > this.#options.budget.steps) throw new Error('It does not finish');
-  }
-
-  #checkLength(length: number): void {
-    if (length > this.#options.budget.length) throw new Error('Its output grows without bound');
   }
 }
 

@@ -25,14 +25,17 @@ export function strip(text: string, chars: Value, sides: 'start' | 'end' | 'both
   return text.slice(start, end);
 }
 
+export const capitalize = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1).toLowerCase();
+export const title = (text: string): string => text.replace(/\S+/g, capitalize);
+
 const numberOf = (value: Value, fallback: number): number => (isAbsent(value) ? fallback : Number(value.value));
 
 const STRING_METHODS: Methods<string> = {
   strip: (text, args) => strip(text, args.get(0, 'chars')),
   lstrip: (text, args) => strip(text, args.get(0, 'chars'), 'start'),
   rstrip: (text, args) => strip(text, args.get(0, 'chars'), 'end'),
-  capitalize: (text) => text.charAt(0).toUpperCase() + text.slice(1).toLowerCase(),
-  title: (text) => text.toLowerCase().replace(/(?<!\S)./g, (initial) => initial.toUpperCase()),
+  capitalize,
+  title,
   rsplit(text, args) {
     const separator = textOf(args.get(0, 'sep')) || ' ';
     const pieces = text.split(separator);
@@ -51,7 +54,7 @@ const STRING_METHODS: Methods<string> = {
   },
 };
 
-/** A method that changes its container returns None, which prints nothing. */
+/** A method that changes its container prints nothing. */
 const LIST_METHODS: Methods<Value[]> = {
   append: (items, args) => void items.push(args.get(0)),
   extend: (items, args) => void items.push(...itemsOf(args.get(0))),
@@ -71,6 +74,15 @@ const DICT_METHODS: Methods<Map<Key, Value>> = {
   },
 };
 
+/** llama.cpp takes an undefined value as empty for these, so `tool.parameters.properties.items()` needs no guard. */
+const UNDEFINED_METHODS: Methods<undefined> = {
+  items: () => [],
+  strip: () => '',
+  replace: () => '',
+  lower: () => '',
+  upper: () => '',
+};
+
 function bind<Self>(methods: Methods<Self>, self: Self, name: string): Value | undefined {
   return Object.hasOwn(methods, name) ? callable((args) => methods[name](self, args)) : undefined;
 }
@@ -78,6 +90,7 @@ function bind<Self>(methods: Methods<Self>, self: Self, name: string): Value | u
 /** One of Python's methods that the library lacks or gets wrong, bound to its value. */
 export function methodOf(self: Value, name: string): Value | undefined {
   if (self.type === 'StringValue') return bind(STRING_METHODS, self.value, name);
+  if (self.type === 'UndefinedValue') return bind(UNDEFINED_METHODS, undefined, name);
   if (isList(self)) return bind(LIST_METHODS, self.value, name);
   return self.type === 'ObjectValue' ? bind(DICT_METHODS, self.value, name) : undefined;
 }

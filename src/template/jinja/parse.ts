@@ -7,6 +7,7 @@ type Token = ReturnType<typeof tokenize>[number];
 export type Node =
   | { type: 'Program'; body: Node[] }
   | { type: 'For'; loopvar: Node; iterable: Node; body: Node[] }
+  | { type: 'Set'; assignee: Node; value: Node | null }
   | { type: 'Break' | 'Continue' }
   | { type: 'Identifier'; value: string }
   | { type: 'ObjectLiteral'; value: Map<Node, Node> }
@@ -40,11 +41,28 @@ function testsToFilters(tokens: Token[]): Token[] {
   return rewritten;
 }
 
-/** Jinja reads every kind of line break as `\n`. Editors on Windows also add a byte order mark. */
+/** Jinja's `lstrip_blocks` and `trim_blocks`. The library's own options also change strings and plain text. */
+function trimRoundBlocks(tokens: Token[]): Token[] {
+  return tokens.map((token, i) => {
+    if (token.type !== 'Text') return token;
+    let { value } = token;
+    const lastLine = value.lastIndexOf('\n') + 1;
+    const isIndent = (lastLine > 0 || i === 0) && /^[ \t]*$/.test(value.slice(lastLine));
+    if (isIndent && ['OpenStatement', 'Comment'].includes(tokens[i + 1]?.type)) value = value.slice(0, lastLine);
+    if (['CloseStatement', 'Comment'].includes(tokens[i - 1]?.type)) value = value.replace(/^\n/, '');
+    return { ...token, value };
+  });
+}
+
 export function parseJinja(source: string): Node {
-  const clean = source.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n');
+  const clean = source
+    .replace(/^\ufeff/, '')
+    // Jinja reads every kind of line break as \n.
+    .replace(/\r\n?/g, '\n')
+    // These blocks only mark text for training. As comments they still trim the whitespace round them.
+    .replace(/{%(-?)\s*(?:end)?generation\s*(-?)%}/g, '{#$1 $2#}');
   try {
-    return parse(testsToFilters(tokenize(clean, { lstrip_blocks: true, trim_blocks: true }))) as Node;
+    return parse(testsToFilters(trimRoundBlocks(tokenize(clean)))) as Node;
   } catch (error) {
     // The library runs off the end of its tokens when a block is left open.
     throw error instanceof TypeError ? new SyntaxError('A block or an expression is never closed') : error;

@@ -32,6 +32,15 @@ export function repr(value: Value): string {
 /** Leaves out the noncharacters that stand in for users' brackets, which must reach the output as they are. */
 const NOT_ASCII = /[\x80-\ufdcf\ufdf0-\uffff]/g;
 
+const jsonTexts = new WeakSet<Value>();
+
+/** A string that is JSON already, and that `tojson` therefore leaves as it is. */
+export function jsonText(text: string): Value {
+  const value = wrap(text);
+  jsonTexts.add(value);
+  return value;
+}
+
 /** The `tojson` of chat templates: Python's `json.dumps`, with no HTML escapes. */
 export function toJson(root: Value, args: Args): string {
   const indent = args.get(1, 'indent');
@@ -40,6 +49,7 @@ export function toJson(root: Value, args: Args): string {
   const sortKeys = isTrue(args.get(3, 'sort_keys'));
 
   function write(value: Value, margin: string): string {
+    if (jsonTexts.has(value)) return textOf(value);
     const inner = margin + (step ?? '');
     const enclose = (items: string[]) => (items.length > 0 ? inner + items.join(comma + inner) + margin : '');
     if (isList(value)) return `[${enclose(value.value.map((item) => write(item, inner)))}]`;

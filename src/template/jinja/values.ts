@@ -94,7 +94,8 @@ export function equals(left: Value, right: Value): boolean {
     const same = ([key, item]: [Key, Value]) => right.value.has(key) && equals(item, wrap(right.value.get(key)));
     return left.value.size === right.value.size && [...left.value].every(same);
   }
-  return left.value === right.value;
+  const plain = ({ value }: Value) => (typeof value === 'boolean' ? Number(value) : value);
+  return plain(left) === plain(right);
 }
 
 /** Python's `in`. */
