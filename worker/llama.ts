@@ -2,16 +2,15 @@ import { GLUE, HOOK } from 'virtual:engine-scripts';
 import { type CacheManager, type LoadedContextInfo, Wllama } from '@wllama/wllama';
 import { type Remote, wrap } from 'comlink';
 import { messageOf, ToolmaskError } from '../src/errors.js';
+import { batchSizeFor } from './batches.js';
 import type { Hook, HookEvent, Step } from './hook/protocol.js';
 import { LlamaLog } from './llama-log.js';
 import type { Build } from './protocol.js';
 
-/** The most prompt tokens in one step of llama.cpp's loop, which is as long as an abort can wait. */
-const BATCH_TOKENS = 512;
-
 export interface LlamaOptions {
   /** The model's parts, and its projector if it has one. */
   readonly files: Blob[];
+  readonly hasProjector: boolean;
   readonly build: Build;
   readonly wasmUrl: string;
   readonly contextSize: number;
@@ -73,7 +72,7 @@ export class Llama {
     try {
       await this.#wllama.loadModel(files, {
         n_ctx: contextSize,
-        n_batch: BATCH_TOKENS,
+        n_batch: batchSizeFor(this.#options),
         n_threads: threads,
         n_gpu_layers: useGpu ? undefined : 0,
         // A sliding-window model can then go back to any point of its prompt.

@@ -3,7 +3,7 @@ import { readGguf } from '../src/store/gguf.js';
 import { openModel } from '../src/store/open.js';
 import type { ReportProgress } from '../src/store/progress.js';
 import { checkEnvironment, chooseBuild, chooseDevice, chooseThreads, type Device, fallBack } from './environment.js';
-import { PADDING, PLACEHOLDER } from './hook/protocol.js';
+import { toPlaceholder } from './hook/protocol.js';
 import { TokenTable } from './lexicon.js';
 import { Llama, type LlamaOptions } from './llama.js';
 import { chatTemplateOf, checkRole, contextSizeOf, isRecurrent } from './model-facts.js';
@@ -34,7 +34,14 @@ export async function load(
   const total = files.reduce((sum, file) => sum + file.size, 0);
   onProgress({ phase: 'load', loaded: 0, total });
   const contextSize = contextSizeOf(metadata, request.contextSize);
-  const options = { files, build, wasmUrl: request.wasmUrls[build], contextSize, threads: chooseThreads() };
+  const options = {
+    files,
+    hasProjector: projector !== undefined,
+    build,
+    wasmUrl: request.wasmUrls[build],
+    contextSize,
+    threads: chooseThreads(),
+  };
   const { llama, engine, device } = await start(options, wantedDevice, request.device);
   model.release();
   projector?.release();
@@ -52,6 +59,7 @@ export async function load(
     session: new Session(llama, {
       contextSize,
       mediaMarker: images ? engine.media_marker : undefined,
+      batchSize: engine.n_batch,
       isRecurrent: isRecurrent(metadata),
     }),
     template: {
@@ -102,7 +110,7 @@ async function start(
 
 /** A hook that is not called would leave every turn unconstrained, without a word. */
 async function proveHook(llama: Llama): Promise<void> {
-  for await (const _ of llama.complete({ prompt: `${PLACEHOLDER}0${PADDING}1`, max_tokens: 1 }));
+  for await (const _ of llama.complete({ prompt: toPlaceholder({ stretch: 0, padding: 1 }), max_tokens: 1 }));
   const unproven = await llama.hook.unproven();
   if (unproven.length === 0) return;
   const advice = 'Serve the worker and the wasm from the same version of toolmask.';

@@ -1,15 +1,19 @@
 import { ToolmaskError } from '../src/errors.js';
 import type { GenerateResult, Usage } from '../src/run/engine.js';
-import { PADDING, PLACEHOLDER, type Step } from './hook/protocol.js';
+import { leadIn } from './batches.js';
+import { type Step, type TokenRange, toPlaceholder } from './hook/protocol.js';
 import { ImageLoader, splitAtImages } from './images.js';
 import type { Llama } from './llama.js';
 import type { GenerateRequest, Output, Prompt } from './protocol.js';
 
 /** The fewest forced tokens that save more than a new request costs. */
 const MIN_FORCED = 1;
+/** llama.cpp rounds its context up to a multiple of this. */
+const CONTEXT_ALIGNMENT = 256;
 
 export interface SessionOptions {
   readonly contextSize: number;
+  readonly batchSize: number;
   /** What stands for an image in llama.cpp's prompts. There is none without a projector. */
   readonly mediaMarker: string | undefined;
   readonly isRecurrent: boolean;
@@ -17,10 +21,9 @@ export interface SessionOptions {
 
 /** A prompt whose tokens the hook holds. */
 interface StagedPrompt {
-  /** Placeholders, and a media marker between each two. */
-  readonly text: string;
   readonly images: Uint8Array[];
   readonly tokens: number;
+  readonly sharedWithLastRequest: number;
 }
 
 /** Runs turns on a loaded model, one at a time. */
@@ -47,22 +50,26 @@ export class Session {
     const { automaton, stop, temperature, seed } = request;
     const prompt = await this.#stage(request, signal);
     const maxTokens = Math.min(request.maxTokens ?? Infinity, this.#roomAfter(prompt));
-    await this.#llama.hook.begin({ automaton, stop, maxTokens, minForced: this.#minForced(prompt) });
-
     const usage: Usage = { promptTokens: prompt.tokens, cachedTokens: 0, generatedTokens: 0, forcedTokens: 0 };
     onOutput({ tokens: [], text: '', usage });
+
+    // Each request would decode the images again, or copy a recurrent state and push out the copy at the prompt's end.
+    const canResume = prompt.images.length === 0 && !this.#options.isRecurrent;
+    let cached = automaton.open && canResume ? await this.#leadIn(prompt) : undefined;
+    await this.#llama.hook.begin({ automaton, stop, maxTokens, minForced: canResume ? MIN_FORCED : Infinity });
+
     for (let resumes = 0; !signal.aborted; resumes++) {
-      // Each request starts its generator afresh, so one seed would repeat the same draws.
-      const parameters = { prompt: prompt.text, temperature, seed: seed === undefined ? seed : mix(seed, resumes) };
       let next: Step['next'] = 'sample';
-      for await (const { step, cachedTokens, refusal } of this.#llama.complete(parameters, prompt.images)) {
-        if (refusal) throw new Error(refusal.message);
-        if (resumes === 0 && cachedTokens !== undefined) usage.cachedTokens = Math.min(cachedTokens, prompt.tokens);
-        if (step) {
-          usage.generatedTokens += step.tokens.length;
-          usage.forcedTokens += step.tokens.filter(({ kind }) => kind === 'forced').length;
-          onOutput({ tokens: step.tokens, text: step.text, usage });
-          next = step.next;
+      for await (const report of this.#complete(prompt, {}, { temperature, seed: seedFor(seed, resumes) })) {
+        if (report.refusal) throw new Error(report.refusal.message);
+        cached ??= report.cachedTokens;
+        if (report.step) {
+          const { tokens, text } = report.step;
+          usage.cachedTokens = Math.min(cached ?? 0, prompt.tokens);
+          usage.generatedTokens += tokens.length;
+          usage.forcedTokens += tokens.filter(({ kind }) => kind === 'forced').length;
+          onOutput({ tokens, text, usage });
+          next = report.step.next;
         }
         if (next !== 'sample' || signal.aborted) break;
       }
@@ -72,12 +79,31 @@ export class Session {
     return 'aborted';
   }
 
-  async #stage({ parts, images: urls }: Prompt, signal?: AbortSignal): Promise<StagedPrompt> {
-    const { mediaMarker, contextSize } = this.#options;
-    if (urls.length === 0)
-      return { text: `${PLACEHOLDER}0`, images: [], tokens: await this.#llama.hook.setPrompt([parts]) };
+  /** `last` cuts or pads the prompt's last stretch. */
+  #complete(
+    { images }: Pick<StagedPrompt, 'images'>,
+    last: Omit<TokenRange, 'stretch'>,
+    sampling?: { temperature?: number; seed?: number },
+  ): ReturnType<Llama['complete']> {
+    const ranges = [...images.map((_, stretch) => ({ stretch })), { stretch: images.length, ...last }];
+    const prompt = ranges.map(toPlaceholder).join(this.#options.mediaMarker);
+    return this.#llama.complete({ prompt, ...sampling }, images);
+  }
 
-    if (mediaMarker === undefined) {
+  /** Returns how many tokens were cached before, if it ran a request. */
+  async #leadIn(prompt: StagedPrompt): Promise<number | undefined> {
+    const length = leadIn(prompt.tokens - prompt.sharedWithLastRequest, this.#options.batchSize);
+    if (length === 0) return undefined;
+    let cached: number | undefined;
+    for await (const report of this.#complete(prompt, { limit: prompt.sharedWithLastRequest + length })) {
+      cached ??= report.cachedTokens;
+    }
+    return cached;
+  }
+
+  async #stage({ parts, images: urls }: Prompt, signal?: AbortSignal): Promise<StagedPrompt> {
+    if (urls.length === 0) return { images: [], ...(await this.#llama.hook.setPrompt([parts])) };
+    if (this.#options.mediaMarker === undefined) {
       throw new ToolmaskError('unsupported-content', 'Images need a vision model, loaded with its `projector` file.');
     }
     const stretches = splitAtImages(parts);
@@ -86,14 +112,16 @@ export class Session {
       throw new ToolmaskError('unsupported-content', `The messages have ${counts}. Put images in user messages.`);
     }
     const images = await this.#images.load(urls, signal);
-    await this.#llama.hook.setPrompt(stretches);
-    const text = stretches.map((_, index) => PLACEHOLDER + index).join(mediaMarker);
+    const staged = await this.#llama.hook.setPrompt(stretches);
+    return { ...staged, images, tokens: await this.#countWithImages(images) };
+  }
 
-    // Only llama.cpp knows an image's size in tokens. It gives the count, at no cost, when it refuses a long prompt.
-    const padding = 2 * contextSize + 256;
-    let reason = 'llama.cpp gave no token count.';
-    for await (const { refusal } of this.#llama.complete({ prompt: text + PADDING + padding }, images)) {
-      if (refusal?.promptTokens) return { text, images, tokens: refusal.promptTokens - padding };
+  /** Only llama.cpp knows an image's size in tokens. It gives the count when it refuses a prompt as too long. */
+  async #countWithImages(images: Uint8Array[]): Promise<number> {
+    const padding = this.#options.contextSize + CONTEXT_ALIGNMENT;
+    let reason = 'llama.cpp gave no token count';
+    for await (const { refusal } of this.#complete({ images }, { padding })) {
+      if (refusal?.promptTokens) return refusal.promptTokens - padding;
       reason = refusal?.message ?? reason;
     }
     throw new ToolmaskError('unsupported-content', `The model cannot read these images (${reason}). Try smaller ones.`);
@@ -109,14 +137,9 @@ export class Session {
         'Shorten it, or load the model with a larger `contextSize`.',
     );
   }
-
-  #minForced({ images }: StagedPrompt): number {
-    // A new request would decode every image again, or copy a recurrent state and push out the copy at the prompt's end.
-    return images.length > 0 || this.#options.isRecurrent ? Infinity : MIN_FORCED;
-  }
 }
 
-/** A 32-bit seed for a turn's nth request. The first has the caller's own. */
-function mix(seed: number, resumes: number): number {
-  return ((seed >>> 0) + Math.imul(resumes, 0x9e3779b9)) >>> 0;
+/** Each request starts its generator afresh, so one seed would repeat the same draws. The first has the caller's. */
+function seedFor(seed: number | undefined, resumes: number): number | undefined {
+  return seed === undefined ? undefined : ((seed >>> 0) + Math.imul(resumes, 0x9e3779b9)) >>> 0;
 }

@@ -4,7 +4,7 @@ import { Candidates, type TokenFilter } from './candidates.js';
 import { Decoding } from './decoding.js';
 import { glue } from './glue.js';
 import { hookTokenizer } from './native-tokenizer.js';
-import { type Hook, type HookEvent, type Lexicon, PADDING } from './protocol.js';
+import type { Hook, HookEvent, Lexicon } from './protocol.js';
 import { takeSlot } from './table.js';
 import { Tokenizer } from './tokenizer.js';
 
@@ -19,6 +19,8 @@ export function installHooks(): Hook {
   const called = { apply: false, accept: false, tokenize: false };
   let model: { lexicon: Lexicon; tokenizer: Tokenizer; mask: Uint32Array; endOnly: TokenFilter };
   let stretches: number[][] = [];
+  /** The tokens in llama.cpp's cache, and the one that it sampled last. */
+  let lastRequest: number[] = [];
   let decoding: Decoding | undefined;
   let corrected = false;
 
@@ -39,6 +41,7 @@ export function installHooks(): Hook {
 
   takeSlot(slots.accept, ['pointer', 'int'], (_sampler, token) => {
     called.accept = true;
+    lastRequest.push(token);
     try {
       if (decoding) post({ verb: 'hook.step', step: decoding.step(token, corrected ? 'corrected' : 'free') });
     } catch (error) {
@@ -47,13 +50,15 @@ export function installHooks(): Hook {
     corrected = false;
   });
 
-  const native = hookTokenizer((placeholder, startsPrompt) => {
+  const native = hookTokenizer(({ stretch, limit, padding }, addSpecial) => {
     called.tokenize = true;
     const { bos, end } = model.lexicon;
-    const start = startsPrompt && bos !== undefined ? [bos] : [];
-    const [stretch, padding = 0] = placeholder.split(PADDING).map(Number);
     const output = stretch === stretches.length - 1 ? (decoding?.tokens ?? []) : [];
-    return start.concat(stretches[stretch] ?? [], output, new Array<number>(padding).fill(end[0]));
+    const tokens = (stretches[stretch] ?? []).concat(output).slice(0, limit);
+    if (!padding) lastRequest = tokens;
+    // With a projector, llama.cpp adds the first token by itself.
+    const start = stretch === 0 && !addSpecial && bos !== undefined ? 1 : 0;
+    return tokens.slice(start).concat(new Array<number>(padding ?? 0).fill(end[0]));
   });
 
   return {
@@ -67,8 +72,13 @@ export function installHooks(): Hook {
       const { bos } = model.lexicon;
       decoding = undefined;
       stretches = parts.map((stretch) => model.tokenizer.prompt(stretch));
-      if (bos !== undefined && stretches[0][0] === bos) stretches[0].shift();
-      return stretches.reduce((sum, tokens) => sum + tokens.length, bos === undefined ? 0 : 1);
+      const [first] = stretches;
+      if (bos !== undefined && first[0] !== bos) first.unshift(bos);
+      const differsAt = first.findIndex((token, index) => token !== lastRequest[index]);
+      return {
+        tokens: stretches.reduce((sum, tokens) => sum + tokens.length, 0),
+        sharedWithLastRequest: differsAt < 0 ? first.length : differsAt,
+      };
     },
     begin(options) {
       decoding = new Decoding(model.lexicon, model.tokenizer, model.mask, options);

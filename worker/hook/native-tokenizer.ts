@@ -1,5 +1,5 @@
 import { glue } from './glue.js';
-import { PLACEHOLDER } from './protocol.js';
+import { fromPlaceholder, type TokenRange } from './protocol.js';
 import { takeSlot } from './table.js';
 
 /**
@@ -16,7 +16,7 @@ const TOKEN_SIZE = 4;
  * stands for the tokens that `expand` gives. Returns llama.cpp's own tokeniser, which works once it has been called.
  */
 export function hookTokenizer(
-  expand: (placeholder: string, startsPrompt: boolean) => readonly number[],
+  expand: (range: TokenRange, addSpecial: boolean) => readonly number[],
 ): (text: string, parseControl: boolean) => number[] {
   let vocab = 0;
   const original = takeSlot(
@@ -24,8 +24,8 @@ export function hookTokenizer(
     ['pointer', 'pointer', 'pointer', 'int', 'int'],
     (resultWord, vocabWord, textWord, addSpecial, parseSpecial) => {
       vocab = vocabWord * 4;
-      const text = readString(textWord * 4);
-      if (text.startsWith(PLACEHOLDER)) writeVector(resultWord * 4, expand(text.slice(1), addSpecial !== 0));
+      const range = fromPlaceholder(readString(textWord * 4));
+      if (range) writeVector(resultWord * 4, expand(range, addSpecial !== 0));
       else original(glue.wide(resultWord * 4), glue.wide(vocab), glue.wide(textWord * 4), addSpecial, parseSpecial);
     },
   );

@@ -54,7 +54,7 @@ export interface Hook {
   /** The hooks that llama.cpp has not called yet. */
   unproven(): string[];
   /** Tokenises the parts before, between and after a prompt's images, and counts the tokens. */
-  setPrompt(stretches: readonly (readonly PromptPart[])[]): number;
+  setPrompt(stretches: readonly (readonly PromptPart[])[]): { tokens: number; sharedWithLastRequest: number };
   begin(options: DecodingOptions): void;
 }
 
@@ -64,9 +64,22 @@ export type HookEvent =
   | { readonly verb: 'hook.failed'; readonly message: string }
   | { readonly verb: 'hook.device-lost'; readonly message: string };
 
-/**
- * wllama takes a prompt only as a string, so requests hold placeholders, which the tokeniser hook turns into ids:
- * a stretch's number, or `PADDING` and a count.
- */
-export const PLACEHOLDER = '\uE000';
-export const PADDING = '+';
+/** Some of the tokens that the hook holds. The last stretch of a prompt goes on with the turn's output so far. */
+export interface TokenRange {
+  readonly stretch: number;
+  /** Only so many tokens. */
+  readonly limit?: number;
+  /** So many more, of no meaning. */
+  readonly padding?: number;
+}
+
+const PLACEHOLDER_START = '\uE000';
+
+/** wllama takes a prompt only as a string, so requests hold placeholders, which the tokeniser hook turns into ids. */
+export function toPlaceholder(range: TokenRange): string {
+  return PLACEHOLDER_START + JSON.stringify(range);
+}
+
+export function fromPlaceholder(text: string): TokenRange | undefined {
+  return text.startsWith(PLACEHOLDER_START) ? JSON.parse(text.slice(PLACEHOLDER_START.length)) : undefined;
+}
