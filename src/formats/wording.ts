@@ -1,4 +1,5 @@
 import { type Grammar, gap, literal, sequence } from '../automaton/grammar.js';
+import { getOrMake } from '../schema/memo.js';
 
 /** One way to write fixed wording. Whitespace may come before each word. */
 export type Words = readonly string[];
@@ -7,9 +8,7 @@ const knownSpellings = new WeakMap<Grammar, readonly Words[]>();
 
 /** Every way to write fixed wording, the usual one first. */
 export function spellings(wording: Grammar): readonly Words[] {
-  const found = knownSpellings.get(wording) ?? listSpellings(wording);
-  knownSpellings.set(wording, found);
-  return found;
+  return getOrMake(knownSpellings, wording, () => listSpellings(wording));
 }
 
 function listSpellings(wording: Grammar): readonly Words[] {

@@ -1,3 +1,4 @@
+import { ToolmaskError } from '../errors.js';
 import type { Content, ContentPart, Message } from '../template/messages.js';
 
 const toParts = (content: Content): ContentPart[] =>
@@ -17,5 +18,16 @@ export function textOf(content: Content | null | undefined): string {
 
 export function imagesOf(messages: readonly Message[]): string[] {
   const parts = messages.flatMap(({ content }) => toParts(content ?? ''));
-  return parts.flatMap((part) => (part.type === 'image_url' ? [part.image_url.url] : []));
+  return parts.flatMap((part) => {
+    if (part.type === 'text') return [];
+    if (typeof part.image_url?.url === 'string') return [part.image_url.url];
+    throw new ToolmaskError('unsupported-content', "Media must be given as { type: 'image_url', image_url: { url } }.");
+  });
+}
+
+/** A result that was left as a value goes to the model as JSON. */
+export function withTextResult(message: Message): Message {
+  const content: unknown = message.content ?? '';
+  const isContent = typeof content === 'string' || Array.isArray(content);
+  return message.role !== 'tool' || isContent ? message : { ...message, content: JSON.stringify(content) };
 }

@@ -3,9 +3,11 @@ import { familyOf } from '../formats/detect.js';
 import { ENVELOPE } from '../formats/families/envelope.js';
 import type { Format } from '../formats/format.js';
 import { writeCalls } from '../formats/write.js';
+import { getOrMake } from '../schema/memo.js';
 import type { Message, ToolDefinition } from '../template/messages.js';
-import { type ChatTemplate, renderParts } from '../template/template.js';
+import { type ChatTemplate, type RenderInput, renderParts } from '../template/template.js';
 import { arrangeHistory, type HistoryStyle } from './history.js';
+import { joinParts } from './turn.js';
 
 /**
  * What a template really prints of a conversation with tools. Its capabilities do not settle that: they say which
@@ -33,22 +35,20 @@ const ANSWER: Message = { role: 'assistant', content: 'An answer.' };
 const known = new WeakMap<ChatTemplate, Map<Format, Coverage>>();
 
 export function coverageOf(template: ChatTemplate, format: Format): Coverage {
-  const byFormat = known.get(template) ?? new Map<Format, Coverage>();
-  const coverage = byFormat.get(format) ?? probe(template, format);
-  known.set(template, byFormat.set(format, coverage));
-  return coverage;
+  const byFormat = getOrMake(known, template, () => new Map<Format, Coverage>());
+  return getOrMake(byFormat, format, () => probe(template, format));
 }
 
-/** The definitions as the template takes them. */
-export function offer(definitions: readonly ToolDefinition[], { flatTools }: Format): ToolDefinition[] {
-  return definitions.map((definition) => (flatTools ? (definition.function as unknown as ToolDefinition) : definition));
+/** Tools as the template takes them. */
+export function offer(tools: readonly ToolDefinition[], { flatTools }: Format): readonly ToolDefinition[] {
+  return flatTools ? tools.map((tool) => tool.function as unknown as ToolDefinition) : tools;
 }
 
 function probe(template: ChatTemplate, format: Format): Coverage {
   const native = format !== ENVELOPE && format === familyOf(template);
-  const tools = native ? offer([PROBE_TOOL], format) : undefined;
+  const tools = native ? offer([PROBE_TOOL], format) : [];
   const prints = (messages: Message[], wanted: string[]): boolean => {
-    const prompt = essence(renderOrNothing(template, messages, tools));
+    const prompt = essence(renderOrNothing(template, { messages, tools }));
     return wanted.every((text) => prompt.includes(essence(text)));
   };
   const keeps = (style: HistoryStyle, ...turns: string[][]): boolean => {
@@ -93,11 +93,9 @@ function callTurn(words: string[]): Message[] {
 /** Templates of one family differ in spacing, quotes and numbering. */
 const essence = (text: string): string => text.replace(/[\s'"\d]/g, '');
 
-function renderOrNothing(template: ChatTemplate, messages: Message[], tools: ToolDefinition[] | undefined): string {
+function renderOrNothing(template: ChatTemplate, input: RenderInput): string {
   try {
-    return renderParts(template, { messages, tools })
-      .map((part) => part.text)
-      .join('');
+    return joinParts(renderParts(template, input));
   } catch (error) {
     if (error instanceof ToolmaskError) return '';
     throw error;

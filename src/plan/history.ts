@@ -4,7 +4,7 @@ import { type PastCall, writeCalls, writeValue } from '../formats/write.js';
 import type { AssistantMessage, Message, ToolCall, ToolMessage } from '../template/messages.js';
 import { trusted } from '../template/template.js';
 import { joinContent, textOf } from './content.js';
-import { describeResult } from './instructions.js';
+import { describeResults } from './instructions.js';
 
 /** Which parts of a history are left to the template. The plan writes the others into messages' content. */
 export interface HistoryStyle {
@@ -27,7 +27,7 @@ export function arrangeHistory(messages: readonly Message[], style: HistoryStyle
   let callCount = 0;
   for (let at = 0; at < messages.length; ) {
     const message = messages[at++];
-    if (message.role === 'tool') arranged.push(asUserTurn([message]));
+    if (message.role === 'tool') arranged.push(asUserTurn([message], style));
     else if (message.role !== 'assistant') arranged.push(message);
     else if (!message.tool_calls?.length) arranged.push(arrangeAnswer(message, style));
     else {
@@ -35,7 +35,7 @@ export function arrangeHistory(messages: readonly Message[], style: HistoryStyle
       while (messages[at]?.role === 'tool') results.push(messages[at++] as ToolMessage);
       const exchanges = message.tool_calls.map((call) => pair(call, callCount++, results, style.format));
       arranged.push(...arrangeCalls(message, exchanges, style));
-      if (results.length > 0) arranged.push(asUserTurn(results));
+      if (results.length > 0) arranged.push(asUserTurn(results, style));
     }
   }
   return arranged;
@@ -72,7 +72,7 @@ function arrangeCalls(message: AssistantMessage, exchanges: Exchange[], style: H
   return turns.flatMap((turn, index) => {
     const results = turn.flatMap(({ result }) => result ?? []);
     const calls = callTurn(index === 0 ? message : { role: 'assistant' }, turn, style);
-    return [calls, ...(style.results || results.length === 0 ? results : [asUserTurn(results)])];
+    return [calls, ...(style.results || results.length === 0 ? results : [asUserTurn(results, style)])];
   });
 }
 
@@ -83,6 +83,6 @@ function callTurn({ tool_calls: _, ...message }: AssistantMessage, turn: Exchang
   return { ...message, content: joinContent([said, writeCalls(style.format.forms[0], turn, trusted)], '\n') };
 }
 
-function asUserTurn(results: readonly ToolMessage[]): Message {
-  return { role: 'user', content: joinContent(results.map(describeResult), '\n') };
+function asUserTurn(results: readonly ToolMessage[], { enveloped }: HistoryStyle): Message {
+  return { role: 'user', content: describeResults(results, enveloped) };
 }

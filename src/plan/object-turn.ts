@@ -5,9 +5,10 @@ import type { Reading } from '../formats/read/cursor.js';
 import { Draft } from '../formats/read/draft.js';
 import { readValue } from '../formats/read/value.js';
 import type { SchemaInput } from '../schema/input.js';
+import { getOrMake } from '../schema/memo.js';
 import type { Message } from '../template/messages.js';
 import type { ChatTemplate } from '../template/template.js';
-import { Automata } from './automata.js';
+import { type Automata, createAutomata } from './automata.js';
 import { describeObject } from './instructions.js';
 import { Output, readAsAnswer, readReasoning, type Said, type TextEvent } from './output.js';
 import { type PreparedSchema, prepareSchema } from './prepared-schema.js';
@@ -57,19 +58,18 @@ export function createObjectTurn({
   thinking,
 }: ObjectTurnOptions): Turn<ObjectReader> {
   const schema = prepareSchema(input, 'object');
-  const voice = voiceOf(template);
   const format = familyOf(template);
+  const voice = voiceOf(template, format);
   const instructions = describeObject(schema.shown);
   const prompt = writePrompt({ template, format, messages, instructions, thinking: thinkingSwitch(thinking) });
   const { parts, start } = startReasoning(prompt.parts, voice, thinking, false);
-  const automata = automataBySchema.get(schema) ?? new Automata(schema.report);
-  automataBySchema.set(schema, automata);
+  const automata = getOrMake(automataBySchema, schema, () => createAutomata(schema.report));
   return {
     prompt: joinParts(parts),
     parts,
     stop: voice.stop,
     images: prompt.images,
-    automaton: automata.get([voice, start], () => framed(asAnswer(value(schema.node), voice), voice, start)),
+    automaton: automata([voice, start], () => framed(asAnswer(value(schema.node), voice), voice, start)),
     createReader: () => createObjectReader(schema, voice, start),
   };
 }

@@ -5,7 +5,7 @@ import { ENVELOPE } from '../formats/families/envelope.js';
 import type { Format } from '../formats/format.js';
 import type { Message } from '../template/messages.js';
 import type { ChatTemplate } from '../template/template.js';
-import { Automata } from './automata.js';
+import { createAutomata } from './automata.js';
 import { describeEnvelope } from './instructions.js';
 import { listTools, type PlannedTool, planTool, type ToolReportEntry } from './planned-tool.js';
 import { writePrompt } from './prompt.js';
@@ -83,11 +83,11 @@ function chooseFormat(template: ChatTemplate, wanted: FormatName | 'auto', refus
 
 function createPlan(template: ChatTemplate, tools: readonly PlannedTool[], settings: Settings): Plan {
   const { format, enveloped, refusals } = settings;
-  const voice = voiceOf(template);
+  const voice = voiceOf(template, format);
   const report = tools.flatMap((tool) => tool.report);
-  const automata = new Automata(report);
+  const automata = createAutomata(report);
   const definitions = tools.map((tool) => tool.definition);
-  const offered = enveloped ? { instructions: describeEnvelope(definitions, format, refusals) } : { definitions };
+  const offered = enveloped ? { instructions: describeEnvelope(definitions, refusals) } : { definitions };
   const forms = enveloped || tools.length > 0 ? format.forms : [];
   const parallel = format.forms.some((form) => form.separator);
 
@@ -113,7 +113,7 @@ function createPlan(template: ChatTemplate, tools: readonly PlannedTool[], setti
       images: prompt.images,
       automaton: open
         ? OPEN_AUTOMATON
-        : automata.get([toolChoice ?? 'auto', calls.maxCalls, start], () => turnGrammar(rules)),
+        : automata([toolChoice ?? 'auto', calls.maxCalls, start], () => turnGrammar(rules)),
       createReader: () => new TurnReader(rules),
     };
   }

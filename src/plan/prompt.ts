@@ -1,8 +1,9 @@
 import { ToolmaskError } from '../errors.js';
 import type { Format } from '../formats/format.js';
+import { normalise } from '../template/conversation.js';
 import type { Message, PromptPart, ToolDefinition } from '../template/messages.js';
 import { type ChatTemplate, renderParts } from '../template/template.js';
-import { imagesOf } from './content.js';
+import { imagesOf, withTextResult } from './content.js';
 import { coverageOf, offer } from './coverage.js';
 import { arrangeHistory } from './history.js';
 import { describeTools } from './instructions.js';
@@ -27,15 +28,15 @@ export interface Prompt {
 /** Renders a conversation, and supplies whatever the template would lose or refuse. */
 export function writePrompt(request: PromptRequest): Prompt {
   const { template, format, definitions = [], instructions, enveloped, thinking } = request;
-  checkMessages(request.messages);
+  checkMessages(request.messages, template);
   const coverage = coverageOf(template, format);
-  const history = arrangeHistory(request.messages, { ...coverage, enveloped });
-  const variables = thinking === undefined ? undefined : { enable_thinking: thinking };
+  const history = arrangeHistory(request.messages.map(withTextResult), { ...coverage, enveloped });
+  const variables = thinking === undefined ? {} : { enable_thinking: thinking };
 
   const render = (supplyTools: boolean, arrange: (messages: Message[]) => Message[]): Prompt => {
     const extra = supplyTools ? describeTools(definitions, format) : instructions;
     const messages = arrange(withSystemText(history, extra, supplyTools && format.toolList ? '' : '\n\n'));
-    const tools = supplyTools || definitions.length === 0 ? undefined : offer(definitions, format);
+    const tools = supplyTools ? [] : offer(definitions, format);
     return { parts: renderParts(template, { messages, tools, variables }), images: imagesOf(messages) };
   };
   const hasTools = definitions.length > 0;
@@ -62,8 +63,8 @@ function firstThatRenders(attempts: (() => Prompt)[]): Prompt {
   throw failure;
 }
 
-function checkMessages(messages: readonly Message[]): void {
-  if (!Array.isArray(messages) || messages.length === 0) {
-    throw new ToolmaskError('invalid-message', '`messages` must be a list with at least one message.');
-  }
+function checkMessages(messages: readonly Message[], { caps }: ChatTemplate): void {
+  // Before anything is moved, so that an error counts messages as the caller does.
+  normalise({ messages }, { ...caps, findJsonResults: false });
+  if (messages.length === 0) throw new ToolmaskError('invalid-message', '`messages` must hold at least one message.');
 }

@@ -1,7 +1,7 @@
 import { choice, type Grammar, gap, marker, NOTHING, optional, sequence, text } from '../automaton/grammar.js';
 import { ToolmaskError } from '../errors.js';
 import { familyOf } from '../formats/detect.js';
-import type { Enclosure } from '../formats/format.js';
+import type { Enclosure, Format } from '../formats/format.js';
 import { reasoningTags } from '../formats/reasoning.js';
 import { firstWords, spell } from '../formats/wording.js';
 import type { PromptPart } from '../template/messages.js';
@@ -25,8 +25,8 @@ export interface ReasoningStart {
   readonly budget?: number;
 }
 
-export function voiceOf(template: ChatTemplate): Voice {
-  const { reasoning = reasoningTags(template.source), answer, stop = [] } = familyOf(template);
+export function voiceOf(template: ChatTemplate, format: Format): Voice {
+  const { reasoning = reasoningTags(template.source), answer, stop = [] } = { ...familyOf(template), ...format };
   const reasons = firstWords(reasoning.close).some((word) => template.source.includes(word));
   return { reasoning, reasons, answer, stop };
 }

@@ -1,5 +1,6 @@
 import { ToolmaskError } from '../../errors.js';
 import { LIMITS } from '../../limits.js';
+import { childPointer } from '../../schema/json.js';
 
 type Container = unknown[] | Record<string, unknown>;
 
@@ -59,9 +60,7 @@ export class Draft {
 
   /** An error about the value being read. */
   fault(problem: string): ToolmaskError {
-    const pointer = this.frames
-      .map(({ key }) => `/${String(key).replaceAll('~', '~0').replaceAll('/', '~1')}`)
-      .join('');
+    const pointer = this.frames.reduce((parent, { key = '' }) => childPointer(parent, key), '');
     return new ToolmaskError('invalid-input', `${pointer || 'The value'} ${problem}.`, { pointer });
   }
 

@@ -1,4 +1,5 @@
 import { admits } from '../../schema/admits.js';
+import { getOrMake } from '../../schema/memo.js';
 import type { ObjectShape, Shape, ValueNode } from '../../schema/normal-form.js';
 
 /** The shapes that the schema allows for the value being read. */
@@ -7,9 +8,12 @@ export type Expected = readonly Shape[];
 const propertyIndexes = new WeakMap<ObjectShape, Map<string, ValueNode>>();
 
 function memberNode(shape: ObjectShape, key: string): ValueNode | undefined {
-  const index = propertyIndexes.get(shape) ?? new Map(shape.properties.map(({ name, value }) => [name, value]));
-  propertyIndexes.set(shape, index);
-  return index.get(key) ?? shape.others.find(({ names }) => admits({ shapes: [names] }, key))?.value;
+  const index = getOrMake(
+    propertyIndexes,
+    shape,
+    () => new Map(shape.properties.map(({ name, value }) => [name, value])),
+  );
+  return index.get(key) ?? shape.others.find(({ names }) => fits([names], key))?.value;
 }
 
 /** What is allowed at a key of an object, or at an index of an array. */
@@ -27,4 +31,5 @@ export const takesFreeString = (expected: Expected): boolean => expected.some(({
 export const takesString = (expected: Expected): boolean =>
   expected.some((shape) => shape.kind === 'string' || (shape.kind === 'literal' && typeof shape.value === 'string'));
 
-export const fits = (expected: Expected, value: unknown): boolean => admits({ shapes: [...expected] }, value);
+export const fits = (expected: Expected, value: unknown): boolean =>
+  admits({ pointer: '', shapes: [...expected] }, value);
