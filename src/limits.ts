@@ -10,4 +10,28 @@ export const LIMITS = {
   templateLength: 1_000_000,
   /** Bytes in one token. */
   tokenBytes: 1024,
+
+  /** Subschemas that one schema reaches. */
+  subschemas: 200_000,
+  /** Nesting of subschemas, and the length of a chain of `$ref`, `allOf` and the like. */
+  schemaDepth: 256,
+  /** Steps spent on merging one schema's subschemas. Past half of them, what is left of `oneOf` and `not` is reported. */
+  schemaWork: 4_000_000,
+  /** Alternatives that combining unions may give one value. Past them, the keyword is reported. */
+  alternatives: 256,
+  /** States for one pattern, or one `multipleOf`. Past them, the keyword is reported. */
+  languageStates: 10_000,
+  /** Steps spent on compiling one pattern. Past them, it is reported. */
+  patternWork: 1_000_000,
+
+  /** Nesting past which the mask admits only what a value needs in order to end. */
+  maskDepth: 200,
+  /** Readings of the text that the mask follows at once. Later ones drop. */
+  liveBranches: 1024,
+  /** Significant digits that the mask admits in a number: enough for any double. */
+  digits: 17,
+  /** Spaces or tabs that the mask admits after a newline. */
+  indent: 40,
+  /** Masks kept for the states of patterns and free text, for each vocabulary. The least recently used one goes. */
+  pooledMasks: 128,
 } as const;

@@ -9,7 +9,7 @@ export interface ValueSyntax {
   readonly strings: 'json' | 'python' | { readonly quote: string };
   /** Keys have no quotes. A bare key holds no whitespace and none of `:,{}[]<="'()`. */
   readonly bareKeys: boolean;
-  /** The spellings of the keywords. Where there are two, Python's is the usual one. */
+  /** Whether `True`, `False` and `None` do too. */
   readonly keywords: 'json' | 'json-or-python';
   /** Whether a space usually follows a comma or a colon. */
   readonly spaced: boolean;

@@ -5,6 +5,8 @@ import type { Language } from './language/language.js';
  * like are already worked in. A value fits a node if it fits one of its shapes. Every shape can be satisfied.
  */
 export interface ValueNode {
+  /** A JSON Pointer to the subschema that it stands for, or to the first of several. */
+  readonly pointer: string;
   shapes: Shape[];
   /** A shape whose least value can be written without coming back to this node. */
   simplest?: Shape;
@@ -31,6 +33,10 @@ export interface LiteralShape extends Reported {
 
 export interface NumberShape extends Reported {
   readonly kind: 'number';
+  readonly min: number;
+  readonly max: number;
+  /** The number is a multiple of each. */
+  readonly steps: readonly number[];
   /** The ways to write the numbers that fit. */
   readonly spellings: Language;
 }

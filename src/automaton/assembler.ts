@@ -1,0 +1,155 @@
+import {
+  type Automaton,
+  FORK,
+  LITERAL,
+  type MARKER,
+  NEXT,
+  PREFER,
+  RAW,
+  TEXT,
+  type TextTable,
+  UNBOUNDED,
+  UNSEEN,
+} from '../mask/layout.js';
+import type { Language } from '../schema/language/language.js';
+import { getOrMake } from '../schema/memo.js';
+import { textTable } from './text-tables.js';
+
+/** An instruction's position. Programs are written back to front: each piece is given the address that follows it. */
+export type Address = number;
+
+/** Text as its UTF-8 bytes, one to a character, so that it sorts and splits as the matcher reads it. */
+export type Bytes = string;
+
+export function bytesOf(text: string): Bytes {
+  return /^[\0-\x7f]*$/.test(text)
+    ? text
+    : Array.from(new TextEncoder().encode(text), (byte) => String.fromCharCode(byte)).join('');
+}
+
+export interface TextOptions {
+  readonly quoting?: number;
+  readonly min?: number;
+  readonly max?: number;
+  readonly distinct?: boolean;
+  readonly tokenBudget?: number;
+  /** For raw text: the characters that can come straight after it. Without them, its masks are not kept. */
+  readonly followers?: string;
+}
+
+export interface Branch {
+  readonly bytes: Bytes;
+  readonly next: Address;
+}
+
+/** Writes the instructions of src/mask/layout.ts. */
+export class Assembler {
+  private code = new Int32Array(1024);
+  private size = 0;
+  private readonly texts = new Map<TextTable, number>();
+
+  emit(opcode: number, next: Address = 0, a = 0, b = 0, c = 0): Address {
+    const at = this.reserve(5);
+    const { code } = this;
+    code[at] = opcode;
+    code[at + 1] = next;
+    code[at + 2] = Math.min(a, UNBOUNDED);
+    code[at + 3] = Math.min(b, UNBOUNDED);
+    code[at + 4] = Math.min(c, UNBOUNDED);
+    return at;
+  }
+
+  patch(instruction: Address, operand: number, value: number): void {
+    this.code[instruction + operand] = value;
+  }
+
+  /** A loop: `body` is given the address of its own start. */
+  loop(body: (start: Address) => Address): Address {
+    const jump = this.emit(FORK);
+    const start = body(jump);
+    this.patch(jump, NEXT, start);
+    return start;
+  }
+
+  fork(targets: readonly Address[]): Address {
+    if (targets.length === 1) return targets[0];
+    // The matcher takes the listed addresses first, and keeps the earliest branches when there are too many.
+    const at = this.withList(FORK, targets[targets.length - 1], targets.length - 1);
+    for (let index = 0; index < targets.length - 1; index++) this.code[at + 3 + index] = targets[index];
+    return at;
+  }
+
+  literal(bytes: Bytes, next: Address, opcode: typeof LITERAL | typeof MARKER = LITERAL): Address {
+    if (bytes === '') return next;
+    const at = this.withList(opcode, next, bytes.length);
+    for (let index = 0; index < bytes.length; index++) this.code[at + 3 + index] = bytes.charCodeAt(index);
+    return at;
+  }
+
+  text(
+    language: Language,
+    next: Address,
+    { quoting = RAW, min = 0, max = Infinity, distinct, tokenBudget = Infinity, followers }: TextOptions = {},
+  ): Address {
+    const table = getOrMake(this.texts, textTable(language, quoting, followers), () => this.texts.size);
+    const at = this.emit(TEXT, next, table, quoting, min);
+    const rest = this.reserve(3);
+    this.code[rest] = Math.min(max, UNBOUNDED);
+    this.code[rest + 1] = distinct ? 1 : 0;
+    this.code[rest + 2] = Math.min(tokenBudget, UNBOUNDED);
+    return at;
+  }
+
+  /** Any whitespace that `any` starts, or when looking ahead only `usual`. */
+  gap(any: Address, usual: Bytes, next: Address): Address {
+    return this.emit(PREFER, any, this.literal(usual, next));
+  }
+
+  /**
+   * One of the branches, which are sorted and distinct. With `firstBit`, they stand for the seen bits from there on, and
+   * a byte is admitted only if a branch behind it is still unseen. `spell` rewrites each stretch of bytes.
+   */
+  trie(branches: readonly Branch[], firstBit?: number, spell: (bytes: Bytes) => Bytes = (bytes) => bytes): Address {
+    const below = (start: number, end: number, depth: number): Address => {
+      const [first, last] = [branches[start].bytes, branches[end - 1].bytes];
+      let shared = end - start === 1 ? first.length : depth;
+      while (shared < first.length && first[shared] === last[shared]) shared++;
+      const targets: Address[] = [];
+      for (let from = start, to = start; end - start > 1 && from < end; from = to) {
+        while (to < end && branches[to].bytes[shared] === branches[from].bytes[shared]) to++;
+        targets.push(below(from, to, shared));
+      }
+      const stretch = this.literal(
+        spell(first.slice(depth, shared)),
+        end - start === 1 ? branches[start].next : this.fork(targets),
+      );
+      return firstBit === undefined ? stretch : this.emit(UNSEEN, stretch, firstBit + start, firstBit + end);
+    };
+    return below(0, branches.length, 0);
+  }
+
+  finish(start: Address, open = false): Automaton {
+    return { open, code: this.code.slice(0, this.size), start, texts: [...this.texts.keys()] };
+  }
+
+  private withList(opcode: number, next: Address, length: number): Address {
+    const at = this.reserve(3 + length);
+    this.code[at] = opcode;
+    this.code[at + 1] = next;
+    this.code[at + 2] = length;
+    return at;
+  }
+
+  private reserve(count: number): Address {
+    const at = this.size;
+    this.size += count;
+    if (this.size > this.code.length) {
+      const code = new Int32Array(2 * this.size);
+      code.set(this.code);
+      this.code = code;
+    }
+    return at;
+  }
+}
+
+export const byBytes = (a: { bytes: Bytes }, b: { bytes: Bytes }): number => (a.bytes < b.bytes ? -1 : 1);

@@ -1,0 +1,36 @@
+import { ToolmaskError } from '../errors.js';
+import type { Automaton } from '../mask/layout.js';
+import { analyseSchema } from '../schema/analyse.js';
+import { type SchemaInput, toJsonSchema } from '../schema/input.js';
+import type { ReportEntry } from '../schema/normal-form.js';
+import type { Violation } from '../schema/validate.js';
+import { compileGrammar } from './compile.js';
+import { value } from './grammar.js';
+import { rememberGrammar } from './origins.js';
+
+export interface CompileSchemaOptions {
+  /** `'allow'` is the specification. With `'forbid'`, an object that declares keys and says nothing of others is closed. */
+  readonly undeclaredKeys?: 'allow' | 'forbid';
+}
+
+export interface CompiledSchema {
+  readonly automaton: Automaton;
+  /** All that the mask leaves to the validator. */
+  readonly report: readonly ReportEntry[];
+  /** Empty if the value is valid. */
+  validate(value: unknown): Violation[];
+}
+
+/** Compiles the schema of one JSON value. */
+export function compileSchema(
+  schema: SchemaInput,
+  { undeclaredKeys = 'allow' }: CompileSchemaOptions = {},
+): CompiledSchema {
+  if (undeclaredKeys !== 'allow' && undeclaredKeys !== 'forbid')
+    throw new ToolmaskError('invalid-option', "Set `undeclaredKeys` to 'allow' or 'forbid'.");
+  const { node, report, validate } = analyseSchema(toJsonSchema(schema), { undeclaredKeys });
+  const grammar = value(node);
+  const automaton = compileGrammar(grammar);
+  rememberGrammar(automaton, grammar, report);
+  return { automaton, report, validate };
+}

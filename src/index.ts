@@ -1,0 +1,13 @@
+export { type ErrorCode, ToolmaskError } from './errors.js';
+export { loadModel } from './model/load-model.js';
+export type { LoadOptions, ModelSource } from './model/load-options.js';
+export { type Tool, type ToolContext, type Tools, tool } from './plan/tool.js';
+export type { Chat } from './run/chat.js';
+export type { GenerateOptions, TokenReport, Usage } from './run/engine.js';
+export type { Run, RunEvent, RunResult } from './run/events.js';
+export type { Model, ModelInfo } from './run/model.js';
+export type { ChatOptions, SendOptions } from './run/options.js';
+export type { JsonSchema } from './schema/input.js';
+export { inspectModel, listModels, type ModelStatus, removeModel, type StoredModel } from './store/catalog.js';
+export type { Progress } from './store/progress.js';
+export type { Content, Message, ToolCall } from './template/messages.js';

@@ -1,0 +1,130 @@
+/**
+ * The machine's stacks. A frame never changes once it is made: a change makes a copy. So threads share the frames that
+ * they have in common, and a walk takes back all it did by resetting `top`.
+ */
+
+export const PARENT = 0;
+export const RETURN_TO = 1;
+const SIZE = 2;
+export const DEPTH = 3;
+/** The members of the array or object so far. */
+export const COUNT = 4;
+/** How many of them were owed. */
+export const PAID = 5;
+/** The seen-key bits, then a hash of each distinct text. */
+const WORDS = 6;
+
+/** The frame under every stack. It is its own parent. */
+export const BASE_FRAME = 0;
+const FIRST_CAPACITY = 2048;
+/** In place of a frame's size once it has moved. Its new position then replaces its parent. */
+const MOVED = -1;
+
+export class Frames {
+  data: Int32Array = new Int32Array(FIRST_CAPACITY);
+  top = WORDS;
+  private spare: Int32Array = new Int32Array(FIRST_CAPACITY);
+
+  reset(): void {
+    this.top = WORDS;
+  }
+
+  push(parent: number, returnTo: number, words: number): number {
+    const frame = this.allocate(WORDS + words);
+    const { data } = this;
+    data[frame + PARENT] = parent;
+    data[frame + RETURN_TO] = returnTo;
+    data[frame + DEPTH] = data[parent + DEPTH] + 1;
+    for (let at = frame + COUNT; at < this.top; at++) data[at] = 0;
+    return frame;
+  }
+
+  /** The frame with one more member. */
+  take(frame: number, paid: number, bit: number): number {
+    const copy = this.copy(frame, 0);
+    const { data } = this;
+    data[copy + COUNT]++;
+    data[copy + PAID] += paid;
+    if (bit >= 0) data[copy + WORDS + (bit >>> 5)] |= 1 << bit;
+    return copy;
+  }
+
+  hasSeen(frame: number, bit: number): boolean {
+    return (this.data[frame + WORDS + (bit >>> 5)] & (1 << bit)) !== 0;
+  }
+
+  hasUnseen(frame: number, first: number, end: number): boolean {
+    for (let bit = first; bit < end; bit = (bit | 31) + 1) {
+      const unseen = ~this.data[frame + WORDS + (bit >>> 5)] >> bit;
+      if (unseen !== 0) return bit + 31 - Math.clz32(unseen & -unseen) < end;
+    }
+    return false;
+  }
+
+  /** The frame with `hash` among its texts, or -1 if it is there already. A collision can only refuse a text. */
+  remember(frame: number, hash: number): number {
+    const end = frame + this.data[frame + SIZE];
+    for (let at = frame + WORDS; at < end; at++) if (this.data[at] === hash) return -1;
+    const copy = this.copy(frame, 1);
+    this.data[this.top - 1] = hash;
+    return copy;
+  }
+
+  areEqual(first: number, second: number): boolean {
+    const { data } = this;
+    for (let a = first, b = second; a !== b; a = data[a + PARENT], b = data[b + PARENT]) {
+      if (a === BASE_FRAME || b === BASE_FRAME) return false;
+      for (let at = RETURN_TO; at < data[a + SIZE]; at++) if (data[a + at] !== data[b + at]) return false;
+    }
+    return true;
+  }
+
+  /** Once half the space is used, drops the frames that no thread holds. The threads' frames are every `stride` numbers. */
+  collect(threads: Int32Array, first: number, end: number, stride: number): void {
+    if (this.top * 2 < this.data.length) return;
+    const old = this.data;
+    this.data = this.spare;
+    this.spare = old;
+    this.top = WORDS;
+    for (let at = first; at < end; at += stride) threads[at] = this.move(threads[at]);
+    for (let frame = WORDS; frame < this.top; frame += this.data[frame + SIZE]) {
+      this.data[frame + PARENT] = this.move(this.data[frame + PARENT]);
+    }
+    if (this.top * 4 > this.data.length) this.grow();
+  }
+
+  private move(frame: number): number {
+    const old = this.spare;
+    if (frame === BASE_FRAME) return frame;
+    if (old[frame + SIZE] !== MOVED) {
+      const moved = this.top;
+      for (let at = 0; at < old[frame + SIZE]; at++) this.data[this.top++] = old[frame + at];
+      old[frame + SIZE] = MOVED;
+      old[frame + PARENT] = moved;
+    }
+    return old[frame + PARENT];
+  }
+
+  private copy(frame: number, extra: number): number {
+    const size = this.data[frame + SIZE];
+    const copy = this.allocate(size + extra);
+    const { data } = this;
+    for (let at = 0; at < size; at++) if (at !== SIZE) data[copy + at] = data[frame + at];
+    return copy;
+  }
+
+  private allocate(size: number): number {
+    const frame = this.top;
+    this.top += size;
+    while (this.top > this.data.length) this.grow();
+    this.data[frame + SIZE] = size;
+    return frame;
+  }
+
+  private grow(): void {
+    const data = new Int32Array(2 * this.data.length);
+    data.set(this.data);
+    this.data = data;
+    this.spare = new Int32Array(data.length);
+  }
+}

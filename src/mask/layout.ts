@@ -1,0 +1,108 @@
+/**
+ * The layout of an automaton: a program for a small pushdown machine that reads bytes, and the tables of the regular
+ * languages that it uses. It is plain data, independent of any vocabulary.
+ */
+
+/** Opaque and cloneable. It is valid within one version of the package. */
+export interface Automaton {
+  /** Nothing but invalid UTF-8 is masked, so control tokens pass too. */
+  readonly open: boolean;
+  /** @internal */
+  readonly code: Int32Array;
+  /** @internal */
+  readonly start: number;
+  /** @internal */
+  readonly texts: readonly TextTable[];
+}
+
+/** Stands for "no bound" wherever the program or a table holds a count. */
+export const UNBOUNDED = 0x3fffffff;
+
+// An instruction is its opcode, the address of the one that follows, then its operands.
+export const NEXT = 1;
+export const A = 2;
+export const B = 3;
+export const C = 4;
+
+/** The text is complete. */
+export const END = 0;
+/** Reads the A bytes that start at B. */
+export const LITERAL = 1;
+/** As LITERAL, but a control token with that spelling does too. */
+export const MARKER = 2;
+/** Reads characters. Its operands are the TEXT_ offsets below. */
+export const TEXT = 3;
+/** Goes on at NEXT, and also at each of the A addresses that start at B. */
+export const FORK = 4;
+/** Goes on at NEXT, or at A when looking for the usual spelling. */
+export const PREFER = 5;
+/** Pushes a frame with B words of seen-key bits, and runs the value at A. */
+export const CALL = 6;
+export const RETURN = 7;
+/** Counts a member of the array or object. It pays off A of the members owed, and sets seen bit B unless that is -1. */
+export const TAKE = 8;
+
+// Guards read no byte. They stand before the first byte of a choice, so that the machine never enters a dead end.
+/** Some seen bit from A up to B is clear. */
+export const UNSEEN = 9;
+/** Seen bit A is clear, or seen bit B is set. */
+export const NEEDS = 10;
+/** Fewer than the A members owed (required keys, items that `contains` asks for) are written. */
+export const OWES = 11;
+/** An optional member fits beside the A owed: there may be B members, or C once nesting is at its limit. */
+export const ROOM = 12;
+/** OWES or ROOM holds. */
+export const MORE = 13;
+/** The A members owed are written, and at least B in all. */
+export const FULFILLED = 14;
+/** Nesting is under its limit. */
+export const SHALLOW = 15;
+
+/** An index into `texts`. */
+export const TEXT_TABLE = 2;
+/** The closing quote, which the instruction reads. RAW text has no quote or escapes, and may end wherever it is whole. */
+export const TEXT_QUOTING = 3;
+export const TEXT_MIN = 4;
+export const TEXT_MAX = 5;
+/** 1 if the text must differ from each earlier such text in its frame. */
+export const TEXT_DISTINCT = 6;
+/** No character is begun once this many tokens are accepted. */
+export const TEXT_BUDGET = 7;
+
+// A quoting's low byte is its closing quote.
+export const RAW = 0;
+export const JSON_QUOTED = 0x22;
+export const PYTHON_DOUBLE_QUOTED = 0x122;
+export const PYTHON_SINGLE_QUOTED = 0x127;
+
+/** A deterministic automaton over code points. From each of its states, acceptance can be reached. */
+export interface TextTable {
+  /** One record for each state. A state is named by its record's offset, and 0 is the start. */
+  readonly states: Int32Array;
+  readonly breadth: number;
+  /** The greatest SHORTEST. */
+  readonly farthest: number;
+  /** Names the language and the way it is quoted, so that matchers share its masks. Empty if they are not worth keeping. */
+  readonly key: string;
+  /** For raw text, the bytes that may come straight after it. */
+  readonly followers: Uint8Array;
+}
+
+/** The fewest characters from here to acceptance: 0 in an accepting state. */
+export const SHORTEST = 0;
+/** The most, or UNBOUNDED. */
+export const LONGEST = 1;
+/** 1 if so many characters lead on that a walk would cover much of the vocabulary. */
+export const BROAD = 2;
+export const EDGE_COUNT = 3;
+/** Sorted, disjoint edges: first code point, last code point, target. */
+export const EDGES = 4;
+export const EDGE_SIZE = 3;
+
+// The breadth of a language says how much of the vocabulary's precomputed string masks holds for it.
+export const PARTIAL = 0;
+/** Any text can still be completed. */
+export const TOTAL = 1;
+/** Any text is accepted, but for some that are empty or end in an ASCII letter or digit, such as declared keys. */
+export const ALL_BUT_WORDS = 2;
+export const ALL = 3;

@@ -1,0 +1,68 @@
+import type { Frames } from './frames.js';
+import { type Automaton, MARKER } from './layout.js';
+import { byteTrie, PathTrie } from './small-tries.js';
+import { PC, STATE, THREAD_SIZE, Threads } from './threads.js';
+import { ROOT } from './trie.js';
+import { Walker } from './walker.js';
+
+/** The words of a byte mask that hold UTF-8's continuation bytes, 0x80 to 0xbf. */
+const CONTINUATION_WORD = 4;
+
+/** Finds the text that leaves no choice, so that an engine can evaluate it in one batch. */
+export class LookAhead {
+  private readonly frames: Frames;
+  private readonly path = new PathTrie(1);
+  private readonly pathWalker: Walker;
+  private readonly byteWalker: Walker;
+  private readonly nextBytes = new Uint32Array(8);
+  private readonly scratch: readonly Threads[];
+
+  constructor(automaton: Automaton, frames: Frames) {
+    this.frames = frames;
+    this.pathWalker = new Walker(automaton, this.path, frames);
+    this.byteWalker = new Walker(automaton, byteTrie(), frames);
+    this.pathWalker.usual = this.byteWalker.usual = true;
+    this.scratch = [new Threads(frames), new Threads(frames)];
+  }
+
+  /** The span never stops inside a character, nor inside a marker, which the model may want as one token. */
+  spell(from: Threads, acceptedTokens: number, out: Uint8Array): number {
+    const top = this.frames.top;
+    this.pathWalker.acceptedTokens = this.byteWalker.acceptedTokens = acceptedTokens;
+    let whole = 0;
+    for (let threads = from, length = 0; ; length++) {
+      this.byteWalker.fill(threads, this.nextBytes);
+      if (!this.isInsideCharacter() && !this.isInsideMarker(threads)) whole = length;
+      const byte = this.onlyByte();
+      if (byte < 0 || this.byteWalker.complete || length === out.length) break;
+      out[length] = byte;
+      this.path.hold(ROOT, out, length, length + 1);
+      this.pathWalker.advance(threads, this.scratch[length & 1]);
+      threads = this.scratch[length & 1];
+    }
+    this.frames.top = top;
+    return whole;
+  }
+
+  private onlyByte(): number {
+    let byte = -1;
+    for (let word = 0; word < this.nextBytes.length; word++) {
+      const bits = this.nextBytes[word] | 0;
+      if (bits === 0) continue;
+      if (byte >= 0 || (bits & (bits - 1)) !== 0) return -1;
+      byte = 32 * word + 31 - Math.clz32(bits);
+    }
+    return byte;
+  }
+
+  private isInsideCharacter(): boolean {
+    return (this.nextBytes[CONTINUATION_WORD] | this.nextBytes[CONTINUATION_WORD + 1]) !== 0;
+  }
+
+  private isInsideMarker({ data, end }: Threads): boolean {
+    for (let at = 0; at < end; at += THREAD_SIZE) {
+      if (this.pathWalker.code[data[at + PC]] === MARKER && data[at + STATE] > 0) return true;
+    }
+    return false;
+  }
+}

@@ -1,0 +1,127 @@
+import { ToolmaskError } from '../errors.js';
+import { BASE_FRAME, Frames } from './frames.js';
+import type { Automaton } from './layout.js';
+import { LookAhead } from './look-ahead.js';
+import { PathTrie } from './small-tries.js';
+import { FRAME, THREAD_SIZE, Threads } from './threads.js';
+import { ROOT, SPECIAL_ROOT, setBits } from './trie.js';
+import { END_TOKEN, ORDINARY_TOKEN, SPECIAL_TOKEN, type Vocabulary } from './vocabulary.js';
+import { Walker } from './walker.js';
+
+/** Follows one text, token by token. None of its methods allocates once it is warm. */
+export interface Matcher {
+  /** Sets bit `id & 31` of word `id >>> 5` for each allowed token, and clears the rest. */
+  fillMask(mask: Uint32Array): void;
+  /** An end token is allowed exactly when the text is complete, and nothing after it. */
+  allows(id: number): boolean;
+  /** Returns false, and changes nothing, if the token is not allowed. */
+  accept(id: number): boolean;
+  /** Goes back to the start of the text. */
+  reset(): void;
+}
+
+export function createMatcher(automaton: Automaton, vocabulary: Vocabulary): Matcher {
+  if (!automaton?.code || !vocabulary?.trie) {
+    throw new ToolmaskError(
+      'invalid-option',
+      'Pass the `automaton` of a compiled schema or a turn, then the result of createVocabulary.',
+    );
+  }
+  return new TokenMatcher(automaton, vocabulary);
+}
+
+/** @internal */
+export class TokenMatcher implements Matcher {
+  private readonly automaton: Automaton;
+  private readonly vocabulary: Vocabulary;
+  private readonly frames = new Frames();
+  private threads = new Threads(this.frames);
+  private survivors = new Threads(this.frames);
+  private readonly path: PathTrie;
+  private readonly pathWalker: Walker;
+  private readonly trieWalker: Walker;
+  private ahead: LookAhead | undefined = undefined;
+
+  constructor(automaton: Automaton, vocabulary: Vocabulary) {
+    this.automaton = automaton;
+    this.vocabulary = vocabulary;
+    this.path = new PathTrie(vocabulary.longestToken);
+    this.pathWalker = new Walker(automaton, this.path, this.frames);
+    this.trieWalker = new Walker(automaton, vocabulary.trie, this.frames, vocabulary);
+    this.reset();
+  }
+
+  reset(): void {
+    this.frames.reset();
+    this.threads.end = 0;
+    this.threads.add(this.automaton.start, BASE_FRAME, 0, 0, 0, 0);
+    this.pathWalker.acceptedTokens = this.trieWalker.acceptedTokens = 0;
+  }
+
+  fillMask(mask: Uint32Array): void {
+    const { size, end, special } = this.vocabulary;
+    if (!(mask.length * 32 >= size)) {
+      throw new ToolmaskError(
+        'invalid-option',
+        `Pass a Uint32Array of at least ${Math.ceil(size / 32)} words as the mask.`,
+      );
+    }
+    this.trieWalker.fill(this.threads, mask);
+    if (!this.trieWalker.complete) return;
+    setBits(mask, end, 0, end.length);
+    if (this.automaton.open) setBits(mask, special, 0, special.length);
+  }
+
+  allows(id: number): boolean {
+    const top = this.frames.top;
+    const allowed = this.read(id);
+    this.frames.top = top;
+    return allowed;
+  }
+
+  accept(id: number): boolean {
+    const { frames, threads, survivors } = this;
+    const top = frames.top;
+    if (!this.read(id)) {
+      frames.top = top;
+      return false;
+    }
+    this.trieWalker.acceptedTokens = ++this.pathWalker.acceptedTokens;
+    if (this.passesThrough(id)) return true;
+    this.threads = survivors;
+    this.survivors = threads;
+    frames.collect(survivors.data, FRAME, survivors.end, THREAD_SIZE);
+    return true;
+  }
+
+  /** Writes the bytes that must come next, with whitespace in its usual spelling, and returns their count. */
+  lookAhead(out: Uint8Array): number {
+    this.ahead ??= new LookAhead(this.automaton, this.frames);
+    return this.ahead.spell(this.threads, this.pathWalker.acceptedTokens, out);
+  }
+
+  /** Leaves in `survivors` the threads after the token, and says whether it is allowed. */
+  private read(id: number): boolean {
+    const { kinds, spellings } = this.vocabulary;
+    const kind = kinds[id];
+    if (kind === END_TOKEN || this.passesThrough(id)) {
+      this.path.hold(ROOT, spellings.bytes, 0, 0);
+      this.pathWalker.advance(this.threads, this.survivors);
+      return this.pathWalker.complete;
+    }
+    if (kind !== ORDINARY_TOKEN && kind !== SPECIAL_TOKEN) return false;
+    this.path.hold(
+      kind === SPECIAL_TOKEN ? SPECIAL_ROOT : ROOT,
+      spellings.bytes,
+      spellings.offsets[id],
+      spellings.offsets[id + 1],
+    );
+    this.pathWalker.advance(this.threads, this.survivors);
+    return this.survivors.end > 0;
+  }
+
+  /** Open text takes any control token between two characters, and goes on as before. */
+  private passesThrough(id: number): boolean {
+    return this.automaton.open && this.vocabulary.kinds[id] === SPECIAL_TOKEN;
+  }
+}

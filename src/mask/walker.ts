@@ -1,0 +1,230 @@
+import { LIMITS } from '../limits.js';
+import { COUNT, DEPTH, type Frames, PAID, PARENT, RETURN_TO } from './frames.js';
+import {
+  A,
+  type Automaton,
+  B,
+  C,
+  CALL,
+  END,
+  FORK,
+  FULFILLED,
+  LITERAL,
+  MARKER,
+  MORE,
+  NEEDS,
+  NEXT,
+  OWES,
+  PREFER,
+  RETURN,
+  ROOM,
+  TAKE,
+  TEXT,
+  UNSEEN,
+} from './layout.js';
+import { TextWalker } from './text-walker.js';
+import { FRAME, HASH, LENGTH, PARTIAL, PC, STATE, THREAD_SIZE, type Threads } from './threads.js';
+import {
+  CHILDREN_END,
+  childOf,
+  FIRST_CHILD,
+  FIRST_TOKEN,
+  NO_NODE,
+  NODE_SIZE,
+  ROOT,
+  SPECIAL_ROOT,
+  setBits,
+  TOKENS_END,
+  type Trie,
+} from './trie.js';
+import type { Vocabulary } from './vocabulary.js';
+
+const NO_MASK = new Uint32Array(0);
+
+/**
+ * Runs the program down a trie, depth first. The program has no dead ends, so every token that it reaches is allowed.
+ * The same walk fills a mask from the whole vocabulary, and advances the threads along one token.
+ */
+export class Walker {
+  readonly code: Int32Array;
+  readonly trie: Trie;
+  readonly frames: Frames;
+  /** Whether the last walk found that the text may end here. */
+  complete = false;
+  /** Takes only the usual spelling where there is one. */
+  usual = false;
+  acceptedTokens = 0;
+  private mask: Uint32Array = NO_MASK;
+  /** Set while nothing is in the mask, so that a precomputed one can be copied rather than merged. */
+  private blank = true;
+  private lastShared: Uint32Array = NO_MASK;
+  private survivors: Threads | undefined = undefined;
+  private readonly text: TextWalker;
+
+  /** With `vocabulary`, whose trie this is, walks through texts use its precomputed masks. */
+  constructor(automaton: Automaton, trie: Trie, frames: Frames, vocabulary?: Vocabulary) {
+    this.code = automaton.code;
+    this.trie = trie;
+    this.frames = frames;
+    this.text = new TextWalker(this, automaton.texts, vocabulary);
+  }
+
+  /** Sets the bit of each token that some thread can read, and clears the rest. */
+  fill(threads: Threads, mask: Uint32Array): void {
+    const top = this.frames.top;
+    this.mask = mask.fill(0);
+    this.survivors = undefined;
+    this.blank = true;
+    this.lastShared = NO_MASK;
+    this.walk(threads);
+    this.frames.top = top;
+  }
+
+  /** Replaces `survivors` with the threads as they stand after the trie's token. */
+  advance(threads: Threads, survivors: Threads): void {
+    survivors.end = 0;
+    this.survivors = survivors;
+    this.walk(threads);
+  }
+
+  private walk({ data, end }: Threads): void {
+    const { code } = this;
+    this.complete = false;
+    // Texts go first, since they are the ones with masks to copy.
+    for (let at = 0; at < end; at += THREAD_SIZE) {
+      if (code[data[at + PC]] !== TEXT) continue;
+      this.text.enter(
+        data[at + PC],
+        ROOT,
+        data[at + FRAME],
+        data[at + STATE],
+        data[at + LENGTH],
+        data[at + PARTIAL],
+        data[at + HASH],
+      );
+    }
+    for (let at = 0; at < end; at += THREAD_SIZE) {
+      if (code[data[at + PC]] === TEXT) continue;
+      if (data[at + STATE] === 0) this.run(data[at + PC], ROOT, data[at + FRAME]);
+      else this.readLiteral(data[at + PC], ROOT, data[at + FRAME], data[at + STATE]);
+    }
+  }
+
+  /** Notes that the bytes up to `node` can be read, and where they leave the thread. */
+  reach(node: number, pc: number, frame: number, state: number, length: number, partial: number, hash: number): void {
+    const { nodes, tokens } = this.trie;
+    const first = nodes[node * NODE_SIZE + FIRST_TOKEN];
+    const end = nodes[node * NODE_SIZE + TOKENS_END];
+    if (first === end) return;
+    if (this.survivors === undefined) this.include(tokens, first, end);
+    else this.survivors.add(pc, frame, state, length, partial, hash);
+  }
+
+  include(tokens: Int32Array, start: number, end: number): void {
+    setBits(this.mask, tokens, start, end);
+    this.blank = false;
+  }
+
+  merge(other: Uint32Array): void {
+    const { mask } = this;
+    if (this.blank) mask.set(other);
+    else for (let word = 0; word < other.length; word++) mask[word] |= other[word];
+    this.blank = false;
+  }
+
+  /** Merges a mask that never changes. Many threads may bring the same one, and once is enough. */
+  mergeShared(other: Uint32Array): void {
+    if (other !== this.lastShared) this.merge(other);
+    this.lastShared = other;
+  }
+
+  /** Goes on at the start of instruction `pc`, having just read the byte that leads to `node`. */
+  arrive(pc: number, node: number, frame: number): void {
+    this.reach(node, pc, frame, 0, 0, 0, 0);
+    this.run(pc, node, frame);
+  }
+
+  /** Runs from the start of instruction `start`, below `node`. */
+  run(start: number, node: number, startFrame: number): void {
+    const { code, frames } = this;
+    const { nodes } = this.trie;
+    // At a leaf there is nothing left to read.
+    if (node !== ROOT && nodes[node * NODE_SIZE + FIRST_CHILD] === nodes[node * NODE_SIZE + CHILDREN_END]) return;
+    for (let pc = start, frame = startFrame; ; ) {
+      switch (code[pc]) {
+        case END:
+          if (node === ROOT) this.complete = true;
+          return;
+        case MARKER:
+          if (node === ROOT) this.readControlToken(pc, frame);
+          this.readLiteral(pc, node, frame, 0);
+          return;
+        case LITERAL:
+          this.readLiteral(pc, node, frame, 0);
+          return;
+        case TEXT:
+          this.text.enter(pc, node, frame, 0, 0, 0, 0);
+          return;
+        case FORK:
+          for (let index = 0; index < code[pc + A]; index++) this.run(code[pc + B + index], node, frame);
+          pc = code[pc + NEXT];
+          break;
+        case PREFER:
+          pc = code[pc + (this.usual ? A : NEXT)];
+          break;
+        case CALL:
+          frame = frames.push(frame, code[pc + NEXT], code[pc + B]);
+          pc = code[pc + A];
+          break;
+        case RETURN:
+          pc = frames.data[frame + RETURN_TO];
+          frame = frames.data[frame + PARENT];
+          break;
+        case TAKE:
+          frame = frames.take(frame, code[pc + A], code[pc + B]);
+          pc = code[pc + NEXT];
+          break;
+        default:
+          if (!this.holds(pc, frame)) return;
+          pc = code[pc + NEXT];
+      }
+    }
+  }
+
+  private holds(pc: number, frame: number): boolean {
+    const { code, frames } = this;
+    const guard = code[pc];
+    if (guard === UNSEEN) return frames.hasUnseen(frame, code[pc + A], code[pc + B]);
+    if (guard === NEEDS) return !frames.hasSeen(frame, code[pc + A]) || frames.hasSeen(frame, code[pc + B]);
+    const count = frames.data[frame + COUNT];
+    const shallow = frames.data[frame + DEPTH] < LIMITS.maskDepth;
+    if (guard === OWES || guard === FULFILLED || guard === ROOM || guard === MORE) {
+      const unpaid = code[pc + A] - frames.data[frame + PAID];
+      if (guard === OWES) return unpaid > 0;
+      if (guard === FULFILLED) return unpaid === 0 && count >= code[pc + B];
+      return (guard === MORE && unpaid > 0) || count + unpaid < code[pc + (shallow ? B : C)];
+    }
+    return shallow;
+  }
+
+  private readLiteral(pc: number, from: number, frame: number, alreadyRead: number): void {
+    const { code, trie } = this;
+    const last = code[pc + A] - 1;
+    for (let node = from, at = alreadyRead; ; at++) {
+      node = childOf(trie, node, code[pc + B + at]);
+      if (node === NO_NODE) return;
+      if (at === last) {
+        this.arrive(code[pc + NEXT], node, frame);
+        return;
+      }
+      this.reach(node, pc, frame, at + 1, 0, 0, 0);
+    }
+  }
+
+  private readControlToken(pc: number, frame: number): void {
+    const { code, trie } = this;
+    let node = SPECIAL_ROOT;
+    for (let at = 0; at < code[pc + A] && node !== NO_NODE; at++) node = childOf(trie, node, code[pc + B + at]);
+    if (node !== NO_NODE) this.reach(node, code[pc + NEXT], frame, 0, 0, 0, 0);
+  }
+}

@@ -1,0 +1,36 @@
+import { undeclaredKeys } from './admits.js';
+import type { JsonSchema } from './input.js';
+import { isObject } from './json.js';
+import type { ReportEntry, ValueNode } from './normal-form.js';
+import { type NormaliseOptions, normalise } from './normalise.js';
+import { prune } from './prune.js';
+import { readSchema } from './read.js';
+import { type Violation, validate } from './validate.js';
+
+export interface Analysis {
+  readonly node: ValueNode;
+  readonly report: ReportEntry[];
+  validate(value: unknown): Violation[];
+}
+
+/** Turns a JSON Schema of any draft into its normal form, its report and its validator. */
+export function analyseSchema(document: JsonSchema, options: NormaliseOptions): Analysis {
+  const schema = readSchema(document);
+  const node = normalise(schema, options);
+  const report = prune(node);
+  return {
+    node,
+    report,
+    validate(value) {
+      const violations = validate(schema, value);
+      if (violations.length > 0) return violations;
+      if (options.toolInput && !isObject(value)) return [{ pointer: '', keyword: 'type', message: 'must be object' }];
+      if (options.undeclaredKeys === 'allow') return [];
+      return undeclaredKeys(node, value).map((pointer) => ({
+        pointer,
+        keyword: 'additionalProperties',
+        message: 'is not allowed',
+      }));
+    },
+  };
+}

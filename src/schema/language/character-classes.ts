@@ -1,0 +1,54 @@
+import type { AST } from '@eslint-community/regexpp';
+import { getOrMake } from '../memo.js';
+import { codePointOf, invert, type Ranges, rangesOf, SCALARS, unite } from './ranges.js';
+
+/** A part of a regular expression that matches one character. */
+export type OneCharacter = AST.Character | AST.CharacterSet | AST.CharacterClass | AST.CharacterClassRange;
+
+const span = (first: string, last: string): [number, number] => [codePointOf(first), codePointOf(last)];
+
+const SHORTHANDS = {
+  any: invert(rangesOf('\n\r\u2028\u2029')),
+  digit: [span('0', '9')],
+  word: [span('0', '9'), span('A', 'Z'), span('_', '_'), span('a', 'z')],
+  space: unite([
+    span('\t', '\r'),
+    span('\u2000', '\u200a'),
+    ...rangesOf(' \u00a0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff'),
+  ]),
+} satisfies Record<string, Ranges>;
+
+export function charactersOf(node: OneCharacter): Ranges {
+  if (node.type === 'Character') return [[node.value, node.value]];
+  if (node.type === 'CharacterClassRange') return [[node.min.value, node.max.value]];
+  if (node.type === 'CharacterSet' && node.kind === 'any') return SHORTHANDS.any;
+  const ranges =
+    node.type === 'CharacterClass'
+      ? unite((node.elements as OneCharacter[]).flatMap(charactersOf))
+      : node.kind === 'property'
+        ? propertyRanges(node.value === null ? node.key : `${node.key}=${node.value}`)
+        : SHORTHANDS[node.kind];
+  return node.negate ? invert(ranges) : ranges;
+}
+
+/** The surrogates and the planes all start at multiples of this. */
+const BLOCK = 0x800;
+const properties = new Map<string, Ranges>();
+
+/** Asks the JavaScript engine, so that no Unicode tables are shipped and the mask agrees with `RegExp`. */
+function propertyRanges(property: string): Ranges {
+  return getOrMake(properties, property, () => {
+    const runs = new RegExp(`\\p{${property}}+`, 'gu');
+    const ranges: [number, number][] = [];
+    for (const [first, last] of SCALARS) {
+      for (let start = first; start <= last; start += BLOCK) {
+        const block = String.fromCodePoint(...Array.from({ length: BLOCK }, (_, index) => start + index));
+        for (const [run] of block.matchAll(runs)) {
+          const runStart = codePointOf(run);
+          ranges.push([runStart, runStart + run.length / (start > 0xffff ? 2 : 1) - 1]);
+        }
+      }
+    }
+    return unite(ranges);
+  });
+}

@@ -1,0 +1,25 @@
+/** Keeps the latest results of a pure function, so that what schemas have in common is compiled once. */
+export function memoise<Result>(size: number): (key: string, compute: () => Result) => Result {
+  const results = new Map<string, Result>();
+  return (key, compute) => {
+    const result = results.has(key) ? (results.get(key) as Result) : compute();
+    results.delete(key);
+    results.set(key, result);
+    if (results.size > size) results.delete(results.keys().next().value as string);
+    return result;
+  };
+}
+
+/** The map's value for `key`, made on first use. */
+export function getOrMake<Key, Value>(
+  map: { get(key: Key): Value | undefined; set(key: Key, value: Value): unknown },
+  key: Key,
+  make: () => Value,
+): Value {
+  let value = map.get(key);
+  if (value === undefined) {
+    value = make();
+    map.set(key, value);
+  }
+  return value;
+}

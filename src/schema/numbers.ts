@@ -1,0 +1,52 @@
+/** Exact decimal arithmetic on the numbers that JSON spells. */
+
+/** A number's magnitude as `d.ddd × 10 ** exponent`. `digits` has no zero at either end, and is empty for 0. */
+export interface Decimal {
+  readonly digits: string;
+  readonly exponent: number;
+}
+
+/** Reads a number's text or, for a number, its shortest spelling. */
+export function decimalOf(value: number | string): Decimal {
+  const [mantissa, power = '0'] = String(value).replace(/^[-+]/, '').split(/e/i);
+  const [whole, fraction = ''] = mantissa.split('.');
+  const all = whole + fraction;
+  const first = all.search(/[1-9]/);
+  if (first < 0) return { digits: '', exponent: -Infinity };
+  let end = all.length;
+  while (all[end - 1] === '0') end--;
+  return { digits: all.slice(first, end), exponent: Number(power) + whole.length - 1 - first };
+}
+
+/** The power of ten of a decimal's last digit. */
+export const lastPlace = ({ digits, exponent }: Decimal): number => exponent - digits.length + 1;
+
+/** The decimal in units of `10 ** place`, which must be no larger than its last digit. */
+export const inUnits = (decimal: Decimal, place: number): bigint =>
+  BigInt(decimal.digits) * 10n ** BigInt(lastPlace(decimal) - place);
+
+/** Exact for the decimals as written: 0.07 is a multiple of 0.01, which division of doubles denies. */
+export function isMultiple(value: number, step: number): boolean {
+  if (value === 0) return true;
+  const [a, b] = [decimalOf(value), decimalOf(step)];
+  const place = Math.min(lastPlace(a), lastPlace(b));
+  return inUnits(a, place) % inUnits(b, place) === 0n;
+}
+
+/** The next double above or below `value`, which turns an exclusive bound into an inclusive one. */
+export function nextDouble(value: number, direction: 1 | -1): number {
+  if (value === 0) return direction * Number.MIN_VALUE;
+  const double = Float64Array.of(value);
+  new BigInt64Array(double.buffer)[0] += BigInt(direction * Math.sign(value));
+  return double[0];
+}
+
+/** A number's value, or undefined if JavaScript cannot hold it: it overflows, vanishes, or loses a digit of its whole part. */
+export function readNumber(text: string): number | undefined {
+  const value = Number(text);
+  if (!Number.isFinite(value)) return undefined;
+  if (value !== 0 && Math.abs(value) <= Number.MAX_SAFE_INTEGER) return value;
+  const written = decimalOf(text);
+  const isApproximate = value !== 0 && /e/i.test(text) && lastPlace(written) > 0;
+  return isApproximate || written.digits === decimalOf(value).digits ? value : undefined;
+}

@@ -1,0 +1,83 @@
+import { type ErrorCode, ToolmaskError } from '../errors.js';
+import type { Format } from './formats.js';
+import type { JsonType } from './json.js';
+import type { Pattern } from './language/pattern.js';
+
+/** A subschema of any draft, checked and put in 2020-12's terms, with its references resolved. */
+export interface Schema {
+  readonly id: number;
+  readonly pointer: string;
+  /** The schema `false`. */
+  never?: true;
+  type?: readonly (JsonType | 'integer')[];
+  /** Values by their canonical text. */
+  enum?: ReadonlyMap<string, unknown>;
+  const?: ReadonlyMap<string, unknown>;
+
+  minimum?: number;
+  maximum?: number;
+  exclusiveMinimum?: number;
+  exclusiveMaximum?: number;
+  multipleOf?: number;
+
+  minLength?: number;
+  maxLength?: number;
+  pattern?: Pattern;
+  format?: Format;
+
+  prefixItems?: readonly Schema[];
+  items?: Schema;
+  minItems?: number;
+  maxItems?: number;
+  uniqueItems?: boolean;
+  contains?: Schema;
+  minContains?: number;
+  maxContains?: number;
+  unevaluatedItems?: Schema;
+
+  properties?: ReadonlyMap<string, Schema>;
+  patternProperties?: readonly (readonly [Pattern, Schema])[];
+  additionalProperties?: Schema;
+  propertyNames?: Schema;
+  required?: readonly string[];
+  minProperties?: number;
+  maxProperties?: number;
+  dependentRequired?: ReadonlyMap<string, readonly string[]>;
+  dependentSchemas?: ReadonlyMap<string, Schema>;
+  unevaluatedProperties?: Schema;
+
+  /** With the targets of `$ref` and `$dynamicRef`. */
+  allOf?: readonly Schema[];
+  anyOf?: readonly Schema[];
+  oneOf?: readonly Schema[];
+  not?: Schema;
+  if?: Schema;
+  then?: Schema;
+  else?: Schema;
+}
+
+/** The subschemas that apply to the same value only on some condition. */
+export function branchesOf(schema: Schema): Schema[] {
+  const { anyOf = [], oneOf = [], dependentSchemas } = schema;
+  const conditional = schema.if ? [schema.if, schema.then, schema.else].filter((part) => part !== undefined) : [];
+  return [...anyOf, ...oneOf, ...conditional, ...(dependentSchemas?.values() ?? [])];
+}
+
+/** The schemas, and all that apply together with them. Each comes once. */
+export function conjunctsOf(schemas: Iterable<Schema>): Set<Schema> {
+  const all = new Set(schemas);
+  for (const { allOf } of all) if (allOf) for (const part of allOf) all.add(part);
+  return all;
+}
+
+/** The subschemas that a key's value must fit. */
+export function schemasForKey({ properties, patternProperties, additionalProperties }: Schema, key: string): Schema[] {
+  const declared = properties?.get(key);
+  const found = declared ? [declared] : [];
+  for (const [pattern, schema] of patternProperties ?? []) if (pattern.test(key)) found.push(schema);
+  return found.length === 0 && additionalProperties ? [additionalProperties] : found;
+}
+
+export function schemaError(code: ErrorCode, pointer: string, problem: string): ToolmaskError {
+  return new ToolmaskError(code, `The schema at ${pointer ? `"${pointer}"` : 'the root'} ${problem}`, { pointer });
+}
