@@ -4,6 +4,7 @@ import {
   literal,
   NOTHING,
   names,
+  optional,
   pattern,
   repeat,
   sequence,
@@ -47,7 +48,7 @@ function slotGrammar(slot: Slot, tools: ToolNodes): Grammar {
     case 'json-call': {
       const key = sequence(COMMA, jsonKey(slot.argumentsKey));
       const entries = new Map(tools.map(({ name, node }) => [JSON.stringify(name), sequence(key, value(node))]));
-      const id = slot.idPattern ? sequence(COMMA, jsonKey('id'), pattern(`"${slot.idPattern}"`)) : NOTHING;
+      const id = slot.idPattern ? optional(sequence(COMMA, jsonKey('id'), pattern(`"${slot.idPattern}"`))) : NOTHING;
       return sequence(JSON_CALL_START, names(entries), id, closing('}'));
     }
   }

@@ -32,6 +32,8 @@ export interface Enclosure {
 
 /** `open call (separator call)* close` */
 export interface CallForm {
+  /** The whitespace that usually comes first. */
+  readonly lead?: string;
   readonly open?: Grammar;
   readonly call: readonly (Grammar | Slot)[];
   /** A form without one has no parallel calls. */
@@ -49,7 +51,7 @@ export type Slot =
   | { readonly kind: 'serial'; readonly pattern: string; readonly of: 'id' | 'index' }
   | { readonly kind: 'object'; readonly syntax: ValueSyntax }
   | { readonly kind: 'list'; readonly layout: ArgumentLayout }
-  /** `{"name": …, "<argumentsKey>": {…}}`, with an `"id"` that matches `idPattern` if there is one. */
+  /** `{"name": …, "<argumentsKey>": {…}}`, which may end in an `"id"` if there is an `idPattern`. */
   | { readonly kind: 'json-call'; readonly argumentsKey: string; readonly idPattern?: string };
 
 export const NAME: Slot = { kind: 'name' };

@@ -18,11 +18,11 @@ const PYTHON_KEYWORDS: Record<string, string> = { true: 'True', false: 'False', 
 
 /** Calls as the model usually writes them. A form with no parallel calls takes one. */
 export function writeCalls(form: CallForm, calls: readonly PastCall[], mark: Mark = String): string {
-  const { open = NOTHING, separator = NOTHING, close = NOTHING } = form;
+  const { lead = '', open = NOTHING, separator = NOTHING, close = NOTHING } = form;
   const written = calls.map((call) =>
     form.call.map((piece) => (isSlot(piece) ? writeSlot(piece, call, mark) : spell(piece, mark))).join(''),
   );
-  return spell(open, mark) + written.join(spell(separator, mark)) + spell(close, mark);
+  return lead + spell(open, mark) + written.join(spell(separator, mark)) + spell(close, mark);
 }
 
 function writeSlot(slot: Slot, call: PastCall, mark: Mark): string {

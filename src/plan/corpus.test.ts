@@ -29,6 +29,28 @@ describe.runIf(folder)('the templates of real models', () => {
     await expect(table.join('')).toMatchFileSnapshot('testing/detected-formats.tsv');
   });
 
+  test.each([
+    ['Qwen-Qwen3-0.6B', '<think>\nHm.\n</think>\n\n'],
+    ['Qwen-QwQ-32B', 'Hm.\n</think>\n\n'],
+    ['Qwen3.5-4B', 'Hm.\n</think>\n\n'],
+    ['deepseek-ai-DeepSeek-R1', '<think>\nHm.\n</think>\n\n'],
+    ['deepseek-ai-DeepSeek-V3.1', 'Hm.</think>'],
+    ['GLM-4.6', '\n<think>Hm.</think>\n'],
+    ['GLM-4.7-Flash', 'Hm.</think>'],
+    ['Kimi-K2-Thinking', '<think>Hm.</think>'],
+    ['LFM2_5-1_2B-Thinking', '<think>Hm.</think>\n'],
+    ['Ministral-3-3B-Reasoning', '[THINK]Hm.[/THINK]'],
+    ['google-gemma-4-31B-it', '<|channel>thought\nHm.\n<channel|>'],
+    ['openai-gpt-oss-120b', '<|channel|>analysis<|message|>Hm.<|end|><|start|>assistant'],
+    ['ByteDance-Seed-OSS', '<seed:think>Hm.</seed:think>'],
+  ])('%s may reason before a required call', (name, thoughts) => {
+    const plan = compilePlan({ template: load(`${name}.jinja`), tools });
+    const turn = plan.createTurn({ messages: [user('Hi')], toolChoice: 'required' });
+    const output = thoughts + SAMPLES.find((sample) => sample.name === plan.format).one;
+    expect(acceptsText(turn.automaton, output)).toBe(true);
+    expect(read(turn, output)).toMatchObject({ type: 'calls', reasoning: 'Hm.', text: '' });
+  });
+
   describe.each(files)('%s', (file) => {
     test('completes a tool round trip', () => {
       const plan = compilePlan({ template: load(file), tools });
@@ -41,7 +63,7 @@ describe.runIf(folder)('the templates of real models', () => {
       const { prompt } = plan.createTurn({
         messages: [...messages, callMessage([id, name, input]), resultMessage(id, 'sunny')],
       });
-      for (const text of ['never_called', 'Stays unused.', 'unused_key', 'How is it there?'])
+      for (const text of ['Be brief.', 'never_called', 'Stays unused.', 'unused_key', 'How is it there?'])
         expect(prompt).toContain(text);
       expect(prompt).toMatch(/get_weather.*Paris.*sunny/s);
     });
@@ -56,16 +78,16 @@ describe.runIf(folder)('the templates of real models', () => {
         resultMessage('call_b', 'result_2'),
         resultMessage('call_a', 'result_1'),
         user('said_4'),
-        { role: 'system', content: 'said_5' },
+        { role: 'system', content: 'Be kind.' },
         callMessage(['call_a', 'get_time', { zone: 'zone_3' }]),
         resultMessage('call_a', 'result_3'),
-        { role: 'assistant', content: 'said_6' },
-        user('said_7'),
+        { role: 'assistant', content: 'said_5' },
+        user('said_6'),
       ];
       const { prompt } = compilePlan({ template: load(file), tools, format }).createTurn({ messages });
       const found = (kind) => prompt.match(new RegExp(`(?<=${kind}_)\\d`, 'g'))?.join('');
-      expect(['said', 'zone', 'result'].map(found)).toEqual(['1234567', '123', '123']);
-      expect(prompt).toContain('Be brief.');
+      expect(['said', 'zone', 'result'].map(found)).toEqual(['123456', '123', '123']);
+      for (const text of ['Be brief.', 'Be kind.']) expect(prompt).toContain(text);
     });
   });
 });

@@ -17,6 +17,8 @@ export interface Coverage extends HistoryStyle {
   readonly definitions: boolean;
   /** A system message in mid-conversation. */
   readonly laterSystem: boolean;
+  /** The system text, when the conversation ends in a result. */
+  readonly systemWithResult: boolean;
 }
 
 const NAME = 'probed_tool';
@@ -31,6 +33,7 @@ const PROBE_TOOL: ToolDefinition = {
 };
 const USER: Message = { role: 'user', content: 'A question.' };
 const ANSWER: Message = { role: 'assistant', content: 'An answer.' };
+const system = (content: string): Message => ({ role: 'system', content });
 
 const known = new WeakMap<ChatTemplate, Map<Format, Coverage>>();
 
@@ -65,7 +68,8 @@ function probe(template: ChatTemplate, format: Format): Coverage {
     ...style,
     parallelCalls: parallelCalls && (style === written || keeps(style, ['alpha', 'beta'])),
     definitions: native && prints([USER], [NAME, KEY]),
-    laterSystem: prints([USER, ANSWER, { role: 'system', content: KEY.repeat(2) }, USER], [KEY.repeat(2)]),
+    systemWithResult: prints(arrangeHistory([system('beta'), USER, ...callTurn(['alpha'])], style), ['beta']),
+    laterSystem: prints([system('alpha'), USER, ANSWER, system('beta'), USER], ['alpha', 'beta']),
   };
 }
 

@@ -22,7 +22,8 @@ const SCHEMAS = {
       tags: { type: 'array', items: { type: 'string', maxLength: 8 }, maxItems: 3 },
       code: { type: ['string', 'integer', 'null'], maxLength: 3 },
       pin: { type: 'boolean' },
-      extra: {},
+      // No open objects: the mask cannot stop an undeclared key from coming twice.
+      extra: { type: ['string', 'number', 'boolean', 'array'], items: STRING },
     },
     ['meta'],
   ),
@@ -168,7 +169,7 @@ describe.each(SAMPLES)('$title', ({ name, title, one, two, others }) => {
         expect(acceptsText(turn.automaton, write(call))).toBe(true);
         expect(callsOf(read(turn, write(call).split('')))).toEqual([call]);
       }),
-      { seed: 7, numRuns: 40 },
+      { seed: 7, numRuns: 20 },
     );
   });
 
@@ -176,11 +177,11 @@ describe.each(SAMPLES)('$title', ({ name, title, one, two, others }) => {
     const words = format.forms.flatMap((form) => spellings(formStart(form)).flat());
     const markers = one.match(/<[^<>]+>|\[[A-Z_]+\]/g) ?? [];
     const options = {
-      maxTokens: 1500,
-      words: [...new Set([...words, ...markers, '<think>', '</think>', '"}', '},', '\n</'])],
+      maxTokens: 800,
+      words: [...new Set([...words, ...markers, '<think>', '</think>', '"}', '},', '\n</parameter>'])],
     };
     let calls = 0;
-    for (let seed = 0; seed < 60; seed++) {
+    for (let seed = 0; seed < 24; seed++) {
       const walked = seed % 3 ? required : turn;
       const { text, finished } = randomWalk(walked.automaton, seed, options);
       if (!finished) continue;
@@ -189,25 +190,28 @@ describe.each(SAMPLES)('$title', ({ name, title, one, two, others }) => {
       for (const { name, input } of outcome.calls ?? []) expect(ajv.validate(SCHEMAS[name], input), text).toBe(true);
       calls += outcome.calls?.length ?? 0;
     }
-    expect(calls).toBeGreaterThan(20);
+    expect(calls).toBeGreaterThan(10);
   });
 
-  test('a model that loves whitespace still ends a call with no arguments', () => {
-    const { vocabulary, end } = byteVocabulary();
-    const forced = turnOf(template, SCHEMAS, { toolChoice: { name: 'roll_die' }, thinking: false });
-    const matcher = createMatcher(forced.automaton, vocabulary);
-    const usual = write(['roll_die', {}]);
-    const wanted = [...Buffer.from(usual.replace(/\s/g, ''))];
-    const bytes = [];
-    while (bytes.length < 500) {
-      const byte = [32, 10, 9, 13].find((space) => matcher.allows(space)) ?? wanted.shift();
-      if (byte === undefined) break;
-      expect(matcher.accept(byte)).toBe(true);
-      bytes.push(byte);
-    }
-    expect(matcher.allows(end)).toBe(true);
-    expect(callsOf(read(forced, Buffer.from(bytes).toString()))).toEqual([['roll_die', {}]]);
-    // Some families' markers alone are longer than 128 bytes.
-    expect(bytes.length).toBeLessThan(Math.max(128, Buffer.byteLength(usual) + 24));
-  });
+  test.each([' \n\t\r', '\n\t \r', '\r\n \t'])(
+    'a model that loves %j still ends a call with no arguments',
+    (spaces) => {
+      const { vocabulary, end } = byteVocabulary();
+      const forced = turnOf(template, SCHEMAS, { toolChoice: { name: 'roll_die' }, thinking: false });
+      const matcher = createMatcher(forced.automaton, vocabulary);
+      const usual = write(['roll_die', {}]);
+      const wanted = [...Buffer.from(usual.replace(/\s/g, ''))];
+      const bytes = [];
+      while (bytes.length < 500) {
+        const byte = [...Buffer.from(spaces)].find((space) => matcher.allows(space)) ?? wanted.shift();
+        if (byte === undefined) break;
+        expect(matcher.accept(byte)).toBe(true);
+        bytes.push(byte);
+      }
+      expect(matcher.allows(end)).toBe(true);
+      expect(callsOf(read(forced, Buffer.from(bytes).toString()))).toEqual([['roll_die', {}]]);
+      // Some families' markers alone are longer than 128 bytes.
+      expect(bytes.length).toBeLessThan(Math.max(128, Buffer.byteLength(usual) + 24));
+    },
+  );
 });

@@ -91,7 +91,7 @@ export class Output<Event extends { type: string }> {
   }
 }
 
-type AnyOutput = Pick<Output<never>, 'cursor' | 'write' | 'begun'>;
+type AnyOutput = Pick<Output<never>, 'cursor' | 'write'>;
 
 /** Reads a block of reasoning, if the turn starts with or inside one, and says whether it did. */
 export function* readReasoning(output: AnyOutput, { reasoning }: Voice, { state }: ReasoningStart): Reading<boolean> {
@@ -108,7 +108,6 @@ export function* readReasoning(output: AnyOutput, { reasoning }: Voice, { state 
 /** Reads a turn that is one JSON value, which a model without the mask may put in a code fence. */
 export function* readAsAnswer(output: AnyOutput, { answer, stop }: Voice, readJson: Reading): Reading {
   const { cursor } = output;
-  output.begun = true;
   yield* cursor.accept(answer?.open ?? NOTHING);
   const fenced = (yield* cursor.accept('```json')) || (yield* cursor.accept('```'));
   yield* readJson;

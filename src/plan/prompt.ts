@@ -7,7 +7,7 @@ import { imagesOf, withTextResult } from './content.js';
 import { coverageOf, offer } from './coverage.js';
 import { arrangeHistory } from './history.js';
 import { describeTools } from './instructions.js';
-import { alternate, withOneSystem, withSystemText } from './roles.js';
+import { alternate, withOneSystem, withSystemInUserTurn, withSystemText } from './roles.js';
 
 export interface PromptRequest {
   readonly template: ChatTemplate;
@@ -35,7 +35,9 @@ export function writePrompt(request: PromptRequest): Prompt {
 
   const render = (supplyTools: boolean, arrange: (messages: Message[]) => Message[]): Prompt => {
     const extra = supplyTools ? describeTools(definitions, format) : instructions;
-    const messages = arrange(withSystemText(history, extra, supplyTools && format.toolList ? '' : '\n\n'));
+    const arranged = arrange(withSystemText(history, extra, supplyTools && format.toolList ? '' : '\n\n'));
+    const losesSystem = !coverage.systemWithResult && arranged.at(-1)?.role === 'tool';
+    const messages = losesSystem ? withSystemInUserTurn(arranged) : arranged;
     const tools = supplyTools ? [] : offer(definitions, format);
     return { parts: renderParts(template, { messages, tools, variables }), images: imagesOf(messages) };
   };

@@ -205,5 +205,6 @@ describe('the envelope', () => {
   test('is invalid if cut off, but keeps its text', () => {
     const outcome = read(envelope, '{"text": "It is', { truncated: true });
     expect(outcome).toMatchObject({ error: { code: 'max-tokens' }, text: 'It is' });
+    expect(read(envelope, '<think>Hm', { truncated: true }).error.code).toBe('max-tokens');
   });
 });

@@ -50,7 +50,7 @@ export class TurnReader implements Reader {
   complete({ truncated = false } = {}): Outcome {
     const { output, collector, rules } = this;
     const { calls } = collector;
-    output.begun ||= rules.required;
+    output.begun ||= rules.required || rules.enveloped;
     output.end(truncated);
     if (output.error) return { type: 'invalid', error: collector.attribute(output.error), ...output.summary() };
     if (calls.length > 0) return { type: 'calls', calls, ...output.summary() };

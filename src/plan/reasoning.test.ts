@@ -78,6 +78,12 @@ test.each([
   expect([outcome.reasoning, outcome.text, callsOf(outcome)]).toEqual(['Hm.', 'Yes.', [['moon', {}]]]);
 });
 
+test("GPT-OSS's prompt ends as its reasoning does, which does not rule reasoning out", () => {
+  const harmony = parseTemplate('{# <|channel|> #}{{ messages[-1].content }}<|end|><|start|>assistant');
+  const text = '<|channel|>analysis<|message|>Hm.<|end|><|start|>assistant<|channel|>final<|message|>Yes.';
+  expect(acceptsText(turnOf(harmony, SCHEMAS).automaton, text)).toBe(true);
+});
+
 test('reasoning may come before the envelope', () => {
   const turn = turnOf('hermes', SCHEMAS, { refusals: true });
   const text = '<think>Hm.</think>\n\n{"refusal": "No."}';

@@ -41,3 +41,11 @@ export function alternate(messages: readonly Message[]): Message[] {
   }
   return turns;
 }
+
+/** Moves the system text to the last user turn, where Mistral's templates put it until a result comes and they drop it. */
+export function withSystemInUserTurn(messages: readonly Message[]): Message[] {
+  const [system, ...rest] = messages;
+  const at = rest.findLastIndex(({ role }) => role === 'user');
+  if (!isSystem(system) || at < 0) return [...messages];
+  return rest.with(at, { role: 'user', content: joinContent([system.content, rest[at].content], '\n\n') });
+}

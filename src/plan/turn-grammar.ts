@@ -20,28 +20,22 @@ export function textEnds({ forms, voice }: TurnRules): string[] {
   return [...openers(forms), ...firstWords(voice.answer?.close ?? NOTHING), ...voice.stop];
 }
 
-function callsIn(forms: readonly CallForm[], { callable, maxCalls }: TurnRules): Grammar[] {
-  // The gap after the calls lets a model that writes a newline there still end its turn.
-  return callable.length > 0 ? forms.map((form) => sequence(callsGrammar(form, callable, maxCalls), gap())) : [];
-}
-
 function native(rules: TurnRules): Grammar {
-  const { forms, voice, required } = rules;
-  if (required) return sequence(gap(), choice(...callsIn(forms, rules)));
+  const { forms, voice, callable, maxCalls } = rules;
+  const usable = callable.length > 0 ? forms : [];
+  // The gap after the calls lets a model that writes a newline there still end its turn.
+  const calls = (form: CallForm): Grammar => sequence(callsGrammar(form, callable, maxCalls), gap());
+  const callsAlone = (form: CallForm): Grammar => sequence(gap(form.lead), calls(form));
+  if (rules.required) return choice(...usable.map(callsAlone));
 
-  const leading = forms.filter((form) => form.leading);
-  const callsForText = callsIn(leading, rules).map((calls) => sequence(gap(), calls));
-  // The text has taken any space that comes before an opener.
-  const afterText = callsIn(forms.filter((form) => !form.leading).map(withoutLeadingGap), rules);
-  const afterAnswer = voice.answer ? [sequence(voice.answer.close, choice(NOTHING, ...callsForText))] : [];
   const prose = text({
     until: textEnds(rules),
-    unlessStarts: toPattern(voice.reasoning.open, ...leading.map(formStart)),
+    unlessStarts: toPattern(voice.reasoning.open, ...forms.filter((form) => form.leading).map(formStart)),
   });
-  return choice(
-    sequence(voice.answer?.open ?? NOTHING, prose, choice(NOTHING, ...afterText, ...afterAnswer)),
-    ...callsForText,
-  );
+  const insteadOfText = usable.filter((form) => form.leading).map(callsAlone);
+  const afterText = usable.filter((form) => !form.leading).map(calls);
+  if (voice.answer) afterText.push(sequence(voice.answer.close, choice(NOTHING, ...insteadOfText)));
+  return choice(sequence(voice.answer?.open ?? NOTHING, prose, choice(NOTHING, ...afterText)), ...insteadOfText);
 }
 
 function envelope(rules: TurnRules): Grammar {
@@ -50,11 +44,4 @@ function envelope(rules: TurnRules): Grammar {
   const answers = rules.required ? [] : [sequence(choice(...starts), string)];
   const calls = rules.callable.length > 0 ? [callsGrammar(rules.forms[0], rules.callable, rules.maxCalls)] : [];
   return asAnswer(choice(...answers, ...calls), rules.voice);
-}
-
-function withoutLeadingGap(form: CallForm): CallForm {
-  const { open } = form;
-  return open?.kind === 'sequence' && open.items[0].kind === 'gap'
-    ? { ...form, open: sequence(...open.items.slice(1)) }
-    : form;
 }

@@ -44,7 +44,7 @@ export function thinkingSwitch(thinking: Thinking | undefined): boolean | undefi
  */
 export function startReasoning(
   rendered: readonly PromptPart[],
-  { reasoning, reasons }: Voice,
+  { reasoning, reasons, answer }: Voice,
   thinking: Thinking | undefined,
   expected: boolean,
 ): { parts: readonly PromptPart[]; start: ReasoningStart } {
@@ -55,7 +55,9 @@ export function startReasoning(
   const budget = typeof thinking === 'object' ? thinking?.budget : undefined;
 
   if (!endsIn(reasoning.open)) {
-    const allowed = (wanted ?? (reasons || expected)) && !endsIn(reasoning.close);
+    // Where every message ends as reasoning does, that ending says nothing.
+    const closed = reasoning.close !== answer?.close && endsIn(reasoning.close);
+    const allowed = (wanted ?? (reasons || expected)) && !closed;
     return { parts: rendered, start: allowed ? { state: 'allowed', budget } : { state: 'closed' } };
   }
   if (wanted !== false) return { parts: rendered, start: { state: 'open', budget } };

@@ -10,7 +10,7 @@ export const jsonList = (before: Grammar, after: Grammar = NOTHING): CallForm =>
   close: sequence(closing(']'), after),
 });
 
-const FUNCTOOLS: CallForm = { ...jsonList(NOTHING), open: sequence(gap(' '), opening('functools[')) };
+const FUNCTOOLS: CallForm = { ...jsonList(NOTHING), lead: ' ', open: opening('functools[') };
 
 export const FIREFUNCTION: Format<'firefunction'> = {
   name: 'firefunction',

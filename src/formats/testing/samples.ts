@@ -88,6 +88,7 @@ export const SAMPLES = [
   {
     name: 'mistral-nemo',
     signs: '[TOOL_CALLS]',
+    others: [`[TOOL_CALLS] [${WEATHER}]`],
     ...calls(
       '[TOOL_CALLS][',
       `${WEATHER.slice(0, -1)}, "id": "call00000"}`,
@@ -108,7 +109,7 @@ export const SAMPLES = [
   },
   {
     name: 'ministral',
-    signs: '[SYSTEM_PROMPT] [TOOL_CALLS] [ARGS] [/THINK]',
+    signs: '[TOOL_CALLS] [ARGS] [/THINK]',
     ...calls('', `[TOOL_CALLS]get_weather[ARGS]${CITY}`, '', `[TOOL_CALLS]get_time[ARGS]${ZONE}`),
   },
   {
