@@ -37,7 +37,7 @@ export function enginePlugin(): Plugin {
       if (id !== `\0${SCRIPTS_MODULE}`) return;
       const glues: Record<string, string> = {};
       for (const [name, { glue, wasm, fileName, pointerSize, defaultsAddress }] of Object.entries(BUILDS)) {
-        const { wasm: source, slots } = prepareWasm(await readPackageFile(wasm));
+        const { wasm: source, slots } = await prepareWasm(await readPackageFile(wasm));
         this.emitFile({ type: 'asset', fileName, source });
         const layout: BuildLayout = { slots, pointerSize, defaultsAddress };
         glues[name] = `${await readPackageFile(glue)}\n;var BUILD_LAYOUT = ${JSON.stringify(layout)};\n`;

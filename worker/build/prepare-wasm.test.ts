@@ -8,7 +8,7 @@ test.each([
   ['compat', { apply: 8823, accept: 8822, tokenize: 11_722 }],
 ])('finds the slots of the %s build, and changes only its table and its code', async (build, slots) => {
   const original = await readPackageFile(BUILDS[build].wasm);
-  const prepared = prepareWasm(original);
+  const prepared = await prepareWasm(original);
   expect(prepared.slots).toEqual(slots);
   const before = readSections(original);
   const changed = readSections(prepared.wasm).filter(({ body }, index) => Buffer.compare(body, before[index].body));
@@ -21,5 +21,5 @@ test('a wasm without names stops the build', async () => {
     original,
     readSections(original).filter(({ id }) => id !== SECTION.custom),
   );
-  expect(() => prepareWasm(stripped)).toThrow(/name section/);
+  await expect(prepareWasm(stripped)).rejects.toThrow(/name section/);
 });

@@ -1,0 +1,143 @@
+import { join, leb, Reader, readSections, SECTION, type Section, writeSections } from './wasm-binary.js';
+
+export const I32 = 0x7f;
+const I64 = 0x7e;
+const OP = { end: 0x0b, callIndirect: 0x11, localGet: 0x20, i32Const: 0x41, i64Const: 0x42 } as const;
+const IMPORT = { function: 0, memory: 2 } as const;
+const FUNCTION_NAMES = 1;
+
+/** An Emscripten build whose functions can be found by name and changed. A function is its place in `bodies`. */
+export class WasmModule {
+  readonly bodies: Uint8Array[];
+  readonly #original: Uint8Array;
+  readonly #sections: Section[];
+  readonly #imported: number;
+  readonly #names: { index: number; name: string }[];
+  readonly #signatures: string[];
+  readonly #types: number[];
+  readonly #table: ReturnType<typeof readTable>;
+
+  constructor(original: Uint8Array) {
+    this.#original = original;
+    this.#sections = readSections(original);
+    const imports = readList(this.#section(SECTION.import), readImportKind);
+    this.#imported = imports.filter((kind) => kind === IMPORT.function).length;
+    this.#names = readFunctionNames(this.#sections);
+    this.#signatures = readList(this.#section(SECTION.type), readSignature);
+    this.#types = readList(this.#section(SECTION.function), (reader) => reader.number());
+    this.#table = readTable(this.#section(SECTION.element));
+    this.bodies = readList(this.#section(SECTION.code), (reader) => reader.sized());
+  }
+
+  /** Whether pointers have 64 bits. */
+  get wide(): boolean {
+    return this.#table.wide;
+  }
+
+  get pointer(): number {
+    return this.wide ? I64 : I32;
+  }
+
+  /** The function of this name that takes these types and returns nothing. */
+  find(name: string, parameters: readonly number[]): number {
+    const matches = this.#names
+      .flatMap((entry) => (entry.name === name ? [entry.index - this.#imported] : []))
+      .filter((index) => this.#signatures[this.#types[index]] === `${parameters}:`);
+    return only(matches, `function ${name} with the expected signature`);
+  }
+
+  slotOf(index: number): number {
+    const { start, functions } = this.#table;
+    const slots = functions.flatMap((entry, position) => (entry === this.#imported + index ? [start + position] : []));
+    return only(slots, `table slot for function ${index}`);
+  }
+
+  /** Moves a function's body to a new table slot, which it returns, and leaves a call to that slot in its place. */
+  routeThroughTable(index: number, parameterCount: number): number {
+    const { start, functions } = this.#table;
+    const slot = start + functions.length;
+    functions.push(this.#imported + this.bodies.length);
+    this.#types.push(this.#types[index]);
+    this.bodies.push(this.bodies[index]);
+    this.bodies[index] = join([
+      leb(0), // no locals
+      ...Array.from({ length: parameterCount }, (_, parameter) => [OP.localGet, parameter]),
+      [this.wide ? OP.i64Const : OP.i32Const, ...leb(slot)],
+      [OP.callIndirect, ...leb(this.#types[index]), 0, OP.end],
+    ]);
+    return slot;
+  }
+
+  write(): Uint8Array {
+    const { start, header, functions } = this.#table;
+    const tableSize = leb(start + functions.length);
+    const tableKind = this.#section(SECTION.table).body.subarray(0, 3); // one table, its element type and its flags
+    const bodies = this.bodies.flatMap((body) => [leb(body.length), body]);
+    this.#section(SECTION.table).body = join([tableKind, tableSize, tableSize]);
+    this.#section(SECTION.element).body = join([header, leb(functions.length), ...functions.map(leb)]);
+    this.#section(SECTION.function).body = join([leb(this.#types.length), ...this.#types.map(leb)]);
+    this.#section(SECTION.code).body = join([leb(this.bodies.length), ...bodies]);
+    return writeSections(this.#original, this.#sections);
+  }
+
+  #section(id: number): Section {
+    return only(
+      this.#sections.filter((section) => section.id === id),
+      `section ${id}`,
+    );
+  }
+}
+
+function readList<T>({ body }: Section, readItem: (reader: Reader) => T): T[] {
+  const reader = new Reader(body);
+  return reader.list(() => readItem(reader));
+}
+
+function readImportKind(reader: Reader): number {
+  reader.name();
+  reader.name();
+  const kind = reader.byte();
+  // A function has a type; a shared memory has flags and two limits.
+  if (kind === IMPORT.function) reader.number();
+  else if (kind === IMPORT.memory) for (let field = 0; field < 3; field++) reader.number();
+  else throw mismatch('import besides functions');
+  return kind;
+}
+
+/** As `parameters:results`. */
+function readSignature(reader: Reader): string {
+  reader.byte();
+  return `${reader.sized().join()}:${reader.sized().join()}`;
+}
+
+function readFunctionNames(sections: readonly Section[]): { index: number; name: string }[] {
+  const readers = sections.filter(({ id }) => id === SECTION.custom).map(({ body }) => new Reader(body));
+  const subsections = only(
+    readers.filter((reader) => reader.name() === 'name'),
+    'name section',
+  ).sections();
+  const functions = only(
+    subsections.filter(({ id }) => id === FUNCTION_NAMES),
+    'list of function names',
+  );
+  return readList(functions, (reader) => ({ index: reader.number(), name: reader.name() }));
+}
+
+/** Emscripten fills the table from one segment, whose start is a constant as wide as a pointer. */
+function readTable({ body }: Section): { wide: boolean; start: number; header: Uint8Array; functions: number[] } {
+  const reader = new Reader(body);
+  if (reader.number() !== 1 || reader.number() !== 0) throw mismatch('element segment');
+  const wide = reader.byte() === OP.i64Const;
+  const start = reader.number();
+  reader.byte();
+  return { wide, start, header: body.subarray(0, reader.offset), functions: reader.list(() => reader.number()) };
+}
+
+export function only<T>(candidates: readonly T[], what: string): T {
+  if (candidates.length !== 1) throw mismatch(what);
+  return candidates[0];
+}
+
+function mismatch(what: string): Error {
+  return new Error(`wllama's wasm does not have exactly one ${what}. See "Upgrading wllama" in docs/engine.md.`);
+}

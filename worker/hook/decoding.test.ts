@@ -1,0 +1,132 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { compileSchema } from '../../src/automaton/compile-schema.js';
+import { OPEN_AUTOMATON } from '../../src/automaton/open.js';
+import { qwenVocabulary } from '../../src/mask/testing/vocabularies.js';
+import { tokenBytes } from '../../src/mask/vocabulary.js';
+import { Decoding } from './decoding.js';
+import { Tokenizer } from './tokenizer.js';
+
+const { vocabulary, encode } = qwenVocabulary();
+const [END, START] = encode('<|im_end|><|im_start|>');
+const markers = new Map([
+  ['<|im_end|>', END],
+  ['<|im_start|>', START],
+]);
+const lexicon = { vocabulary, markers, unused: new Set(), end: [...vocabulary.end], bos: undefined };
+const tokenizer = new Tokenizer(encode, markers);
+const textOf = (tokens) => Buffer.concat(tokens.map((token) => tokenBytes(vocabulary, token))).toString();
+
+function start(schema, options = {}) {
+  const automaton = schema ? compileSchema(schema, { undeclaredKeys: 'forbid' }).automaton : OPEN_AUTOMATON;
+  const mask = new Uint32Array(Math.ceil(vocabulary.size / 32));
+  return new Decoding(lexicon, tokenizer, mask, { automaton, stop: [], maxTokens: 500, minForced: 1, ...options });
+}
+
+/** Plays a model that wants these tokens, and goes on from wherever forcing leaves it. */
+function play(decoding, wanted) {
+  const steps = [];
+  do steps.push(decoding.step(wanted[decoding.tokens.length] ?? END, 'free'));
+  while (['sample', 'resume'].includes(steps.at(-1).next));
+  const tokens = steps.flatMap((step) => step.tokens);
+  const forced = tokens.filter(({ kind }) => kind === 'forced').map(({ text }) => text);
+  return { steps, forced, text: steps.map(({ text }) => text).join(''), finish: steps.at(-1).next };
+}
+
+const object = (properties) => ({ type: 'object', properties, required: Object.keys(properties) });
+
+describe('forcing', () => {
+  test('never takes a model off its own tokenisation', () => {
+    const value = fc.constantFrom(
+      '',
+      'Zagreb',
+      '$5',
+      '/tmp',
+      ' x',
+      '"',
+      '🧭 é',
+      -12,
+      0.5,
+      null,
+      [],
+      [1],
+      {},
+      { a: 'b' },
+    );
+    const key = fc.constantFrom('city', '_id', 'max_results', 'größe', '$ref', '🧭', 'a b');
+    fc.assert(
+      fc.property(key, value, fc.boolean(), (key, value, isConstant) => {
+        const type = value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value;
+        const decoding = start(object({ [key]: isConstant ? { const: value } : { type } }));
+        const text = `{${JSON.stringify(key)}: ${JSON.stringify(value).replace('":', '": ')}}`;
+        expect(play(decoding, encode(text))).toMatchObject({ text, finish: 'end' });
+        expect(decoding.tokens.slice(0, -1)).toEqual(encode(text));
+      }),
+      { seed: 1, numRuns: 150 },
+    );
+  });
+
+  test('stops before a last token that could merge with what follows', () => {
+    const decoding = start(object({ home_town: { type: 'string' } }));
+    expect(textOf(decoding.tokens)).toBe('{"home_town":');
+  });
+
+  test('ends the turn with no further step once nothing is left to choose', () => {
+    const { steps, forced } = play(start({ enum: ['sunny all day', 'rain'] }), encode('"sunny all day"'));
+    expect(forced.slice(-4)).toEqual([' all', ' day', '"', '']);
+    expect(steps.at(-1).tokens.length).toBeGreaterThan(4);
+  });
+
+  test('asks for a new request only for a span that is long enough', () => {
+    const schema = { type: 'array', items: { enum: ['one two three', 'zero'] } };
+    const resumes = (minForced) =>
+      play(start(schema, { minForced }), encode('["one two three"]')).steps.filter(({ next }) => next === 'resume');
+    expect([1, 5, Infinity].map((minForced) => resumes(minForced).length)).toEqual([1, 0, 0]);
+  });
+
+  test('keeps to the token limit', () => {
+    expect(play(start({ const: 'one two three four' }, { maxTokens: 3 }), [])).toMatchObject({
+      finish: 'length',
+      text: '"one two',
+    });
+  });
+
+  test('leaves a constant that spells a marker to the model, as text', () => {
+    const wanted = [...encode('"a '), ...encode('<|'), ...encode('im_end|>"')];
+    expect(play(start({ const: 'a <|im_end|>' }), wanted)).toMatchObject({ text: '"a <|im_end|>"', finish: 'end' });
+  });
+});
+
+describe('text', () => {
+  test('comes in whole characters, with control tokens spelled and the end token left out', () => {
+    const { steps, text, forced } = play(start(), encode('\uFEFFa 🧭<|im_start|>b'));
+    expect(text).toBe('\uFEFFa 🧭<|im_start|>b');
+    expect(steps.every((step) => step.text.isWellFormed())).toBe(true);
+    expect(forced).toEqual([]);
+  });
+
+  test('ends at a stop marker, as a token or in pieces, and keeps what only looked like one', () => {
+    const stop = ['<|im_start|>', '<|stop|>'];
+    expect(play(start(undefined, { stop }), encode('a<|im_start|>b')).text).toBe('a');
+    expect(play(start(undefined, { stop }), encode('a <|stop|>b')).text).toBe('a ');
+    expect(play(start(undefined, { stop }), encode('a <|sto b <|')).text).toBe('a <|sto b <|');
+  });
+
+  test('goes on past a stop marker’s spelling where the turn cannot end', () => {
+    const stop = ['<|im_start|>', '<|stop|>'];
+    const decoding = start({ type: 'string' }, { stop });
+    expect(decoding.allows(START)).toBe(false);
+    expect(play(decoding, encode('"a <|stop|> b"')).text).toBe('"a <|stop|> b"');
+  });
+
+  test('may end with a stop token wherever it may end', () => {
+    const decoding = start({ type: 'integer' }, { stop: ['<|im_start|>'] });
+    decoding.step(encode('7')[0], 'free');
+    expect((decoding.mask()[START >>> 5] >>> (START & 31)) & 1).toBe(1);
+    expect(decoding.step(START, 'free')).toMatchObject({ text: '', next: 'end' });
+  });
+});
+
+test('a banned token that the sampler picks all the same is an error', () => {
+  expect(() => start({ type: 'integer' }).step(encode('x')[0], 'free')).toThrow(/banned/);
+});
