@@ -1,5 +1,19 @@
-import { defineConfig } from 'vitest/config';
+import { defineConfig, type Plugin } from 'vitest/config';
+
+/** Vitest reads each imported name through a getter, which slows the matcher's inner loops a hundredfold. */
+const bindImports: Plugin = {
+  name: 'bind-imports',
+  enforce: 'post',
+  transform(code, id) {
+    if (!/src\/mask\/[\w-]+\.ts$/.test(id)) return;
+    let count = 0;
+    const bind = (_: string, names: string, path: string): string =>
+      `import * as module${++count} from ${path}; const {${names}} = module${count};`;
+    return { code: code.replace(/^import \{([^}]*)\} from (.*);$/gm, bind), map: null };
+  },
+};
 
 export default defineConfig({
+  plugins: [bindImports],
   test: { include: ['{src,worker,scripts,demo,bench}/**/*.test.ts'], testTimeout: 120_000 },
 });

@@ -1,15 +1,16 @@
 /** The formats that the mask and the validator assert, both from this table. Any other `format` is an annotation. */
-import { Pattern } from './language/pattern.js';
+import { type Language, matches } from './language/language.js';
+import { type BoundedText, countCodePoints, isRegExp, Pattern } from './language/pattern.js';
 import { getOrMake } from './memo.js';
 
 export interface Format {
   readonly name: string;
-  readonly pattern: Pattern;
-  readonly maxLength: number;
+  /** Undefined if the mask cannot follow the format. */
+  readonly bounded: BoundedText | undefined;
+  test(text: string): boolean;
 }
 
 const HEX = '[0-9A-Fa-f]';
-const ALNUM = '[A-Za-z0-9]';
 
 const BY_FOUR = '(?:0[48]|[2468][048]|[13579][26])';
 const LEAP_YEAR = `(?:\\d\\d${BY_FOUR}|(?:00|${BY_FOUR})00)`;
@@ -34,16 +35,36 @@ const shortened = (before: number): string => {
 };
 const IPV6 = `(?:(?:${GROUP}:){6}${LAST_32_BITS}|${[0, 1, 2, 3, 4, 5, 6, 7].map(shortened).join('|')})`;
 
-const uriCharacter = (more: string): string => `(?:[A-Za-z0-9._~!$&'()*+,;=${more}-]|%${HEX}{2})`;
-const SCHEME = '[A-Za-z][A-Za-z0-9+.-]*:';
-const AUTHORITY = `//(?:${uriCharacter(':')}*@)?(?:\\[${IPV6}\\]|${uriCharacter('')}*)(?::\\d*)?`;
-const SEGMENTS = `(?:/${uriCharacter(':@/')}*)?`;
-const QUERY_FRAGMENT = `(?:\\?${uriCharacter(':@/?')}*)?(?:#${uriCharacter(':@/?')}*)?`;
-const ROOTED = `${AUTHORITY}${SEGMENTS}|/(?:${uriCharacter(':@')}+${SEGMENTS})?`;
+/** What the internationalised formats take beside ASCII: RFC 3987's `ucschar`, with the astral planes whole. */
+const BEYOND_ASCII = '\\u00a0-\\ud7ff\\uf900-\\ufdcf\\ufdf0-\\uffef\\u{10000}-\\u{efffd}';
 
-const MAILBOX_WORD = "[A-Za-z0-9!#$%&'*+/=?^_`{|}~-]+";
-const LABEL = `${ALNUM}(?:[A-Za-z0-9-]*${ALNUM})?`;
-const SHORT_LABEL = `${ALNUM}(?:[A-Za-z0-9-]{0,61}${ALNUM})?`;
+/** RFC 3986's URI, or with `reference` a relative one too. */
+function uri(letters: string, reference: boolean): string {
+  const character = (more: string): string => `(?:[A-Za-z0-9${letters}._~!$&'()*+,;=${more}-]|%${HEX}{2})`;
+  const scheme = '[A-Za-z][A-Za-z0-9+.-]*:';
+  const segments = `(?:/${character(':@/')}*)?`;
+  const authority = `//(?:${character(':')}*@)?(?:\\[${IPV6}\\]|${character('')}*)(?::\\d*)?`;
+  const rooted = `(?:${authority}|/${character(':@')}+)${segments}|/`;
+  const rootless = `${scheme}${character(':@')}+`;
+  const start = reference
+    ? `(?:(?:${scheme})?(?:${rooted})|(?:${rootless}|${character('@')}+)${segments})?`
+    : `(?:${scheme}(?:${rooted})|${rootless}${segments})`;
+  return `${start}(?:\\?${character(':@/?')}*)?(?:#${character(':@/?')}*)?`;
+}
+
+const VARIABLE = `(?:\\w|%${HEX}{2})+(?:\\.(?:\\w|%${HEX}{2})+)*(?::[1-9]\\d{0,3}|\\*)?`;
+const URI_TEMPLATE = `(?:[!#$&-;=?-[\\]_a-z~${BEYOND_ASCII}]|%${HEX}{2}|\\{[+#./;?&=,!@|]?${VARIABLE}(?:,${VARIABLE})*\\})*`;
+
+/** A mailbox without quotes at a domain with a dot: what mail forms take. */
+function email(letters: string): string {
+  const word = `[A-Za-z0-9${letters}!#$%&'*+/=?^_\`{|}~-]+`;
+  return `${word}(?:\\.${word})*@${label(letters, '*')}(?:\\.${label(letters, '*')})+`;
+}
+
+const label = (letters: string, repeat: string): string =>
+  `[A-Za-z0-9${letters}](?:[A-Za-z0-9${letters}-]${repeat}[A-Za-z0-9${letters}])?`;
+const hostname = (letters: string): string => `${label(letters, '{0,61}')}(?:\\.${label(letters, '{0,61}')})*`;
+
 const POINTER = '(?:/(?:[^~]|~[01])*)?';
 
 const SOURCES = new Map<string, [source: string, maxLength?: number]>([
@@ -51,27 +72,30 @@ const SOURCES = new Map<string, [source: string, maxLength?: number]>([
   ['time', [TIME]],
   ['date-time', [`${DATE}[Tt]${TIME}`]],
   ['duration', [`P(?:${DURATION_DATE}(?:${DURATION_TIME})?|${DURATION_TIME}|\\d+W)`]],
-  ['email', [`${MAILBOX_WORD}(?:\\.${MAILBOX_WORD})*@${LABEL}(?:\\.${LABEL})+`]],
-  ['hostname', [`${SHORT_LABEL}(?:\\.${SHORT_LABEL})*`, 253]],
+  ['email', [email('')]],
+  ['idn-email', [email(BEYOND_ASCII)]],
+  ['hostname', [hostname(''), 253]],
+  ['idn-hostname', [hostname(BEYOND_ASCII), 253]],
   ['ipv4', [IPV4]],
   ['ipv6', [IPV6]],
-  ['uri', [`${SCHEME}(?:${ROOTED}|${uriCharacter(':@')}+${SEGMENTS})${QUERY_FRAGMENT}`]],
-  [
-    'uri-reference',
-    [
-      `(?:(?:${SCHEME})?(?:${ROOTED})|(?:${SCHEME}${uriCharacter(':@')}+|${uriCharacter('@')}+)${SEGMENTS})?${QUERY_FRAGMENT}`,
-    ],
-  ],
+  ['uri', [uri('', false)]],
+  ['uri-reference', [uri('', true)]],
+  ['iri', [uri(BEYOND_ASCII, false)]],
+  ['iri-reference', [uri(BEYOND_ASCII, true)]],
+  ['uri-template', [URI_TEMPLATE]],
   ['uuid', [`${HEX}{8}(?:-${HEX}{4}){3}-${HEX}{12}`]],
   ['json-pointer', [POINTER]],
   ['relative-json-pointer', [`(?:0|[1-9]\\d*)(?:#|${POINTER})`]],
 ]);
 
-const formats = new Map<string, Format>();
+const formats = new Map<string, Format>([['regex', { name: 'regex', bounded: undefined, test: isRegExp }]]);
 
 export function formatOf(name: string): Format | undefined {
-  const [source, maxLength = Infinity] = SOURCES.get(name) ?? [];
-  return source === undefined
-    ? undefined
-    : getOrMake(formats, name, () => ({ name, pattern: new Pattern(`^${source}$`), maxLength }));
+  const [source, max = Infinity] = SOURCES.get(name) ?? [];
+  if (source === undefined) return formats.get(name);
+  return getOrMake(formats, name, () => {
+    const pattern = new Pattern(`^${source}$`);
+    const bounded = { language: pattern.language as Language, min: 0, max };
+    return { name, bounded, test: (text) => countCodePoints(text) <= max && matches(bounded.language, text) };
+  });
 }

@@ -213,8 +213,7 @@ function checkString(schema: Schema, text: string, found: Findings): void {
   const { pattern, format, minLength, maxLength } = schema;
   if ((minLength ?? maxLength) !== undefined) found.bounds(schema, countCodePoints(text), 'Length', 'characters');
   if (pattern && !pattern.test(text)) found.add('pattern', `must match the pattern ${pattern.source}`);
-  if (format && (text.length > format.maxLength || !format.pattern.test(text)))
-    found.add('format', `must be a valid ${format.name}`);
+  if (format && !format.test(text)) found.add('format', `must be a valid ${format.name}`);
 }
 
 function listed(values: ReadonlyMap<string, unknown>): string {

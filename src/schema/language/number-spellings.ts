@@ -82,6 +82,7 @@ class NumberMachine implements Machine<Mantissa | Exponent> {
   /** The least and the greatest magnitude, for each sign that has any. */
   private readonly positive?: [Decimal, Decimal];
   private readonly negative?: [Decimal, Decimal];
+  private readonly isSymmetric: boolean;
   private readonly step: Step | undefined;
   private readonly exponents = new Map<string, Exponent>();
 
@@ -92,6 +93,7 @@ class NumberMachine implements Machine<Mantissa | Exponent> {
     ];
     if (min <= max && max >= 0 && min < Infinity) this.positive = between(min, max);
     if (min <= max && min < 0 && max > -Infinity) this.negative = between(-max, -min);
+    this.isSymmetric = min === -max;
     this.step = step;
   }
 
@@ -103,7 +105,7 @@ class NumberMachine implements Machine<Mantissa | Exponent> {
     const size = settled
       ? `${at.exponent === least.exponent ? at.toLeast : at.exponent > least.exponent} ${at.exponent === most.exponent ? at.toMost : at.exponent > most.exponent}`
       : `${at.exponent} ${at.toLeast} ${at.toMost} ${at.toSafe}`;
-    return `${at.phase} ${at.negative} ${at.count} ${size} ${this.step || at.count === 0 ? at.places : ''} ${at.zeros} ${at.remainder}`;
+    return `${at.phase} ${at.negative && !this.isSymmetric} ${at.count} ${size} ${this.step || at.count === 0 ? at.places : ''} ${at.zeros} ${at.remainder}`;
   }
 
   *edges(at: Mantissa | Exponent): Generator<Edge<Mantissa | Exponent>> {
@@ -160,8 +162,9 @@ class NumberMachine implements Machine<Mantissa | Exponent> {
       order || (Math.sign(digit - Number(digits[at.count] ?? 0)) as Order);
     const count = at.count + 1;
     const exponent = !isFraction ? at.count : at.count === 0 ? -places : at.exponent;
-    const toSafe = isFraction || most.exponent < SAFE.exponent ? 0 : compare(at.toSafe, SAFE);
-    if (count > (step && isFraction ? EXACT_DIGITS : LIMITS.digits)) return undefined;
+    const isShort = step && (isFraction || step.modulus > 1);
+    const toSafe = isFraction || isShort || most.exponent < SAFE.exponent ? 0 : compare(at.toSafe, SAFE);
+    if (count > (isShort ? EXACT_DIGITS : LIMITS.digits)) return undefined;
     if (
       !isFraction &&
       (exponent > Math.max(Math.min(SAFE.exponent, most.exponent), 0) || (exponent === SAFE.exponent && toSafe > 0))

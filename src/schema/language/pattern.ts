@@ -93,6 +93,14 @@ function toRegExp(source: string): RegExp {
   }
 }
 
+export function isRegExp(source: string): boolean {
+  try {
+    return Boolean(new RegExp(source, 'u'));
+  } catch {
+    return false;
+  }
+}
+
 export function countCodePoints(text: string): number {
   let count = 0;
   for (const _ of text) count++;

@@ -96,7 +96,7 @@ export function loosen<Kind extends Draft>(draft: Kind, ...entries: ReportEntry[
 /** Those who gave the draft a constraint: the schemas with that keyword, and any exclusion. */
 export function blameFor({ sources }: Draft, keyword: keyof Schema): ReportEntry[] {
   return sources.flatMap((source) =>
-    'keyword' in source ? [source] : source[keyword] ? [entry(source, keyword)] : [],
+    'keyword' in source ? [source] : (source[keyword] ?? false) === false ? [] : [entry(source, keyword)],
   );
 }
 

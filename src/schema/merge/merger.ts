@@ -141,7 +141,7 @@ export class Merger {
     branches: readonly Schema[],
     branch: (draft: OpenDraft, blame: ReportEntry) => readonly Draft[],
   ): readonly Draft[] {
-    const limit = Math.max(LIMITS.alternatives, 2 * drafts.length);
+    const limit = Math.max(this.isTired ? 0 : LIMITS.alternatives, drafts.length);
     const results: Draft[] = [];
     let splitCount = 0;
     for (const draft of drafts) {

@@ -66,8 +66,7 @@ function narrowNumber(draft: NumberDraft, schema: Schema): NumberDraft {
 function narrowString(draft: StringDraft, schema: Schema): StringDraft {
   const { pattern, format } = schema;
   let narrowed = within(draft, schema.minLength, schema.maxLength);
-  if (format)
-    narrowed = matching(within(narrowed, 0, format.maxLength), format.pattern.bounded, entry(schema, 'format'));
+  if (format) narrowed = matching(narrowed, format.bounded, entry(schema, 'format'));
   return pattern ? matching(narrowed, pattern.bounded, entry(schema, 'pattern')) : narrowed;
 }
 

@@ -82,7 +82,7 @@ function violateString(draft: StringDraft, { minLength, maxLength, pattern, form
   return [
     ...miscounted(draft, minLength, maxLength),
     ...(pattern ? mismatching(pattern.bounded) : []),
-    ...(format ? [...mismatching(format.pattern.bounded), ...miscounted(draft, 0, format.maxLength)] : []),
+    ...(format ? mismatching(format.bounded) : []),
   ];
 }
 

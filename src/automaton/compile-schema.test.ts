@@ -1,0 +1,424 @@
+import { describe, expect, test } from 'vitest';
+import { z } from 'zod';
+import { LIMITS } from '../limits.js';
+import { createMatcher } from '../mask/matcher.js';
+import { byteVocabulary } from '../mask/testing/vocabularies.js';
+import { acceptsText, randomWalk } from '../mask/testing/walk.js';
+import { compileSchema } from './compile-schema.js';
+
+const object = (properties, rest = {}) => ({ type: 'object', properties, ...rest });
+const closed = (properties, required = []) => object(properties, { required, additionalProperties: false });
+const string = { type: 'string' };
+const integer = { type: 'integer' };
+
+/** A string is JSON text, and only the mask sees it. Anything else is a value in an array of one, for both. */
+function expectExact(schema, { accept = [], refuse = [] }, options) {
+  const { automaton, report, validate } = compileSchema(schema, options);
+  expect(report).toEqual([]);
+  for (const [samples, verdict] of [
+    [accept, true],
+    [refuse, false],
+  ]) {
+    for (const sample of samples) {
+      const text = typeof sample === 'string' ? sample : JSON.stringify(sample[0]);
+      expect(acceptsText(automaton, text), `mask on ${text.slice(0, 99)}`).toBe(verdict);
+      if (typeof sample !== 'string')
+        expect(validate(sample[0]).length === 0, `validator on ${text.slice(0, 99)}`).toBe(verdict);
+    }
+  }
+}
+const values = (...all) => all.map((value) => [value]);
+const each = (key, ...all) => all.map((value) => [{ [key]: value }]);
+
+const crate = closed({ size: { $ref: '#/$defs/Size' }, inner: { $ref: '#/$defs/Crate' } }, ['size']);
+const size = { enum: ['S', 'L'] };
+const crates = {
+  accept: values({ size: 'S' }, { size: 'L', inner: { size: 'S' } }),
+  refuse: values({ size: 'M' }, { size: {} }, { size: 'L', inner: {} }),
+};
+const [qty, dish, note] = ['"qty":2', '"dish":"soup"', '"note":"hot"'];
+const orders = [
+  [qty, dish, note],
+  [qty, note, dish],
+  [dish, qty, note],
+  [dish, note, qty],
+  [note, qty, dish],
+  [note, dish, qty],
+  [qty, dish],
+];
+const manyKeys = Array.from({ length: 70 }, (_, index) => `k${index}`);
+const allKeys = (keys) => Object.fromEntries(keys.map((key) => [key, 1]));
+
+describe('the mask enforces', () => {
+  test.each([
+    [
+      'shorthand classes',
+      object({ bin: { ...string, pattern: '^\\d{2}\\/[\\w-]{1,4}\\s\\d$' } }, { required: ['bin'] }),
+      { accept: each('bin', '07/a_-Z 3', '07/a\t3'), refuse: each('bin', 'dd/w d', '7/a 3', '٠٧/a 3', '07/abcde 3') },
+    ],
+    [
+      'large lengths',
+      object(
+        { memo: { ...string, minLength: 1, maxLength: 2000 }, dump: { ...string, maxLength: 1e6 } },
+        { required: ['memo'] },
+      ),
+      { accept: each('memo', 'x'.repeat(2000), '🧭'.repeat(2000)), refuse: each('memo', 'x'.repeat(2001), '') },
+    ],
+    ['references', { $ref: '#/$defs/Crate', $defs: { Crate: crate, Size: size } }, crates],
+    ['references in the other order', { $ref: '#/$defs/Crate', $defs: { Size: size, Crate: crate } }, crates],
+    [
+      'type lists',
+      object(
+        {
+          nick: { type: ['string', 'null'], maxLength: 3 },
+          tier: { type: ['string', 'null'], enum: ['gold'] },
+          age: { anyOf: [integer, { type: 'null' }] },
+        },
+        { required: ['nick'] },
+      ),
+      {
+        accept: values({ nick: null }, { nick: 'Bo', tier: 'gold', age: null }),
+        refuse: values({}, { nick: 'Bobby' }, { nick: 4 }, { nick: null, age: '3' }, { nick: null, tier: null }),
+      },
+    ],
+    ['no arguments', closed({}), { accept: ['{}', '{ }'], refuse: values({ sides: 6 }, [], null) }],
+    [
+      'any key order, each key once',
+      closed({ note: string, dish: string, qty: integer }, ['dish', 'qty']),
+      { accept: orders.map((members) => `{${members}}`), refuse: [`{${note},${qty}}`, `{"dish":"a",${dish},${qty}}`] },
+    ],
+    [
+      'decimal bounds',
+      { type: 'number', exclusiveMinimum: -0.5, maximum: 2.25 },
+      {
+        accept: ['-0.49', '0', '2.25', '1e-7', '2.250'],
+        refuse: ['-0.5', '2.251', '1e1', '.5', '1.', '-0.49999999999999999'],
+      },
+    ],
+    [
+      'steps',
+      { ...integer, minimum: -10, maximum: 120, multipleOf: 5 },
+      { accept: ['-10', '0', '120'], refuse: ['-15', '125', '7', '05', '5.5'] },
+    ],
+    ['decimal steps', { type: 'number', multipleOf: 0.01 }, { accept: values(0.07, 19.99, 3), refuse: values(0.075) }],
+    [
+      'round steps',
+      { ...integer, multipleOf: 3_600_000 },
+      { accept: values(0, 7_200_000), refuse: values(360_000, 3_600_001) },
+    ],
+    [
+      'safe integers',
+      integer,
+      { accept: ['9007199254740991', '-9007199254740991'], refuse: ['9007199254740993', '1e400'] },
+    ],
+    [
+      'required without properties',
+      { type: 'object', required: ['sku'] },
+      { accept: values({ sku: 'K9' }, { sku: null }, { sku: [1], lot: 2 }), refuse: values({}, { lot: 2 }) },
+    ],
+    ['declared keys in disguise', object({ a: integer }), { accept: ['{"\\u0062":"x"}'], refuse: ['{"\\u0061":"x"}'] }],
+    [
+      "keys that are Object's members",
+      object(JSON.parse('{"__proto__":{"type":"integer"}}'), { required: ['constructor'] }),
+      {
+        accept: values(JSON.parse('{"constructor":1,"__proto__":1}')),
+        refuse: values({}, JSON.parse('{"constructor":1,"__proto__":""}')),
+      },
+    ],
+    [
+      'over 32 properties',
+      closed(Object.fromEntries(manyKeys.map((key) => [key, integer])), manyKeys.slice(0, 40)),
+      {
+        accept: values(allKeys(manyKeys.toReversed())),
+        refuse: [[allKeys(manyKeys.slice(1))], `{"k69":1,${JSON.stringify(allKeys(manyKeys)).slice(1)}`],
+      },
+    ],
+    [
+      'constant objects in any order',
+      { const: { a: [1, 'x'], b: null } },
+      { accept: values({ b: null, a: [1, 'x'] }), refuse: values({ a: [1, 'x'] }, { a: [1], b: null }) },
+    ],
+    [
+      'a pattern with gaps in its lengths',
+      { ...string, pattern: '^(abc)+$', minLength: 4, maxLength: 6 },
+      { accept: values('abcabc'), refuse: values('abc', 'abcabcabc') },
+    ],
+    [
+      'unanchored Unicode patterns',
+      { ...string, pattern: '\\p{Lu}\\d' },
+      { accept: values('xÉ1x'), refuse: values('é1') },
+    ],
+    [
+      'escapes that are legal only without u',
+      { ...string, pattern: '^\\_\\-\\:$' },
+      { accept: values('_-:'), refuse: values('_-') },
+    ],
+    [
+      'tuples',
+      { type: 'array', prefixItems: [integer, string], items: false, minItems: 1 },
+      { accept: values([1], [1, 'a']), refuse: values([], ['a'], [1, 'a', 2]) },
+    ],
+    [
+      'older tuples',
+      { type: 'array', items: [integer], additionalItems: string },
+      { accept: values([1, 'a', 'b']), refuse: values([1, 2]) },
+    ],
+    [
+      'unique literals',
+      { type: 'array', items: { enum: ['a', 'ab', 1, null] }, uniqueItems: true },
+      { accept: values(['ab', 'a', null, 1]), refuse: values(['a', 1, 'a'], [null, null]) },
+    ],
+    [
+      'unique strings',
+      { type: 'array', items: string, uniqueItems: true },
+      { accept: values(['', 'a', 'ab']), refuse: [...values(['', ''], ['a', 'b', 'a']), '["a","\\u0061"]'] },
+    ],
+    [
+      'contains',
+      { type: 'array', contains: { const: 1 }, minContains: 2, maxItems: 3 },
+      { accept: values([1, 0, 1]), refuse: values([1, 0, 0], [1]) },
+    ],
+    [
+      'patternProperties',
+      { type: 'object', patternProperties: { '^x-': string, id$: { minLength: 2 } }, additionalProperties: false },
+      { accept: values({ 'x-a': '', id: 1, 'x-id': 'ab' }), refuse: values({ 'x-id': 'a' }, { y: 1 }) },
+    ],
+    [
+      'propertyNames and counts',
+      { type: 'object', propertyNames: { pattern: '^[a-z]+$' }, minProperties: 2, maxProperties: 3 },
+      {
+        accept: values({ a: 1, b: 2 }),
+        refuse: [...values({ a: 1 }, { a: 1, B: 2 }, allKeys([...'abcd'])), '{"a":1,"a":2}'],
+      },
+    ],
+    [
+      'dependencies',
+      object({}, { dependencies: { card: ['cvc'], gift: { required: ['to'] } } }),
+      { accept: values({ cvc: 1 }, { card: 1, cvc: 1 }, { to: 1, gift: 1 }), refuse: values({ card: 1 }, { gift: 1 }) },
+    ],
+    [
+      'oneOf',
+      { type: 'object', oneOf: [{ required: ['a'] }, { required: ['b'] }] },
+      { accept: values({ a: 1 }, { b: 1 }), refuse: values({}, { a: 1, b: 1 }) },
+    ],
+    [
+      'not',
+      { type: ['string', 'integer'], not: { enum: ['root', 0] } },
+      { accept: values('roo', 'roots', -1, 1), refuse: values('root', 0) },
+    ],
+    [
+      'if and then',
+      object(
+        { kind: { enum: ['a', 'b'] } },
+        {
+          if: object({ kind: { const: 'a' } }, { required: ['kind'] }),
+          then: { required: ['x'] },
+          else: { maxProperties: 1 },
+        },
+      ),
+      { accept: values({ x: 1, kind: 'a' }, { kind: 'b' }), refuse: values({ kind: 'a' }, { kind: 'b', x: 1 }) },
+    ],
+    [
+      'unevaluatedProperties over allOf',
+      { allOf: [object({ a: integer })], properties: { b: integer }, unevaluatedProperties: false },
+      { accept: values({ a: 1, b: 2 }), refuse: values({ c: 1 }) },
+    ],
+    [
+      '$id and $anchor',
+      {
+        $id: 'https://example.com/a',
+        items: { $ref: 'b#n' },
+        $defs: { b: { $id: 'b', $defs: { n: { $anchor: 'n', ...integer } } } },
+      },
+      { accept: values([1]), refuse: values(['x']) },
+    ],
+    [
+      "draft 4's exclusive flag",
+      { type: 'number', minimum: 0, exclusiveMinimum: true },
+      { accept: values(0.1), refuse: values(0) },
+    ],
+    ["draft 3's required flag", object({ a: { required: true } }), { accept: values({ a: 1 }), refuse: values({}) }],
+    [
+      "OpenAPI's nullable",
+      { ...string, nullable: true, maxLength: null },
+      { accept: values(null, 'a'), refuse: values(1) },
+    ],
+    [
+      "Zod's email and date-time",
+      z.object({ mail: z.email(), at: z.iso.datetime() }),
+      {
+        accept: values({ mail: 'a.b@c.de', at: '2024-02-29T01:02:03Z' }),
+        refuse: values({ mail: 'a..b@c.de', at: '2024-02-29T01:02:03Z' }),
+      },
+    ],
+    [
+      'whitespace, within bounds',
+      { type: 'object' },
+      {
+        accept: ['{ "a" : [ 1 , 2 ] }', JSON.stringify({ a: [{ b: 1 }] }, null, '\t'), '{\r\n  "a": 1\r\n}'],
+        refuse: [`{\n${' '.repeat(LIMITS.indent + 1)}}`, '{\n\n}'],
+      },
+    ],
+  ])('%s', (_, schema, samples) => expectExact(schema, samples));
+
+  test.each([
+    ['date', ['2024-02-29', '2000-02-29', '2023-12-31'], ['2023-02-29', '1900-02-29', '2024-04-31', '2024-1-1']],
+    ['time', ['23:59:60Z', '08:30:06.25+01:00'], ['24:00:00Z', '08:30:06', '22:59:60Z']],
+    ['date-time', ['2024-02-29T08:30:06Z'], ['2024-02-30T08:30:06Z', '2024-02-29']],
+    ['duration', ['P1Y2M', 'PT36H', 'P2W'], ['P', 'PT', 'P1Y2W']],
+    ['email', ['jo+x@mail.example'], ['jo@', '.jo@a.b', 'jo@-a.b']],
+    ['hostname', ['a-b.example'], ['a_b', '-a', 'a'.repeat(64), 'a.'.repeat(127).concat('a')]],
+    ['uri', ['https://a.example:80/b?c#d', 'urn:x:1', 'http://[::1]/'], ['/b', 'http://a b', 'http://a/%zz']],
+    ['uri-template', ['/a/{b}{?c,d*}'], ['/a/{b']],
+    ['uuid', ['123e4567-e89b-12d3-A456-426614174000'], ['123e4567']],
+    ['ipv4', ['10.0.0.255'], ['10.0.0.256', '01.0.0.1']],
+    ['ipv6', ['::', '1::8', '::ffff:1.2.3.4'], ['1::2::3', '12345::']],
+    ['made-up', ['anything'], []],
+  ])('format %s', (format, good, bad) =>
+    expectExact({ ...string, format }, { accept: values(...good), refuse: values(...bad) }),
+  );
+});
+
+describe("undeclaredKeys: 'forbid'", () => {
+  const forbid = { undeclaredKeys: 'forbid' };
+
+  test('closes an object once, after merging', () => {
+    const schema = {
+      allOf: [object({ a: integer })],
+      anyOf: [object({ b: integer }), object({ c: object({ d: integer }) })],
+    };
+    expectExact(
+      schema,
+      {
+        accept: values({ a: 1, b: 1 }, { a: 1, c: { d: 1 } }),
+        refuse: values({ b: 1, c: {} }, { z: 1 }, { c: { z: 1 } }),
+      },
+      forbid,
+    );
+  });
+
+  test('leaves open an object that declares nothing, or speaks of other keys', () => {
+    expectExact(
+      object({ free: { type: 'object' }, map: object({ a: integer }, { additionalProperties: true }) }),
+      { accept: values({ free: { z: 1 }, map: { z: 1 } }) },
+      forbid,
+    );
+  });
+
+  test('points at the undeclared key', () => {
+    const { validate } = compileSchema(object({ list: { items: object({ a: integer }) } }), forbid);
+    expect(validate({ list: [{ a: 1, 'b/c': 2 }] })).toEqual([
+      { pointer: '/list/0/b~1c', keyword: 'additionalProperties', message: 'is not allowed' },
+    ]);
+  });
+});
+
+describe('the report', () => {
+  test.each([
+    ['pattern', { ...string, pattern: '^(a|b)*a(a|b){40}$' }, 'a'],
+    ['format', { ...string, format: 'regex' }, '('],
+    ['multipleOf', { ...integer, multipleOf: 1_000_003 }, 5],
+    ['uniqueItems', { type: 'array', items: { type: 'object' }, uniqueItems: true }, [{}, {}]],
+    ['maxContains', { type: 'array', contains: integer, maxContains: 1 }, [1, 2]],
+    ['not', { type: 'number', not: integer }, 1],
+  ])('names %s, which the validator then checks', (keyword, schema, invalid) => {
+    const { automaton, report, validate } = compileSchema(object({ x: schema }));
+    expect(report).toEqual([{ pointer: '/properties/x', keyword }]);
+    expect(acceptsText(automaton, JSON.stringify({ x: invalid }))).toBe(true);
+    expect(validate({ x: invalid })).toMatchObject([{ pointer: '/x', keyword }]);
+  });
+});
+
+describe('a bad schema', () => {
+  const nested = (depth) => Array.from({ length: depth }).reduce((inner) => ({ items: inner }), {});
+  test.each([
+    ['a dangling reference', object({ a: { $ref: '#/$defs/none' } }), 'invalid-schema', '/properties/a'],
+    ['a remote reference', { items: { $ref: 'https://example.com/s.json' } }, 'invalid-schema', '/items'],
+    [
+      'an empty cycle',
+      { $ref: '#/$defs/a', $defs: { a: { anyOf: [{ $ref: '#/$defs/a' }] } } },
+      'invalid-schema',
+      '/$defs/a',
+    ],
+    ['an unknown type', object({ a: { type: 'dict' } }), 'invalid-schema', '/properties/a'],
+    ['a broken pattern', { pattern: '(' }, 'invalid-schema', ''],
+    ['a bound that is text', { minimum: '1' }, 'invalid-schema', ''],
+    ['a Zod type inside it', object({ a: z.string() }), 'invalid-schema', '/properties/a'],
+    ['no schema at all', null, 'invalid-schema', ''],
+    [
+      'a contradiction',
+      closed({ a: { ...integer, minimum: 1.2, maximum: 1.8 } }, ['a']),
+      'unsatisfiable-schema',
+      '/properties/a',
+    ],
+    ['recursion without end', closed({ a: { $ref: '#' } }, ['a']), 'unsatisfiable-schema', '/properties/a'],
+    ['deep nesting', nested(100_000), 'limit-exceeded', '/items'.repeat(LIMITS.schemaDepth + 1)],
+  ])('with %s names the place', (_, schema, code, pointer) => {
+    expect(() => compileSchema(schema)).toThrow(expect.objectContaining({ name: 'ToolmaskError', code, pointer }));
+  });
+
+  test('from a library says what it cannot express', () => {
+    expect(() => compileSchema(z.date())).toThrow(/zod schema has no JSON form/);
+  });
+});
+
+describe('size', () => {
+  const { vocabulary } = byteVocabulary();
+
+  test('large bounds cost nothing', () => {
+    const sized = (bound) =>
+      compileSchema(
+        object({
+          a: { ...string, minLength: bound, maxLength: bound },
+          b: { type: 'array', minItems: bound, maxItems: bound },
+        }),
+      ).automaton.code.length;
+    expect(sized(1_000_000)).toBe(sized(10));
+  });
+
+  test('a model that always prefers a digit still ends the number', () => {
+    const matcher = createMatcher(compileSchema({ type: 'number' }).automaton, vocabulary);
+    for (const byte of new TextEncoder().encode('0.')) matcher.accept(byte);
+    let digits = 0;
+    while (digits < 99 && matcher.accept(0x37)) digits++;
+    expect(digits).toBe(LIMITS.digits);
+  });
+
+  test('past the depth limit a value can only end', () => {
+    const chain = { anyOf: [closed({ a: { $ref: '#' } }, ['a']), { type: 'null' }] };
+    for (const [schema, open, middle, close] of [
+      [true, '[', '', ']'],
+      [chain, '{"a":', 'null', '}'],
+    ]) {
+      const nestedText = (depth) => open.repeat(depth) + middle + close.repeat(depth);
+      expectExact(schema, { accept: [nestedText(LIMITS.maskDepth - 1)], refuse: [nestedText(LIMITS.maskDepth + 1)] });
+    }
+  });
+
+  test('the validator refuses a value that is too deep or cyclic', () => {
+    const cyclic = [];
+    cyclic.push(cyclic);
+    expect(compileSchema(true).validate(cyclic)).toMatchObject([{ keyword: 'depth' }]);
+  });
+
+  test('unions of unions are reported, not multiplied out', () => {
+    const allOf = manyKeys.map((key) => ({ anyOf: [{ required: [key] }, { required: [`${key}x`] }] }));
+    const { automaton, report } = compileSchema({ type: 'object', allOf }, { undeclaredKeys: 'forbid' });
+    expect(report).toContainEqual({ pointer: '/allOf/69', keyword: 'anyOf' });
+    expect(acceptsText(automaton, JSON.stringify(allKeys(manyKeys)))).toBe(true);
+  });
+
+  test('a discriminated union of 300 branches is exact', () => {
+    const oneOf = Array.from({ length: 300 }, (_, index) =>
+      object({ kind: { const: index }, [`p${index}`]: string }, { required: ['kind'] }),
+    );
+    expectExact({ oneOf }, { accept: values({ p299: 'a', kind: 299 }), refuse: values({ p299: 1, kind: 299 }) });
+  });
+
+  test('a chain of 5,000 definitions needs no deep stack', () => {
+    const $defs = Object.fromEntries(
+      Array.from({ length: 5000 }, (_, index) => [index, closed({ next: { $ref: `#/$defs/${(index + 1) % 5000}` } })]),
+    );
+    expect(randomWalk(compileSchema({ $ref: '#/$defs/0', $defs }).automaton, 1).finished).toBe(true);
+  });
+});
