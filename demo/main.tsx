@@ -1,5 +1,5 @@
-import './shell/no-eval.js';
 import './shell/base.css';
+import './shell/shell.css';
 import { render } from 'preact';
 import { reopenLastModel } from './models/active-model.js';
 import { App } from './shell/app.js';

@@ -38,12 +38,14 @@ function Approval({ call }: { call: CallEntry }): JSX.Element {
   return (
     <footer class="row">
       <span>Delete this task?</span>
-      <button type="button" onClick={(event) => answer(event.currentTarget, false)}>
-        Keep it
-      </button>
-      <button type="button" class="primary danger" onClick={(event) => answer(event.currentTarget, true)}>
-        Delete it
-      </button>
+      <div class="row">
+        <button type="button" onClick={(event) => answer(event.currentTarget, false)}>
+          Keep it
+        </button>
+        <button type="button" class="primary danger" onClick={(event) => answer(event.currentTarget, true)}>
+          Delete it
+        </button>
+      </div>
     </footer>
   );
 }

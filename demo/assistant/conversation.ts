@@ -1,6 +1,6 @@
 import { batch, computed, signal } from '@preact/signals';
 import type { Message, RunResult, SendOptions } from 'toolmask';
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { active, deactivateIfDead } from '../models/active-model.js';
 import { timeTokens } from '../models/speed.js';
 import { openSaved } from '../storage/saved.js';

@@ -1,6 +1,6 @@
 import { signal } from '@preact/signals';
 import { inspectModel, loadModel, type Model, type Progress, type ToolmaskError } from 'toolmask';
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { openSaved } from '../storage/saved.js';
 import { messageOf } from '../ui/format.js';
 import { choiceFor } from './catalogue.js';
@@ -20,7 +20,7 @@ export const active = signal<{ model: Model; source: Source; name: string }>();
 export const loading = signal<Loading>();
 export const loadProblem = signal<string>();
 
-const settings = await openSaved('settings', z.object({ model: z.string().optional() }), {});
+const settings = await openSaved('settings', z.object({ model: z.optional(z.string()) }), {});
 
 /** The last model that was loaded by name. A page cannot reopen a file from disk. */
 export const lastSource = (): string | undefined => settings.current.value.model;

@@ -59,13 +59,15 @@ export const EXAMPLES: Example[] = [
   },
 ];
 
-const LINE_WIDTH = 64;
+const LINE_WIDTH = 57;
 
-/** JSON with each short object or list on one line, as people write schemas. */
-export function layOut(value: unknown, indent = ''): string {
+/** JSON with each short object or list on one line, as people write schemas. `label` is the key in front of it. */
+export function layOut(value: unknown, indent = '', label = ''): string {
   const flat = JSON.stringify(value, null, 1).replace(/\n */g, ' ').replaceAll('[ ', '[').replaceAll(' ]', ']');
-  if (typeof value !== 'object' || value === null || Array.isArray(value) || flat.length <= LINE_WIDTH) return flat;
+  const line = indent + label + flat;
+  if (typeof value !== 'object' || value === null || line.length <= LINE_WIDTH) return line;
   const inner = `${indent}  `;
-  const lines = Object.entries(value).map(([key, item]) => `${inner}${JSON.stringify(key)}: ${layOut(item, inner)}`);
-  return `{\n${lines.join(',\n')}\n${indent}}`;
+  if (Array.isArray(value)) return `${indent}${label}[\n${inner}${flat.slice(1, -1)}\n${indent}]`;
+  const lines = Object.entries(value).map(([key, item]) => layOut(item, inner, `${JSON.stringify(key)}: `));
+  return `${indent}${label}{\n${lines.join(',\n')}\n${indent}}`;
 }

@@ -12,6 +12,8 @@ export const TOKEN_KINDS: Record<TokenReport['kind'], string> = {
 
 export function OutputPane({ title, attempt }: { title: string; attempt: Attempt }): JSX.Element {
   const { state, tokens, problem } = attempt;
+  // The end token has no text of its own.
+  const ended = state === 'valid' || state === 'invalid';
   return (
     <section class="panel output" aria-label={title}>
       <header class="panel-head">
@@ -25,7 +27,7 @@ export function OutputPane({ title, attempt }: { title: string; attempt: Attempt
         {state === 'idle' && <span class="muted">The model’s tokens will appear here.</span>}
         {tokens.map(({ text, kind }, index) => (
           <span key={index} class={`token ${kind}`} title={`${kind}: ${TOKEN_KINDS[kind]}`}>
-            {text}
+            {text || (ended && index === tokens.length - 1 && <i>end</i>)}
           </span>
         ))}
       </p>

@@ -102,9 +102,11 @@ function PromptForm(): JSX.Element {
   const result = compiled.value;
   const ready = result.problem === undefined && prompt.value.trim() !== '';
 
-  function generateOrStop(): void {
-    if (running.value) running.value.abort();
-    else if (model && ready) void compare(model, result.schema);
+  function generate(button: HTMLElement): void {
+    if (!model || !ready) return;
+    // On a phone the output starts below the fold.
+    button.closest('.comparison')?.scrollIntoView({ block: 'nearest' });
+    void compare(model, result.schema);
   }
 
   return (
@@ -119,7 +121,7 @@ function PromptForm(): JSX.Element {
         type="button"
         class={running.value ? '' : 'primary'}
         disabled={!running.value && !ready}
-        onClick={generateOrStop}
+        onClick={(event) => (running.value ? running.value.abort() : generate(event.currentTarget))}
       >
         {running.value ? 'Stop' : 'Generate'}
       </button>

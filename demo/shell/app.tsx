@@ -6,7 +6,6 @@ import { ModelStatus } from '../models/model-status.js';
 import { ModelsPage } from '../models/models-page.js';
 import { PlaygroundPage } from '../playground/playground-page.js';
 import { Notices } from './notices.js';
-import './shell.css';
 
 // Routes live in the fragment, so that a static host needs no rewrite rules.
 const PAGES = [

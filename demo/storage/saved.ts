@@ -1,6 +1,6 @@
 import { type ReadonlySignal, signal } from '@preact/signals';
 import { createStore, get, update } from 'idb-keyval';
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { messageOf } from '../ui/format.js';
 
 /** The version of every record. docs/demo.md describes them. */
@@ -21,7 +21,7 @@ export interface Saved<T> {
  * A value that is kept in IndexedDB and shared between tabs. If storage fails, or holds a record that this version
  * cannot read, the record is left as it is and the value lives on in memory. `edit` must be pure and must not throw.
  */
-export async function openSaved<T>(key: string, schema: z.ZodType<T>, initial: T): Promise<Saved<T>> {
+export async function openSaved<T>(key: string, schema: z.ZodMiniType<T>, initial: T): Promise<Saved<T>> {
   const current = signal(initial);
   const otherTabs = new BroadcastChannel(`toolmask-demo/${key}`);
   const envelope = z.object({ version: z.literal(VERSION), value: schema });

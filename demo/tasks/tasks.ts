@@ -1,4 +1,4 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { openSaved } from '../storage/saved.js';
 
 export const MAX_TITLE_LENGTH = 60;

@@ -1,17 +1,17 @@
 import { computed } from '@preact/signals';
 import { type Tools, tool } from 'toolmask';
-import * as z from 'zod';
 import { addTask, deleteTask, MAX_TITLE_LENGTH, PRIORITIES, setDone, tasks } from './tasks.js';
 
 // Descriptions are short because each word is part of every prompt, and a CPU reads prompts slowly.
 const generalTools = {
   add_task: tool({
     description: 'Adds a new task.',
-    input: z.object({
-      title: z.string().min(1).max(MAX_TITLE_LENGTH),
-      priority: z.enum(PRIORITIES).default('normal'),
-    }),
-    execute: async ({ title, priority }) => `Added "${await addTask(title, priority)}".`,
+    input: {
+      type: 'object',
+      properties: { title: { type: 'string', maxLength: MAX_TITLE_LENGTH }, priority: { enum: PRIORITIES } },
+      required: ['title'],
+    },
+    execute: async ({ title, priority = 'normal' }) => `Added "${await addTask(title, priority)}".`,
   }),
   list_tasks: tool({
     description: 'Lists the tasks.',
@@ -21,7 +21,7 @@ const generalTools = {
 
 /** The titles on the list are an enum, so the mask lets the model name only a task that exists. */
 function toolsFor(titles: string[]): Tools {
-  const input = z.object({ title: z.enum(titles) });
+  const input = { type: 'object', properties: { title: { enum: titles } }, required: ['title'] } as const;
   return {
     complete_task: tool({
       description: 'Marks a task as done.',
