@@ -97,14 +97,16 @@ export function complete(
       addUsage(said.usage, usage);
 
       if (finish === 'aborted') throw stopError(options.signal?.reason);
+      if (hidesText && outcome.type === 'answer') {
+        objectIsDue = true;
+        continue;
+      }
       if (finish === 'length') return { ...said, finish, calls: [] };
       if (outcome.type === 'calls') return { ...said, finish: 'tool-calls', calls: outcome.calls };
-      if (outcome.type === 'invalid') {
-        // Neither protocol can take text back.
-        if (said.text) throw outcome.error;
-        retries.rejectReply(outcome.error);
-      } else if (hidesText) objectIsDue = true;
-      else return { ...said, finish: 'stop', calls: [] };
+      if (outcome.type !== 'invalid') return { ...said, finish: 'stop', calls: [] };
+      // Neither protocol can take text back.
+      if (said.text) throw outcome.error;
+      retries.rejectReply(outcome.error);
     }
   });
 }

@@ -1,6 +1,7 @@
 import { ToolmaskError } from '../errors.js';
-import { isRecord, type SendOptions } from '../run/options.js';
+import type { SendOptions } from '../run/options.js';
 import type { JsonSchema } from '../schema/input.js';
+import { isObject } from '../schema/json.js';
 import type { Message, ToolDefinition } from '../template/messages.js';
 import { type CompletionRequest, thinkingFor } from './completion.js';
 
@@ -37,7 +38,7 @@ function parse(json: string): Body {
   } catch (cause) {
     throw new ToolmaskError('invalid-option', 'The body of the request is not JSON.', { cause });
   }
-  if (!isRecord(body)) throw new ToolmaskError('invalid-option', 'The body of the request must be a JSON object.');
+  if (!isObject(body)) throw new ToolmaskError('invalid-option', 'The body of the request must be a JSON object.');
   const isSet = (value: unknown) => (Array.isArray(value) ? value.length > 0 : Boolean(value));
   const refused = REFUSED_FIELDS.find((field) => isSet(body[field]));
   if (refused) throw unsupported(`\`${refused}\`. Leave it out`);

@@ -75,7 +75,7 @@ describe.each([
 
   it.each([
     [{ messages: [{ role: 'user', content: 'x'.repeat(3000) }] }, 'context-overflow'],
-    [{ messages: undefined }, 'invalid-message'],
+    [{ messages: [{ role: 'human', content: 'Hi' }] }, 'invalid-message'],
     [{ messages: [] }, 'invalid-message'],
     [{ n: 2 }, 'invalid-option'],
     [{ stop: ['\n'] }, 'invalid-option'],
@@ -154,6 +154,14 @@ describe('response_format', () => {
     expect((await completions.create(body)).choices[0].finish_reason).toBe('tool_calls');
     expect((await completions.create(body)).choices[0].message.content).toBe('{"metres": 1.5}');
   });
+});
+
+it('still writes the object when the unseen answer before it is cut off', async () => {
+  const { completions } = setUp(['ramble '.repeat(20), '{"a": 1}']);
+  const body = { ...asked, tools, response_format: { type: 'json_object' }, max_tokens: 20 };
+  expect((await completions.create(body)).choices).toMatchObject([
+    { finish_reason: 'stop', message: { content: '{"a": 1}' } },
+  ]);
 });
 
 describe('stopping', () => {

@@ -2,9 +2,9 @@ import { ToolmaskError } from '../errors.js';
 import type { Turn } from '../plan/turn.js';
 import type { EngineTurn, GenerateOptions } from '../run/engine.js';
 import type { Model } from '../run/model.js';
-import { isRecord } from '../run/options.js';
 import { ScriptedEngine } from '../run/scripted-engine.js';
 import { createScriptedModel } from '../run/scripted-model.js';
+import { isObject } from '../schema/json.js';
 
 /** What the model was asked for one turn. */
 export interface ScriptedRequest extends Pick<GenerateOptions, 'maxTokens' | 'temperature' | 'seed' | 'constrain'> {
@@ -56,7 +56,7 @@ export function scriptedModel(
     const count = requests.push(request);
     const reply = typeof script === 'function' ? await script(request) : script[count - 1];
     if (reply instanceof ToolmaskError) throw reply;
-    if (typeof reply !== 'string' && !isRecord(reply)) {
+    if (typeof reply !== 'string' && !isObject(reply)) {
       throw new ToolmaskError('engine-failed', `The script has no reply for request ${count}. Add one.`);
     }
     const output = write(typeof reply === 'string' ? { text: reply } : reply, turn);

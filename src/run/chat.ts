@@ -29,6 +29,7 @@ const REFUSED_MESSAGE: readonly ErrorCode[] = [
   'unsupported-content',
   'invalid-message',
   'template-failed',
+  'limit-exceeded',
 ];
 
 export function createChat(host: Host, chatOptions?: ChatOptions): Chat {

@@ -1,8 +1,11 @@
 import { messageOf, ToolmaskError } from '../errors.js';
 import type { Tool } from '../plan/tool.js';
+import { isObject } from '../schema/json.js';
 import type { ToolMessage } from '../template/messages.js';
 import type { Call, CallOutcome } from './events.js';
 import { errorResult, NOT_RUN } from './history.js';
+
+const INTERRUPTED = 'The call was cancelled while it ran, and may have taken effect.';
 
 /** What came of a call, for the app and for the model. */
 export interface Settled {
@@ -10,12 +13,24 @@ export interface Settled {
   readonly message: ToolMessage;
 }
 
-/** JSON would throw on a bigint, and write a Map or a Set as `{}`. */
+/** JSON would throw on a bigint, and write an Error, a Map or a Set as `{}`. */
 function jsonForm(_key: string, value: unknown): unknown {
-  if (typeof value === 'bigint') return String(value);
-  if (value instanceof Map)
-    return [...value.keys()].every((key) => typeof key === 'string') ? Object.fromEntries(value) : [...value];
-  return value instanceof Set ? [...value] : value;
+  if (typeof value === 'bigint' || value instanceof Error) return String(value);
+  if (value instanceof Set) return [...value];
+  if (!(value instanceof Map)) return value;
+  return [...value.keys()].every((key) => typeof key === 'string') ? Object.fromEntries(value) : [...value];
+}
+
+const textOf = (value: unknown) => (typeof value === 'string' ? value : (JSON.stringify(value, jsonForm) ?? 'null'));
+
+/** Many API clients reject with a plain object, which `String` would turn into `[object Object]`. */
+function describeThrow(thrown: unknown): string {
+  if (isObject(thrown) && typeof thrown.message === 'string' && thrown.message) return thrown.message;
+  try {
+    return textOf(thrown);
+  } catch {
+    return 'The tool failed.';
+  }
 }
 
 function failure({ id, name }: Call, code: 'tool-failed' | 'aborted', problem: string, cause?: unknown): Settled {
@@ -26,11 +41,7 @@ function failure({ id, name }: Call, code: 'tool-failed' | 'aborted', problem: s
 }
 
 export function cancelled(call: Call, started: boolean): Settled {
-  return failure(
-    call,
-    'aborted',
-    started ? 'The call was cancelled while it ran, and may have taken effect.' : NOT_RUN,
-  );
+  return failure(call, 'aborted', started ? INTERRUPTED : NOT_RUN);
 }
 
 /** Runs a call's handler. It never rejects: the model is told of any fault. */
@@ -39,11 +50,10 @@ export async function execute(tool: Tool, call: Call, signal: AbortSignal): Prom
   try {
     output = await tool.execute?.(call.input, { signal, callId: call.id });
   } catch (thrown) {
-    return signal.aborted ? cancelled(call, true) : failure(call, 'tool-failed', messageOf(thrown), thrown);
+    return signal.aborted ? cancelled(call, true) : failure(call, 'tool-failed', describeThrow(thrown), thrown);
   }
   try {
-    const content = typeof output === 'string' ? output : (JSON.stringify(output, jsonForm) ?? 'null');
-    return { outcome: { output }, message: { role: 'tool', tool_call_id: call.id, content } };
+    return { outcome: { output }, message: { role: 'tool', tool_call_id: call.id, content: textOf(output) } };
   } catch (thrown) {
     const problem = `The tool ran, but its output cannot be written as JSON: ${messageOf(thrown)}`;
     return failure(call, 'tool-failed', problem, thrown);

@@ -1,6 +1,6 @@
 import { ToolmaskError } from '../errors.js';
+import { isObject } from '../schema/json.js';
 import type { Content, ContentPart, Message, ToolCall, ToolMessage, UserMessage } from '../template/messages.js';
-import { isRecord } from './options.js';
 
 /** A chat's messages. Each change makes a new array, so that a UI can compare by identity. */
 export interface History {
@@ -14,14 +14,14 @@ export const NOT_RUN = 'The call was cancelled and did not run.';
 const invalid = (message: string) => new ToolmaskError('invalid-message', message);
 
 function isPart(part: unknown): part is ContentPart {
-  if (!isRecord(part)) return false;
+  if (!isObject(part)) return false;
   if (part.type === 'text') return typeof part.text === 'string';
-  return part.type === 'image_url' && isRecord(part.image_url) && typeof part.image_url.url === 'string';
+  return part.type === 'image_url' && isObject(part.image_url) && typeof part.image_url.url === 'string';
 }
 
 export function userMessage(content: Content, takesImages: boolean): UserMessage {
   if (typeof content === 'string') return { role: 'user', content };
-  if (!Array.isArray(content) || content.length === 0 || !content.every(isRecord)) {
+  if (!Array.isArray(content) || content.length === 0 || !content.every(isObject)) {
     throw invalid('A message must be a string or a list of content parts.');
   }
   if (!content.every(isPart)) {
@@ -41,7 +41,7 @@ export function userMessage(content: Content, takesImages: boolean): UserMessage
 export function checkMessages(messages: readonly Message[]): readonly Message[] {
   if (!Array.isArray(messages)) throw invalid('The history must be an array of messages.');
   for (const [index, message] of (messages as unknown[]).entries()) {
-    if (!isRecord(message) || !ROLES.includes(message.role as string)) {
+    if (!isObject(message) || !ROLES.includes(message.role as string)) {
       throw invalid(`Message ${index} must be an object whose \`role\` is one of ${ROLES.join(', ')}.`);
     }
     const calls = message.tool_calls ?? [];

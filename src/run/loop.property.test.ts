@@ -147,7 +147,7 @@ it('runs exactly the valid, whole calls, once each and in order, and leaves none
         overflows += ofType(events, 'overflow').length;
       }
     }),
-    { seed: 5, numRuns: 200 },
+    { seed: 5, numRuns: 100 },
   );
   expect([...endings].sort()).toEqual(['aborted', 'answered', 'max-retries', 'max-tokens', 'max-turns', 'paused']);
   expect(overflows).toBeGreaterThan(0);

@@ -215,6 +215,7 @@ describe('a handler', () => {
     [{ big: 2n ** 64n }, '{"big":"18446744073709551616"}'],
     [new Map([['a', new Set([1])]]), '{"a":[1]}'],
     [new Map([[{ x: 1 }, 2]]), '[[{"x":1},2]]'],
+    [{ problem: new RangeError('Too far') }, '{"problem":"RangeError: Too far"}'],
     [new Date(0), '"1970-01-01T00:00:00.000Z"'],
   ])('gives %o to the model as %s', async (output, content) => {
     expect(await runHandler(() => output)).toMatchObject({ output, content });
@@ -226,7 +227,7 @@ describe('a handler', () => {
     expect(content).toMatch(/ran, but its output cannot be written as JSON/);
   });
 
-  it.each([[new Error('No signal')], ['No signal'], [{ message: 'No signal' }]])(
+  it.each([[new Error('No signal')], ['No signal'], [{ message: 'No signal' }], [{ reason: 'No signal' }]])(
     'has its throw of %o sent to the model',
     async (thrown) => {
       const { error, content } = await runHandler(() => Promise.reject(thrown));
@@ -234,6 +235,10 @@ describe('a handler', () => {
       expect(content).toContain('No signal');
     },
   );
+
+  it('may throw what has no text at all', async () => {
+    expect((await runHandler(() => Promise.reject(cyclic))).content).toBe('Error: The tool failed.');
+  });
 
   it('does not stop later calls by throwing', async () => {
     const fail = () => {

@@ -3,6 +3,7 @@ import type { FormatName } from '../formats/detect.js';
 import type { Tools } from '../plan/tool.js';
 import type { ToolChoice } from '../plan/turn-rules.js';
 import type { Thinking } from '../plan/voice.js';
+import { isObject } from '../schema/json.js';
 import type { Message } from '../template/messages.js';
 import type { GenerateOptions } from './engine.js';
 import type { Call } from './events.js';
@@ -46,8 +47,6 @@ export const DEFAULT_MAX_TURNS = 10;
 type Rule = readonly [expected: string, fits: (value: unknown) => boolean];
 type Rules<Options> = { readonly [Name in keyof Options]-?: Rule };
 
-export const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 const isFunction = (value: unknown) => typeof value === 'function';
 const isCount = (value: unknown, least: number) => Number.isSafeInteger(value) && (value as number) >= least;
 
@@ -72,7 +71,7 @@ export const TURN_RULES: Rules<TurnOptions> = {
   ...GENERATE_RULES,
   thinking: [
     'true, false or { budget }, a whole number of tokens',
-    (value) => typeof value === 'boolean' || (isRecord(value) && isCount(value.budget, 0)),
+    (value) => typeof value === 'boolean' || (isObject(value) && isCount(value.budget, 0)),
   ],
   maxRetries: limit(0),
 };
@@ -81,7 +80,7 @@ export const SEND_RULES: Rules<SendOptions> = {
   ...TURN_RULES,
   toolChoice: [
     "'auto', 'none', 'required' or { name }",
-    (value) => (isRecord(value) ? typeof value.name === 'string' : ['auto', 'none', 'required'].includes(`${value}`)),
+    (value) => (isObject(value) ? typeof value.name === 'string' : ['auto', 'none', 'required'].includes(`${value}`)),
   ],
   maxCalls: limit(1),
   maxTurns: limit(1),
@@ -90,7 +89,7 @@ export const SEND_RULES: Rules<SendOptions> = {
 export const CHAT_RULES: Rules<ChatOptions> = {
   ...SEND_RULES,
   system: ['a string, or a function that gives one', (value) => typeof value === 'string' || isFunction(value)],
-  tools: ['an object of tools by name, or a function that gives one', (value) => isRecord(value) || isFunction(value)],
+  tools: ['an object of tools by name, or a function that gives one', (value) => isObject(value) || isFunction(value)],
   messages: ['an array of messages', Array.isArray],
   format: STRING,
   refusals: BOOLEAN,
@@ -103,7 +102,7 @@ export function checkOptions<Options extends object>(
   rules: Rules<NoInfer<Options>>,
 ): Partial<Options> {
   const given: unknown = options ?? {};
-  if (!isRecord(given)) throw new ToolmaskError('invalid-option', `Options must be an object, not ${shown(given)}.`);
+  if (!isObject(given)) throw new ToolmaskError('invalid-option', `Options must be an object, not ${shown(given)}.`);
   const checked: Record<string, unknown> = {};
   for (const [name, [expected, fits]] of Object.entries<Rule>(rules)) {
     const value = given[name];
@@ -119,5 +118,5 @@ function shown(value: unknown): string {
   if (typeof value === 'string') return JSON.stringify(value);
   if (isFunction(value)) return 'a function';
   if (Array.isArray(value)) return 'an array';
-  return isRecord(value) ? `an object with the keys [${Object.keys(value).join(', ')}]` : String(value);
+  return isObject(value) ? `an object with the keys [${Object.keys(value).join(', ')}]` : String(value);
 }

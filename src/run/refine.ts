@@ -1,11 +1,12 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import { messageOf, ToolmaskError } from '../errors.js';
+import { childPointer } from '../schema/json.js';
 
 export type Refined = { value: unknown; error?: undefined } | { error: ToolmaskError };
 
 function pointerOf({ path = [] }: StandardSchemaV1.Issue): string {
   const keys = Array.from(path, (segment) => String(typeof segment === 'object' ? segment.key : segment));
-  return keys.map((key) => `/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
+  return keys.reduce(childPointer, '');
 }
 
 /**

@@ -1,7 +1,8 @@
 import { ToolmaskError } from '../errors.js';
 import type { Tools } from '../plan/tool.js';
+import { isObject } from '../schema/json.js';
 import type { Message } from '../template/messages.js';
-import { type ChatOptions, isRecord, type Live } from './options.js';
+import type { ChatOptions, Live } from './options.js';
 import { callbackError, unlessStopped } from './stopping.js';
 
 /** The options that belong to a chat and not to one `send`. */
@@ -21,7 +22,7 @@ function read<T>(name: string, live: Live<T>, signal: AbortSignal): Promise<T> {
 /** A copy, so that a turn runs the tools that it was shown even if the app changes its object meanwhile. */
 export async function readTools({ tools = {} }: Settings, signal: AbortSignal): Promise<Tools> {
   const current = await read('tools', tools, signal);
-  if (isRecord(current)) return Object.assign(Object.create(null), current);
+  if (isObject(current)) return Object.assign(Object.create(null), current);
   throw new ToolmaskError('invalid-option', 'The `tools` function must give an object of tools by name.');
 }
 
