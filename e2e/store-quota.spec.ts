@@ -1,0 +1,90 @@
+import { sha256Of } from './support/model-server.js';
+import {
+  expect,
+  failure,
+  inspect,
+  list,
+  load,
+  MODEL,
+  OTHER_MODEL,
+  patchWorker,
+  percent,
+  remove,
+  storedFiles,
+  storedHashes,
+  test,
+} from './support/store-fixtures.js';
+
+const FULL_STORAGE = {
+  async 'the real quota runs out'(page, site) {
+    const devtools = await page.context().newCDPSession(page);
+    await devtools.send('Storage.overrideQuotaForOrigin', { origin: site.origin, quotaSize: percent(150) });
+  },
+  'a write throws, though the estimate shows room': (_, site) =>
+    patchWorker(site, () => {
+      const { write } = FileSystemSyncAccessHandle.prototype;
+      FileSystemSyncAccessHandle.prototype.write = function (bytes, options) {
+        if (options.at + bytes.length > 4e6) throw new DOMException('Full', 'QuotaExceededError');
+        return write.call(this, bytes, options);
+      };
+    }),
+  'a write falls short in silence': (_, site) =>
+    patchWorker(site, () => {
+      const { write } = FileSystemSyncAccessHandle.prototype;
+      FileSystemSyncAccessHandle.prototype.write = function (bytes, options) {
+        return write.call(this, bytes.subarray(0, Math.max(0, 4e6 - options.at)), options);
+      };
+    }),
+};
+
+for (const [name, fill] of Object.entries(FULL_STORAGE)) {
+  test(`when ${name}, the error gives the bytes needed and other models are unharmed`, async ({ page, site, host }) => {
+    const [kept, refused] = [host.serve('/a.gguf', MODEL), host.serve('/b.gguf', OTHER_MODEL)];
+    await load(page, kept);
+    await fill(page, site);
+
+    expect(await load(page, refused)).toEqual(failure('quota-exceeded', `needs ${OTHER_MODEL.length} bytes`));
+    expect(await page.evaluate(() => window.progress.map(({ phase }) => phase))).not.toContain('done');
+    expect(await list(page, { partial: true })).toMatchObject([{ source: kept }]);
+    expect(await storedHashes(page)).toEqual([sha256Of(MODEL)]);
+    host.outage = 'reset';
+    expect(await load(page, kept)).toEqual({ stored: true });
+  });
+}
+
+for (const [name, withoutStorage] of Object.entries({
+  'has no OPFS': () => delete StorageManager.prototype.getDirectory,
+  'refuses OPFS': () => {
+    StorageManager.prototype.getDirectory = () => Promise.reject(new DOMException('Private', 'SecurityError'));
+  },
+})) {
+  test(`a browser that ${name} runs the model from memory, and says so`, async ({ page, site, host }) => {
+    const url = host.serve('/m.gguf', MODEL);
+    await patchWorker(site, withoutStorage);
+    expect(await load(page, url)).toEqual({ stored: false });
+    expect(await storedFiles(page)).toEqual({});
+
+    await page.evaluate(withoutStorage);
+    expect(await inspect(page, url)).toEqual({ cached: false, cachedBytes: 0, size: MODEL.length });
+    expect(await list(page)).toEqual([]);
+    await remove(page, url);
+  });
+}
+
+test('a failing disk gives a typed error', async ({ page, site, host }) => {
+  await patchWorker(site, () => {
+    FileSystemSyncAccessHandle.prototype.flush = () => {
+      throw new DOMException('Bad sector', 'UnknownError');
+    };
+  });
+  expect(await load(page, host.serve('/m.gguf', MODEL))).toEqual(failure('storage-failed', 'Bad sector'));
+  expect(await list(page)).toEqual([]);
+});
+
+test('persistent storage is asked for, and no load waits for the answer', async ({ page, host }) => {
+  await page.evaluate(() => {
+    navigator.storage.persist = () => new Promise(() => Object.assign(window, { asked: true }));
+  });
+  expect(await load(page, host.serve('/m.gguf', MODEL))).toEqual({ stored: true });
+  expect(await page.evaluate(() => window.asked)).toBe(true);
+});
