@@ -33,12 +33,20 @@ interface ModelFile {
   readonly sha256: string;
 }
 
-const { values } = parseArgs({ options: { rounds: { type: 'string', default: '5' } } });
+const { values } = parseArgs({
+  options: {
+    rounds: { type: 'string', default: '5' },
+    // Tries the benchmark out on files of a few megabytes. Its figures mean nothing.
+    tiny: { type: 'boolean', default: false },
+  },
+});
 if (!/^[1-9]\d*$/.test(values.rounds)) throw new Error(`--rounds takes a count, not ${values.rounds}.`);
 
-// Qwen3-0.6B's vocabulary, layer count and KV cache, and about its size.
-const large = await describe(await randomModel({ kv: 'realistic', embedding: 448 }));
-const small = await describe(await randomModel({ kv: 'realistic', embedding: 160 }));
+// Qwen3-0.6B's vocabulary, layer count and KV cache. The larger file has about its size too.
+const modelOfWidth = (embedding: number): Promise<string> =>
+  randomModel(values.tiny ? { vocabulary: 'sentencepiece', embedding: embedding / 4 } : { kv: 'realistic', embedding });
+const large = await describe(await modelOfWidth(448));
+const small = await describe(await modelOfWidth(160));
 await buildLibrary();
 const met = [await compareTimes(large, Number(values.rounds)), await compareMemory(small, large)];
 if (met.includes(false)) process.exitCode = 1;

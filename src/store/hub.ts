@@ -44,7 +44,7 @@ export function hubFileUrl(hub: Hub, repo: string, revision: string, path: strin
 
 async function readEntries(reply: Reply, page: string): Promise<TreeEntry[]> {
   const chunks: BlobPart[] = [];
-  for (let chunk = await reply.read(); chunk; chunk = await reply.read()) chunks.push(chunk);
+  for (let chunk = await reply.read(); chunk; chunk = await reply.read()) chunks.push(chunk.slice());
   const entries: unknown = await new Response(new Blob(chunks)).json().catch(() => undefined);
   if (Array.isArray(entries) && entries.every((entry) => typeof entry?.path === 'string')) return entries;
   const advice = 'Check `hubUrl`, and that no proxy or login page stands in the way.';

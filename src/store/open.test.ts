@@ -119,6 +119,12 @@ describe('a URL', () => {
     expect(host.log).toHaveLength(1);
   });
 
+  test('arrives whole where bodies are not byte streams', async () => {
+    const realFetch = fetch;
+    vi.stubGlobal('fetch', async (url) => new Response((await realFetch(url)).body.pipeThrough(new TransformStream())));
+    expect(await open(host.serve('/m.gguf', MODEL))).toEqual([HASH]);
+  });
+
   test('is dropped at its first bytes if it is not a GGUF', async () => {
     const url = host.serve('/m.gguf', Buffer.alloc(100_000, 'x'), { pauseAt: 1000 });
     await expect(open(url)).rejects.toMatchObject(failure('not-gguf', url));

@@ -1,14 +1,12 @@
 import { type ErrorCode, ToolmaskError } from '../errors.js';
 import { checkMagic } from './gguf.js';
-import { announcedLength, checkStatus, interrupted, type Network, type Reply, request } from './http.js';
+import { announcedLength, type Chunk, checkStatus, interrupted, type Network, type Reply, request } from './http.js';
 import type { Validators } from './manifest.js';
 import type { Part } from './part.js';
 
 /** The waits before each new attempt. They start over whenever an attempt gets further than all before it. */
 const RETRY_WAITS_MS = [200, 800, 2000];
 const PASSING_FAULTS: readonly ErrorCode[] = ['download-interrupted', 'network-unavailable', 'http-error'];
-
-type Chunk = Awaited<ReturnType<Reply['read']>>;
 
 /** Hears of each chunk once it is written, and where in the file it lies. */
 export type OnChunk = (chunk: Uint8Array, at: number) => void;
@@ -89,7 +87,7 @@ function continues({ size, validators: before }: Part, reply: Reply): boolean {
   return first === size && last === total - 1 && total === (before.size ?? total);
 }
 
-async function receive(part: Part, reply: Reply, first: Chunk, onChunk: OnChunk): Promise<void> {
+async function receive(part: Part, reply: Reply, first: Chunk | undefined, onChunk: OnChunk): Promise<void> {
   const { url, size } = part.remote;
   for (let chunk = first; chunk; chunk = await reply.read()) {
     const at = part.size;
