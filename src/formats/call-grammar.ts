@@ -1,6 +1,7 @@
 import {
   argumentList,
   type Grammar,
+  gap,
   literal,
   NOTHING,
   names,
@@ -48,7 +49,9 @@ function slotGrammar(slot: Slot, tools: ToolNodes): Grammar {
     case 'json-call': {
       const key = sequence(COMMA, jsonKey(slot.argumentsKey));
       const entries = new Map(tools.map(({ name, node }) => [JSON.stringify(name), sequence(key, value(node))]));
-      const id = slot.idPattern ? optional(sequence(COMMA, jsonKey('id'), pattern(`"${slot.idPattern}"`))) : NOTHING;
+      const id = slot.idPattern
+        ? optional(sequence(gap(), COMMA, jsonKey('id'), pattern(`"${slot.idPattern}"`)))
+        : NOTHING;
       return sequence(JSON_CALL_START, names(entries), id, closing('}'));
     }
   }

@@ -2,6 +2,7 @@ import { ToolmaskError } from '../errors.js';
 import type { CallListener } from '../formats/read/calls.js';
 import { Draft } from '../formats/read/draft.js';
 import type { Expected } from '../formats/read/expected.js';
+import { isObject } from '../schema/json.js';
 import { blame, type PlannedTool } from './planned-tool.js';
 import type { CallRules } from './turn-rules.js';
 
@@ -87,8 +88,8 @@ export class CallCollector implements CallListener {
   }
 
   private show(input: unknown): void {
-    if (!this.current || typeof input !== 'object' || input === null || Array.isArray(input)) return;
+    if (!this.current || !isObject(input)) return;
     const { id, tool } = this.current;
-    this.emit({ type: 'call-delta', id, name: tool.name, input: input as Record<string, unknown> });
+    this.emit({ type: 'call-delta', id, name: tool.name, input });
   }
 }

@@ -1,6 +1,8 @@
 import { ToolmaskError } from '../errors.js';
 import type { Format } from '../formats/format.js';
 import { type PastCall, writeCalls, writeValue } from '../formats/write.js';
+import { LIMITS } from '../limits.js';
+import { isDeeperThan, isObject } from '../schema/json.js';
 import type { AssistantMessage, Message, ToolCall, ToolMessage } from '../template/messages.js';
 import { trusted } from '../template/template.js';
 import { joinContent, textOf } from './content.js';
@@ -58,11 +60,11 @@ function pair(call: ToolCall, index: number, results: ToolMessage[], format: For
 function inputOf({ function: { name, arguments: written } }: ToolCall): PastCall['input'] {
   try {
     const input: unknown = typeof written === 'string' ? JSON.parse(written.trim() || '{}') : (written ?? {});
-    if (typeof input === 'object' && input !== null && !Array.isArray(input)) return input as PastCall['input'];
+    if (isObject(input) && !isDeeperThan(input, LIMITS.valueDepth)) return input;
   } catch {
     // Reported below, like any other text that is not an object.
   }
-  const message = `The history has a call to "${name}" whose arguments are not a JSON object. Mend or remove it.`;
+  const message = `The history has a call to "${name}" whose arguments are not a JSON object, or nest too deep. Mend or remove it.`;
   throw new ToolmaskError('invalid-message', message, { tool: name });
 }
 

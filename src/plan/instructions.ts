@@ -1,6 +1,7 @@
 /**
- * Every word that the plan itself says to a model. The envelope's were chosen by trial on SmolLM2-360M, where small
- * changes of wording decide whether it calls a tool and whether it then answers from the result.
+ * Every word that the plan itself says to a model. The envelope's were chosen by trial on SmolLM2, where small changes
+ * of wording decide whether it calls a tool and then answers from the result. It copies a placeholder such as
+ * "your answer".
  */
 import { ENVELOPE } from '../formats/families/envelope.js';
 import type { Format } from '../formats/format.js';
@@ -22,8 +23,8 @@ export function describeTools(definitions: readonly ToolDefinition[], format: Fo
 
 export function describeEnvelope(definitions: readonly ToolDefinition[], refusals: boolean): string {
   const lead = definitions.length > 0 ? `${describeTools(definitions, ENVELOPE)}\nIf no tool fits, answer` : 'Answer';
-  const refusal = refusals ? '\nIf you must refuse, reply:\n{"refusal": "your reason"}' : '';
-  return `${lead} the user in "text":\n{"text": "your answer"}${refusal}`;
+  const refusal = refusals ? '\nIf you must refuse, reply:\n{"refusal": "..."}' : '';
+  return `${lead} the user in "text":\n{"text": "..."}${refusal}`;
 }
 
 /** Tools' results, as a user turn. Without the last line, a small model in the envelope repeats its call for ever. */

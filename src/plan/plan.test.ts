@@ -70,7 +70,16 @@ describe('tools', () => {
     expect(turnWith({ input: object({ bay: STRING }) }).prompt).toContain('bay');
   });
 
+  test('a schema that was edited in place takes effect', () => {
+    const input = object({ port: { enum: ['North'] } });
+    const call = '<tool_call>{"name":"tide","arguments":{"port":"South"}}</tool_call>';
+    expect(acceptsText(turnOf('hermes', { tide: input }).automaton, call)).toBe(false);
+    input.properties.port.enum.push('South');
+    expect(acceptsText(turnOf('hermes', { tide: input }).automaton, call)).toBe(true);
+  });
+
   test.each([
+    ['bad', { input: 'object' }, 'invalid-schema'],
     ['bad', { input: object({ a: { $ref: '#/nowhere' } }) }, 'invalid-schema'],
     ['bad', { input: object({ a: false }) }, 'unsatisfiable-schema'],
     ['bad', { parameters: object({ a: STRING }) }, 'invalid-tool'],

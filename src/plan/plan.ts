@@ -7,7 +7,7 @@ import type { Message } from '../template/messages.js';
 import type { ChatTemplate } from '../template/template.js';
 import { createAutomata } from './automata.js';
 import { describeEnvelope } from './instructions.js';
-import { listTools, type PlannedTool, planTool, type ToolReportEntry } from './planned-tool.js';
+import { checkTools, type PlannedTool, planTool, type ToolReportEntry } from './planned-tool.js';
 import { writePrompt } from './prompt.js';
 import { TurnReader } from './reader.js';
 import type { Tools } from './tool.js';
@@ -54,20 +54,15 @@ export function compilePlan({ template, tools, format: wanted, refusals }: PlanO
   if (typeof template?.source !== 'string') {
     throw new ToolmaskError('invalid-option', '`template` must come from parseTemplate() or be a model.template.');
   }
-  const entries = listTools(tools ?? {});
+  const checked = checkTools(tools ?? {});
   const format = chooseFormat(template, wanted ?? 'auto', Boolean(refusals));
   // A model with no tool syntax needs no envelope for a plain chat.
-  const enveloped = format === ENVELOPE && Boolean(entries.length > 0 || refusals || wanted === 'envelope');
+  const enveloped = format === ENVELOPE && Boolean(checked.length > 0 || refusals || wanted === 'envelope');
 
-  const inputs = [
-    format,
-    enveloped,
-    refusals,
-    ...entries.flatMap(([name, tool]) => [name, tool.description, tool.input]),
-  ];
+  const inputs = [format, enveloped, refusals, ...checked.flatMap(Object.values)];
   const last = latest.get(template);
   if (last?.inputs.length === inputs.length && inputs.every((input, at) => input === last.inputs[at])) return last.plan;
-  const planned = entries.map(([name, tool]) => planTool(name, tool, format));
+  const planned = checked.map((tool) => planTool(tool, format));
   const plan = createPlan(template, planned, { format, enveloped, refusals: Boolean(refusals) });
   latest.set(template, { inputs, plan });
   return plan;

@@ -13,10 +13,14 @@ export interface ToolReportEntry extends ReportEntry {
   readonly tool: string;
 }
 
-export interface PlannedTool {
+export interface CheckedTool {
   readonly name: string;
-  readonly definition: ToolDefinition;
+  readonly description: string;
   readonly schema: PreparedSchema;
+}
+
+export interface PlannedTool extends CheckedTool {
+  readonly definition: ToolDefinition;
   /** The part of the schema that the format can write. */
   readonly node: ValueNode;
   readonly report: readonly ToolReportEntry[];
@@ -25,8 +29,7 @@ export interface PlannedTool {
 const NO_ARGUMENTS = { type: 'object', properties: {} };
 const TOOL_FIELDS = 'Declare it as tool({ description, input, execute }).';
 
-/** The tools, checked, in the order given. */
-export function listTools(tools: Tools): [string, Tool][] {
+export function checkTools(tools: Tools): CheckedTool[] {
   if (typeof tools !== 'object' || Array.isArray(tools) || tools instanceof Map) {
     throw new ToolmaskError('invalid-option', '`tools` must be an object with a tool under each name.');
   }
@@ -34,23 +37,20 @@ export function listTools(tools: Tools): [string, Tool][] {
   if (entries.length > LIMITS.tools) {
     throw new ToolmaskError('limit-exceeded', `There are ${entries.length} tools. Offer at most ${LIMITS.tools}.`);
   }
-  for (const [name, tool] of entries) naming(name, () => checkTool(name, tool));
-  return entries;
+  return entries.map(([name, tool]) => naming(name, () => checkTool(name, tool)));
 }
 
-export function planTool(name: string, tool: Tool, format: Format): PlannedTool {
+export function planTool(tool: CheckedTool, format: Format): PlannedTool {
+  const { name, description, schema } = tool;
   return naming(name, () => {
     checkNameFits(name, format);
-    const schema = prepareSchema(tool.input ?? NO_ARGUMENTS, 'tool');
     const slot = argumentSlot(format.forms[0]);
     const how = slot?.kind === 'list' ? slot.layout : slot?.kind === 'object' ? slot.syntax : undefined;
     const { node, report } = how ? writable(schema.node, how) : { node: schema.node, report: [] };
-    // Many templates read `properties` without asking whether it is there.
     const parameters = Object.keys(schema.shown).length > 0 ? schema.shown : NO_ARGUMENTS;
     return {
-      name,
-      definition: { type: 'function', function: { name, description: tool.description ?? '', parameters } },
-      schema,
+      ...tool,
+      definition: { type: 'function', function: { name, description, parameters } },
       node,
       report: [...schema.report, ...report].map((entry) => ({ tool: name, ...entry })),
     };
@@ -59,7 +59,7 @@ export function planTool(name: string, tool: Tool, format: Format): PlannedTool 
 
 /** The error for an input that does not fit a tool's JSON Schema. */
 export function checkCall(name: string, tool: Tool, input: unknown): ToolmaskError | undefined {
-  return naming(name, () => prepareSchema(tool.input ?? NO_ARGUMENTS, 'tool')).check(input, name);
+  return naming(name, () => checkTool(name, tool)).schema.check(input, name);
 }
 
 /** The same error, put down to a tool. */
@@ -80,7 +80,7 @@ function naming<Result>(name: string, work: () => Result): Result {
   }
 }
 
-function checkTool(name: string, tool: Tool): void {
+function checkTool(name: string, tool: Tool): CheckedTool {
   const invalid = (message: string): ToolmaskError => new ToolmaskError('invalid-tool', message);
   if (name.length > LIMITS.toolName) {
     throw new ToolmaskError('limit-exceeded', `A name may have at most ${LIMITS.toolName} characters.`);
@@ -96,6 +96,7 @@ function checkTool(name: string, tool: Tool): void {
   if (stray) throw invalid(`It has \`${stray}\` but no \`input\`. ${TOOL_FIELDS}`);
   if (typeof (tool.description ?? '') !== 'string') throw invalid('`description` must be a string.');
   if (tool.execute != null && typeof tool.execute !== 'function') throw invalid('`execute` must be a function.');
+  return { name, description: tool.description ?? '', schema: prepareSchema(tool.input ?? NO_ARGUMENTS, 'tool') };
 }
 
 function checkNameFits(name: string, format: Format): void {

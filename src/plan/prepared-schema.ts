@@ -1,6 +1,7 @@
 import { ToolmaskError } from '../errors.js';
 import { analyseSchema } from '../schema/analyse.js';
 import { type JsonSchema, type SchemaInput, toJsonSchema } from '../schema/input.js';
+import { isObject } from '../schema/json.js';
 import type { ReportEntry, ValueNode } from '../schema/normal-form.js';
 
 export interface PreparedSchema {
@@ -15,15 +16,32 @@ export interface PreparedSchema {
 /** Enough for the model to mend its input, without flooding a retry's prompt. */
 const PROBLEMS_SHOWN = 5;
 
-const prepared = { tool: new WeakMap<object, PreparedSchema>(), object: new WeakMap<object, PreparedSchema>() };
+interface Remembered {
+  readonly text: string | undefined;
+  readonly schema: PreparedSchema;
+}
 
-/** Analyses a tool's input or an object's schema, once for each schema object. */
+const prepared = { tool: new WeakMap<object, Remembered>(), object: new WeakMap<object, Remembered>() };
+
+/** Analyses a tool's input or an object's schema, once for each schema object as long as it is not edited. */
 export function prepareSchema(input: SchemaInput, use: 'tool' | 'object'): PreparedSchema {
+  const text = editableText(input);
   const known = prepared[use].get(input as object);
-  if (known) return known;
+  if (known && known.text === text) return known.schema;
   const schema = prepare(toJsonSchema(input), use);
-  if (typeof input !== 'boolean') prepared[use].set(input, schema);
+  if (typeof input !== 'boolean') prepared[use].set(input, { text, schema });
   return schema;
+}
+
+/** Apps edit a JSON Schema in place, say to update an enum. A schema library's objects never change. */
+function editableText(input: SchemaInput): string | undefined {
+  if (!isObject(input) || ('~standard' in input && !Object.hasOwn(input, '$schema'))) return undefined;
+  try {
+    return JSON.stringify(input);
+  } catch {
+    // The analysis says what is wrong with it.
+    return undefined;
+  }
 }
 
 function prepare(schema: JsonSchema, use: 'tool' | 'object'): PreparedSchema {

@@ -1,12 +1,11 @@
 import { JSON_SYNTAX, NOTHING } from '../automaton/grammar.js';
 import { ToolmaskError } from '../errors.js';
-import { formStart } from '../formats/call-form.js';
+import { formStart, openers } from '../formats/call-form.js';
 import { ENVELOPE_END, ENVELOPE_START } from '../formats/families/envelope.js';
 import type { CallForm } from '../formats/format.js';
 import { readCalls } from '../formats/read/calls.js';
 import type { Reading } from '../formats/read/cursor.js';
 import { readString } from '../formats/read/strings.js';
-import { firstWords } from '../formats/wording.js';
 import { type Call, CallCollector, type CallDeltaEvent } from './call-collector.js';
 import { Output, readAsAnswer, readReasoning, type Said, type TextEvent } from './output.js';
 import { textEnds } from './turn-grammar.js';
@@ -65,31 +64,34 @@ export class TurnReader implements Reader {
   private *readTurn(): Reading {
     const { output, rules } = this;
     const { cursor } = output;
-    const { answer, stop } = rules.voice;
     const leadingSpace = yield* cursor.skipSpace();
     if (!(yield* readReasoning(output, rules.voice, rules.start))) this.onText(leadingSpace);
-
-    const ends = textEnds(rules);
     for (;;) {
-      let form = yield* this.formThatStarts();
-      if (!form) {
-        if (answer) yield* cursor.accept(answer.open);
-        yield* cursor.takeUntil(ends, this.onText);
-        const end = yield* cursor.seesOneOf(ends);
-        if (!end || stop.includes(end)) return;
-        form = (yield* this.formThatStarts()) ?? rules.forms.find((each) => firstWords(formStart(each)).includes(end));
-        // With no form to read, the word closes the answer.
-        if (!form && !(yield* cursor.accept(answer?.close ?? end))) yield* cursor.accept(end);
-      }
-      output.begun ||= form !== undefined;
-      if (form) yield* readCalls(cursor, form, this.collector);
+      const form = (yield* this.formThatStarts()) ?? (yield* this.readText());
+      if (form === 'over') return;
+      if (!form) continue;
+      output.begun = true;
+      yield* readCalls(cursor, form, this.collector);
     }
   }
 
+  /** Reads a stretch of text, and gives the form of the call that ends it, if one does. */
+  private *readText(): Reading<CallForm | 'over' | undefined> {
+    const { cursor } = this.output;
+    const { forms, voice } = this.rules;
+    const ends = textEnds(this.rules);
+    if (voice.answer) yield* cursor.accept(voice.answer.open);
+    yield* cursor.takeUntil(ends, this.onText);
+    const end = yield* cursor.seesOneOf(ends);
+    if (!end || voice.stop.includes(end)) return 'over';
+    // An opener commits to a call, even if what follows it fits no form.
+    const opened = forms.find((form) => openers([form]).includes(end));
+    if (opened) return (yield* this.formThatStarts()) ?? opened;
+    if (!(yield* cursor.accept(voice.answer?.close ?? end))) yield* cursor.accept(end);
+  }
+
   private *formThatStarts(): Reading<CallForm | undefined> {
-    for (const form of this.rules.forms) {
-      if ((yield* this.output.cursor.measure(formStart(form))) !== undefined) return form;
-    }
+    for (const form of this.rules.forms) if (yield* this.output.cursor.seesWording(formStart(form))) return form;
   }
 
   private *readEnvelopedTurn(): Reading {
@@ -101,8 +103,7 @@ export class TurnReader implements Reader {
   private *readEnvelope(): Reading {
     const { cursor } = this.output;
     const [form] = this.rules.forms;
-    if ((yield* cursor.measure(form.open ?? NOTHING)) !== undefined)
-      return yield* readCalls(cursor, form, this.collector);
+    if (yield* cursor.seesWording(form.open ?? NOTHING)) return yield* readCalls(cursor, form, this.collector);
     this.refused = this.rules.refusals && (yield* cursor.accept(ENVELOPE_START.refusal));
     if (!this.refused && !(yield* cursor.accept(ENVELOPE_START.text))) {
       throw cursor.unexpected('{"text": …} or {"tool_calls": […]}');

@@ -94,12 +94,9 @@ export class Cursor {
     for (const word of words) if (yield* this.sees(word)) return word;
   }
 
-  /** The length of the wording if it comes next, however it is spaced. */
-  *measure(wording: Grammar): Reading<number | undefined> {
-    for (const words of spellings(wording)) {
-      const length = yield* this.measureWords(words);
-      if (length !== undefined) return length;
-    }
+  /** Whether the wording comes next, however it is spaced. */
+  *seesWording(wording: Grammar): Reading<boolean> {
+    return (yield* this.measure(wording)) !== undefined;
   }
 
   /** Skips whitespace, then takes a word or wording if it comes next. */
@@ -125,6 +122,14 @@ export class Cursor {
     this.at += text.length;
     this.tap?.(text);
     return text;
+  }
+
+  /** The length of the wording if it comes next. */
+  private *measure(wording: Grammar): Reading<number | undefined> {
+    for (const words of spellings(wording)) {
+      const length = yield* this.measureWords(words);
+      if (length !== undefined) return length;
+    }
   }
 
   private *measureWords(words: Words): Reading<number | undefined> {

@@ -13,7 +13,7 @@ interface Frame {
 
 /** A snapshot copies the open containers. Past this many members, snapshots thin out so that the work stays linear. */
 const FREE_MEMBERS = 256;
-const MEMBERS_PER_CHARACTER = 16;
+const MEMBERS_PER_CHARACTER = 2;
 
 /** A value that is being read. It knows where in the value the reader is, and gives snapshots of what there is. */
 export class Draft {
