@@ -1,5 +1,6 @@
 import { defineConfig, type Plugin } from 'vite';
 import { DIST } from './scripts/paths.js';
+import { slimRegexpp } from './scripts/slim-regexpp.js';
 import { enginePlugin } from './worker/build/plugin.js';
 
 const ENTRIES = {
@@ -10,7 +11,6 @@ const ENTRIES = {
   mcp: 'src/adapters/mcp.ts',
   test: 'src/adapters/test.ts',
 };
-for (const k in ENTRIES) if (!(await import('node:fs')).existsSync(ENTRIES[k])) ENTRIES[k] = 'src/errors.ts';
 
 /** The source marks its asset URLs so that this build leaves them alone. An app's build must not. */
 function exposeAssetUrls(): Plugin {
@@ -26,7 +26,7 @@ export default defineConfig({
   publicDir: false,
   builder: {},
   build: { outDir: DIST, target: 'es2022', reportCompressedSize: false },
-  plugins: [onlyIn('client', exposeAssetUrls()), onlyIn('worker', enginePlugin())],
+  plugins: [slimRegexpp(), onlyIn('client', exposeAssetUrls()), onlyIn('worker', enginePlugin())],
   environments: {
     client: {
       build: {
@@ -43,7 +43,7 @@ export default defineConfig({
         lib: { entry: { worker: 'worker/main.ts' }, formats: ['es'] },
         emptyOutDir: false,
         license: { fileName: 'licenses/worker.md' },
-        rolldownOptions: { output: { codeSplitting: false, minify: true } },
+        rolldownOptions: { checks: { bundlerTimings: false }, output: { codeSplitting: false, minify: true } },
       },
     },
   },

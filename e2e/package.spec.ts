@@ -56,7 +56,7 @@ test("a user's strict compiler accepts the declarations, with and without the op
   await cp(join(import.meta.dirname, 'package/consumer.ts'), join(app, 'consumer.ts'));
   await check('consumer.ts');
 
-  // The SDK's own declarations need Node's.
+  // The SDK's own declarations need those of Node and json-schema.
   await Promise.all(['@ai-sdk/provider', '@types/node'].map(link));
   await writeFile(join(app, 'provider.ts'), "export * from 'toolmask/ai-sdk';");
   await check('provider.ts', '--types', 'node');

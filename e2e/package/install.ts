@@ -7,7 +7,7 @@ import { ROOT } from '../../scripts/paths.js';
 
 /** The environment of a user's shell: nothing from the npm script or the build that started the tests. */
 const USER_ENV = Object.fromEntries(
-  Object.entries(process.env).filter(([name]) => !/^(npm_|TOOLMASK_|NODE_ENV$|NODE_OPTIONS$)/.test(name)),
+  Object.entries(process.env).filter(([name]) => !/^(npm_|TOOLMASK_|FORCE_COLOR$|NODE_ENV$|NODE_OPTIONS$)/.test(name)),
 );
 
 /** Runs a command to its end and gives its output, which is also in the error if it fails. */

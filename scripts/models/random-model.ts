@@ -19,6 +19,8 @@ export interface RandomModelOptions {
   seed?: number;
   /** Gives the model Qwen3-0.6B's KV cache, 112 KiB a token, so that memory that grows with prompts shows. */
   kv?: 'realistic';
+  /** Stores the matrices as Q8_0, not as floats. */
+  quantised?: boolean;
 }
 
 const tokenizerFolder = (name: string): string =>
@@ -77,7 +79,8 @@ function encodeRandomModel(options: RandomModelOptions): Iterable<Buffer> {
     for (const [name, shape] of Object.entries(block)) shapes[`blk.${layer}.${name}`] = shape;
   }
   const random = seededRandom(seed);
-  const tensors = Object.entries(shapes).map(([name, shape]) => randomTensor(`${name}.weight`, shape, random));
+  const type = options.quantised ? GGMLQuantizationType.Q8_0 : GGMLQuantizationType.F32;
+  const tensors = Object.entries(shapes).map(([name, shape]) => randomTensor(`${name}.weight`, shape, type, random));
   return encodeGguf(metadata, tensors);
 }
 
@@ -96,10 +99,10 @@ function tokenizerFor({ vocabulary, ...options }: RandomModelOptions): ReturnTyp
   });
 }
 
-function randomTensor(name: string, shape: number[], random: () => number): Tensor {
+function randomTensor(name: string, shape: number[], type: Tensor['type'], random: () => number): Tensor {
   const isNorm = shape.length === 1;
   const values = (): Float32Array => new Float32Array(valueCount(shape)).map(() => (isNorm ? 1 : (random() - 0.5) / 2));
-  return { name, shape, type: GGMLQuantizationType.F32, values };
+  return { name, shape, type: isNorm ? GGMLQuantizationType.F32 : type, values };
 }
 
 /** Mulberry32: uniform in [0, 1). */
