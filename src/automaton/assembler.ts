@@ -1,4 +1,5 @@
 import {
+  ASCII,
   type Automaton,
   FORK,
   LITERAL,
@@ -91,13 +92,18 @@ export class Assembler {
     next: Address,
     { quoting = RAW, min = 0, max = Infinity, distinct, tokenBudget = Infinity, followers }: TextOptions = {},
   ): Address {
-    const table = getOrMake(this.texts, textTable(language, quoting, followers), () => this.texts.size);
+    const table = this.indexOf(textTable(language, quoting, followers));
     const at = this.emit(TEXT, next, table, quoting, min);
     const rest = this.reserve(3);
     this.code[rest] = Math.min(max, UNBOUNDED);
     this.code[rest + 1] = distinct ? 1 : 0;
     this.code[rest + 2] = Math.min(tokenBudget, UNBOUNDED);
     return at;
+  }
+
+  /** Raw text of a language that is all ASCII. No byte under `leastNext` can follow it. */
+  ascii(language: Language, next: Address, leastNext = 0): Address {
+    return this.emit(ASCII, next, this.indexOf(textTable(language, RAW)), leastNext);
   }
 
   /** Any whitespace that `any` starts, or when looking ahead only `usual`. */
@@ -130,6 +136,10 @@ export class Assembler {
 
   finish(start: Address, open = false): Automaton {
     return { open, code: this.code.slice(0, this.size), start, texts: [...this.texts.keys()] };
+  }
+
+  private indexOf(table: TextTable): number {
+    return getOrMake(this.texts, table, () => this.texts.size);
   }
 
   private withList(opcode: number, next: Address, length: number): Address {

@@ -20,7 +20,7 @@ export function compileGrammar(grammar: Grammar): Automaton {
       case 'marker':
         return assembler.literal(bytesOf(part.text), next, MARKER);
       case 'gap':
-        return assembler.gap(assembler.text(whitespace('wrapper'), next), part.usual, next);
+        return assembler.gap(assembler.ascii(whitespace('wrapper'), next), part.usual, next);
       case 'text':
         return assembler.text(freeText(part), next, {
           tokenBudget: part.tokenBudget,
@@ -36,9 +36,10 @@ export function compileGrammar(grammar: Grammar): Automaton {
         return repeat(part, next);
       case 'names':
         return assembler.trie(
-          Array.from(part.entries, ([name, rest]) => ({ bytes: bytesOf(name), next: compile(rest, next) })).sort(
-            byBytes,
-          ),
+          Array.from(part.entries, ([name, rest]) => ({
+            bytes: bytesOf(part.spell(name)),
+            next: compile(rest, next),
+          })).sort(byBytes),
         );
       case 'value':
         return values(part.syntax).value(part.node, next);

@@ -89,7 +89,7 @@ class GbnfWriter {
         return `${item} ${this.repeated(`${this.grammar(part.separator)} ${item}`, 0, more)}`;
       }
       case 'names':
-        return either(Array.from(part.entries, ([name, rest]) => this.call(name, rest)));
+        return either(Array.from(part.entries, ([name, rest]) => this.call(name, part.spell(name), rest)));
       case 'value':
         return this.value(part.node, part.syntax);
       case 'arguments':
@@ -97,10 +97,10 @@ class GbnfWriter {
     }
   }
 
-  private call(name: string, rest: Grammar): Expression {
+  private call(name: string, spelling: string, rest: Grammar): Expression {
     this.drain();
     this.tool = name;
-    const call = this.rules.named(`${quote(name)} ${this.grammar(rest)}`);
+    const call = this.rules.named(`${quote(spelling)} ${this.grammar(rest)}`);
     this.drain();
     this.tool = undefined;
     return call;

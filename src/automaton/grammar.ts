@@ -46,7 +46,7 @@ export type Grammar =
   | { readonly kind: 'sequence'; readonly items: readonly Grammar[] }
   | { readonly kind: 'choice'; readonly options: readonly Grammar[] }
   | { readonly kind: 'repeat'; readonly item: Grammar; readonly separator: Grammar; readonly max: number }
-  | { readonly kind: 'names'; readonly entries: ReadonlyMap<string, Grammar> }
+  | { readonly kind: 'names'; readonly entries: ReadonlyMap<string, Grammar>; spell(name: string): string }
   | { readonly kind: 'value'; readonly node: ValueNode; readonly syntax: ValueSyntax }
   | { readonly kind: 'arguments'; readonly node: ValueNode; readonly layout: ArgumentLayout };
 
@@ -90,8 +90,12 @@ export const repeat = (item: Grammar, separator: Grammar, max = Infinity): Gramm
   max,
 });
 
-/** One of the names, then the grammar that goes with it. One name may be a prefix of another. */
-export const names = (entries: ReadonlyMap<string, Grammar>): Grammar => ({ kind: 'names', entries });
+/** One of the tools' names, then the grammar that goes with it. One name may be a prefix of another. */
+export const names = (entries: ReadonlyMap<string, Grammar>, spell: (name: string) => string = String): Grammar => ({
+  kind: 'names',
+  entries,
+  spell,
+});
 
 /** A value that fits `node`. For a syntax other than JSON, `node` comes from `writable`. */
 export const value = (node: ValueNode, syntax: ValueSyntax = JSON_SYNTAX): Grammar => ({ kind: 'value', node, syntax });

@@ -6,16 +6,19 @@ import {
   EDGE_COUNT,
   EDGE_SIZE,
   EDGES,
+  FLAGS,
   JSON_QUOTED,
   LONGEST,
   PARTIAL,
   RAW,
   SHORTEST,
+  TAKES_WORDS,
   type TextTable,
   TOTAL,
   UNBOUNDED,
 } from '../mask/layout.js';
-import { type Language, lengthsOf } from '../schema/language/language.js';
+import { type Edge, type Language, lengthsOf } from '../schema/language/language.js';
+import { sharedEdges } from '../schema/language/operations.js';
 import { SCALARS } from '../schema/language/ranges.js';
 import { getOrMake } from '../schema/memo.js';
 
@@ -34,11 +37,12 @@ export function textTable(language: Language, quoting: number, followers?: strin
     getOrMake(tables, language, () => new Map<string, TextTable>()),
     use,
     () => {
-      const { states, breadth, farthest, hasBroad } = encode(language);
+      const { states, offsets, breadth, farthest, hasBroad } = encode(language);
       const isSliced = quoting === JSON_QUOTED && breadth >= ALL_BUT_WORDS;
       const hasKnownExits = quoting !== RAW || followers !== undefined;
-      const key =
-        hasBroad && hasKnownExits && !isSliced && states.length <= MAX_KEYED_SIZE ? `${use} ${states.join()}` : '';
+      const isPooled = hasBroad && hasKnownExits && !isSliced && states.length <= MAX_KEYED_SIZE;
+      if (isPooled) for (const state of wordStates(language)) states[offsets[state] + FLAGS] |= TAKES_WORDS;
+      const key = isPooled ? `${use} ${states.join()}` : '';
       return {
         states,
         breadth,
@@ -50,7 +54,9 @@ export function textTable(language: Language, quoting: number, followers?: strin
   );
 }
 
-function encode(language: Language): Pick<TextTable, 'states' | 'breadth' | 'farthest'> & { hasBroad: boolean } {
+function encode(
+  language: Language,
+): Pick<TextTable, 'states' | 'breadth' | 'farthest'> & { offsets: number[]; hasBroad: boolean } {
   const { shortest, longest } = lengthsOf(language);
   const offsets: number[] = [];
   let size = 0;
@@ -80,8 +86,31 @@ function encode(language: Language): Pick<TextTable, 'states' | 'breadth' | 'far
     farthest = Math.max(farthest, shortest[state]);
     states[offset + SHORTEST] = shortest[state];
     states[offset + LONGEST] = Math.min(longest[state], UNBOUNDED);
-    states[offset + BROAD] = characters >= BROAD_CHARACTERS ? 1 : 0;
+    states[offset + FLAGS] = characters >= BROAD_CHARACTERS ? BROAD : 0;
     states[offset + EDGE_COUNT] = edges.length;
   }
-  return { states, breadth, farthest, hasBroad };
+  return { states, offsets, breadth, farthest, hasBroad };
+}
+
+const WORD_EDGES: Edge[] = [
+  [0x30, 0x39, 0],
+  [0x41, 0x5a, 0],
+  [0x61, 0x7a, 0],
+];
+const WORD_CHARACTERS = 62;
+
+/** The states from which any run of ASCII letters and digits can follow: those that cannot reach a state that lacks one. */
+function wordStates(language: Language): number[] {
+  const sources = language.map((): number[] => []);
+  const lacking = new Set<number>();
+  for (const [state, { edges }] of language.entries()) {
+    let count = 0;
+    for (const [first, last, [target]] of sharedEdges(edges, WORD_EDGES)) {
+      count += last - first + 1;
+      sources[target].push(state);
+    }
+    if (count < WORD_CHARACTERS) lacking.add(state);
+  }
+  for (const state of lacking) for (const source of sources[state]) lacking.add(source);
+  return [...language.keys()].filter((state) => !lacking.has(state));
 }

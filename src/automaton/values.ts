@@ -51,6 +51,7 @@ interface MemberStyle {
 }
 
 const NO_BIT = -1;
+const FIRST_VISIBLE = 0x21;
 
 /** Compiles the values of one syntax. Each node is a subroutine, compiled once. */
 export class ValueCompiler {
@@ -123,7 +124,7 @@ export class ValueCompiler {
     const targets = literals.length > 0 ? this.literals(literals, style, next, false) : [];
     for (const shape of shapes) {
       if (shape.kind === 'string') targets.push(this.string(shape, style.strings, next, false));
-      else if (shape.kind === 'number') targets.push(this.assembler.text(shape.spellings, next));
+      else if (shape.kind === 'number') targets.push(this.assembler.ascii(shape.spellings, next));
       else if (shape.kind !== 'literal') {
         const container = shape.kind === 'array' ? this.array(shape, next) : this.object(shape, next);
         targets.push(shape === simplest ? container : this.assembler.emit(SHALLOW, container));
@@ -279,7 +280,7 @@ export class ValueCompiler {
   }
 
   private between(usual: string, next: Address): Address {
-    return this.assembler.gap(this.assembler.text(whitespace('between'), next), usual, next);
+    return this.assembler.gap(this.assembler.ascii(whitespace('between'), next, FIRST_VISIBLE), usual, next);
   }
 }
 

@@ -16,7 +16,7 @@ interface Rules {
   inside?(node: ValueNode): Rules;
 }
 
-const BARE_KEY = '[^\\s:,{}[\\]<="\'()]+';
+const BARE_KEY = '[^\\0- \\s:,{}[\\]<="\'()]+';
 
 /** A key between tags may hold spaces, but not at either end. */
 const FRAMED_KEY = '[^\\s<>](?:[^\\r\\n<>]*[^\\s<>])?';

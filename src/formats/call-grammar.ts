@@ -48,11 +48,11 @@ function slotGrammar(slot: Slot, tools: ToolNodes): Grammar {
       return argumentList(tools[0].node, slot.layout);
     case 'json-call': {
       const key = sequence(COMMA, jsonKey(slot.argumentsKey));
-      const entries = new Map(tools.map(({ name, node }) => [JSON.stringify(name), sequence(key, value(node))]));
+      const entries = new Map(tools.map(({ name, node }) => [name, sequence(key, value(node))]));
       const id = slot.idPattern
         ? optional(sequence(gap(), COMMA, jsonKey('id'), pattern(`"${slot.idPattern}"`)))
         : NOTHING;
-      return sequence(JSON_CALL_START, names(entries), id, closing('}'));
+      return sequence(JSON_CALL_START, names(entries, JSON.stringify), id, closing('}'));
     }
   }
 }

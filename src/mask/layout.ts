@@ -32,31 +32,33 @@ export const LITERAL = 1;
 export const MARKER = 2;
 /** Reads characters. Its operands are the TEXT_ offsets below. */
 export const TEXT = 3;
+/** A quicker raw TEXT for numbers and whitespace: the ASCII language of table A. What follows starts with byte B or above. */
+export const ASCII = 4;
 /** Goes on at NEXT, and also at each of the A addresses that start at B. */
-export const FORK = 4;
+export const FORK = 5;
 /** Goes on at NEXT, or at A when looking for the usual spelling. */
-export const PREFER = 5;
+export const PREFER = 6;
 /** Pushes a frame with B words of seen-key bits, and runs the value at A. */
-export const CALL = 6;
-export const RETURN = 7;
+export const CALL = 7;
+export const RETURN = 8;
 /** Counts a member of the array or object. It pays off A of the members owed, and sets seen bit B unless that is -1. */
-export const TAKE = 8;
+export const TAKE = 9;
 
 // Guards read no byte. They stand before the first byte of a choice, so that the machine never enters a dead end.
 /** Some seen bit from A up to B is clear. */
-export const UNSEEN = 9;
+export const UNSEEN = 10;
 /** Seen bit A is clear, or seen bit B is set. */
-export const NEEDS = 10;
+export const NEEDS = 11;
 /** Fewer than the A members owed (required keys, items that `contains` asks for) are written. */
-export const OWES = 11;
+export const OWES = 12;
 /** An optional member fits beside the A owed: there may be B members, or C once nesting is at its limit. */
-export const ROOM = 12;
+export const ROOM = 13;
 /** OWES or ROOM holds. */
-export const MORE = 13;
+export const MORE = 14;
 /** The A members owed are written, and at least B in all. */
-export const FULFILLED = 14;
+export const FULFILLED = 15;
 /** Nesting is under its limit. */
-export const SHALLOW = 15;
+export const SHALLOW = 16;
 
 /** An index into `texts`. */
 export const TEXT_TABLE = 2;
@@ -92,12 +94,16 @@ export interface TextTable {
 export const SHORTEST = 0;
 /** The most, or UNBOUNDED. */
 export const LONGEST = 1;
-/** 1 if so many characters lead on that a walk would cover much of the vocabulary. */
-export const BROAD = 2;
+export const FLAGS = 2;
 export const EDGE_COUNT = 3;
 /** Sorted, disjoint edges: first code point, last code point, target. */
 export const EDGES = 4;
 export const EDGE_SIZE = 3;
+
+/** So many characters lead on that a walk would cover much of the vocabulary. */
+export const BROAD = 1;
+/** Any run of ASCII letters and digits can follow. */
+export const TAKES_WORDS = 2;
 
 // The breadth of a language says how much of the vocabulary's precomputed string masks holds for it.
 export const PARTIAL = 0;

@@ -1,6 +1,6 @@
 import type { Frames } from './frames.js';
 import { type Automaton, MARKER } from './layout.js';
-import { byteTrie, PathTrie } from './small-tries.js';
+import { byteTrie, layPath, pathTrie } from './small-tries.js';
 import { PC, STATE, THREAD_SIZE, Threads } from './threads.js';
 import { ROOT } from './trie.js';
 import { Walker } from './walker.js';
@@ -11,7 +11,7 @@ const CONTINUATION_WORD = 4;
 /** Finds the text that leaves no choice, so that an engine can evaluate it in one batch. */
 export class LookAhead {
   private readonly frames: Frames;
-  private readonly path = new PathTrie(1);
+  private readonly path = pathTrie(1);
   private readonly pathWalker: Walker;
   private readonly byteWalker: Walker;
   private readonly nextBytes = new Uint32Array(8);
@@ -36,7 +36,7 @@ export class LookAhead {
       const byte = this.onlyByte();
       if (byte < 0 || this.byteWalker.complete || length === out.length) break;
       out[length] = byte;
-      this.path.hold(ROOT, out, length, length + 1);
+      layPath(this.path, ROOT, out, length, length + 1);
       this.pathWalker.advance(threads, this.scratch[length & 1]);
       threads = this.scratch[length & 1];
     }

@@ -1,7 +1,19 @@
 import { LIMITS } from '../limits.js';
-import { RAW, type TextTable, UNBOUNDED } from './layout.js';
+import { isAlphanumeric } from './characters.js';
+import { FLAGS, RAW, TAKES_WORDS, type TextTable, UNBOUNDED } from './layout.js';
 import { Survey } from './survey.js';
-import { childOf, FIRST_TOKEN, NO_NODE, NODE_SIZE, ROOT, setBits, TOKENS_END } from './trie.js';
+import {
+  childOf,
+  FIRST_TOKEN,
+  NO_NODE,
+  NO_WORD_TAIL,
+  NODE_SIZE,
+  ROOT,
+  setBits,
+  TOKENS_END,
+  WORD_LENGTH_SHIFT,
+  WORD_TAIL,
+} from './trie.js';
 import type { Vocabulary } from './vocabulary.js';
 
 /** What the whole vocabulary does in one state of one language. */
@@ -30,6 +42,8 @@ export class MaskPool extends Survey {
   private clock = 0;
   private filling: PooledMask;
   private followers: Uint8Array = new Uint8Array(0);
+
+  private mayExitInWords = false;
 
   static of(vocabulary: Vocabulary): MaskPool {
     const pool = pools.get(vocabulary) ?? new MaskPool(vocabulary);
@@ -79,6 +93,7 @@ export class MaskPool extends Survey {
     this.filling = oldest;
     this.states = table.states;
     this.followers = table.followers;
+    this.mayExitInWords = table.followers.some(isAlphanumeric);
     this.quoting = quoting;
     this.walk(ROOT, state, 0, 0, 0);
     oldest.reach = oldest.exitCount > oldest.exits.length ? UNBOUNDED : oldest.reach + table.farthest;
@@ -90,6 +105,17 @@ export class MaskPool extends Survey {
     const entry = this.filling;
     setBits(entry.inside, tokens, nodes[node * NODE_SIZE + FIRST_TOKEN], nodes[node * NODE_SIZE + TOKENS_END]);
     if (length > entry.reach) entry.reach = length;
+  }
+
+  /** Most of the trie is the ends of words. */
+  protected override skips(node: number, state: number, length: number): boolean {
+    const { nodes, tokens } = this.trie;
+    const tail = nodes[node * NODE_SIZE + WORD_TAIL];
+    if (tail === NO_WORD_TAIL || (this.states[state + FLAGS] & TAKES_WORDS) === 0 || this.mayExitInWords) return false;
+    const first = nodes[node * NODE_SIZE + TOKENS_END];
+    setBits(this.filling.inside, tokens, first, first + (tail & ((1 << WORD_LENGTH_SHIFT) - 1)));
+    this.filling.reach = Math.max(this.filling.reach, length + (tail >>> WORD_LENGTH_SHIFT));
+    return true;
   }
 
   protected exit(node: number): void {

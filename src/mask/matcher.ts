@@ -2,9 +2,9 @@ import { ToolmaskError } from '../errors.js';
 import { BASE_FRAME, Frames } from './frames.js';
 import type { Automaton } from './layout.js';
 import { LookAhead } from './look-ahead.js';
-import { PathTrie } from './small-tries.js';
+import { layPath, pathTrie } from './small-tries.js';
 import { FRAME, THREAD_SIZE, Threads } from './threads.js';
-import { ROOT, SPECIAL_ROOT, setBits } from './trie.js';
+import { ROOT, SPECIAL_ROOT, setBits, type Trie } from './trie.js';
 import { END_TOKEN, ORDINARY_TOKEN, SPECIAL_TOKEN, type Vocabulary } from './vocabulary.js';
 import { Walker } from './walker.js';
 
@@ -37,7 +37,7 @@ export class TokenMatcher implements Matcher {
   private readonly frames = new Frames();
   private threads = new Threads(this.frames);
   private survivors = new Threads(this.frames);
-  private readonly path: PathTrie;
+  private readonly path: Trie;
   private readonly pathWalker: Walker;
   private readonly trieWalker: Walker;
   private ahead: LookAhead | undefined = undefined;
@@ -45,7 +45,7 @@ export class TokenMatcher implements Matcher {
   constructor(automaton: Automaton, vocabulary: Vocabulary) {
     this.automaton = automaton;
     this.vocabulary = vocabulary;
-    this.path = new PathTrie(vocabulary.longestToken);
+    this.path = pathTrie(vocabulary.longestToken);
     this.pathWalker = new Walker(automaton, this.path, this.frames);
     this.trieWalker = new Walker(automaton, vocabulary.trie, this.frames, vocabulary);
     this.reset();
@@ -105,12 +105,13 @@ export class TokenMatcher implements Matcher {
     const { kinds, spellings } = this.vocabulary;
     const kind = kinds[id];
     if (kind === END_TOKEN || this.passesThrough(id)) {
-      this.path.hold(ROOT, spellings.bytes, 0, 0);
+      layPath(this.path, ROOT, spellings.bytes, 0, 0);
       this.pathWalker.advance(this.threads, this.survivors);
       return this.pathWalker.complete;
     }
     if (kind !== ORDINARY_TOKEN && kind !== SPECIAL_TOKEN) return false;
-    this.path.hold(
+    layPath(
+      this.path,
       kind === SPECIAL_TOKEN ? SPECIAL_ROOT : ROOT,
       spellings.bytes,
       spellings.offsets[id],

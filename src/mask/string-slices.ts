@@ -23,7 +23,7 @@ export interface StringSlice {
 }
 
 /** One accepting state, whose edges hold every code point but the surrogates. */
-const ANY_TEXT = Int32Array.of(0, UNBOUNDED, 1, 2, 0, 0xd7ff, 0, 0xe000, LAST_CODE_POINT, 0);
+const ANY_TEXT = Int32Array.of(0, UNBOUNDED, 0, 2, 0, 0xd7ff, 0, 0xe000, LAST_CODE_POINT, 0);
 /** Under this many children, a plain walk below an opening quote is as fast. */
 const MANY_CHILDREN = 4;
 

@@ -13,6 +13,11 @@ export abstract class Survey {
   /** After at least one character, the text ends (or, if raw, may end) at `node`, `depth` bytes down. */
   protected abstract exit(node: number, length: number, depth: number): void;
 
+  /** Deals with everything below `node` at once, if it can. Otherwise it is walked. */
+  protected skips(_node: number, _state: number, _length: number): boolean {
+    return false;
+  }
+
   protected readonly trie: Trie;
   protected states: Int32Array = new Int32Array(0);
   protected quoting = RAW;
@@ -38,7 +43,7 @@ export abstract class Survey {
       if (target === NO_STATE) continue;
       this.inside(child, length + 1);
       if (isPartial(decoded)) this.walk(child, target, decoded, length, depth + 1);
-      else this.walk(child, target, 0, length + 1, depth + 1);
+      else if (!this.skips(child, target, length + 1)) this.walk(child, target, 0, length + 1, depth + 1);
     }
   }
 }

@@ -5,6 +5,7 @@ import {
   BROAD,
   EDGE_COUNT,
   EDGES,
+  FLAGS,
   JSON_QUOTED,
   NEXT,
   PARTIAL,
@@ -56,7 +57,7 @@ export class TextWalker {
     if (
       partial === 0 &&
       this.slices !== undefined &&
-      table.states[state + BROAD] === 1 &&
+      (table.states[state + FLAGS] & BROAD) !== 0 &&
       acceptedTokens < code[pc + TEXT_BUDGET]
     ) {
       const done =

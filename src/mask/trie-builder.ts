@@ -1,4 +1,16 @@
-import { CHILDREN_END, FIRST_CHILD, FIRST_TOKEN, NODE_SIZE, TOKENS_END, type Trie } from './trie.js';
+import { isAlphanumeric } from './characters.js';
+import {
+  CHILDREN_END,
+  FIRST_CHILD,
+  FIRST_TOKEN,
+  NO_WORD_TAIL,
+  NODE_SIZE,
+  RANKS,
+  TOKENS_END,
+  type Trie,
+  WORD_LENGTH_SHIFT,
+  WORD_TAIL,
+} from './trie.js';
 
 /** The tokens' bytes, end to end. Token `id` runs from `offsets[id]` up to `offsets[id + 1]`. */
 export interface Spellings {
@@ -10,12 +22,17 @@ export interface Spellings {
 const SMALL_RANGE = 24;
 /** The sort key of a token that has no more bytes. Any other key is the byte plus one. */
 const ENDED = 0;
+/** Up to this many children are found by reading their labels. */
+const FEW_CHILDREN = 8;
 
 /** Builds tries by sorting tokens on one byte after another. */
 export class TrieBuilder implements Trie {
   labels: Uint8Array = new Uint8Array(0);
   nodes: Int32Array = new Int32Array(0);
   tokens: Int32Array = new Int32Array(0);
+  /** No node's ranks start at 0. */
+  ranks: Uint8Array = new Uint8Array(256);
+  private rankCount = 256;
   private nodeCount = 0;
   private tokenCount = 0;
   private readonly spellings: Spellings;
@@ -59,6 +76,7 @@ export class TrieBuilder implements Trie {
       labels: this.labels.slice(0, this.nodeCount),
       nodes: this.nodes.slice(0, this.nodeCount * NODE_SIZE),
       tokens: this.tokens.slice(0, this.tokenCount),
+      ranks: this.ranks.slice(0, this.rankCount),
     };
   }
 
@@ -100,9 +118,29 @@ export class TrieBuilder implements Trie {
     }
     const childrenEnd = this.nodeCount;
     nodes[node * NODE_SIZE + CHILDREN_END] = childrenEnd;
+    if (childrenEnd - firstChild > FEW_CHILDREN) nodes[node * NODE_SIZE + RANKS] = this.rank(firstChild, childrenEnd);
+
+    const tokensBelow = end - nodes[node * NODE_SIZE + TOKENS_END];
+    let wordLength = tokensBelow < 1 << WORD_LENGTH_SHIFT ? 0 : NO_WORD_TAIL;
     for (let child = firstChild; child < childrenEnd; child++) {
       this.place(child, nodes[child * NODE_SIZE + FIRST_TOKEN], nodes[child * NODE_SIZE + TOKENS_END]);
+      const tail = nodes[child * NODE_SIZE + WORD_TAIL];
+      const isWord = wordLength !== NO_WORD_TAIL && tail !== NO_WORD_TAIL && isAlphanumeric(labels[child]);
+      wordLength = isWord ? Math.max(wordLength, (tail >>> WORD_LENGTH_SHIFT) + 1) : NO_WORD_TAIL;
     }
+    nodes[node * NODE_SIZE + WORD_TAIL] =
+      wordLength === NO_WORD_TAIL ? NO_WORD_TAIL : (wordLength << WORD_LENGTH_SHIFT) | tokensBelow;
+  }
+
+  private rank(firstChild: number, childrenEnd: number): number {
+    const table = this.rankCount;
+    if (table === this.ranks.length) this.ranks = refill(new Uint8Array(2 * table), this.ranks, table);
+    this.rankCount += 256;
+    for (let byte = 0, child = firstChild; byte < 256; byte++) {
+      this.ranks[table + byte] = child - firstChild;
+      if (child < childrenEnd && this.labels[child] === byte) child++;
+    }
+    return table;
   }
 
   private sort(start: number, end: number): void {

@@ -1,20 +1,29 @@
 /**
  * Byte tries over tokens, several to one set of arrays. A node's children are neighbours, sorted by their byte, so
- * that a walk finds one by a short search of `labels` and never touches the rest.
+ * that a walk finds one at once and never touches the rest.
  */
 export interface Trie {
   /** The byte that leads to each node. */
   readonly labels: Uint8Array;
-  /** NODE_SIZE numbers for each node: the range of its children, then the range in `tokens` of those that end there. */
+  /** NODE_SIZE numbers for each node. */
   readonly nodes: Int32Array;
   readonly tokens: Int32Array;
+  /** For each node with many children, 256 numbers: how many of them have a label under each byte. */
+  readonly ranks: Uint8Array;
 }
 
-export const NODE_SIZE = 4;
+export const NODE_SIZE = 6;
 export const FIRST_CHILD = 0;
 export const CHILDREN_END = 1;
+/** The range in `tokens` of those that end at the node. Those that end below it come straight after. */
 export const FIRST_TOKEN = 2;
 export const TOKENS_END = 3;
+/** Where the node's `ranks` start, or 0 if it has few children. */
+export const RANKS = 4;
+/** If only ASCII letters and digits lie below the node: the most of them on one path, above the number of tokens below. */
+export const WORD_TAIL = 5;
+export const WORD_LENGTH_SHIFT = 20;
+export const NO_WORD_TAIL = -1;
 
 /** The root of the ordinary tokens. A walk that stands here is between two tokens. */
 export const ROOT = 0;
@@ -23,17 +32,13 @@ export const SPECIAL_ROOT = 1;
 export const NO_NODE = -1;
 
 /** The first child whose label is `byte` or greater, or the end of the children. */
-export function childFrom({ labels, nodes }: Trie, node: number, byte: number): number {
-  let low = nodes[node * NODE_SIZE + FIRST_CHILD];
+export function childFrom({ labels, nodes, ranks }: Trie, node: number, byte: number): number {
+  let child = nodes[node * NODE_SIZE + FIRST_CHILD];
+  const table = nodes[node * NODE_SIZE + RANKS];
+  if (table !== 0) return child + ranks[table + byte];
   const end = nodes[node * NODE_SIZE + CHILDREN_END];
-  if (end - low === 256) return low + byte;
-  for (let high = end; high - low > 8; ) {
-    const middle = (low + high) >>> 1;
-    if (labels[middle] < byte) low = middle + 1;
-    else high = middle;
-  }
-  while (low < end && labels[low] < byte) low++;
-  return low;
+  while (child < end && labels[child] < byte) child++;
+  return child;
 }
 
 export function childOf(trie: Trie, node: number, byte: number): number {

@@ -2,10 +2,13 @@ import { LIMITS } from '../limits.js';
 import { COUNT, DEPTH, type Frames, PAID, PARENT, RETURN_TO } from './frames.js';
 import {
   A,
+  ASCII,
   type Automaton,
   B,
   C,
   CALL,
+  EDGE_SIZE,
+  EDGES,
   END,
   FORK,
   FULFILLED,
@@ -18,14 +21,17 @@ import {
   PREFER,
   RETURN,
   ROOM,
+  SHORTEST,
   TAKE,
   TEXT,
   UNSEEN,
 } from './layout.js';
+import { edgesEnd } from './text-step.js';
 import { TextWalker } from './text-walker.js';
 import { FRAME, HASH, LENGTH, PARTIAL, PC, STATE, THREAD_SIZE, type Threads } from './threads.js';
 import {
   CHILDREN_END,
+  childFrom,
   childOf,
   FIRST_CHILD,
   FIRST_TOKEN,
@@ -55,16 +61,18 @@ export class Walker {
   usual = false;
   acceptedTokens = 0;
   private mask: Uint32Array = NO_MASK;
-  /** Set while nothing is in the mask, so that a precomputed one can be copied rather than merged. */
+  /** Set until the mask is first written, so that a precomputed one can be copied over it, not cleared and merged. */
   private blank = true;
   private lastShared: Uint32Array = NO_MASK;
   private survivors: Threads | undefined = undefined;
   private readonly text: TextWalker;
+  private readonly tables: Automaton['texts'];
 
   /** With `vocabulary`, whose trie this is, walks through texts use its precomputed masks. */
   constructor(automaton: Automaton, trie: Trie, frames: Frames, vocabulary?: Vocabulary) {
     this.code = automaton.code;
     this.trie = trie;
+    this.tables = automaton.texts;
     this.frames = frames;
     this.text = new TextWalker(this, automaton.texts, vocabulary);
   }
@@ -72,11 +80,12 @@ export class Walker {
   /** Sets the bit of each token that some thread can read, and clears the rest. */
   fill(threads: Threads, mask: Uint32Array): void {
     const top = this.frames.top;
-    this.mask = mask.fill(0);
+    this.mask = mask;
     this.survivors = undefined;
     this.blank = true;
     this.lastShared = NO_MASK;
     this.walk(threads);
+    if (this.blank) mask.fill(0);
     this.frames.top = top;
   }
 
@@ -106,6 +115,7 @@ export class Walker {
     for (let at = 0; at < end; at += THREAD_SIZE) {
       if (code[data[at + PC]] === TEXT) continue;
       if (data[at + STATE] === 0) this.run(data[at + PC], ROOT, data[at + FRAME]);
+      else if (code[data[at + PC]] === ASCII) this.readAscii(data[at + PC], ROOT, data[at + FRAME], data[at + STATE]);
       else this.readLiteral(data[at + PC], ROOT, data[at + FRAME], data[at + STATE]);
     }
   }
@@ -121,14 +131,17 @@ export class Walker {
   }
 
   include(tokens: Int32Array, start: number, end: number): void {
-    setBits(this.mask, tokens, start, end);
+    if (this.blank) this.mask.fill(0);
     this.blank = false;
+    setBits(this.mask, tokens, start, end);
   }
 
   merge(other: Uint32Array): void {
     const { mask } = this;
-    if (this.blank) mask.set(other);
-    else for (let word = 0; word < other.length; word++) mask[word] |= other[word];
+    if (this.blank) {
+      mask.set(other);
+      if (mask.length > other.length) mask.fill(0, other.length);
+    } else for (let word = 0; word < other.length; word++) mask[word] |= other[word];
     this.blank = false;
   }
 
@@ -147,9 +160,7 @@ export class Walker {
   /** Runs from the start of instruction `start`, below `node`. */
   run(start: number, node: number, startFrame: number): void {
     const { code, frames } = this;
-    const { nodes } = this.trie;
-    // At a leaf there is nothing left to read.
-    if (node !== ROOT && nodes[node * NODE_SIZE + FIRST_CHILD] === nodes[node * NODE_SIZE + CHILDREN_END]) return;
+    if (node !== ROOT && this.isLeaf(node)) return;
     for (let pc = start, frame = startFrame; ; ) {
       switch (code[pc]) {
         case END:
@@ -164,6 +175,9 @@ export class Walker {
           return;
         case TEXT:
           this.text.enter(pc, node, frame, 0, 0, 0, 0);
+          return;
+        case ASCII:
+          this.readAscii(pc, node, frame, 0);
           return;
         case FORK:
           for (let index = 0; index < code[pc + A]; index++) this.run(code[pc + B + index], node, frame);
@@ -219,6 +233,26 @@ export class Walker {
       }
       this.reach(node, pc, frame, at + 1, 0, 0, 0);
     }
+  }
+
+  private readAscii(pc: number, node: number, frame: number, state: number): void {
+    const { code, trie } = this;
+    const { labels, nodes } = trie;
+    const { states } = this.tables[code[pc + A]];
+    const end = nodes[node * NODE_SIZE + CHILDREN_END];
+    if (states[state + SHORTEST] === 0 && (node === ROOT || labels[end - 1] >= code[pc + B]))
+      this.run(code[pc + NEXT], node, frame);
+    for (let edge = state + EDGES, last = edgesEnd(states, state); edge < last; edge += EDGE_SIZE) {
+      for (let child = childFrom(trie, node, states[edge]); child < end && labels[child] <= states[edge + 1]; child++) {
+        this.reach(child, pc, frame, states[edge + 2], 0, 0, 0);
+        if (!this.isLeaf(child)) this.readAscii(pc, child, frame, states[edge + 2]);
+      }
+    }
+  }
+
+  private isLeaf(node: number): boolean {
+    const { nodes } = this.trie;
+    return nodes[node * NODE_SIZE + FIRST_CHILD] === nodes[node * NODE_SIZE + CHILDREN_END];
   }
 
   private readControlToken(pc: number, frame: number): void {
