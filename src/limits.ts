@@ -16,13 +16,13 @@ export const LIMITS = {
   /** Nesting of subschemas, and the length of a chain of `$ref`, `allOf` and the like. */
   schemaDepth: 256,
   /** Steps spent on merging one schema's subschemas. Past half of them, what is left of `oneOf` and `not` is reported. */
-  schemaWork: 4_000_000,
+  schemaWork: 2_000_000,
   /** Alternatives that combining unions may give one value. Past them, the keyword is reported. */
   alternatives: 256,
   /** States for one pattern, or one `multipleOf`. Past them, the keyword is reported. */
   languageStates: 10_000,
   /** Steps spent on compiling one pattern. Past them, it is reported. */
-  patternWork: 1_000_000,
+  patternWork: 500_000,
 
   /** Nesting past which the mask admits only what a value needs in order to end. */
   maskDepth: 200,

@@ -273,6 +273,13 @@ describe('the mask enforces', () => {
     ['uuid', ['123e4567-e89b-12d3-A456-426614174000'], ['123e4567']],
     ['ipv4', ['10.0.0.255'], ['10.0.0.256', '01.0.0.1']],
     ['ipv6', ['::', '1::8', '::ffff:1.2.3.4'], ['1::2::3', '12345::']],
+    ['uri-reference', ['../a?b', ''], ['a b']],
+    ['iri', ['https://é.example/ü'], ['/ü']],
+    ['iri-reference', ['/ü'], ['\\ü']],
+    ['idn-email', ['jö@é.example'], ['jö']],
+    ['idn-hostname', ['é.example'], ['-é']],
+    ['json-pointer', ['', '/a~1b'], ['a', '/~2']],
+    ['relative-json-pointer', ['0#', '1/a'], ['/a', '01']],
     ['made-up', ['anything'], []],
   ])('format %s', (format, good, bad) =>
     expectExact({ ...string, format }, { accept: values(...good), refuse: values(...bad) }),
@@ -413,6 +420,11 @@ describe('size', () => {
       object({ kind: { const: index }, [`p${index}`]: string }, { required: ['kind'] }),
     );
     expectExact({ oneOf }, { accept: values({ p299: 'a', kind: 299 }), refuse: values({ p299: 1, kind: 299 }) });
+  });
+
+  test('a oneOf of 2,000 titled constants is exact', () => {
+    const oneOf = Array.from({ length: 2000 }, (_, index) => ({ const: `v${index % 1999}`, title: 'A value' }));
+    expectExact({ oneOf }, { accept: values('v1', 'v1998'), refuse: values('v0', 'v1999') });
   });
 
   test('a chain of 5,000 definitions needs no deep stack', () => {

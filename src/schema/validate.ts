@@ -4,6 +4,7 @@ import { countCodePoints } from './language/pattern.js';
 import { getOrMake } from './memo.js';
 import { isMultiple } from './numbers.js';
 import { type Schema, schemasForKey } from './schema.js';
+import { branchesFor } from './unions.js';
 
 /** One way in which a value breaks a schema. `pointer` is a JSON Pointer into the value. */
 export interface Violation {
@@ -149,10 +150,10 @@ export class Validation {
   private checkCombinations(schema: Schema, value: unknown, found: Findings): void {
     const { allOf, anyOf, oneOf, not } = schema;
     for (const part of allOf ?? []) this.checkInPlace(part, value, found);
-    if (anyOf && !anyOf.some((branch) => this.passes(branch, value)))
+    if (anyOf && !branchesFor(anyOf, value).some((branch) => this.passes(branch, value)))
       found.add('anyOf', this.explainUnion(anyOf, value));
     if (oneOf) {
-      const fitting = oneOf.filter((branch) => this.passes(branch, value)).length;
+      const fitting = branchesFor(oneOf, value).filter((branch) => this.passes(branch, value)).length;
       if (fitting !== 1)
         found.add('oneOf', fitting === 0 ? this.explainUnion(oneOf, value) : 'must fit only one of its alternatives');
     }

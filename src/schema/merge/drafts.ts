@@ -89,8 +89,8 @@ export const ANY_VALUE: readonly Draft[] = [
 
 export const entry = ({ pointer }: Schema, keyword: string): ReportEntry => ({ pointer, keyword });
 
-export function loosen<Kind extends Draft>(draft: Kind, ...entries: ReportEntry[]): Kind {
-  return { ...draft, loose: [...draft.loose, ...entries] };
+export function loosen<Kind extends Draft>(draft: Kind, blame: ReportEntry): Kind {
+  return draft.loose.includes(blame) ? draft : { ...draft, loose: [...draft.loose, blame] };
 }
 
 /** Those who gave the draft a constraint: the schemas with that keyword, and any exclusion. */

@@ -19,7 +19,7 @@ import { numberBounds, type OpenDraft, stepsOf, valueFor } from './narrow.js';
 
 /** A way that no draft can describe. */
 export const INEXACT = 'inexact';
-export type Way = OpenDraft | typeof INEXACT;
+type Way = OpenDraft | typeof INEXACT;
 
 /** The draft is of a type that the schema takes. */
 export function violate(draft: OpenDraft, exclusion: Exclusion, conjunctions: Conjunctions): Way[] {
