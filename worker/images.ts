@@ -2,6 +2,9 @@ import { messageOf, ToolmaskError } from '../src/errors.js';
 import { MEDIA_MARKER } from '../src/template/conversation.js';
 import type { PromptPart } from '../src/template/messages.js';
 
+/** Every other request waits behind this one. */
+const FETCH_TIMEOUT_MS = 60_000;
+
 /** The stretches of a prompt before, between and after its images. */
 export function splitAtImages(parts: readonly PromptPart[]): PromptPart[][] {
   const stretches: PromptPart[][] = [[]];
@@ -27,7 +30,9 @@ export class ImageLoader {
 /** llama.cpp reads few formats and ignores a photo's orientation, so the browser decodes the image. */
 async function fetchAsPng(url: string, signal?: AbortSignal): Promise<Uint8Array> {
   try {
-    const response = await fetch(url, { signal });
+    const response = await fetch(url, {
+      signal: AbortSignal.any([AbortSignal.timeout(FETCH_TIMEOUT_MS), ...(signal ? [signal] : [])]),
+    });
     if (!response.ok) throw new Error(`HTTP ${response.status}`);
     const bitmap = await createImageBitmap(await response.blob());
     const canvas = new OffscreenCanvas(bitmap.width, bitmap.height);

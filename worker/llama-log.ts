@@ -4,17 +4,23 @@ import { messageOf, ToolmaskError } from '../src/errors.js';
 const KEPT_ERRORS = 6;
 const OUT_OF_MEMORY =
   /failed to allocate|unable to allocate|bad_alloc|out of memory|\bOOM\b|cannot (allocate|enlarge)/i;
-const NO_WASM = /wasm|WebAssembly|NetworkError|XMLHttpRequest/;
 
-/** wllama tells what went wrong, and where the layers are, only in its log. */
+/** wllama tells how far a load is, where the layers are and what went wrong only in its log. */
 export class LlamaLog {
   readonly logger: WllamaLogger;
   gpuLayers = 0;
   #errors: string[] = [];
-  #started = false;
+  #isWasmReady = false;
 
-  constructor(onThreadError: (error: ToolmaskError) => void) {
-    const read = (line: unknown): void => this.#read(String(line));
+  constructor(onWasmReady: () => void, onThreadError: (error: ToolmaskError) => void) {
+    const read = (line: unknown): void => {
+      if (line === 'Calling wllamaStart...') {
+        this.#isWasmReady = true;
+        onWasmReady();
+      }
+      const offloaded = /offloaded (\d+)\/\d+ layers to GPU/.exec(String(line));
+      if (offloaded) this.gpuLayers = Number(offloaded[1]);
+    };
     this.logger = {
       debug: read,
       log: read,
@@ -33,23 +39,16 @@ export class LlamaLog {
       const advice = 'Load a smaller model or quantisation, or set a smaller `contextSize`.';
       return new ToolmaskError('model-too-large', `The model does not fit in memory. ${advice} (${cause})`);
     }
-    if (!this.#started && NO_WASM.test(cause)) {
+    if (!this.#isWasmReady) {
       const advice = "Serve toolmask's own copy of the file there, or set `assetsUrl` to the folder that has it.";
       return new ToolmaskError('wasm-unavailable', `${wasmUrl} did not load. ${advice} (${cause})`);
     }
-    if (!this.#started) return this.crash(messageOf(error));
     const advice = 'Use a model that llama.cpp supports, and the projector that was made for it if any.';
     return new ToolmaskError('unsupported-model', `llama.cpp cannot load this model. ${advice} (${cause})`);
   }
 
   crash(message: string): ToolmaskError {
     return new ToolmaskError('engine-failed', `The engine stopped. Load the model again. (${this.#cause(message)})`);
-  }
-
-  #read(line: string): void {
-    if (line === 'Loading model...') this.#started = true;
-    const offloaded = /offloaded (\d+)\/\d+ layers to GPU/.exec(line);
-    if (offloaded) this.gpuLayers = Number(offloaded[1]);
   }
 
   #keep(line: unknown): void {

@@ -36,7 +36,10 @@ export class Llama {
   /** Resolves if the engine thread stops for good. */
   readonly death: Promise<ToolmaskError>;
   readonly #options: LlamaOptions;
-  readonly #log = new LlamaLog((error) => this.#die(error));
+  readonly #log = new LlamaLog(
+    () => this.#watchThread(),
+    (error) => this.#die(error),
+  );
   readonly #wllama: Wllama;
   #die: (error: ToolmaskError) => void = () => {};
   #dead: ToolmaskError | undefined;
@@ -87,7 +90,6 @@ export class Llama {
       const info = this.#wllama.getLoadedContextInfo() as LoadedContextInfo & { media_marker: string };
       // wllama reports success whatever happened.
       if (!(info.n_vocab > 0)) throw new Error('The model did not load.');
-      this.#proxy.worker.addEventListener('message', ({ data }) => this.#receive(data));
       return { ...info, gpuLayers: useGpu ? this.#log.gpuLayers : 0, threads: this.#wllama.getNumThreads() };
     } catch (error) {
       this.#die(this.#log.loadError(error, this.#options.wasmUrl));
@@ -135,6 +137,12 @@ export class Llama {
       this.#die(this.#log.crash(messageOf(error)));
       throw this.#dead;
     }
+  }
+
+  async #watchThread(): Promise<void> {
+    this.#proxy.worker.addEventListener('message', ({ data }) => this.#receive(data));
+    const lock = await this.hook.holdLifeLock();
+    if (lock) await navigator.locks.request(lock, () => this.#die(this.#log.crash('The browser ended its thread.')));
   }
 
   #receive(event: HookEvent | undefined): void {

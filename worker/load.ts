@@ -15,8 +15,8 @@ const COMPAT_FILE_LIMIT = 2 ** 31;
 
 export async function load(
   request: LoadRequest,
-  onProgress: ReportProgress,
-): Promise<Loaded & { llama: Llama; session: Session }> {
+  { onProgress, onDeath }: { onProgress: ReportProgress; onDeath: (error: ToolmaskError) => void },
+): Promise<{ loaded: Loaded; session: Session }> {
   const { source, baseUrl, token, hubUrl, sha256 } = request;
   const [wantedDevice] = await Promise.all([chooseDevice(request.device), checkEnvironment()]);
   const build = chooseBuild();
@@ -43,6 +43,7 @@ export async function load(
     threads: chooseThreads(),
   };
   const { llama, engine, device } = await start(options, wantedDevice, request.device);
+  llama.death.then(onDeath);
   model.release();
   projector?.release();
 
@@ -54,32 +55,25 @@ export async function load(
   onProgress({ phase: 'done', loaded: total, total });
 
   const images = engine.has_image_input;
-  return {
-    llama,
-    session: new Session(llama, {
-      contextSize,
-      mediaMarker: images ? engine.media_marker : undefined,
-      batchSize: engine.n_batch,
-      isRecurrent: isRecurrent(metadata),
-    }),
-    template: {
-      source: template,
-      bosToken: tokens.textOf(engine.token_bos),
-      eosToken: tokens.textOf(engine.token_eos),
-      addBos,
-    },
-    info: {
-      name: String(metadata['general.name'] ?? (typeof source === 'string' ? source : 'Unnamed model')),
-      device: device.kind,
-      ...(device.kind === 'cpu' && { deviceReason: device.reason }),
-      gpuLayers: engine.gpuLayers,
-      threads: engine.threads,
-      build,
-      contextSize,
-      stored: model.stored,
-      images,
-    },
+  const session = new Session(llama, {
+    contextSize,
+    batchSize: engine.n_batch,
+    mediaMarker: images ? engine.media_marker : undefined,
+    isRecurrent: isRecurrent(metadata),
+  });
+  const info = {
+    name: String(metadata['general.name'] ?? (typeof source === 'string' ? source : 'Unnamed model')),
+    device: device.kind,
+    ...(device.kind === 'cpu' && { deviceReason: device.reason }),
+    gpuLayers: engine.gpuLayers,
+    threads: engine.threads,
+    build,
+    contextSize,
+    stored: model.stored,
+    images,
   };
+  const [bosToken, eosToken] = [engine.token_bos, engine.token_eos].map((id) => tokens.textOf(id));
+  return { session, loaded: { info, template: { source: template, bosToken, eosToken, addBos } } };
 }
 
 function checkFileSizes(files: readonly Blob[], build: Build): void {

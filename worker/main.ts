@@ -14,10 +14,6 @@ function post(event: WorkerEvent): void {
   postMessage(event);
 }
 
-function announceThread(lock: string | undefined): void {
-  if (lock) post({ event: 'thread', lock });
-}
-
 function toFailure(error: unknown): Failure {
   if (error instanceof ToolmaskError) return { code: error.code, message: error.message };
   return { code: 'engine-failed', message: `The engine failed: ${messageOf(error)}` };
@@ -36,12 +32,14 @@ function enqueue<T>(job: () => Promise<T>): Promise<Outcome<T>> {
 expose({
   load: (request) =>
     enqueue(async () => {
-      announceThread(await holdLifeLock());
-      const { llama, ...loaded } = await load(request, (progress) => post({ event: 'progress', progress }));
-      llama.death.then((error) => post({ event: 'died', failure: toFailure(error) }));
-      announceThread(await llama.hook.holdLifeLock());
-      session = loaded.session;
-      return { info: loaded.info, template: loaded.template };
+      const lock = await holdLifeLock();
+      if (lock) post({ event: 'alive', lock });
+      const result = await load(request, {
+        onProgress: (progress) => post({ event: 'progress', progress }),
+        onDeath: (error) => post({ event: 'died', failure: toFailure(error) }),
+      });
+      session = result.session;
+      return result.loaded;
     }),
 
   countTokens: (prompt) => enqueue(() => session.countTokens(prompt)),

@@ -60,5 +60,5 @@ export interface WorkerApi {
 export type WorkerEvent =
   | { readonly event: 'progress'; readonly progress: Progress }
   | { readonly event: 'output'; readonly request: number; readonly output: Output }
-  | { readonly event: 'thread'; readonly lock: string }
+  | { readonly event: 'alive'; readonly lock: string }
   | { readonly event: 'died'; readonly failure: Failure };

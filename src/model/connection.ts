@@ -41,11 +41,11 @@ export class Connection {
   #receive(event: WorkerEvent): void {
     if (this.closed.aborted) return;
     if (event.event === 'died') this.close(toError(event.failure));
-    else if (event.event === 'thread') this.#watch(event.lock);
+    else if (event.event === 'alive') this.#watch(event.lock);
     else this.onEvent(event);
   }
 
-  /** The thread holds this lock for as long as it lives. */
+  /** The worker holds this lock for as long as it lives. */
   #watch(lock: string): void {
     const onDeath = (): void => this.close(died('The browser ended it, perhaps for lack of memory.'));
     navigator.locks.request(lock, { signal: this.closed }, onDeath).catch(() => {});

@@ -35,8 +35,12 @@ function reportLostDevices(gpu: GPU): void {
 if (!glue.isHelperThread) {
   const module = glue.module();
   const { onAbort, onRuntimeInitialized } = module;
-  // wllama hangs on a reason that is not a string.
-  module.onAbort = (reason) => onAbort(String(reason));
+  module.onAbort = (reason) => {
+    // wllama hangs on a reason that is not a string.
+    onAbort(String(reason));
+    // Emscripten goes on to throw the reason, which is now reported.
+    addEventListener('unhandledrejection', (event) => event.preventDefault());
+  };
   module.onRuntimeInitialized = () => {
     try {
       boundCaches();

@@ -51,7 +51,7 @@ test.each([false, true])('harmless text gets llama.cpp’s own tokens (space pre
     fc.record({ text: textOf('<q>', 'a', ' '), literal: fc.constant(true) }),
   );
   fc.assert(
-    fc.property(fc.array(part), (parts) => {
+    fc.property(fc.array(part, { size: 'max', maxLength: 800 }), (parts) => {
       expect(tokenizer.prompt(parts)).toEqual(native(parts.map(({ text }) => text).join(''), true));
     }),
     { seed: 1 },

@@ -6,6 +6,9 @@ export type NativeTokenize = (text: string, parseControl: boolean) => number[];
 /** SentencePiece puts a space before any text. Text that follows this, which merges with nothing, gets none. */
 const SENTINEL = '\u0001';
 
+/** llama.cpp's time grows with the square of a text's markers, so it gets a long prompt in chunks that start at one. */
+const CHUNK_LENGTH = 2048;
+
 interface Span {
   readonly start: number;
   readonly end: number;
@@ -31,8 +34,11 @@ export class Tokenizer {
     let done = 0;
     for (const { start, end } of this.#gapsBetweenTrueMarkers(parts)) {
       const gap = text.slice(start, end);
-      if (gap.search(this.#markerPattern) < 0) continue;
-      pieces.push(this.#native(text.slice(done, start), true), this.#plain(gap));
+      if (gap.search(this.#markerPattern) >= 0) {
+        pieces.push(this.#native(text.slice(done, start), true), this.#plain(gap));
+      } else if (end - done >= CHUNK_LENGTH) {
+        pieces.push(this.#native(text.slice(done, end), true));
+      } else continue;
       done = end;
     }
     pieces.push(this.#native(text.slice(done), true));
