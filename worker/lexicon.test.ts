@@ -3,12 +3,15 @@ import { tokenBytes } from '../src/mask/vocabulary.js';
 import { TokenTable } from './lexicon.js';
 
 function lexiconOf(model, entries, template = '') {
-  const table = new TokenTable({
-    'tokenizer.ggml.model': model,
-    'tokenizer.ggml.tokens': entries.map(([text]) => text),
-    'tokenizer.ggml.token_type': entries.map(([, type]) => type),
-  });
-  const lexicon = table.toLexicon({ template, end: [0], bos: undefined });
+  const table = new TokenTable(
+    {
+      'tokenizer.ggml.model': model,
+      'tokenizer.ggml.tokens': entries.map(([text]) => text),
+      'tokenizer.ggml.token_type': entries.map(([, type]) => type),
+    },
+    template,
+  );
+  const lexicon = table.toLexicon({ end: [0], bos: undefined });
   return {
     ...lexicon,
     bytes: entries.map((_, id) => Buffer.from(tokenBytes(lexicon.vocabulary, id)).toString('latin1')),
@@ -47,7 +50,7 @@ test('a user-defined token is kept out of users’ text, but masked as a marker 
     ['a', 1],
   ];
   const { markers, unused, vocabulary } = lexiconOf('gpt2', entries, '<think>\n\n');
-  expect([...markers.keys()]).toEqual(['</s>', '<|im_start|>', '<think>', '<table>']);
+  expect([...markers.keys()]).toEqual(['<|im_start|>', '<think>', '<table>', '</s>']);
   expect([...vocabulary.special]).toEqual([1, 2, 5]);
   expect([...unused]).toEqual([5]);
 });

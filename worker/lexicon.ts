@@ -9,6 +9,8 @@ const USER_DEFINED = 4;
 const UNUSED = 5;
 const BYTE = 6;
 
+const TOKENS = 'tokenizer.ggml.tokens';
+
 const encoder = new TextEncoder();
 
 /** How each `tokenizer.ggml.model` spells an ordinary token. */
@@ -23,48 +25,73 @@ const UNPRINTABLE_BYTES = Array.from({ length: 256 }, (_, byte) => byte).filter(
   (byte) => byte <= 0x20 || (byte >= 0x7f && byte <= 0xa0) || byte === 0xad,
 );
 
+interface ReadTokens {
+  readonly tokens: Uint8Array[];
+  readonly special: number[];
+  readonly markers: Map<string, number>;
+  readonly unused: Set<number>;
+}
+
 /** A GGUF file's tokens. Only llama.cpp knows which of them end a turn, since it also picks some by name. */
 export class TokenTable {
-  readonly #texts: readonly string[];
-  readonly #types: readonly number[];
+  readonly #metadata: GgufMetadata;
+  readonly #template: string;
   readonly #spell: (text: string) => Uint8Array;
+  #read: ReadTokens | undefined;
 
-  constructor(metadata: GgufMetadata) {
+  constructor(metadata: GgufMetadata, template: string) {
     const kind = String(metadata['tokenizer.ggml.model'] ?? 'none');
-    const texts = metadata['tokenizer.ggml.tokens'];
-    if (!Object.hasOwn(SPELLINGS, kind) || !Array.isArray(texts)) {
+    if (!Object.hasOwn(SPELLINGS, kind) || !(TOKENS in metadata)) {
       const advice = 'Load a chat model with a byte-level BPE or SentencePiece vocabulary.';
       throw new ToolmaskError('unsupported-model', `The model's tokeniser is "${kind}". ${advice}`);
     }
-    this.#texts = texts;
-    this.#types = (metadata['tokenizer.ggml.token_type'] ?? []) as readonly number[];
+    this.#metadata = metadata;
+    this.#template = template;
     this.#spell = SPELLINGS[kind];
   }
 
   textOf(token: number): string {
-    return this.#texts[token] ?? '';
+    return this.#list<string>(TOKENS)[token] ?? '';
+  }
+
+  /** Does the slow part of `toLexicon` ahead of time. */
+  prepare(): ReadTokens {
+    this.#read ??= this.#readTokens();
+    return this.#read;
+  }
+
+  toLexicon({ end, bos }: Pick<Lexicon, 'end' | 'bos'>): Lexicon {
+    const { tokens, special, unused, markers } = this.prepare();
+    for (const token of end) markers.set(this.textOf(token), token);
+    markers.delete('');
+    return { vocabulary: createVocabulary({ tokens, special, end }), markers, unused, end, bos };
   }
 
   /**
    * A user-defined token may be a marker, such as Qwen's `<think>`, or text, such as Gemma's `<table>`. The mask treats
    * it as a marker if the template spells it.
    */
-  toLexicon({ template, end, bos }: { template: string } & Pick<Lexicon, 'end' | 'bos'>): Lexicon {
-    const markers = new Map(end.map((token) => [this.#texts[token], token]));
+  #readTokens(): ReadTokens {
+    const types = this.#list<number>('tokenizer.ggml.token_type');
+    const markers = new Map<string, number>();
     const unused = new Set<number>();
     const special: number[] = [];
-    const tokens = this.#texts.map((text, token) => {
-      const type = this.#types[token];
+    const tokens = this.#list<string>(TOKENS).map((text, token) => {
+      const type = types[token];
       if (type === BYTE) return Uint8Array.of(Number.parseInt(text.slice('<0x'.length), 16));
       if (!(type >= UNKNOWN && type <= UNUSED)) return this.#spell(text);
       const isBlank = text.trim() === '';
       if (type === UNUSED) unused.add(token);
       else if (!isBlank) markers.set(text, token);
-      if (type !== USER_DEFINED || (!isBlank && template.includes(text))) special.push(token);
+      if (type !== USER_DEFINED || (!isBlank && this.#template.includes(text))) special.push(token);
       return encoder.encode(text);
     });
-    markers.delete('');
-    return { vocabulary: createVocabulary({ tokens, special, end }), markers, unused, end, bos };
+    return { tokens, special, markers, unused };
+  }
+
+  #list<T>(key: string): readonly T[] {
+    const value = this.#metadata[key];
+    return Array.isArray(value) ? value : [];
   }
 }
 

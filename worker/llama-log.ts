@@ -5,6 +5,12 @@ const KEPT_ERRORS = 6;
 const OUT_OF_MEMORY =
   /failed to allocate|unable to allocate|bad_alloc|out of memory|\bOOM\b|cannot (allocate|enlarge)/i;
 
+interface LogListeners {
+  onWasmReady(): void;
+  onHeaderRead(): void;
+  onThreadError(error: ToolmaskError): void;
+}
+
 /** wllama tells how far a load is, where the layers are and what went wrong only in its log. */
 export class LlamaLog {
   readonly logger: WllamaLogger;
@@ -12,12 +18,13 @@ export class LlamaLog {
   #errors: string[] = [];
   #isWasmReady = false;
 
-  constructor(onWasmReady: () => void, onThreadError: (error: ToolmaskError) => void) {
+  constructor({ onWasmReady, onHeaderRead, onThreadError }: LogListeners) {
     const read = (line: unknown): void => {
       if (line === 'Calling wllamaStart...') {
         this.#isWasmReady = true;
         onWasmReady();
       }
+      if (String(line).includes('loaded meta data')) onHeaderRead();
       const offloaded = /offloaded (\d+)\/\d+ layers to GPU/.exec(String(line));
       if (offloaded) this.gpuLayers = Number(offloaded[1]);
     };

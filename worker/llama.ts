@@ -16,6 +16,8 @@ export interface LlamaOptions {
   readonly contextSize: number;
   readonly threads: number;
   readonly useGpu: boolean;
+  /** Called when llama.cpp turns to its vocabulary, and so will not ask this thread for the file's bytes for a while. */
+  onIdle(): void;
 }
 
 /** What one step of llama.cpp's loop gave. */
@@ -36,10 +38,11 @@ export class Llama {
   /** Resolves if the engine thread stops for good. */
   readonly death: Promise<ToolmaskError>;
   readonly #options: LlamaOptions;
-  readonly #log = new LlamaLog(
-    () => this.#watchThread(),
-    (error) => this.#die(error),
-  );
+  readonly #log = new LlamaLog({
+    onWasmReady: () => this.#watchThread(),
+    onHeaderRead: () => this.#options.onIdle(),
+    onThreadError: (error) => this.#die(error),
+  });
   readonly #wllama: Wllama;
   #die: (error: ToolmaskError) => void = () => {};
   #dead: ToolmaskError | undefined;

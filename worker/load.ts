@@ -25,7 +25,8 @@ export async function load(
   const model = await openModel(source, { ...access, sha256 });
   const metadata = await readGguf(model.files[0]);
   checkRole(metadata, 'model');
-  const tokens = new TokenTable(metadata);
+  const template = request.template ?? chatTemplateOf(metadata);
+  const tokens = new TokenTable(metadata, template);
   const projector = request.projector === undefined ? undefined : await openModel(request.projector, access);
   if (projector) checkRole(await readGguf(projector.files[0]), 'projector');
   const files = [...model.files, ...(projector?.files ?? [])];
@@ -41,16 +42,16 @@ export async function load(
     wasmUrl: request.wasmUrls[build],
     contextSize,
     threads: chooseThreads(),
+    onIdle: () => tokens.prepare(),
   };
   const { llama, engine, device } = await start(options, wantedDevice, request.device);
   llama.death.then(onDeath);
   model.release();
   projector?.release();
 
-  const template = request.template ?? chatTemplateOf(metadata);
   const addBos = engine.add_bos_token && engine.token_bos >= 0;
   const bos = addBos ? engine.token_bos : undefined;
-  await llama.hook.setUp(tokens.toLexicon({ template, end: engine.list_tokens_eog, bos }));
+  await llama.hook.setUp(tokens.toLexicon({ end: engine.list_tokens_eog, bos }));
   await proveHook(llama);
   onProgress({ phase: 'done', loaded: total, total });
 
