@@ -116,6 +116,11 @@ describe('the mask enforces', () => {
       { type: 'object', required: ['sku'] },
       { accept: values({ sku: 'K9' }, { sku: null }, { sku: [1], lot: 2 }), refuse: values({}, { lot: 2 }) },
     ],
+    [
+      'undeclared keys only once',
+      { type: 'object' },
+      { accept: ['{"a":{"a":1},"":1,"\\u0000":1}'], refuse: ['{"a":1,"b":1,"a":1}'] },
+    ],
     ['declared keys in disguise', object({ a: integer }), { accept: ['{"\\u0062":"x"}'], refuse: ['{"\\u0061":"x"}'] }],
     [
       "keys that are Object's members",

@@ -9,11 +9,20 @@ import { AWKWARD_WORDS, jsonSchema, jsonValue, runs } from './testing/arbitrarie
 
 const TIMEOUT = 3_000_000;
 const splitAtWords = byteVocabulary({ words: AWKWARD_WORDS }).vocabulary;
-const joinedToWords = byteVocabulary({ words: [...AWKWARD_WORDS, 'a"', 'b":', 'ab",', '1"'] }).vocabulary;
+const joinedToWords = byteVocabulary({
+  words: [...AWKWARD_WORDS, 'x.":1,"x.":', 'a"', 'b":', 'ab",', '1"'],
+}).vocabulary;
 
-/** Ajv's `contains` forgets to fail on an empty array after a match in another, unless it is made to count. */
-const counting = (schema) =>
-  JSON.parse(JSON.stringify(schema), (_, part) => (part?.contains ? { maxContains: 1e9, ...part } : part));
+/**
+ * The same schema, worded around two faults in Ajv. Its `contains` passes an empty array after a match in another,
+ * unless it is made to count. Under `not`, it skips the keywords after a tuple that the array is shorter than.
+ */
+const reworded = (schema) =>
+  JSON.parse(JSON.stringify(schema), (_, part) => {
+    if (!part?.contains && !part?.prefixItems) return part;
+    const { prefixItems, items, ...rest } = part;
+    return { maxContains: 1e9, ...rest, allOf: [...(rest.allOf ?? []), { prefixItems, items }] };
+  });
 
 function oracle(schema) {
   const ajv = new Ajv2020({
@@ -25,7 +34,7 @@ function oracle(schema) {
   });
   // Its tracking of evaluated keys throws on some schemas, and none here needs it.
   ajv.opts.unevaluated = false;
-  return addFormats(ajv, { keywords: false }).compile(counting(schema));
+  return addFormats(ajv, { keywords: false }).compile(reworded(schema));
 }
 
 function compileUnlessEmpty(schema, options) {

@@ -24,6 +24,7 @@ import type {
   StringShape,
   ValueNode,
 } from '../schema/normal-form.js';
+import { canAlwaysGrow } from '../schema/strings.js';
 import { type Address, type Assembler, byBytes, bytesOf } from './assembler.js';
 import type { ArgumentLayout, Grammar, ValueSyntax } from './grammar.js';
 import {
@@ -252,7 +253,12 @@ export class ValueCompiler {
         return assembler.emit(TAKE, style.value(value, afterMember), paid, bit);
       };
     const extras = others.map(({ names, value }) =>
-      this.string(names, style.keys, assembler.emit(TAKE, style.value(value, afterMember), 0, NO_BIT), min > owed + 1),
+      this.string(
+        names,
+        style.keys,
+        assembler.emit(TAKE, style.value(value, afterMember), 0, NO_BIT),
+        canAlwaysGrow(names),
+      ),
     );
     if (optional.length > 0) extras.unshift(this.oneOfNames(optional, style.keys, owed, property(0)));
     const keys = owed > 0 ? [this.oneOfNames(required, style.keys, 0, property(1))] : [];

@@ -11,8 +11,10 @@ export const DEPTH = 3;
 export const COUNT = 4;
 /** How many of them were owed. */
 export const PAID = 5;
+/** The distinct texts so far. */
+export const TEXTS = 6;
 /** The seen-key bits, then a hash of each distinct text. */
-const WORDS = 6;
+const WORDS = 7;
 
 /** The frame under every stack. It is its own parent. */
 export const BASE_FRAME = 0;
@@ -64,8 +66,9 @@ export class Frames {
   /** The frame with `hash` among its texts, or -1 if it is there already. A collision can only refuse a text. */
   remember(frame: number, hash: number): number {
     const end = frame + this.data[frame + SIZE];
-    for (let at = frame + WORDS; at < end; at++) if (this.data[at] === hash) return -1;
+    for (let at = end - this.data[frame + TEXTS]; at < end; at++) if (this.data[at] === hash) return -1;
     const copy = this.copy(frame, 1);
+    this.data[copy + TEXTS]++;
     this.data[this.top - 1] = hash;
     return copy;
   }

@@ -20,6 +20,8 @@ export interface StringSlice {
   readonly longestCloser: number;
   /** Whether a closer has a letter or a digit before its quote. Most tokenisers split there. */
   readonly closesAfterWord: boolean;
+  /** Whether a closer goes on to a comma and another whole string, which could repeat the one that it closed. */
+  readonly closesTwice: boolean;
 }
 
 /** One accepting state, whose edges hold every code point but the surrogates. */
@@ -83,8 +85,11 @@ export function sliceStrings(builder: TrieBuilder, spellings: Spellings, words: 
     for (const [length, ids] of insideByLength.entries()) counts[length] = (counts[length - 1] ?? 0) + ids.length;
     const inside = new Int32Array(counts[counts.length - 1]);
     for (const [length, ids] of insideByLength.entries()) inside.set(ids, counts[length] - ids.length);
-    const beforeQuote = (id: number, index: number): number =>
-      spellings.bytes[spellings.offsets[id] + depth + closerDepths[index] - 2];
+    const fromBeforeQuote = closers.map((id, index) =>
+      String.fromCharCode(
+        ...spellings.bytes.subarray(spellings.offsets[id] + depth + closerDepths[index] - 2, spellings.offsets[id + 1]),
+      ),
+    );
     slices.set(node, {
       inside,
       counts,
@@ -92,7 +97,8 @@ export function sliceStrings(builder: TrieBuilder, spellings: Spellings, words: 
       closers: builder.fill(builder.addRoot(), closers, () => depth),
       tails: builder.fill(builder.addRoot(), closers, (index) => depth + closerDepths[index]),
       longestCloser,
-      closesAfterWord: closers.map(beforeQuote).some(isAlphanumeric),
+      closesAfterWord: fromBeforeQuote.some((text) => isAlphanumeric(text.charCodeAt(0))),
+      closesTwice: fromBeforeQuote.some((text) => /^."[^,]*,[^"]*"[^"]*"/s.test(text)),
     });
   }
   return slices;

@@ -1,4 +1,5 @@
 import { BACKSLASH, decode, isPartial } from './characters.js';
+import { TEXTS } from './frames.js';
 import {
   ALL,
   ALL_BUT_WORDS,
@@ -62,7 +63,7 @@ export class TextWalker {
     ) {
       const done =
         this.useSlice(table, pc, node, frame, state, length, hash) ||
-        (node === ROOT && this.usePool(table, pc, frame, state, length));
+        (node === ROOT && this.usePool(table, pc, frame, state, length, hash));
       if (done) {
         this.leave(table.states, pc, node, frame, state, length, hash);
         return;
@@ -95,22 +96,30 @@ export class TextWalker {
 
     const allClose = breadth === ALL || (breadth === ALL_BUT_WORDS && !slice.closesAfterWord);
     const anyLengthFits = length + 1 >= code[pc + TEXT_MIN] && length + slice.longestCloser <= max;
-    if (allClose && anyLengthFits && code[pc + TEXT_DISTINCT] === 0) walker.arrive(code[pc + NEXT], slice.tails, frame);
+    const mayRepeat = code[pc + TEXT_DISTINCT] === 1 && (slice.closesTwice || walker.frames.data[frame + TEXTS] > 0);
+    if (allClose && anyLengthFits && !mayRepeat) walker.arrive(code[pc + NEXT], slice.tails, frame);
     else this.walk(states, pc, slice.closers, frame, state, length, 0, hash);
     return true;
   }
 
   /** Covers every token that adds to a text whose length does not bind. */
-  private usePool(table: TextTable, pc: number, frame: number, state: number, length: number): boolean {
+  private usePool(table: TextTable, pc: number, frame: number, state: number, length: number, hash: number): boolean {
     const { walker } = this;
     const { code } = walker;
     const language = this.languages[code[pc + TEXT_TABLE]];
-    if (this.pool === undefined || language < 0 || code[pc + TEXT_DISTINCT] === 1 || length + 1 < code[pc + TEXT_MIN])
-      return false;
     const quoting = code[pc + TEXT_QUOTING];
+    const distinct = code[pc + TEXT_DISTINCT] === 1;
+    if (this.pool === undefined || language < 0 || length + 1 < code[pc + TEXT_MIN]) return false;
+    if (distinct && quoting !== JSON_QUOTED) return false;
     const { inside, exits, exitCount, reach } = this.pool.get(language, table, quoting, state);
     if (reach >= code[pc + TEXT_MAX] - length) return false;
     walker.merge(inside);
+    // The exits do not say what came before them, so a text that must not repeat walks its closers.
+    const slice = distinct ? this.slices?.get(ROOT) : undefined;
+    if (slice) {
+      this.walk(table.states, pc, slice.closers, frame, state, length, 0, hash);
+      return true;
+    }
     for (let index = 0; index < exitCount; index++) {
       if (quoting === RAW) walker.run(code[pc + NEXT], exits[index], frame);
       else walker.arrive(code[pc + NEXT], exits[index], frame);
@@ -134,7 +143,7 @@ export class TextWalker {
     const quoting = code[pc + TEXT_QUOTING];
     const last = quoting === RAW ? node : childOf(walker.trie, node, quoting & 0xff);
     if (last === NO_NODE) return;
-    const after = code[pc + TEXT_DISTINCT] === 1 ? walker.frames.remember(frame, mix(hash, -1)) : frame;
+    const after = code[pc + TEXT_DISTINCT] === 1 ? walker.frames.remember(frame, hash) : frame;
     if (after < 0) return;
     if (quoting === RAW) walker.run(code[pc + NEXT], last, after);
     else walker.arrive(code[pc + NEXT], last, after);

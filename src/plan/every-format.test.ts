@@ -22,8 +22,7 @@ const SCHEMAS = {
       tags: { type: 'array', items: { type: 'string', maxLength: 8 }, maxItems: 3 },
       code: { type: ['string', 'integer', 'null'], maxLength: 3 },
       pin: { type: 'boolean' },
-      // No open objects: the mask cannot stop an undeclared key from coming twice.
-      extra: { type: ['string', 'number', 'boolean', 'array'], items: STRING },
+      extra: { type: ['string', 'number', 'boolean', 'array', 'object'], items: STRING },
     },
     ['meta'],
   ),
