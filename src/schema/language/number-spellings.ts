@@ -142,7 +142,11 @@ class NumberMachine implements Machine<Mantissa | Exponent> {
   private read(at: Mantissa, symbol: string): Mantissa | Exponent | undefined {
     if (symbol === '-') return at.phase === 'start' ? { ...at, phase: 'signed', negative: true } : undefined;
     if (symbol === '+' || !this.bounds(at)) return undefined;
-    if (symbol === '.') return at.phase === 'whole' && this.step?.places !== 0 ? { ...at, phase: 'point' } : undefined;
+    if (symbol === '.') {
+      // A fraction could round the greatest safe integer up.
+      const isGreatest = at.exponent === SAFE.exponent && at.toSafe === 0;
+      return at.phase === 'whole' && this.step?.places !== 0 && !isGreatest ? { ...at, phase: 'point' } : undefined;
+    }
     if (symbol !== 'e' && symbol !== 'E') return this.readDigit(at, Number(symbol));
     const isNormal = (at.phase === 'whole' || at.phase === 'fraction') && at.count > 0 && at.exponent === 0;
     return isNormal && !this.step ? this.exponentsOf(at) : undefined;
