@@ -107,6 +107,11 @@ describe('the mask enforces', () => {
       { accept: values(0, 7_200_000), refuse: values(360_000, 3_600_001) },
     ],
     [
+      'safe whole parts',
+      { type: 'number' },
+      { accept: ['9007199254740991', '1234567890123456.5'], refuse: ['9007199254740991.7', '9.007199254740993e15'] },
+    ],
+    [
       'safe integers',
       integer,
       { accept: ['9007199254740991', '-9007199254740991'], refuse: ['9007199254740993', '1e400'] },
