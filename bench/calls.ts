@@ -16,7 +16,7 @@ import { isRight } from './calls/score.js';
 const { values } = parseArgs({
   options: {
     model: { type: 'string', default: '360M' },
-    // On a CPU, wllama reads a prompt faster with unquantised weights.
+    // On a CPU, stock wllama reads a prompt faster with unquantised weights.
     weights: { type: 'string', default: 'F32' },
     cases: { type: 'string', default: '40' },
     only: { type: 'string', multiple: true, default: [...CONFIGURATIONS] },
