@@ -6,11 +6,14 @@ export interface Assets {
 /** Where the worker and the wasm files are. Bundlers copy a file only if its URL is spelled out just like this. */
 export function findAssets(assetsUrl: string | URL | undefined, baseUrl: string): Assets {
   if (assetsUrl === undefined) {
+    // Turbopack gives a bare path. The dev server of Vite 7 and older moves this code without the files beside it.
+    const resolve = ({ href }: URL): string =>
+      new URL(href.replace('/node_modules/.vite/deps/', '/node_modules/toolmask/dist/'), baseUrl).href;
     return {
-      worker: new URL(/* @vite-ignore */ './worker.js', import.meta.url).href,
+      worker: resolve(new URL(/* @vite-ignore */ './worker.js', import.meta.url)),
       wasm: {
-        default: new URL(/* @vite-ignore */ './wllama.wasm', import.meta.url).href,
-        compat: new URL(/* @vite-ignore */ './wllama-compat.wasm', import.meta.url).href,
+        default: resolve(new URL(/* @vite-ignore */ './wllama.wasm', import.meta.url)),
+        compat: resolve(new URL(/* @vite-ignore */ './wllama-compat.wasm', import.meta.url)),
       },
     };
   }
