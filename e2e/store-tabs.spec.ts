@@ -22,7 +22,9 @@ async function startBoth({ page, site, host }) {
   const downloader = await openTab(page, site);
   const { outcome: first } = await loadUpTo(downloader, url, percent(50));
   const second = load(page, url);
-  await expect.poll(() => page.evaluate(async () => (await navigator.locks.query()).pending.length)).toBe(1);
+  const waitingToWrite = async () =>
+    (await navigator.locks.query()).pending.some(({ name }) => name.endsWith('/write'));
+  await expect.poll(() => page.evaluate(waitingToWrite)).toBe(true);
   return { url, downloader, first, second };
 }
 
