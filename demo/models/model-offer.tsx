@@ -45,6 +45,9 @@ export function ModelOffer({ choice, note = choice.note, primary, removable }: P
       <div>
         <strong>{name}</strong> {status && <StoredBadge {...status} />}
         <p class="muted">{note ?? source}</p>
+        {status && status.size === undefined && (
+          <p class="muted">Its size could not be found. The address may be wrong, or its host out of reach.</p>
+        )}
       </div>
       <div class="row">
         {removable && status && status.cachedBytes > 0 && (

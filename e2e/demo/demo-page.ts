@@ -1,0 +1,117 @@
+import { basename, dirname } from 'node:path';
+import { AxeBuilder } from '@axe-core/playwright';
+import { expect, type Locator, type Page } from '@playwright/test';
+import type { Server } from '../support/server.js';
+
+const WIDE = { width: 1280, height: 720 };
+const NARROW = { width: 320, height: 640 };
+
+/** The demo site, driven by role and label as a user would. */
+export class DemoPage {
+  readonly page: Page;
+  readonly server: Server;
+  readonly log: Locator;
+  readonly tasks: Locator;
+  readonly status: Locator;
+
+  constructor(page: Page, server: Server) {
+    this.page = page;
+    this.server = server;
+    this.log = page.getByRole('log');
+    this.tasks = page.getByRole('region', { name: 'Tasks' }).getByRole('listitem');
+    this.status = page.getByRole('banner');
+  }
+
+  button(name: string | RegExp): Locator {
+    return this.page.getByRole('button', { name, exact: true });
+  }
+
+  card(tool: string): Locator {
+    return this.log.getByRole('article', { name: `Call to ${tool}` }).last();
+  }
+
+  async go(name: 'Assistant' | 'Playground' | 'Models'): Promise<void> {
+    const link = this.page.getByRole('navigation').getByRole('link', { name });
+    await link.click();
+    await expect(link).toHaveAttribute('aria-current', 'page');
+  }
+
+  async loadDefault(): Promise<void> {
+    await this.button('Download (639 MB) Qwen3 0.6B').click();
+    await expect(this.status).toContainText('CPU');
+  }
+
+  async loadFile(path: string): Promise<void> {
+    await this.go('Models');
+    await this.page.getByLabel('File from disk').setInputFiles(path);
+    await expect(this.page.getByText(`${basename(path)} is running`)).toBeVisible();
+  }
+
+  async lookUp(source: string): Promise<void> {
+    await this.page.getByLabel('Hugging Face id or URL').fill(source);
+    await this.button('Look up').click();
+  }
+
+  /** Serves a file from disk, and gives its URL. */
+  serve(path: string): string {
+    this.server.mount('/models/', dirname(path));
+    return `${this.server.origin}/models/${basename(path)}`;
+  }
+
+  async send(text: string, tool?: string): Promise<void> {
+    if (tool) await this.page.getByLabel('Tool', { exact: true }).selectOption(tool);
+    const field = this.page.getByRole('textbox', { name: 'Message' });
+    await field.fill(text);
+    await field.press('Enter');
+    await expect(this.log).toContainText(text);
+  }
+
+  async replied(): Promise<void> {
+    await expect(this.button('Regenerate')).toBeVisible();
+  }
+
+  async addTask(title: string): Promise<void> {
+    await this.page.getByLabel('New task').fill(title);
+    await this.page.keyboard.press('Enter');
+    await expect(this.tasks.last()).toContainText(title);
+  }
+
+  async installed(): Promise<void> {
+    await expect.poll(() => this.page.evaluate(() => navigator.serviceWorker.controller?.state)).toBe('activated');
+  }
+
+  /** Reads a record of the site's database, after writing it if `record` is given. */
+  record(key: string, record?: unknown): Promise<unknown> {
+    return this.page.evaluate(
+      ([key, record]) =>
+        new Promise((resolve) => {
+          const opening = indexedDB.open('toolmask-demo');
+          opening.onsuccess = () => {
+            const transaction = opening.result.transaction('records', 'readwrite');
+            if (record) transaction.objectStore('records').put(record, key);
+            const reading = transaction.objectStore('records').get(key);
+            transaction.oncomplete = () => resolve(reading.result);
+          };
+        }),
+      [key, record] as const,
+    );
+  }
+
+  /** Runs axe on the page as it stands, narrow and dark, then wide and light. Nothing may spill sideways. */
+  async audit(): Promise<void> {
+    for (const [viewport, colorScheme] of [
+      [NARROW, 'dark'],
+      [WIDE, 'light'],
+    ] as const) {
+      await this.page.setViewportSize(viewport);
+      await this.page.emulateMedia({ colorScheme });
+      // Legacy mode runs in the page itself, where the default opens a blank page for each run.
+      const { violations } = await new AxeBuilder({ page: this.page }).setLegacyMode().analyze();
+      expect(violations.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.html).join(' ')}`)).toEqual([]);
+      const spill = await this.page.evaluate(() =>
+        [...document.querySelectorAll('html, main, [role=log]')].map((box) => box.scrollWidth - box.clientWidth),
+      );
+      expect(Math.max(...spill)).toBe(0);
+    }
+  }
+}
