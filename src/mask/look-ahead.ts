@@ -8,6 +8,8 @@ import { Walker } from './walker.js';
 /** The words of a byte mask that hold UTF-8's continuation bytes, 0x80 to 0xbf. */
 const CONTINUATION_WORD = 4;
 
+const isZero = (word: number): boolean => word === 0;
+
 /** Finds the text that leaves no choice, so that an engine can evaluate it in one batch. */
 export class LookAhead {
   private readonly frames: Frames;
@@ -42,6 +44,13 @@ export class LookAhead {
     }
     this.frames.top = top;
     return whole;
+  }
+
+  /** Whether the text is complete, and only unusual whitespace could follow. */
+  isOver(threads: Threads, acceptedTokens: number): boolean {
+    this.byteWalker.acceptedTokens = acceptedTokens;
+    this.byteWalker.fill(threads, this.nextBytes);
+    return this.byteWalker.complete && this.nextBytes.every(isZero);
   }
 
   private onlyByte(): number {

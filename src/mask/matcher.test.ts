@@ -202,6 +202,15 @@ describe('looking ahead', () => {
   });
 });
 
+test('a text must end once only unusual whitespace could follow', () => {
+  const { matcher, feed } = matcherFor(compileGrammar(sequence(literal('a'), optional(literal('b')), gap())));
+  const after = (written) => {
+    feed(written);
+    return matcher.mustEnd();
+  };
+  expect(['', 'a', 'b'].map(after)).toEqual([false, false, true]);
+});
+
 describe('with real vocabularies', () => {
   const schema = {
     type: 'object',

@@ -40,7 +40,7 @@ export class TokenMatcher implements Matcher {
   private readonly path: Trie;
   private readonly pathWalker: Walker;
   private readonly trieWalker: Walker;
-  private ahead: LookAhead | undefined = undefined;
+  private lookingAhead: LookAhead | undefined = undefined;
 
   constructor(automaton: Automaton, vocabulary: Vocabulary) {
     this.automaton = automaton;
@@ -96,8 +96,17 @@ export class TokenMatcher implements Matcher {
 
   /** Writes the bytes that must come next, with whitespace in its usual spelling, and returns their count. */
   lookAhead(out: Uint8Array): number {
-    this.ahead ??= new LookAhead(this.automaton, this.frames);
     return this.ahead.spell(this.threads, this.pathWalker.acceptedTokens, out);
+  }
+
+  /** Whether an end token must come next, with whitespace in its usual spelling. */
+  mustEnd(): boolean {
+    return this.ahead.isOver(this.threads, this.pathWalker.acceptedTokens);
+  }
+
+  private get ahead(): LookAhead {
+    this.lookingAhead ??= new LookAhead(this.automaton, this.frames);
+    return this.lookingAhead;
   }
 
   /** Leaves in `survivors` the threads after the token, and says whether it is allowed. */

@@ -37,6 +37,10 @@ export class Decoding implements TokenFilter {
     this.#force(1);
   }
 
+  get isOver(): boolean {
+    return this.#finish !== undefined;
+  }
+
   allows(token: number): boolean {
     return this.#matcher.allows(token) || (this.#stopTokens.includes(token) && this.#canEnd());
   }
@@ -61,7 +65,7 @@ export class Decoding implements TokenFilter {
     const tokens = this.#reports;
     this.#reports = [];
     const next = this.#finish ?? (this.tokens.length > sampled ? 'resume' : 'sample');
-    return { tokens, text: this.#text.take(this.#finish !== undefined), next };
+    return { tokens, text: this.#text.take(this.isOver), next };
   }
 
   #force(minTokens: number): void {
@@ -70,7 +74,7 @@ export class Decoding implements TokenFilter {
       this.#accept(token, 'forced');
       if (this.#finish) return;
     }
-    if (this.#mustEnd()) this.#accept(this.#lexicon.end[0], 'forced');
+    if (this.#matcher.mustEnd()) this.#accept(this.#lexicon.end[0], 'forced');
   }
 
   #accept(token: number, kind: TokenReport['kind']): void {
@@ -88,13 +92,5 @@ export class Decoding implements TokenFilter {
 
   #canEnd(): boolean {
     return this.#matcher.allows(this.#lexicon.end[0]);
-  }
-
-  #mustEnd(): boolean {
-    if (!this.#canEnd()) return false;
-    const mask = this.#mask;
-    this.#matcher.fillMask(mask);
-    for (const token of this.#lexicon.end) mask[token >>> 5] &= ~(1 << (token & 31));
-    return mask.every((word) => word === 0);
   }
 }

@@ -53,7 +53,8 @@ export function installHooks(): Hook {
   const native = hookTokenizer(({ stretch, limit, padding }, addSpecial) => {
     called.tokenize = true;
     const { bos, end } = model.lexicon;
-    const output = stretch === stretches.length - 1 ? (decoding?.tokens ?? []) : [];
+    // A turn that forcing alone has finished may fill the context, and llama.cpp need not see it.
+    const output = stretch === stretches.length - 1 && decoding && !decoding.isOver ? decoding.tokens : [];
     const tokens = (stretches[stretch] ?? []).concat(output).slice(0, limit);
     if (!padding) lastRequest = tokens;
     // With a projector, llama.cpp adds the first token by itself.
