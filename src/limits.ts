@@ -6,10 +6,26 @@ export const LIMITS = {
   toolName: 256,
   /** Nesting of a value that the reader or the validator takes. */
   valueDepth: 256,
-  /** Characters in a chat template. */
-  templateLength: 1_000_000,
   /** Bytes in one token. */
   tokenBytes: 1024,
+
+  /** Characters in a chat template. */
+  templateLength: 1_000_000,
+  /**
+   * Steps that a template may take on any conversation, and what its size adds. Some real templates take up to 7 for
+   * each pair of messages. Past them, or past either of the next two, it is `template-failed`.
+   */
+  renderSteps: { base: 1_000_000, perCharacter: 100, perPairOfMessages: 16 },
+  /** Characters in a string that a template makes, and what each character of the conversation adds. */
+  renderLength: { base: 1_000_000, perCharacter: 32 },
+  /** Items that a template's `range()` gives: the bound of Jinja's own sandbox. */
+  templateRange: 100_000,
+  /** Steps and characters for one capability probe, which fails past them. Real templates take a few thousand. */
+  probe: { steps: 100_000, length: 1_000_000 },
+  /** Templates kept parsed and probed. The least recently used one goes. */
+  cachedTemplates: 16,
+  /** Characters that the reader looks ahead over whitespace inside fixed wording. Past them, it does not match. */
+  lookahead: 256,
 
   /** Subschemas that one schema reaches. */
   subschemas: 200_000,

@@ -1,3 +1,4 @@
+import { LIMITS } from '../limits.js';
 import { runJinja, type Use } from './jinja/interpreter.js';
 import type { Node } from './jinja/parse.js';
 import { isDict, isList, type Value, wrap } from './jinja/values.js';
@@ -22,9 +23,6 @@ export interface Capabilities {
 
 const REASONING_MARKER = /think(ing)?\|?[>\]▷]|thought>|<\|channel\|?>/i;
 
-/** Real templates take a few thousand steps on a probe. */
-const PROBE_BOUNDS = { steps: 100_000, length: 1_000_000 };
-
 const SAMPLE = 'SAMPLE_TEXT';
 const USER = { role: 'user', content: SAMPLE };
 
@@ -41,7 +39,7 @@ function probe(program: Node, messages: Record<string, unknown>[], tools: unknow
     const variables = { messages, tools, bos_token: '', eos_token: '', add_generation_prompt: true };
     uses.clear();
     try {
-      return runJinja(program, variables, { now: new Date(), bounds: PROBE_BOUNDS, onUse });
+      return runJinja(program, variables, { now: new Date(), bounds: LIMITS.probe, onUse });
     } catch {
       return undefined; // Failing is one of the outcomes that a probe looks for.
     }

@@ -1,5 +1,6 @@
 import { messageOf, ToolmaskError } from '../errors.js';
 import { LIMITS } from '../limits.js';
+import { memoise } from '../schema/memo.js';
 import { type Capabilities, probeCapabilities } from './capabilities.js';
 import { runJinja } from './jinja/interpreter.js';
 import { type Node, parseJinja } from './jinja/parse.js';
@@ -12,16 +13,7 @@ export interface Program {
   run(variables: Variables, now: Date): string;
 }
 
-/**
- * What any conversation may take, and what each character of it adds. Some real templates look at every message for
- * each message, and take up to 7 steps for each such pair.
- */
-const STEPS = { base: 1_000_000, perCharacter: 100, perPairOfMessages: 16 };
-const LENGTH = { base: 1_000_000, perCharacter: 32 };
-
-const CACHED_PROGRAMS = 16;
-/** By source, with the one used longest ago first. */
-const cache = new Map<string, Program>();
+const remembered = memoise<Program>(LIMITS.cachedTemplates);
 
 const REPLACE_IT = 'give loadModel another one as `template`';
 
@@ -42,9 +34,10 @@ function parse(source: string): Node {
 
 function run(syntax: Node, variables: Variables, now: Date): string {
   const size = JSON.stringify(variables).length;
+  const { renderSteps: steps, renderLength: length } = LIMITS;
   const bounds = {
-    steps: STEPS.base + size * STEPS.perCharacter + (variables.messages.length ** 2 / 2) * STEPS.perPairOfMessages,
-    length: LENGTH.base + size * LENGTH.perCharacter,
+    steps: steps.base + size * steps.perCharacter + (variables.messages.length ** 2 / 2) * steps.perPairOfMessages,
+    length: length.base + size * length.perCharacter,
   };
   try {
     return runJinja(syntax, variables, { now, bounds });
@@ -54,15 +47,9 @@ function run(syntax: Node, variables: Variables, now: Date): string {
   }
 }
 
-function compile(source: string): Program {
-  const syntax = parse(source);
-  return { caps: probeCapabilities(syntax, source), run: (variables, now) => run(syntax, variables, now) };
-}
-
 export function programFor(source: string): Program {
-  const program = cache.get(source) ?? compile(source);
-  cache.delete(source);
-  cache.set(source, program);
-  if (cache.size > CACHED_PROGRAMS) cache.delete(cache.keys().next().value as string);
-  return program;
+  return remembered(source, () => {
+    const syntax = parse(source);
+    return { caps: probeCapabilities(syntax, source), run: (variables, now) => run(syntax, variables, now) };
+  });
 }

@@ -1,12 +1,10 @@
 import type { Grammar } from '../../automaton/grammar.js';
 import { ToolmaskError } from '../../errors.js';
+import { LIMITS } from '../../limits.js';
 import { escapePattern, spell, spellings, type Words } from '../wording.js';
 
 /** A parse that pauses whenever it needs text that has not come yet. */
 export type Reading<Result = void> = Generator<void, Result, void>;
-
-/** Looking ahead keeps text in the buffer, so it gives up on a longer run of whitespace than this. */
-const LOOKAHEAD_SPACE = 256;
 
 /** A position in streamed text. What has been read is dropped, so the work is linear in the length of the text. */
 export class Cursor {
@@ -135,7 +133,7 @@ export class Cursor {
   private *measureWords(words: Words): Reading<number | undefined> {
     let length = 0;
     for (const word of words) {
-      while (length < LOOKAHEAD_SPACE && /\s/.test(yield* this.peek(length))) length++;
+      while (length < LIMITS.lookahead && /\s/.test(yield* this.peek(length))) length++;
       if (!(yield* this.sees(word, length))) return undefined;
       length += word.length;
     }

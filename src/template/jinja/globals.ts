@@ -1,14 +1,13 @@
+import { LIMITS } from '../../limits.js';
 import { textOf, toJson } from './print.js';
 import { type Args, argsOf, callable, type Value } from './values.js';
-
-/** The bound of Jinja's own sandbox. */
-const LONGEST_RANGE = 100_000;
 
 function range({ positional }: Args): number[] {
   const bounds = positional.map(({ value }) => Number(value));
   const [start, stop, step = 1] = bounds.length === 1 ? [0, ...bounds] : bounds;
   const length = Math.ceil((stop - start) / step);
-  if (!(length <= LONGEST_RANGE)) throw new Error(`range() takes integers, and gives at most ${LONGEST_RANGE} of them`);
+  const most = LIMITS.templateRange;
+  if (!(length <= most)) throw new Error(`range() takes integers, and gives at most ${most} of them`);
   return Array.from({ length }, (_, i) => start + i * step);
 }
 
