@@ -68,6 +68,32 @@ describe.runIf(folder)('the templates of real models', () => {
       expect(prompt).toMatch(/get_weather.*Paris.*sunny/s);
     });
 
+    test('keeps text that was written beside calls', () => {
+      const spoken = (n) => [
+        { ...callMessage([`call_${n}`, 'get_time', { zone: `kept_${n + 1}` }]), content: `kept_${n}` },
+        resultMessage(`call_${n}`, `kept_${n + 2}`),
+      ];
+      const answer = { role: 'assistant', content: 'kept_7', reasoning_content: 'Hm.' };
+      const messages = [SYSTEM, user('kept_0'), ...spoken(1), ...spoken(4), answer, user('kept_8')];
+      const plan = compilePlan({ template: load(file), tools });
+      // GPT-OSS takes such text for reasoning, which it drops once there is an answer.
+      for (const [length, wanted] of [
+        [4, '0123'],
+        [6, '0123456'],
+        [8, plan.format === 'gpt-oss' ? '0235678' : '012345678'],
+      ]) {
+        const { prompt } = plan.createTurn({ messages: messages.slice(0, length) });
+        expect(
+          prompt
+            .match(/(?<=kept_)\d/g)
+            .sort()
+            .join(''),
+        ).toBe(wanted);
+        expect(prompt).toContain('Be brief.');
+        expect(prompt.match(/Stays unused/g)).toHaveLength(1);
+      }
+    });
+
     test.each(['auto', 'envelope'])('loses nothing of an untidy history, in format %s', (format) => {
       const messages = [
         SYSTEM,

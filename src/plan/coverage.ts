@@ -61,11 +61,12 @@ function probe(template: ChatTemplate, format: Format): Coverage {
   };
 
   const parallelCalls = format.forms[0].separator !== undefined;
-  const written: HistoryStyle = { format, calls: false, results: false, parallelCalls };
+  const written: HistoryStyle = { format, calls: false, callsWithText: true, results: false, parallelCalls };
   const candidates = native ? [true, false].map((calls) => ({ ...written, calls, results: true })) : [];
   const style = candidates.find((candidate) => keeps(candidate, ['alpha'], ['beta'])) ?? written;
   return {
     ...style,
+    callsWithText: prints(arrangeHistory([USER, ...callTurn(['alpha'], 'beta')], style), ['beta', 'alpha']),
     parallelCalls: parallelCalls && (style === written || keeps(style, ['alpha', 'beta'])),
     definitions: native && prints([USER], [NAME, KEY]),
     systemWithResult: prints(arrangeHistory([system('beta'), USER, ...callTurn(['alpha'])], style), ['beta']),
@@ -80,14 +81,14 @@ const pastCall = (word: string, index: number) => ({
   input: { [KEY]: word },
 });
 
-const resultOf = (word: string): string => `${word}_result`;
+const resultOf = (word: string): string => word.toUpperCase();
 
-function callTurn(words: string[]): Message[] {
+function callTurn(words: string[], content = ''): Message[] {
   const calls = words.map(pastCall);
   return [
     {
       role: 'assistant',
-      content: '',
+      content,
       tool_calls: calls.map(({ id, name, input }) => ({ id, type: 'function', function: { name, arguments: input } })),
     },
     ...calls.map(({ id, input }): Message => ({ role: 'tool', tool_call_id: id, content: resultOf(input[KEY]) })),

@@ -12,6 +12,8 @@ import { describeResults } from './instructions.js';
 export interface HistoryStyle {
   readonly format: Format;
   readonly calls: boolean;
+  /** Calls in a turn that has text too. */
+  readonly callsWithText: boolean;
   readonly parallelCalls: boolean;
   readonly results: boolean;
   /** Past answers are shown in the envelope, as the model wrote them. */
@@ -57,7 +59,8 @@ function pair(call: ToolCall, index: number, results: ToolMessage[], format: For
   return { id, index, name, input: inputOf(call), call: { ...call, id }, result };
 }
 
-function inputOf({ function: { name, arguments: written } }: ToolCall): PastCall['input'] {
+/** A stored call's input. */
+export function inputOf({ function: { name, arguments: written } }: ToolCall): PastCall['input'] {
   try {
     const input: unknown = typeof written === 'string' ? JSON.parse(written.trim() || '{}') : (written ?? {});
     if (isObject(input) && !isDeeperThan(input, LIMITS.valueDepth)) return input;
@@ -79,10 +82,13 @@ function arrangeCalls(message: AssistantMessage, exchanges: Exchange[], style: H
 }
 
 function callTurn({ tool_calls: _, ...message }: AssistantMessage, turn: Exchange[], style: HistoryStyle): Message {
-  if (style.calls) return { ...message, tool_calls: turn.map(({ call }) => call) };
   const text = textOf(message.content);
+  const hasText = text.trim() !== '';
+  if (style.calls && (style.callsWithText || !hasText)) return { ...message, tool_calls: turn.map(({ call }) => call) };
+  const { forms } = style.format;
+  const form = (hasText && forms.find(({ leading }) => !leading)) || forms[0];
   const said = text && style.enveloped ? writeValue({ text }) : text;
-  return { ...message, content: joinContent([said, writeCalls(style.format.forms[0], turn, trusted)], '\n') };
+  return { ...message, content: joinContent([said, writeCalls(form, turn, trusted)], '\n') };
 }
 
 function asUserTurn(results: readonly ToolMessage[], { enveloped }: HistoryStyle): Message {

@@ -34,6 +34,8 @@ export class Output<Event extends { type: string }> {
   }
 
   feed(text: string): void {
+    if (typeof text !== 'string')
+      throw new ToolmaskError('invalid-option', '`feed` takes a string. Decode bytes first.');
     if (!this.parse) return;
     this.cursor.push(text);
     this.resume();

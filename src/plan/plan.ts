@@ -50,7 +50,8 @@ interface Settings {
 const latest = new WeakMap<ChatTemplate, { inputs: unknown[]; plan: Plan }>();
 
 /** Works out how a template's model is offered these tools and how it calls them. */
-export function compilePlan({ template, tools, format: wanted, refusals }: PlanOptions): Plan {
+export function compilePlan(options: PlanOptions): Plan {
+  const { template, tools, format: wanted, refusals } = options ?? {};
   if (typeof template?.source !== 'string') {
     throw new ToolmaskError('invalid-option', '`template` must come from parseTemplate() or be a model.template.');
   }
@@ -86,7 +87,8 @@ function createPlan(template: ChatTemplate, tools: readonly PlannedTool[], setti
   const forms = enveloped || tools.length > 0 ? format.forms : [];
   const parallel = format.forms.some((form) => form.separator);
 
-  function createTurn({ messages, toolChoice, maxCalls, thinking }: TurnOptions): Turn {
+  function createTurn(options: TurnOptions): Turn {
+    const { messages, toolChoice, maxCalls, thinking } = options ?? {};
     const asked = callRules(tools, toolChoice ?? 'auto', maxCalls ?? Infinity);
     const calls = parallel ? asked : { ...asked, maxCalls: 1 };
     const prompt = writePrompt({

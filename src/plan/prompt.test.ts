@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { parseTemplate } from '../formats/parse-template.js';
 import { SAMPLES, standInSource } from '../formats/testing/samples.js';
+import { compilePlan } from './plan.js';
 import { callMessage, object, resultMessage, STRING, turnOf } from './testing/turns.js';
 
 const SCHEMAS = {
@@ -45,6 +46,27 @@ test('a template that prints everything gets the conversation as it is', () => {
   }));
   expect(promptOf(complete, ROUND)).toBe(complete.render({ messages, tools }));
 });
+
+test.each([
+  ['<tool_call>', '<tool_call>{{ c.function | tojson }}</tool_call>', '<tool_call>\n{"name": "get_time"'],
+  [
+    '<|start_header_id|>ipython',
+    '{"name": "{{ c.function.name }}", "parameters": {{ c.function.arguments | tojson }}}',
+    '<|python_tag|>{"name": "get_time"',
+  ],
+])(
+  'a %s template that prints either calls or text gets both, in a form that may follow text',
+  (sign, call, written) => {
+    const eitherOr = parseTemplate(
+      `{# ${sign} #}{% for m in messages %}({{ m.role }} {% for c in m.tool_calls %}${call}` +
+        '{% else %}{{ m.content }}{% endfor %}){% endfor %}',
+    );
+    const spoken = { ...callMessage(['a', 'get_time', { zone: 'CET' }]), content: 'One moment.' };
+    const prompt = promptOf(eitherOr, [user('Hi'), spoken, resultMessage('a', 'noon')]);
+    expect(prompt).toContain(`(assistant One moment.\n${written}`);
+    expect(prompt).toContain('(tool noon)');
+  },
+);
 
 test("the caller's messages are not changed", () => {
   const messages = structuredClone(ROUND);
@@ -152,4 +174,13 @@ test.each([
       expect.objectContaining({ code: expect.stringMatching(/invalid-message|unsupported-content/) }),
     );
   }
+});
+
+test.each([
+  ['no options for a plan', () => compilePlan()],
+  ['no options for a turn', () => compilePlan({ template: complete }).createTurn()],
+  ['an invalid date', () => complete.render({ messages: [], now: new Date(Number.NaN) })],
+  ['bytes for a reader', () => turnOf(complete, SCHEMAS).createReader().feed(Uint8Array.of(65))],
+])('giving %s is a typed error', (_, act) => {
+  expect(act).toThrow(expect.objectContaining({ code: 'invalid-option' }));
 });

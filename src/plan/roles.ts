@@ -6,6 +6,9 @@ const SILENCE = '...';
 
 const isSystem = (message: Message): boolean => message.role === 'system' || message.role === 'developer';
 
+/** Templates that count turns pass over calls and results. */
+const takesTurn = (message: Message): boolean => message.role !== 'tool' && !('tool_calls' in message);
+
 /** Makes one system message of those at the start, with `extra` after their text. */
 export function withSystemText(messages: readonly Message[], extra: string | undefined, separator: string): Message[] {
   const firstOther = messages.findIndex((message) => !isSystem(message));
@@ -30,12 +33,15 @@ export function alternate(messages: readonly Message[]): Message[] {
   const turns: Message[] = [];
   for (const message of withOneSystem(messages)) {
     const last = turns.at(-1);
-    if (last?.role === message.role && message.role !== 'tool' && !('tool_calls' in last)) {
+    if (last?.role === message.role && takesTurn(last)) {
       turns[turns.length - 1] = { ...message, content: joinContent([last.content, message.content], '\n\n') };
       continue;
     }
-    if (message.role === 'assistant' && (!last || isSystem(last))) turns.push({ role: 'user', content: SILENCE });
-    if (message.role === 'user' && last?.role === 'tool') turns.push({ role: 'assistant', content: SILENCE });
+    const usersTurn = turns.findLast(takesTurn)?.role !== 'user';
+    if (message.role === 'assistant' && usersTurn && (takesTurn(message) || !last || isSystem(last))) {
+      turns.push({ role: 'user', content: SILENCE });
+    }
+    if (message.role === 'user' && !usersTurn) turns.push({ role: 'assistant', content: SILENCE });
     const empty = message.role === 'assistant' && !message.tool_calls && !message.content?.length;
     turns.push(empty ? { ...message, content: SILENCE } : message);
   }

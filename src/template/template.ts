@@ -62,7 +62,8 @@ export function createTemplate(source: string, options: TemplateOptions, quirks:
     let conversation = normalise(input, rules);
     for (const step of [extra, quirks]) conversation = step?.adapt?.(conversation) ?? conversation;
     const { messages, tools, variables } = mapText(conversation, forModel ? hide : unseal);
-    const now = input.now ?? new Date();
+    const now = new Date(input.now ?? Date.now());
+    if (Number.isNaN(now.getTime())) throw new ToolmaskError('invalid-option', '`now` must be a valid Date.');
     const context = {
       bos_token: bosToken,
       eos_token: eosToken,

@@ -21,13 +21,18 @@ function given(signs, input, variable = 'messages') {
 const reasoned = calling('f', {}, { content: 'Checking.', reasoning_content: 'Why' });
 
 test('Ministral gets reasoning as a block, and a text block even when there is no text', () => {
-  const signs = '[SYSTEM_PROMPT] [TOOL_CALLS] [ARGS]';
+  const signs = '[SYSTEM_PROMPT] [TOOL_CALLS] [ARGS] [THINK]';
   const messages = [user('Q'), assistant(null, { reasoning_content: 'Why' })];
   expect(given(signs, { messages })).toEqual([
     user('Q'),
     assistant([{ type: 'thinking', thinking: 'Why' }, ...textParts('')]),
   ]);
   expect(given(`${signs} [CALL_ID]`, { messages })[1].content).toBe('');
+});
+
+test('Devstral, which prints only the first block, gets no reasoning', () => {
+  const messages = [assistant('Yes.', { reasoning_content: 'Why' })];
+  expect(given('[SYSTEM_PROMPT] [TOOL_CALLS] [ARGS]', { messages })).toEqual([assistant(textParts('Yes.'))]);
 });
 
 test('GPT-OSS keeps the developer, and gets reasoning in place of the text of a call', () => {
@@ -43,8 +48,9 @@ describe('Gemma 4', () => {
   const sign = "'<|tool_call>call:'";
   const messages = [reasoned, result('{"t":21}'), result('sunny'), assistant('Warm.'), user('Q')];
 
-  test('older templates get calls, results and the answer as one message', () => {
-    const [turn, ...rest] = given(sign, { messages });
+  test('older templates get calls, results and the answer as one message, after the text sent with the calls', () => {
+    const [said, turn, ...rest] = given(sign, { messages });
+    expect(said).toEqual(assistant('Checking.'));
     expect(turn).toMatchObject({ content: 'Warm.', reasoning_content: 'Why' });
     expect(turn.tool_responses).toEqual([
       { name: 'f', response: { t: 21 } },

@@ -1,7 +1,7 @@
 import type { Quirks } from '../../template/quirks.js';
 import { fireFunction } from './firefunction.js';
 import { functionGemma, gemma4, olderGemma4, translateGemma } from './gemma.js';
-import { gptOss, granite3, lfm2, ministral, nemotronNano2, seedOss } from './reasoning.js';
+import { devstral, gptOss, granite3, lfm2, ministral, nemotronNano2, seedOss } from './reasoning.js';
 
 interface Family {
   readonly has: readonly string[];
@@ -9,9 +9,12 @@ interface Family {
   readonly quirks: Quirks;
 }
 
+const MINISTRAL_SIGNS = ['[SYSTEM_PROMPT]', '[TOOL_CALLS]', '[ARGS]'];
+
 /** The first family whose texts are in a template's source is the template's. */
 const FAMILIES: readonly Family[] = [
-  { has: ['[SYSTEM_PROMPT]', '[TOOL_CALLS]', '[ARGS]'], lacks: '[CALL_ID]', quirks: ministral },
+  { has: [...MINISTRAL_SIGNS, '[THINK]'], lacks: '[CALL_ID]', quirks: ministral },
+  { has: MINISTRAL_SIGNS, lacks: '[CALL_ID]', quirks: devstral },
   { has: ['<|channel|>'], quirks: gptOss },
   { has: ['<|tool_list_start|>'], quirks: lfm2 },
   { has: ['List of tools: ['], quirks: lfm2 },

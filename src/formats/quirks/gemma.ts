@@ -36,7 +36,19 @@ function gatherModelTurns(conversation: Conversation): Conversation {
   return { ...conversation, messages };
 }
 
-export const olderGemma4: Quirks = { ...gemma4, adapt: gatherModelTurns };
+/** Text sent with calls gets a message of its own. */
+function separateText(message: TemplateMessage): TemplateMessage[] {
+  const { role, content, tool_calls } = message;
+  return tool_calls && flatten(content).trim() ? [{ role, content }, message] : [message];
+}
+
+export const olderGemma4: Quirks = {
+  ...gemma4,
+  adapt: gatherModelTurns,
+  beyondServer: {
+    adapt: (conversation) => ({ ...conversation, messages: conversation.messages.flatMap(separateText) }),
+  },
+};
 
 /** A result must name its tool. The probes leave the name out, so they miss that arguments have to be objects. */
 export const functionGemma: Quirks = {

@@ -13,6 +13,12 @@ export const ministral: Quirks = {
   }),
 };
 
+/** A template with no place for reasoning would print its block, as nothing, instead of the text. */
+export const devstral: Quirks = {
+  ...ministral,
+  beyondServer: { adapt: eachMessage(({ reasoning_content: _, ...message }) => message) },
+};
+
 export const lfm2: Quirks = {
   adapt: eachMessage((message) => ({ ...message, thinking: message.reasoning_content ?? message.thinking })),
 };
