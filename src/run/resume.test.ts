@@ -82,6 +82,19 @@ describe('a call to a tool with no handler', () => {
     expect(error).toMatchObject({ code: 'invalid-message', message: expect.stringContaining('mistyped') });
   });
 
+  it('runs a stored call whose arguments are empty, as streaming APIs leave them', async () => {
+    const execute = vi.fn(() => 'noon');
+    const calls = ['ask', 'clock'].map((id) => ({ id, type: 'function', function: { name: id, arguments: '' } }));
+    const messages = [
+      { role: 'user', content: 'When?' },
+      { role: 'assistant', tool_calls: calls },
+      answer('ask', 'yes'),
+    ];
+    const chat = scripted(['Done.']).model.chat({ tools: { ask: {}, clock: { execute } }, messages });
+    expect((await chat.send(null).result).status).toBe('answered');
+    expect(execute).toHaveBeenCalledExactlyOnceWith({}, expect.anything());
+  });
+
   it.each([
     ['{"note": 5}', 'invalid-input'],
     ['{"note": "b", "other": 1}', 'invalid-input'],

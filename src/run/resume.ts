@@ -1,4 +1,5 @@
 import { ToolmaskError } from '../errors.js';
+import { inputOf } from '../plan/history.js';
 import { checkCall } from '../plan/planned-tool.js';
 import type { Tools } from '../plan/tool.js';
 import type { ToolCall } from '../template/messages.js';
@@ -27,21 +28,16 @@ export async function resumedCalls({ message, pairings }: Step, tools: Tools, si
   return { opening: [message, ...pairings.flatMap(({ result }) => result ?? [])], calls, tools };
 }
 
-async function validated({ id, function: { name, arguments: stored } }: ToolCall, tools: Tools): Promise<Call> {
+async function validated(call: ToolCall, tools: Tools): Promise<Call> {
+  const { id } = call;
+  const { name } = call.function;
   const tool = tools[name];
   if (!tool) {
     const problem = `The history's call "${id}" is to "${name}", which is not among the tools. Append its result.`;
     throw new ToolmaskError('unknown-tool', problem, { tool: name });
   }
-  let input: unknown;
-  try {
-    input = JSON.parse(typeof stored === 'string' ? stored : JSON.stringify(stored));
-  } catch (cause) {
-    throw new ToolmaskError('invalid-message', `The arguments of the call "${id}" are not JSON.`, {
-      tool: name,
-      cause,
-    });
-  }
+  // A copy, since a handler may change its input.
+  const input = structuredClone(inputOf(call));
   const error = checkCall(name, tool, input);
   if (error) throw error;
   const refined = await refine(tool.input, input, name);
