@@ -16,10 +16,10 @@ test('the picker gives sizes first, then lists what is cached and removes it', a
   await demo.lookUp('someone/tiny-GGUF:Q8_0');
   const download = demo.button(/^Download \(\d+ kB\) tiny-GGUF:Q8_0/);
   await expect(download).toBeEnabled();
-  expect(asked.filter((url) => url.endsWith('.gguf'))).toEqual([]);
+  expect(asked.filter((url) => url.includes('/resolve/'))).toEqual([]);
   await download.click();
   await expect(page.getByRole('region', { name: 'Current model' })).toContainText(/CPU, \d+ thread/);
-  expect(asked.filter((url) => url.endsWith('.gguf'))).toHaveLength(1);
+  expect(asked.filter((url) => url.includes('/resolve/'))).toHaveLength(1);
   const row = page.getByRole('listitem').filter({ hasText: 'someone/tiny-GGUF:Q8_0' });
   await expect(row).toContainText(/On this device.*Running/);
   await demo.audit();
