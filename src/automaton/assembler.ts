@@ -1,3 +1,4 @@
+import { ToolmaskError } from '../errors.js';
 import {
   ASCII,
   type Automaton,
@@ -131,7 +132,14 @@ export class Assembler {
       );
       return firstBit === undefined ? stretch : this.emit(UNSEEN, stretch, firstBit + start, firstBit + end);
     };
-    return below(0, branches.length, 0);
+    try {
+      return below(0, branches.length, 0);
+    } catch (cause) {
+      // Only the stack can run out here.
+      throw new ToolmaskError('limit-exceeded', 'Thousands of names each begin with the one before. Use fewer.', {
+        cause,
+      });
+    }
   }
 
   finish(start: Address, open = false): Automaton {

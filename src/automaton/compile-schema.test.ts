@@ -1,9 +1,11 @@
+import * as v from 'valibot';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { LIMITS } from '../limits.js';
 import { createMatcher } from '../mask/matcher.js';
 import { byteVocabulary } from '../mask/testing/vocabularies.js';
 import { acceptsText, randomWalk } from '../mask/testing/walk.js';
+import { Assembler } from './assembler.js';
 import { compileSchema } from './compile-schema.js';
 
 const object = (properties, rest = {}) => ({ type: 'object', properties, ...rest });
@@ -262,6 +264,24 @@ describe('the mask enforces', () => {
       },
     ],
     [
+      'a reference to the root from under an `id` that is only an annotation',
+      {
+        $schema: 'https://json-schema.org/draft/2020-12/schema',
+        ...closed({ entry: { id: 'Entry', ...closed({ n: integer, parent: { $ref: '#' } }) } }),
+      },
+      { accept: each('entry', { parent: { entry: {} } }), refuse: each('entry', { parent: { n: 1 } }) },
+    ],
+    [
+      "Pydantic's pattern for a decimal",
+      { ...string, pattern: '^(?!^[-+.]*$)[+-]?0*\\d*\\.?\\d*$' },
+      { accept: values('1.5', '-.5', '7'), refuse: values('', '.', '+.', '1x') },
+    ],
+    [
+      "the output of Zod's toJSONSchema, inside another schema",
+      closed({ a: z.toJSONSchema(z.string(), { target: 'openapi-3.0' }) }),
+      { accept: each('a', 'x'), refuse: each('a', 1) },
+    ],
+    [
       'whitespace, within bounds',
       { type: 'object' },
       {
@@ -322,6 +342,20 @@ describe("undeclaredKeys: 'forbid'", () => {
     );
   });
 
+  test('refuses a value that fits only a branch which closing has emptied', () => {
+    const schema = { anyOf: [object({ a: integer }, { minProperties: 2 }), { type: 'null' }] };
+    expectExact(schema, { accept: values(null), refuse: values({ a: 1, z: 1 }) }, forbid);
+  });
+
+  test('lets an item have the keys that `contains` declares', () => {
+    const schema = { type: 'array', items: object({ a: integer }), contains: { required: ['b'] } };
+    expectExact(
+      schema,
+      { accept: values([{ a: 1, b: 1 }], [{ a: 1 }, { b: 1 }]), refuse: values([{ a: 1 }], [{ b: 1, z: 1 }]) },
+      forbid,
+    );
+  });
+
   test('points at the undeclared key', () => {
     const { validate } = compileSchema(object({ list: { items: object({ a: integer }) } }), forbid);
     expect(validate({ list: [{ a: 1, 'b/c': 2 }] })).toEqual([
@@ -346,6 +380,16 @@ describe('the report', () => {
   });
 });
 
+test.each([
+  ['properties', { properties: { a: false } }, { a: 1 }],
+  ['patternProperties', { patternProperties: { a: false } }, { a: 1 }],
+  ['additionalProperties', { additionalProperties: false }, { a: 1 }],
+  ['prefixItems', { prefixItems: [false] }, [1]],
+  ['items', { items: false }, [1]],
+])('the validator blames %s for a member that it forbids', (keyword, schema, invalid) => {
+  expect(compileSchema(schema).validate(invalid)).toMatchObject([{ keyword }]);
+});
+
 describe('a bad schema', () => {
   const nested = (depth) => Array.from({ length: depth }).reduce((inner) => ({ items: inner }), {});
   test.each([
@@ -361,6 +405,10 @@ describe('a bad schema', () => {
     ['a broken pattern', { pattern: '(' }, 'invalid-schema', ''],
     ['a bound that is text', { minimum: '1' }, 'invalid-schema', ''],
     ['a Zod type inside it', object({ a: z.string() }), 'invalid-schema', '/properties/a'],
+    ['a Valibot type inside it', object({ a: v.object({ b: v.string() }) }), 'invalid-schema', '/properties/a'],
+    ['Zod types and no object round them', { city: z.string() }, 'invalid-schema', ''],
+    ['a promise in its place', Promise.resolve(string), 'invalid-schema', ''],
+    ['a date among its values', object({ a: { enum: [new Date(0)] } }), 'invalid-schema', '/properties/a'],
     ['no schema at all', null, 'invalid-schema', ''],
     [
       'a contradiction',
@@ -436,6 +484,12 @@ describe('size', () => {
     const oneOf = Array.from({ length: 2000 }, (_, index) => ({ const: `v${index % 1999}`, title: 'A value' }));
     expectExact({ oneOf }, { accept: values('v1', 'v1998'), refuse: values('v0', 'v1999') });
   });
+
+  test('names that nest too deeply for the stack give a typed error', () => {
+    const longest = 'a'.repeat(12_000);
+    const branches = Array.from(longest, (_, length) => ({ bytes: longest.slice(0, length), next: 0 }));
+    expect(() => new Assembler().trie(branches)).toThrow(expect.objectContaining({ code: 'limit-exceeded' }));
+  }, 60_000);
 
   test('a chain of 5,000 definitions needs no deep stack', () => {
     const $defs = Object.fromEntries(

@@ -5,6 +5,7 @@ import { countCodePoints } from './language/pattern.js';
 import { getOrMake } from './memo.js';
 import type { ArrayShape, ObjectShape, Shape, StringShape, ValueNode } from './normal-form.js';
 import { isMultiple } from './numbers.js';
+import type { Violation } from './validate.js';
 
 /** How far a value is from a shape. */
 interface Misfit {
@@ -18,14 +19,20 @@ const FITS: Misfit = { faults: 0, undeclared: [] };
 const WRONG: Misfit = { faults: 1, undeclared: [] };
 const NO_SHAPE: Misfit = { faults: Number.MAX_SAFE_INTEGER, undeclared: [] };
 
+const isFit = ({ faults, undeclared }: Misfit): boolean => faults === 0 && undeclared.length === 0;
+
 export function admits(node: ValueNode, value: unknown): boolean {
-  const { faults, undeclared } = new Fitting().closest(node, value);
-  return faults === 0 && undeclared.length === 0;
+  return isFit(new Fitting().closest(node, value));
 }
 
-/** The keys that the closest shape does not declare. */
-export function undeclaredKeys(node: ValueNode, value: unknown): readonly string[] {
-  return new Fitting().closest(node, value).undeclared;
+/** What closed objects have against a value that fits its schema. */
+export function undeclaredKeys(node: ValueNode, value: unknown): Violation[] {
+  const { faults, undeclared } = new Fitting().closest(node, value);
+  const keyword = 'additionalProperties';
+  // Closing can leave a branch with no shape at all, and then there is no key to point at.
+  if (faults > 0 && undeclared.length === 0)
+    return [{ pointer: '', keyword, message: 'must use only the keys that its schema declares' }];
+  return undeclared.map((pointer) => ({ pointer, keyword, message: 'is not allowed' }));
 }
 
 class Fitting {
@@ -70,12 +77,13 @@ class Fitting {
 
   private againstArray(shape: ArrayShape, items: unknown[]): Misfit {
     const { contains } = shape;
+    // An item that `contains` asks for may have the keys that it declares.
+    const isMatch = (item: unknown): boolean => contains !== undefined && isFit(this.closest(contains.match, item));
     const members = items.map(
-      (item, index) => [index, this.closest(shape.prefix[index] ?? shape.items, item)] as const,
+      (item, index) => [index, isMatch(item) ? FITS : this.closest(shape.prefix[index] ?? shape.items, item)] as const,
     );
     const repeats = shape.unique && new Set(items).size < items.length;
-    const lacks =
-      contains && items.filter((item) => this.closest(contains.match, item).faults === 0).length < contains.min;
+    const lacks = contains && items.filter(isMatch).length < contains.min;
     return sum(members, isWithin(shape, items.length) && !repeats && !lacks ? 0 : 1);
   }
 

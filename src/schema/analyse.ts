@@ -25,12 +25,7 @@ export function analyseSchema(document: JsonSchema, options: NormaliseOptions): 
       const violations = validate(schema, value);
       if (violations.length > 0) return violations;
       if (options.toolInput && !isObject(value)) return [{ pointer: '', keyword: 'type', message: 'must be object' }];
-      if (options.undeclaredKeys === 'allow') return [];
-      return undeclaredKeys(node, value).map((pointer) => ({
-        pointer,
-        keyword: 'additionalProperties',
-        message: 'is not allowed',
-      }));
+      return options.undeclaredKeys === 'allow' ? [] : undeclaredKeys(node, value);
     },
   };
 }

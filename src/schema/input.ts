@@ -6,12 +6,17 @@ export type JsonSchema = boolean | { readonly [keyword: string]: unknown };
 /** A JSON Schema, or a schema from a library that can give one, such as Zod. */
 export type SchemaInput = JsonSchema | StandardJSONSchemaV1;
 
+/** What `z.toJSONSchema` returns has a hidden `~standard` too, but it is a JSON Schema, perhaps edited since. */
+export function isLibrarySchema(value: unknown): value is StandardJSONSchemaV1 {
+  const standard = (value as Partial<StandardJSONSchemaV1> | null)?.['~standard'];
+  if (!standard) return false;
+  return standard.vendor !== 'zod' || '_zod' in (value as object) || Object.keys(value as object).includes('~standard');
+}
+
 /** The JSON Schema of what the model must write: for a library's schema, its input, before defaults and transforms. */
 export function toJsonSchema(input: SchemaInput): JsonSchema {
-  const standard = (input as Partial<StandardJSONSchemaV1> | null)?.['~standard'];
-  // What `z.toJSONSchema` returns has a hidden `~standard` too, but it is a JSON Schema, perhaps edited since.
-  if (!standard || (Object.hasOwn(input as object, '$schema') && !Object.keys(input).includes('~standard')))
-    return input as JsonSchema;
+  if (!isLibrarySchema(input)) return input;
+  const standard = input['~standard'];
   if (!standard.jsonSchema) {
     throw new ToolmaskError(
       'invalid-schema',

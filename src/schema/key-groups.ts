@@ -1,7 +1,7 @@
 import type { Language } from './language/language.js';
 import { allBut, complement, intersect } from './language/operations.js';
 import { ANYTHING, type Conjunction, type Conjunctions } from './merge/conjunctions.js';
-import { entry, type ObjectDraft } from './merge/drafts.js';
+import { entry, type ObjectDraft, takesOtherKeys } from './merge/drafts.js';
 import type { ReportEntry } from './normal-form.js';
 import type { Schema } from './schema.js';
 
@@ -20,8 +20,7 @@ export function groupOtherKeys(
   conjunctions: Conjunctions,
 ): { groups: DraftGroup[]; loose: ReportEntry[] } {
   const loose: ReportEntry[] = [];
-  if (draft.closed || draft.rules.some((rule) => rule.additionalProperties?.never && !rule.patternProperties))
-    return { groups: [], loose };
+  if (!takesOtherKeys(draft)) return { groups: [], loose };
   let groups: DraftGroup[] = [{ keys: allBut(named), value: ANYTHING }];
   for (const rule of draft.rules) {
     const split = applyRule(groups, rule, conjunctions);

@@ -1,6 +1,7 @@
 import { messageOf } from '../errors.js';
 import { LIMITS } from '../limits.js';
 import { formatOf } from './formats.js';
+import { isLibrarySchema } from './input.js';
 import { canonical, childPointer, isDeeperThan, isObject, type JsonObject, typeOf } from './json.js';
 import { type Pattern, patternOf } from './language/pattern.js';
 import { type Schema, schemaError } from './schema.js';
@@ -121,6 +122,14 @@ export class KeywordReader {
       case 'dependentSchemas':
         this.readDependencies(keyword, this.entries(keyword, value));
         break;
+      default:
+        // A bare shape, `{ city: z.string() }`, would otherwise pass for annotations.
+        if (isLibrarySchema(value))
+          throw schemaError(
+            'invalid-schema',
+            schema.pointer,
+            `lists "${keyword}" outside any object type. Wrap the fields in one, such as z.object().`,
+          );
     }
   }
 
@@ -233,6 +242,6 @@ export class KeywordReader {
 }
 
 function isJson(value: unknown): boolean {
-  const type = typeOf(value);
+  const type = value instanceof Date ? undefined : typeOf(value);
   return type === 'array' || type === 'object' ? Object.values(value as object).every(isJson) : type !== undefined;
 }

@@ -20,6 +20,7 @@ import type {
   LiteralShape,
   NumberShape,
   ObjectShape,
+  ReportEntry,
   Shape,
   StringShape,
   ValueNode,
@@ -170,7 +171,7 @@ class GraphBuilder {
     nameDrafts: readonly Draft[] | undefined,
     object: ObjectDraft,
   ): StringShape[] {
-    const blame = (): ReturnType<typeof blameFor> => blameFor(object, 'propertyNames');
+    const blame = (): ReportEntry[] => blameFor(object, 'propertyNames');
     if (!nameDrafts) return [{ kind: 'string', language: keys, min: 0, max: Infinity, loose: [] }];
     return nameDrafts.flatMap((name) => {
       if (name.kind !== 'string') return [];

@@ -7,7 +7,7 @@ function membersOf(shape: Shape): ValueNode[] {
 }
 
 /** The node and all below it, nearest first. */
-export function nodesUnder(root: ValueNode): Set<ValueNode> {
+function nodesUnder(root: ValueNode): Set<ValueNode> {
   const nodes = new Set([root]);
   for (const { shapes } of nodes) for (const shape of shapes) for (const member of membersOf(shape)) nodes.add(member);
   return nodes;
@@ -30,7 +30,7 @@ export function prune(root: ValueNode): ReportEntry[] {
     throw schemaError(
       'unsatisfiable-schema',
       culprit(root).pointer,
-      'admits no value that can be written. Look for keywords that contradict each other, or a required member that recurses without end.',
+      'admits no value that can be written. Look for keywords that contradict each other, a required member that recurses without end, or a closed object that needs keys it does not declare.',
     );
   }
   for (const node of nodes) {

@@ -1,4 +1,5 @@
 import { LIMITS } from '../limits.js';
+import { isLibrarySchema } from './input.js';
 import { isObject, type JsonObject } from './json.js';
 import { KeywordReader } from './keywords.js';
 import { References } from './references.js';
@@ -31,7 +32,8 @@ export function readSchema(document: unknown): Schema {
       );
     const schema: Schema = { id: count, pointer };
     if (typeof value === 'boolean') return value ? schema : { ...schema, never: true };
-    if (!isObject(value) || (pointer !== '' && typeof value.safeParse === 'function')) {
+    // A promise or a map has no keywords, so it would admit anything.
+    if (!isObject(value) || Symbol.toStringTag in value || (pointer !== '' && isLibrarySchema(value))) {
       throw schemaError('invalid-schema', pointer, 'is not a JSON Schema. Give a plain object, true or false.');
     }
     known.set(value, schema);

@@ -21,10 +21,13 @@ export class References {
   private readonly named = new Map<string, Location>();
   private readonly dynamicAnchors = new Map<string, Map<string, Location>>();
   private readonly bases = new Map<unknown, string>();
+  /** From draft 6 on, `id` is an annotation, and must not change what `#` means below it. */
+  private readonly readsId: boolean;
 
   /** Up to draft 7, `$ref` hides its siblings, `$id` among them. */
   constructor(document: unknown, refHidesSiblings: boolean) {
     this.root = { value: document, pointer: '' };
+    this.readsId = !/draft(-0[67]|\/20)/.test(String((document as JsonObject).$schema));
     this.named.set(DEFAULT_BASE, this.root);
     const queue = [{ ...this.root, base: DEFAULT_BASE, isSchema: true }];
     for (const { value, pointer, base: outer, isSchema } of queue) {
@@ -88,7 +91,7 @@ export class References {
   private register(value: JsonObject, pointer: string, outer: string): string {
     const location = { value, pointer };
     const name = (key: string): unknown => this.named.has(key) || this.named.set(key, location);
-    const id = value.$id ?? value.id;
+    const id = value.$id ?? (this.readsId || pointer === '' ? value.id : undefined);
     const [base, fragment] = typeof id === 'string' ? split(id, outer) : [outer, ''];
     name(base);
     for (const anchor of [fragment, value.$anchor, value.$dynamicAnchor]) if (anchor) name(`${base}#${anchor}`);

@@ -102,7 +102,7 @@ export class Validation {
     found.bounds(schema, items.length, 'Items', 'items');
     for (const [index, item] of items.entries()) {
       const itemSchema = prefixItems?.[index] ?? schema.items;
-      if (itemSchema) this.checkMember(itemSchema, item, index, 'items', found);
+      if (itemSchema) this.checkMember(itemSchema, item, index, prefixItems?.[index] ? 'prefixItems' : 'items', found);
       else if (unevaluatedItems && !this.evaluates(schema, items, index, true))
         this.checkMember(unevaluatedItems, item, index, 'unevaluatedItems', found);
     }
@@ -127,11 +127,12 @@ export class Validation {
       found.add('required', `must have the property "${name}"`);
     for (const key of keys) {
       for (const member of schemasForKey(schema, key)) {
+        const named = member === schema.properties?.get(key) ? 'properties' : 'patternProperties';
         this.checkMember(
           member,
           object[key],
           key,
-          member === schema.additionalProperties ? 'additionalProperties' : 'properties',
+          member === schema.additionalProperties ? 'additionalProperties' : named,
           found,
         );
       }

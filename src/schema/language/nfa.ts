@@ -118,9 +118,9 @@ export class PatternCompiler {
     if (node.kind === 'lookahead')
       return this.place(() => ({ skips: [getOrMake(this.lookaheads, node, () => this.lookahead(node))(next)] }));
     if (node.kind !== 'start' && node.kind !== 'end') throw new BeyondMask();
-    // A lookahead is compiled on its own, so it cannot know where it starts.
+    // A lookahead is compiled as if it stood at the start of the text, which holds for one straight after a leading `^`.
     for (let parent: AST.Node | null = node.parent; node.kind === 'start' && parent; parent = parent.parent) {
-      if (parent.type === 'Assertion') throw new BeyondMask();
+      if (parent.type === 'Assertion' && !(parent.start === 1 && parent.parent.raw[0] === '^')) throw new BeyondMask();
     }
     return this.place(() => ({ skips: [next], only: node.kind }));
   }

@@ -70,6 +70,9 @@ test.each([
   '\\bword',
   '^(a|b)*a(a|b){40}$',
   '(?i)^abc$',
+  'a(?!^b)',
+  '^(?=a(?!^b))',
+  '((?!^a).)+',
   `${'('.repeat(3000)}a{99999}${')'.repeat(3000)}`,
 ])('%.30s is beyond the mask', (beyond) => {
   expect(new Pattern(beyond).language).toBeUndefined();

@@ -108,6 +108,10 @@ export function within<Kind extends Bounded>(draft: Kind, min = -Infinity, max =
 
 export const itemAt = ({ prefix, items }: ArrayDraft, index: number): Conjunction => prefix[index] ?? items;
 
+/** Whether the object may have keys that no keyword names. */
+export const takesOtherKeys = ({ closed, rules }: ObjectDraft): boolean =>
+  !closed && !rules.some((rule) => rule.additionalProperties?.never && !rule.patternProperties);
+
 export const requiring = (draft: ObjectDraft, name: string): ObjectDraft => ({
   ...draft,
   required: new Set(draft.required).add(name),

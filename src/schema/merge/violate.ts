@@ -12,6 +12,7 @@ import {
   type ObjectDraft,
   requiring,
   type StringDraft,
+  takesOtherKeys,
   within,
   withProperty,
 } from './drafts.js';
@@ -133,11 +134,10 @@ function violateObject(draft: ObjectDraft, { schema, blame }: Exclusion, conjunc
       if (value !== NOTHING) ways.push(withProperty(requiring(draft, name), name, value));
     }
   }
-  const hasOtherKeys =
-    !draft.closed && !draft.rules.some((rule) => rule.additionalProperties?.never && !rule.patternProperties);
   const limitsOtherKeys =
     schema.patternProperties || (schema.additionalProperties && !isTrivial(schema.additionalProperties));
-  if ((hasOtherKeys && limitsOtherKeys) || schema.propertyNames || schema.unevaluatedProperties) ways.push(INEXACT);
+  if ((limitsOtherKeys && takesOtherKeys(draft)) || schema.propertyNames || schema.unevaluatedProperties)
+    ways.push(INEXACT);
   return ways;
 }
 
