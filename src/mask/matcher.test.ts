@@ -144,7 +144,7 @@ describe('a matcher', () => {
   test('changes nothing when it refuses, allows nothing after the end, and resets', () => {
     const { matcher, vocabulary, end, feed } = matcherFor(automaton, { words: ['1x'] });
     const first = allowedTokens(matcher, vocabulary);
-    for (const id of [256, end, -1, 1e6, 0.5, Number.NaN]) expect(matcher.accept(id)).toBe(false);
+    for (const id of [256, end, -1, 1e6, 0.5, Number.NaN, '49']) expect(matcher.accept(id)).toBe(false);
     expect(allowedTokens(matcher, vocabulary)).toEqual(first);
     feed('12');
     expect(matcher.accept(end)).toBe(true);

@@ -60,7 +60,7 @@ export class TokenMatcher implements Matcher {
 
   fillMask(mask: Uint32Array): void {
     const { size, end, special } = this.vocabulary;
-    if (!(mask.length * 32 >= size)) {
+    if (!(mask?.length * 32 >= size)) {
       throw new ToolmaskError(
         'invalid-option',
         `Pass a Uint32Array of at least ${Math.ceil(size / 32)} words as the mask.`,
@@ -112,6 +112,7 @@ export class TokenMatcher implements Matcher {
   /** Leaves in `survivors` the threads after the token, and says whether it is allowed. */
   private read(id: number): boolean {
     const { kinds, spellings } = this.vocabulary;
+    if (typeof id !== 'number') return false;
     const kind = kinds[id];
     if (kind === END_TOKEN || this.passesThrough(id)) {
       layPath(this.path, ROOT, spellings.bytes, 0, 0);

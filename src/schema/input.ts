@@ -20,7 +20,7 @@ export function toJsonSchema(input: SchemaInput): JsonSchema {
   if (!standard.jsonSchema) {
     throw new ToolmaskError(
       'invalid-schema',
-      `This ${standard.vendor} schema cannot give a JSON Schema. Use Zod 4.2 or later, wrap a Valibot schema in toStandardJsonSchema(), or pass a JSON Schema.`,
+      `This ${standard.vendor} schema cannot give a JSON Schema. Use Zod 4.2 or later, or convert it first: z.toJSONSchema() for Zod Mini, toStandardJsonSchema() for Valibot.`,
     );
   }
   try {
