@@ -91,7 +91,7 @@ function RunningModel({ name, info }: { name: string; info: ModelInfo }): JSX.El
           </div>
         ))}
       </dl>
-      {info.deviceReason && <p class="muted">Why not WebGPU: {info.deviceReason}</p>}
+      {info.deviceReason && <p class="muted">It runs on the CPU. {info.deviceReason}</p>}
       {onCpu && !crossOriginIsolated && (
         <p class="muted">This host sends no COOP and COEP headers, so the CPU is limited to one thread.</p>
       )}
