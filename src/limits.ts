@@ -50,4 +50,9 @@ export const LIMITS = {
   indent: 40,
   /** Masks kept for the states of patterns and free text, for each vocabulary. The least recently used one goes. */
   pooledMasks: 128,
+
+  /** Bytes in a GGUF file's header. Past them it is `not-gguf`. */
+  ggufHeader: 256 * 2 ** 20,
+  /** Milliseconds that a download may go without a byte before it is taken up again. */
+  downloadStall: 30_000,
 } as const;

@@ -14,7 +14,7 @@ import { QWEN_XML } from './families/qwen-xml.js';
 import type { Format } from './format.js';
 
 /** In the order of detection, which matters: `<tool_call>` alone is in three unrelated formats. */
-export const FORMATS = [
+export const FORMATS: readonly Format<FormatName>[] = [
   MINISTRAL,
   GPT_OSS,
   KIMI_K2,
@@ -34,10 +34,28 @@ export const FORMATS = [
   LLAMA_3,
   PHI_4,
   ENVELOPE,
-] as const;
+];
 
 /** The name of a wire format. Later releases may add names. */
-export type FormatName = (typeof FORMATS)[number]['name'];
+export type FormatName =
+  | 'deepseek-v3'
+  | 'deepseek-v3.1'
+  | 'envelope'
+  | 'firefunction'
+  | 'functiongemma'
+  | 'gemma-4'
+  | 'glm'
+  | 'gpt-oss'
+  | 'granite'
+  | 'hermes'
+  | 'kimi-k2'
+  | 'lfm2'
+  | 'llama-3'
+  | 'ministral'
+  | 'mistral-nemo'
+  | 'mistral-small'
+  | 'phi-4'
+  | 'qwen-xml';
 
 /** The format that a template's model was trained on, or the envelope. */
 export function familyOf({ source }: Pick<ChatTemplate, 'source'>): Format<FormatName> {

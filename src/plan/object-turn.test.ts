@@ -36,6 +36,10 @@ test.each([
   expect(read(turnFor(schema), text)).toMatchObject({ type: 'object', value });
 });
 
+test('prose in place of a value is named in the error', () => {
+  expect(read(turn, 'Lunch at noon').error.message).toBe('Expected a value but found "Lunch".');
+});
+
 test('a value that is cut off, does not fit or has more after it is invalid', () => {
   expect(read(turnFor({ type: 'integer' }), '12', { truncated: true }).error.code).toBe('max-tokens');
   expect(read(turn, '{"city": 1, "days": 1}').error).toMatchObject({ code: 'invalid-input', pointer: '/city' });

@@ -1,6 +1,7 @@
 // @huggingface/gguf is not used here: it takes seconds on a large vocabulary, drops a token's leading U+FEFF,
 // and does not notice a truncated file. The tests use it as an oracle.
 import { messageOf, ToolmaskError } from '../errors.js';
+import { LIMITS } from '../limits.js';
 import { GgufCursor, type GgufValue, Malformed, OutOfBytes } from './gguf-cursor.js';
 import { tensorSize } from './tensor-size.js';
 
@@ -13,7 +14,6 @@ const DEFAULT_ALIGNMENT = 32;
 const MAX_DIMENSIONS = 4;
 /** Holds the header of a model with 150,000 tokens. */
 const FIRST_READ_BYTES = 8 * 2 ** 20;
-const MAX_HEADER_BYTES = 256 * 2 ** 20;
 
 const headers = new WeakMap<Blob, GgufMetadata>();
 
@@ -65,7 +65,7 @@ async function readHeader(file: Blob, name: string): Promise<GgufMetadata> {
       return parseHeader(new GgufCursor(bytes.buffer, MAGIC.length), file.size);
     } catch (error) {
       if (!(error instanceof OutOfBytes)) throw error;
-      if (error.end > MAX_HEADER_BYTES) throw new Malformed(`its header claims over ${MAX_HEADER_BYTES} bytes`);
+      if (error.end > LIMITS.ggufHeader) throw new Malformed(`its header claims over ${LIMITS.ggufHeader} bytes`);
       if (error.end > file.size) throw new Malformed(`it is truncated inside its header, at ${file.size} bytes`);
     }
   }

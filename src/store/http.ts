@@ -1,8 +1,7 @@
 import { messageOf, ToolmaskError } from '../errors.js';
+import { LIMITS } from '../limits.js';
 import type { Hub } from './source.js';
 
-/** A connection that is silent for this long counts as cut. */
-const STALL_MS = 30_000;
 const BUFFER_BYTES = 2 * 2 ** 20;
 
 export type Chunk = Uint8Array<ArrayBuffer>;
@@ -31,12 +30,12 @@ export async function request(
   const connection = new AbortController();
 
   async function unlessStalled<T>(step: Promise<T>, fail: (reason: string) => ToolmaskError): Promise<T> {
-    const timer = setTimeout(() => connection.abort(), STALL_MS);
+    const timer = setTimeout(() => connection.abort(), LIMITS.downloadStall);
     try {
       return await step;
     } catch (error) {
       signal.throwIfAborted();
-      throw fail(connection.signal.aborted ? `silent for ${STALL_MS / 1000} seconds` : messageOf(error));
+      throw fail(connection.signal.aborted ? `silent for ${LIMITS.downloadStall / 1000} seconds` : messageOf(error));
     } finally {
       clearTimeout(timer);
     }

@@ -110,8 +110,8 @@ export class Cursor {
     throw this.unexpected(typeof wanted === 'string' ? wanted : spell(wanted).trim());
   }
 
-  unexpected(wanted: string): ToolmaskError {
-    const found = this.unread ? JSON.stringify(this.unread.slice(0, 20)) : 'the end of the output';
+  unexpected(wanted: string, text: string = this.unread): ToolmaskError {
+    const found = text ? JSON.stringify(text.slice(0, 20)) : 'the end of the output';
     return new ToolmaskError('malformed-output', `Expected ${wanted} but found ${found}.`);
   }
 

@@ -77,7 +77,7 @@ function* readScalar({ cursor, syntax, draft }: Source): Reading<unknown> {
   const word = yield* cursor.takeWhile(/[\w.+-]*/y);
   const keywords = syntax.keywords === 'json' ? KEYWORDS : PYTHON_KEYWORDS;
   if (keywords.has(word)) return keywords.get(word);
-  if (!NUMBER.test(word)) throw cursor.unexpected(word ? `a value, not ${word.slice(0, 20)},` : 'a value');
+  if (!NUMBER.test(word)) throw cursor.unexpected('a value', word || undefined);
   const number = readNumber(word);
   if (number === undefined) throw draft.fault('is a number that cannot be held exactly. Use fewer digits');
   return number;
