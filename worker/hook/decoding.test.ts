@@ -119,6 +119,12 @@ describe('text', () => {
     expect(play(decoding, encode('"a <|stop|> b"')).text).toBe('"a <|stop|> b"');
   });
 
+  test('keeps a stop marker’s spelling in a value whose end is forced', () => {
+    const text = '{"tag": "a <|stop|> b"}';
+    const decoding = start(object({ tag: { const: 'a <|stop|> b' } }), { stop: ['<|stop|>'] });
+    expect(play(decoding, encode(text))).toMatchObject({ text, finish: 'end' });
+  });
+
   test('may end with a stop token wherever it may end', () => {
     const decoding = start({ type: 'integer' }, { stop: ['<|im_start|>'] });
     decoding.step(encode('7')[0], 'free');

@@ -3,6 +3,7 @@ export class TurnText {
   readonly #stop: readonly string[];
   readonly #decoder = new TextDecoder('utf-8', { ignoreBOM: true });
   #pending = '';
+  #lastLength = 0;
 
   constructor(stop: readonly string[]) {
     this.#stop = stop.filter((marker) => marker !== '');
@@ -12,14 +13,16 @@ export class TurnText {
   add(bytes: Uint8Array): string {
     const text = this.#decoder.decode(bytes, { stream: true });
     this.#pending += text;
+    this.#lastLength = text.length;
     return text;
   }
 
-  /** Drops the first stop marker that has not been taken, and all after it. Returns whether there was one. */
+  /** Drops the first stop marker that the last bytes complete, and all after it. Returns whether there was one. */
   cutAtStop(): boolean {
+    const lastStart = this.#pending.length - this.#lastLength;
     let found = false;
     for (const marker of this.#stop) {
-      const index = this.#pending.indexOf(marker);
+      const index = this.#pending.indexOf(marker, lastStart - marker.length + 1);
       if (index < 0) continue;
       this.#pending = this.#pending.slice(0, index);
       found = true;
