@@ -61,10 +61,10 @@ export async function removeModel(source: string, options: HubOptions = {}): Pro
   });
 }
 
-function parse(source: string, options: HubOptions): [Source, Hub] {
+function parse(source: string | URL, options: HubOptions | null): [Source, Hub] {
   const baseUrl = globalThis.document?.baseURI ?? globalThis.location?.href;
-  const hub = parseHub(options, baseUrl);
-  return [parseSource(source, hub, baseUrl), hub];
+  const hub = parseHub(options ?? {}, baseUrl);
+  return [parseSource(source instanceof URL ? source.href : source, hub, baseUrl), hub];
 }
 
 async function withStore<T>(action: (store: FileSystemDirectoryHandle) => Promise<T>): Promise<T | undefined> {

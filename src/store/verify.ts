@@ -27,7 +27,7 @@ export function parseHashes(option: string | readonly string[] | undefined): str
       .toLowerCase()
       .replace(/^sha256:/, ''),
   );
-  if (hashes.every((hash) => SHA256_HEX.test(hash))) return hashes;
+  if (hashes.length > 0 && hashes.every((hash) => SHA256_HEX.test(hash))) return hashes;
   throw new ToolmaskError('invalid-option', '`sha256` must be 64 hexadecimal digits, as sha256sum prints them.');
 }
 
