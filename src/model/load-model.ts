@@ -1,8 +1,8 @@
-import { messageOf, ToolmaskError } from '../errors.js';
+import { ToolmaskError } from '../errors.js';
 import { parseTemplate } from '../formats/parse-template.js';
 import { createModel, type Model } from '../run/model.js';
 import { checkOptions } from '../run/options.js';
-import { whenAborted } from '../run/stopping.js';
+import { callbackError, whenAborted } from '../run/stopping.js';
 import { requestPersistence } from '../store/persist.js';
 import { findAssets } from './assets.js';
 import { Connection } from './connection.js';
@@ -32,7 +32,7 @@ export async function loadModel(source: ModelSource, options?: LoadOptions): Pro
     try {
       if (event.event === 'progress') onProgress?.(event.progress);
     } catch (cause) {
-      connection.close(new ToolmaskError('callback-failed', `\`onProgress\` threw: ${messageOf(cause)}`, { cause }));
+      connection.close(callbackError('onProgress', cause));
     }
   };
   const dispose = async (): Promise<void> =>
