@@ -21,7 +21,7 @@ export interface LlamaOptions {
 }
 
 /** What one step of llama.cpp's loop gave. */
-export interface Report {
+interface Report {
   readonly step?: Step;
   readonly cachedTokens?: number;
   /** Why llama.cpp refused the request. `promptTokens` is there if the prompt was too long. */

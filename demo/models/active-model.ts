@@ -52,7 +52,7 @@ export async function activate(source: Source): Promise<void> {
   }
 }
 
-export function deactivate(): void {
+function deactivate(): void {
   void active.value?.model.dispose();
   active.value = tokensPerSecond.value = undefined;
 }

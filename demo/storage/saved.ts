@@ -11,7 +11,7 @@ const database = createStore('toolmask-demo', 'records');
 /** Why changes are no longer being saved, if so. */
 export const storageProblem = signal<string>();
 
-export interface Saved<T> {
+interface Saved<T> {
   readonly current: ReadonlySignal<T>;
   /** Applies `edit` to the stored value in one transaction, so that two tabs cannot undo each other's changes. */
   change(edit: (value: T) => T): Promise<void>;

@@ -21,7 +21,7 @@ import { textTable } from './text-tables.js';
 export type Address = number;
 
 /** Text as its UTF-8 bytes, one to a character, so that it sorts and splits as the matcher reads it. */
-export type Bytes = string;
+type Bytes = string;
 
 export function bytesOf(text: string): Bytes {
   return /^[\0-\x7f]*$/.test(text)
@@ -29,7 +29,7 @@ export function bytesOf(text: string): Bytes {
     : Array.from(new TextEncoder().encode(text), (byte) => String.fromCharCode(byte)).join('');
 }
 
-export interface TextOptions {
+interface TextOptions {
   readonly quoting?: number;
   readonly min?: number;
   readonly max?: number;
@@ -39,7 +39,7 @@ export interface TextOptions {
   readonly followers?: string;
 }
 
-export interface Branch {
+interface Branch {
   readonly bytes: Bytes;
   readonly next: Address;
 }

@@ -2,7 +2,7 @@ import type { Automaton } from '../mask/layout.js';
 import type { ReportEntry } from '../schema/normal-form.js';
 import type { Grammar } from './grammar.js';
 
-export interface Origin {
+interface Origin {
   readonly grammar: Grammar;
   readonly report: readonly ReportEntry[];
 }

@@ -17,7 +17,7 @@ import {
 import type { Vocabulary } from './vocabulary.js';
 
 /** What the whole vocabulary does in one state of one language. */
-export interface PooledMask {
+interface PooledMask {
   language: number;
   state: number;
   lastUse: number;

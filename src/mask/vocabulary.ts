@@ -40,7 +40,7 @@ export const SPECIAL_TOKEN = 1;
 /** @internal */
 export const END_TOKEN = 2;
 /** @internal */
-export const EMPTY_TOKEN = 3;
+const EMPTY_TOKEN = 3;
 
 /** Prepares a tokeniser's vocabulary for matching. Do it once for a model: every matcher can share the result. */
 export function createVocabulary({ tokens, special = [], end }: VocabularyOptions): Vocabulary {

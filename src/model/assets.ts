@@ -1,4 +1,4 @@
-export interface Assets {
+interface Assets {
   readonly worker: string;
   readonly wasm: { readonly default: string; readonly compat: string };
 }

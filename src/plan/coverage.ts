@@ -13,7 +13,7 @@ import { joinParts } from './turn.js';
  * What a template really prints of a conversation with tools. Its capabilities do not settle that: they say which
  * values it reads, and some templates read calls only to drop or garble them.
  */
-export interface Coverage extends HistoryStyle {
+interface Coverage extends HistoryStyle {
   readonly definitions: boolean;
   /** A system message in mid-conversation. */
   readonly laterSystem: boolean;

@@ -36,12 +36,12 @@ export type ObjectEvent = TextEvent | PartialEvent;
 export type ObjectOutcome = Said<ObjectEvent> &
   ({ type: 'object'; value: unknown } | { type: 'invalid'; error: ToolmaskError });
 
-export interface ObjectReader {
+interface ObjectReader {
   feed(text: string): ObjectEvent[];
   complete(options?: { truncated?: boolean }): ObjectOutcome;
 }
 
-export interface ObjectTurnOptions {
+interface ObjectTurnOptions {
   template: ChatTemplate;
   schema: SchemaInput;
   messages: readonly Message[];

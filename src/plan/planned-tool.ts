@@ -13,7 +13,7 @@ export interface ToolReportEntry extends ReportEntry {
   readonly tool: string;
 }
 
-export interface CheckedTool {
+interface CheckedTool {
   readonly name: string;
   readonly description: string;
   readonly schema: PreparedSchema;

@@ -9,7 +9,7 @@ import { arrangeHistory } from './history.js';
 import { describeTools } from './instructions.js';
 import { alternate, withOneSystem, withSystemInUserTurn, withSystemText } from './roles.js';
 
-export interface PromptRequest {
+interface PromptRequest {
   readonly template: ChatTemplate;
   readonly format: Format;
   readonly messages: readonly Message[];
@@ -20,7 +20,7 @@ export interface PromptRequest {
   readonly thinking: boolean | undefined;
 }
 
-export interface Prompt {
+interface Prompt {
   readonly parts: readonly PromptPart[];
   readonly images: readonly string[];
 }

@@ -1,7 +1,7 @@
 import type { Message } from '../template/messages.js';
 import type { EngineTurn } from './engine.js';
 
-export interface FitRequest<Turn> {
+interface FitRequest<Turn> {
   readonly messages: readonly Message[];
   /** The tokens to leave free for the reply, if dropping exchanges can free them. */
   readonly room: number;

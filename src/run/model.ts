@@ -41,7 +41,7 @@ export interface Model {
   dispose(): Promise<void>;
 }
 
-export interface ModelParts {
+interface ModelParts {
   readonly engine: Engine;
   readonly template: ChatTemplate;
   readonly info: Omit<ModelInfo, 'format'>;

@@ -2,7 +2,7 @@ import type { StandardSchemaV1 } from '@standard-schema/spec';
 import { messageOf, ToolmaskError } from '../errors.js';
 import { childPointer } from '../schema/json.js';
 
-export type Refined = { value: unknown; error?: undefined } | { error: ToolmaskError };
+type Refined = { value: unknown; error?: undefined } | { error: ToolmaskError };
 
 function pointerOf({ path = [] }: StandardSchemaV1.Issue): string {
   const keys = Array.from(path, (segment) => String(typeof segment === 'object' ? segment.key : segment));

@@ -4,7 +4,7 @@ import { following, throwIfStopped, unlessStopped } from './stopping.js';
 import { noUsage } from './usage.js';
 
 /** The pieces of text in which a turn arrives. */
-export type Script = (turn: EngineTurn, options: GenerateOptions) => AsyncIterable<string>;
+type Script = (turn: EngineTurn, options: GenerateOptions) => AsyncIterable<string>;
 
 const tokensOf = ({ parts }: EngineTurn) => parts.reduce((sum, { text }) => sum + [...text].length, 0);
 

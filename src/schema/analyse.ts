@@ -7,7 +7,7 @@ import { prune } from './prune.js';
 import { readSchema } from './read.js';
 import { type Violation, validate } from './validate.js';
 
-export interface Analysis {
+interface Analysis {
   readonly node: ValueNode;
   readonly report: ReportEntry[];
   validate(value: unknown): Violation[];

@@ -5,7 +5,7 @@ import { entry, type ObjectDraft, takesOtherKeys } from './merge/drafts.js';
 import type { ReportEntry } from './normal-form.js';
 import type { Schema } from './schema.js';
 
-export interface DraftGroup {
+interface DraftGroup {
   readonly keys: Language;
   readonly value: Conjunction;
 }

@@ -2,7 +2,7 @@ import { childPointer, isObject, type JsonObject } from './json.js';
 import { schemaError } from './schema.js';
 
 /** A place in a schema document. */
-export interface Location {
+interface Location {
   readonly value: unknown;
   readonly pointer: string;
 }

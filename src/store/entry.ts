@@ -50,7 +50,7 @@ export async function readEntry(store: FileSystemDirectoryHandle, id: string): P
   };
 }
 
-export function readFile(directory: FileSystemDirectoryHandle, name: string): Promise<File | undefined> {
+function readFile(directory: FileSystemDirectoryHandle, name: string): Promise<File | undefined> {
   return ifPresent(directory.getFileHandle(name).then((handle) => handle.getFile()));
 }
 

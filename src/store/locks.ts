@@ -5,7 +5,7 @@ import type { Progress, ReportProgress } from './progress.js';
 
 type Notice = { readonly type: 'progress'; readonly progress: Progress } | { readonly type: 'remove' };
 
-export interface Peers {
+interface Peers {
   /** Shows the tabs that wait for this download how far it is. */
   share(progress: Progress): void;
   close(): void;

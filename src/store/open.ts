@@ -10,7 +10,7 @@ import { type HubOptions, parseHub, parseSource } from './source.js';
 import { canWrite } from './staging.js';
 import { checkHashCount, parseHashes, verify } from './verify.js';
 
-export interface OpenOptions extends HubOptions {
+interface OpenOptions extends HubOptions {
   /** The page's URL, against which paths resolve. */
   readonly baseUrl: string;
   readonly onProgress?: (progress: Progress) => void;
@@ -19,7 +19,7 @@ export interface OpenOptions extends HubOptions {
   readonly sha256?: string | readonly string[];
 }
 
-export interface OpenedModel {
+interface OpenedModel {
   /** The model's parts, in order and checked. */
   readonly files: Blob[];
   /** False if the files are the caller's own, or are in memory because the browser cannot store them. */

@@ -9,7 +9,7 @@ const RETRY_WAITS_MS = [200, 800, 2000];
 const PASSING_FAULTS: readonly ErrorCode[] = ['download-interrupted', 'network-unavailable', 'http-error'];
 
 /** Hears of each chunk once it is written, and where in the file it lies. */
-export type OnChunk = (chunk: Uint8Array, at: number) => void;
+type OnChunk = (chunk: Uint8Array, at: number) => void;
 
 /** Brings the rest of one file into its part, across cut and stalled connections. */
 export async function transfer(part: Part, network: Network, onChunk: OnChunk): Promise<void> {

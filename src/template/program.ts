@@ -8,7 +8,7 @@ import { type Node, parseJinja } from './jinja/parse.js';
 type Variables = { readonly messages: readonly unknown[] } & Record<string, unknown>;
 
 /** A template that has been parsed and probed. */
-export interface Program {
+interface Program {
   readonly caps: Capabilities;
   run(variables: Variables, now: Date): string;
 }

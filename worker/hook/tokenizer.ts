@@ -1,7 +1,7 @@
 import type { PromptPart } from '../../src/template/messages.js';
 
 /** llama.cpp's tokeniser. It picks out user-defined tokens always, and control tokens if asked to. */
-export type NativeTokenize = (text: string, parseControl: boolean) => number[];
+type NativeTokenize = (text: string, parseControl: boolean) => number[];
 
 /** SentencePiece puts a space before any text. Text that follows this, which merges with nothing, gets none. */
 const SENTINEL = '\u0001';

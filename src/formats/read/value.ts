@@ -6,7 +6,7 @@ import { type Expected, expectedAt, takesFreeString } from './expected.js';
 import { quotesOf, readString } from './strings.js';
 
 /** Where a value comes from, how it is written and where it is built. */
-export interface Source {
+interface Source {
   readonly cursor: Cursor;
   readonly syntax: ValueSyntax;
   readonly draft: Draft;

@@ -31,7 +31,7 @@ export function allowedTokens(matcher: Matcher, { size }: Vocabulary): number[] 
   return ids;
 }
 
-export interface WalkOptions {
+interface WalkOptions {
   maxTokens?: number;
   words?: (string | number[])[];
   special?: string[];

@@ -3,7 +3,7 @@ import { getOrMake } from '../memo.js';
 import { codePointOf, invert, type Ranges, rangesOf, SCALARS, unite } from './ranges.js';
 
 /** A part of a regular expression that matches one character. */
-export type OneCharacter = AST.Character | AST.CharacterSet | AST.CharacterClass | AST.CharacterClassRange;
+type OneCharacter = AST.Character | AST.CharacterSet | AST.CharacterClass | AST.CharacterClassRange;
 
 const span = (first: string, last: string): [number, number] => [codePointOf(first), codePointOf(last)];
 

@@ -63,7 +63,7 @@ function trim(states: Language): Language {
 }
 
 /** The state after `codePoint`, if there is one. */
-export function follow({ edges }: State, codePoint: number): number | undefined {
+function follow({ edges }: State, codePoint: number): number | undefined {
   return edges.find(([first, last]) => first <= codePoint && codePoint <= last)?.[2];
 }
 
@@ -77,7 +77,7 @@ export function matches(language: Language, text: string): boolean {
 }
 
 /** For each state, the fewest and the most characters that lead to acceptance. */
-export interface Lengths {
+interface Lengths {
   readonly shortest: readonly number[];
   readonly longest: readonly number[];
 }

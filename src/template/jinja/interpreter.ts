@@ -21,7 +21,7 @@ declare class Library {
 /** How a template used a value. `'whole'` covers all that is inside it. */
 export type Use = 'read' | 'whole' | 'as-list' | 'string-test';
 
-export interface RunOptions {
+interface RunOptions {
   readonly now: Date;
   readonly bounds: Bounds;
   readonly onUse?: (value: Value, use: Use) => void;

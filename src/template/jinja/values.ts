@@ -8,8 +8,8 @@ interface Tagged<Type extends string, Content> {
 
 /** The library's keys are strings. Python's can be any scalar. */
 export type Key = string | number | boolean | null;
-export type List = Tagged<'ArrayValue' | 'TupleValue', Value[]>;
-export type Dict = Tagged<'ObjectValue' | 'KeywordArgumentsValue' | 'NamespaceValue', Map<Key, Value>>;
+type List = Tagged<'ArrayValue' | 'TupleValue', Value[]>;
+type Dict = Tagged<'ObjectValue' | 'KeywordArgumentsValue' | 'NamespaceValue', Map<Key, Value>>;
 
 /** The runtime values of @huggingface/jinja, which exports neither their classes nor their types. */
 export type Value =
