@@ -1,4 +1,5 @@
 import { ToolmaskError } from '../src/errors.js';
+import { bytesIn } from '../src/store/entry.js';
 import { readGguf } from '../src/store/gguf.js';
 import { openModel } from '../src/store/open.js';
 import type { ReportProgress } from '../src/store/progress.js';
@@ -32,7 +33,7 @@ export async function load(
   const files = [...model.files, ...(projector?.files ?? [])];
   checkFileSizes(files, build);
 
-  const total = files.reduce((sum, file) => sum + file.size, 0);
+  const total = bytesIn(files);
   onProgress({ phase: 'load', loaded: 0, total });
   const contextSize = contextSizeOf(metadata, request.contextSize);
   const options = {

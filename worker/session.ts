@@ -6,12 +6,12 @@ import { ImageLoader, splitAtImages } from './images.js';
 import type { Llama } from './llama.js';
 import type { GenerateRequest, Output, Prompt } from './protocol.js';
 
-/** The fewest forced tokens that save more than a new request costs. */
+/** The fewest forced tokens that are worth a new request, which takes far less time than a decoding step. */
 const MIN_FORCED = 1;
 /** llama.cpp rounds its context up to a multiple of this. */
 const CONTEXT_ALIGNMENT = 256;
 
-export interface SessionOptions {
+interface SessionOptions {
   readonly contextSize: number;
   readonly batchSize: number;
   /** What stands for an image in llama.cpp's prompts. There is none without a projector. */

@@ -22,7 +22,7 @@ export interface StoredModel extends ModelStatus {
 }
 
 /** Says whether a model is cached, and how large it is, without downloading it. A cached model costs no request. */
-export async function inspectModel(source: string | Blob, options: HubOptions = {}): Promise<ModelStatus> {
+export async function inspectModel(source: string | URL | Blob, options: HubOptions = {}): Promise<ModelStatus> {
   if (source instanceof Blob) return { cached: false, cachedBytes: 0, size: source.size };
   const [parsed, hub] = parse(source, options);
   const status = statusOf((await withStore(async (store) => readEntry(store, await entryId(parsed.key)))) ?? {});
@@ -44,7 +44,7 @@ export async function listModels({ partial = false }: { readonly partial?: boole
 }
 
 /** Frees a model's storage, and stops its download in any tab. A model that is loaded already keeps working. */
-export async function removeModel(source: string, options: HubOptions = {}): Promise<void> {
+export async function removeModel(source: string | URL, options: HubOptions = {}): Promise<void> {
   const [{ key }] = parse(source, options);
   await withStore(async (store) => {
     const id = await entryId(key);
