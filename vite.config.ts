@@ -1,6 +1,6 @@
 import { defineConfig, type Plugin } from 'vite';
 import { DIST } from './scripts/paths.js';
-import { slimRegexpp } from './scripts/slim-regexpp.js';
+
 import { enginePlugin } from './worker/build/plugin.js';
 
 const ENTRIES = {
@@ -26,7 +26,7 @@ export default defineConfig({
   publicDir: false,
   builder: {},
   build: { outDir: DIST, target: 'es2022', reportCompressedSize: false },
-  plugins: [slimRegexpp(), onlyIn('client', exposeAssetUrls()), onlyIn('worker', enginePlugin())],
+  plugins: [onlyIn('client', exposeAssetUrls()), onlyIn('worker', enginePlugin())],
   environments: {
     client: {
       build: {

@@ -1,42 +1,26 @@
-import type { AST } from '@eslint-community/regexpp';
 import { getOrMake } from '../memo.js';
 import { codePointOf, invert, type Ranges, rangesOf, SCALARS, unite } from './ranges.js';
 
-/** A part of a regular expression that matches one character. */
-type OneCharacter = AST.Character | AST.CharacterSet | AST.CharacterClass | AST.CharacterClassRange;
-
 const span = (first: string, last: string): [number, number] => [codePointOf(first), codePointOf(last)];
 
-const SHORTHANDS = {
+/** What `.`, `\d`, `\w` and `\s` match. */
+export const SHORTHANDS: Readonly<Record<string, Ranges>> = {
   any: invert(rangesOf('\n\r\u2028\u2029')),
-  digit: [span('0', '9')],
-  word: [span('0', '9'), span('A', 'Z'), span('_', '_'), span('a', 'z')],
-  space: unite([
+  d: [span('0', '9')],
+  w: [span('0', '9'), span('A', 'Z'), span('_', '_'), span('a', 'z')],
+  s: unite([
     span('\t', '\r'),
     span('\u2000', '\u200a'),
     ...rangesOf(' \u00a0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff'),
   ]),
-} satisfies Record<string, Ranges>;
-
-export function charactersOf(node: OneCharacter): Ranges {
-  if (node.type === 'Character') return [[node.value, node.value]];
-  if (node.type === 'CharacterClassRange') return [[node.min.value, node.max.value]];
-  if (node.type === 'CharacterSet' && node.kind === 'any') return SHORTHANDS.any;
-  const ranges =
-    node.type === 'CharacterClass'
-      ? unite((node.elements as OneCharacter[]).flatMap(charactersOf))
-      : node.kind === 'property'
-        ? propertyRanges(node.value === null ? node.key : `${node.key}=${node.value}`)
-        : SHORTHANDS[node.kind];
-  return node.negate ? invert(ranges) : ranges;
-}
+};
 
 /** The surrogates and the planes all start at multiples of this. */
 const BLOCK = 0x800;
 const properties = new Map<string, Ranges>();
 
 /** Asks the JavaScript engine, so that no Unicode tables are shipped and the mask agrees with `RegExp`. */
-function propertyRanges(property: string): Ranges {
+export function propertyRanges(property: string): Ranges {
   return getOrMake(properties, property, () => {
     const runs = new RegExp(`\\p{${property}}+`, 'gu');
     const ranges: [number, number][] = [];

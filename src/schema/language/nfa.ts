@@ -1,14 +1,10 @@
-import type { AST } from '@eslint-community/regexpp';
 import { LIMITS } from '../../limits.js';
 import { LAST_CODE_POINT } from '../../mask/characters.js';
 import { getOrMake } from '../memo.js';
-import { charactersOf } from './character-classes.js';
 import { type Edge, explore, type Language } from './language.js';
 import { complement, sharedEdges } from './operations.js';
+import { type Alternatives, BeyondMask, type Lookahead, type Repeat, type Term } from './pattern-syntax.js';
 import type { Ranges } from './ranges.js';
-
-/** Thrown when a pattern is too large for the mask, or is not regular. */
-export class BeyondMask extends Error {}
 
 interface Moves {
   readonly edges?: readonly Edge<Place>[];
@@ -45,16 +41,15 @@ export class PatternCompiler {
   private work = 0;
   private places = 0;
   private readonly openLookaheads = new Map<Place, number>();
-  private readonly lookaheads = new Map<AST.Node, (next: Place) => Place>();
-  private readonly classes = new Map<AST.Node, Ranges>();
+  private readonly lookaheads = new Map<Lookahead, (next: Place) => Place>();
   private readonly matched: Place = this.place(() => ({
     edges: this.edgesTo(EVERYTHING, this.matched),
     accepts: true,
   }));
 
   /** The texts in which the pattern matches somewhere. Its edges may hold surrogates. */
-  search(pattern: AST.Pattern): Language {
-    const match = this.alternatives(pattern.alternatives, this.matched);
+  search(pattern: Alternatives): Language {
+    const match = this.alternatives(pattern, this.matched);
     const anywhere: Place = this.place(() => ({ edges: this.edgesTo(EVERYTHING, anywhere), skips: [match] }));
     return this.determinise(anywhere);
   }
@@ -73,61 +68,41 @@ export class PatternCompiler {
     return characters.map(([first, last]) => [first, last, target]);
   }
 
-  private alternatives(alternatives: readonly AST.Alternative[], next: Place): Place {
+  private alternatives(alternatives: Alternatives, next: Place): Place {
     return this.place(() => ({
-      skips: alternatives.map(({ elements }) =>
-        elements.reduceRight((rest, element) => this.element(element, rest), next),
-      ),
+      skips: alternatives.map((terms) => terms.reduceRight((rest, term) => this.term(term, rest), next)),
     }));
   }
 
-  private element(node: AST.Element, next: Place): Place {
-    switch (node.type) {
-      case 'Character':
-      case 'CharacterClass':
-      case 'CharacterSet':
-        return this.place(() => ({
-          edges: this.edgesTo(
-            getOrMake(this.classes, node, () => charactersOf(node)),
-            next,
-          ),
-        }));
-      case 'Group':
-      case 'CapturingGroup':
-        return this.alternatives(node.alternatives, next);
-      case 'Quantifier':
-        return this.repeat(node, 0, next);
-      case 'Assertion':
-        return this.assertion(node, next);
-      default:
-        throw new BeyondMask();
+  private term(term: Term, next: Place): Place {
+    switch (term.kind) {
+      case 'characters':
+        return this.place(() => ({ edges: this.edgesTo(term.ranges, next) }));
+      case 'start':
+      case 'end':
+        return this.place(() => ({ skips: [next], only: term.kind }));
+      case 'group':
+        return this.alternatives(term.body, next);
+      case 'repeat':
+        return this.repeat(term, 0, next);
+      case 'lookahead':
+        return this.place(() => ({ skips: [getOrMake(this.lookaheads, term, () => this.lookahead(term))(next)] }));
     }
   }
 
-  private repeat(node: AST.Quantifier, done: number, next: Place): Place {
+  private repeat(node: Repeat, done: number, next: Place): Place {
     if (done === node.max) return next;
     const here: Place = this.place(() => {
       const again = done >= node.min && node.max === Infinity ? here : this.repeat(node, done + 1, next);
-      const once = this.element(node.element, again);
+      const once = this.term(node.term, again);
       return { skips: done >= node.min ? [once, next] : [once] };
     });
     return here;
   }
 
-  private assertion(node: AST.Assertion, next: Place): Place {
-    if (node.kind === 'lookahead')
-      return this.place(() => ({ skips: [getOrMake(this.lookaheads, node, () => this.lookahead(node))(next)] }));
-    if (node.kind !== 'start' && node.kind !== 'end') throw new BeyondMask();
-    // A lookahead is compiled as if it stood at the start of the text, which holds for one straight after a leading `^`.
-    for (let parent: AST.Node | null = node.parent; node.kind === 'start' && parent; parent = parent.parent) {
-      if (parent.type === 'Assertion' && !(parent.start === 1 && parent.parent.raw[0] === '^')) throw new BeyondMask();
-    }
-    return this.place(() => ({ skips: [next], only: node.kind }));
-  }
-
   /** A lookahead is a language that the rest of the text must be in, so it runs beside the rest of the pattern. */
-  private lookahead(node: AST.LookaheadAssertion): (next: Place) => Place {
-    const matching = this.determinise(this.alternatives(node.alternatives, this.matched));
+  private lookahead(node: Lookahead): (next: Place) => Place {
+    const matching = this.determinise(this.alternatives(node.body, this.matched));
     const language = node.negate ? complement(matching, EVERYTHING) : matching;
     const pairs = new Map<string, Place>();
     const beside = (place: Place, state: number): Place => {

@@ -64,6 +64,36 @@ test('a compiled pattern matches what RegExp matches', { timeout: 3_000_000 }, (
   expect(compiled).toBeGreaterThanOrEqual(300);
 });
 
+test('odd spellings are read as RegExp reads them', { timeout: 3_000_000 }, () => {
+  const pieces =
+    String.raw`a b - - [ [^ ] ] { } , 1 {1,2} {,1} * ? ^ $ | ( (?: (?<n> ) / \\ \- \b \B \cJ \c \0 \1 \k \x61 \x6 \u0061 \u{61} \U0061 \p{Ll} \p \W \d \t \ud83e \uDDED 🧭`.split(
+      ' ',
+    );
+  const character = fc.constantFrom(...'ab-{},1/\\^]uxpBU6\b\n\t\0🧭');
+  const texts = fc.array(fc.string({ unit: character, maxLength: 3 }), { minLength: 80, maxLength: 80 });
+  let compiled = 0;
+  const agrees = fc.property(
+    fc.array(fc.constantFrom(...pieces), { maxLength: 5 }),
+    fc.constantFrom('%', '[%]', '[^%]'),
+    texts,
+    (parts, frame, all) => {
+      const whole = `^${frame.replace('%', () => parts.join(''))}`;
+      const compile = (flags) => {
+        try {
+          return new RegExp(whole, flags);
+        } catch {}
+      };
+      const native = compile('u') ?? compile('');
+      const language = native && new Pattern(whole).language;
+      if (!language) return;
+      compiled++;
+      expect(all.map((each) => matches(language, each))).toEqual(all.map((each) => native.test(each)));
+    },
+  );
+  fc.assert(agrees, runs(1000));
+  expect(compiled).toBeGreaterThan(300);
+});
+
 test.each([
   '(a)\\1',
   '(?<=a)b',

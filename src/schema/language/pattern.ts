@@ -1,9 +1,8 @@
-import { type AST, RegExpParser } from '@eslint-community/regexpp';
 import { memoise } from '../memo.js';
-import { charactersOf } from './character-classes.js';
 import { type Language, matches } from './language.js';
-import { BeyondMask, PatternCompiler } from './nfa.js';
+import { PatternCompiler } from './nfa.js';
 import { anyOf } from './operations.js';
+import { type Alternatives, BeyondMask, parsePattern } from './pattern-syntax.js';
 import { overScalars } from './scalars.js';
 
 /** The texts of a language whose length, in code points, is within bounds. */
@@ -18,7 +17,7 @@ export class Pattern {
   readonly source: string;
   private readonly native: RegExp;
   private compiled: { language: Language | undefined } | undefined;
-  private tree: { pattern: AST.Pattern | undefined } | undefined;
+  private tree: { pattern: Alternatives | undefined } | undefined;
 
   /** Throws a SyntaxError if `source` is not a regular expression. */
   constructor(source: string) {
@@ -34,13 +33,15 @@ export class Pattern {
 
   /** As `language`, but `^[a-z]{1,5000}$` and its like become a loop and two bounds, which cost nothing. */
   get bounded(): BoundedText | undefined {
-    const [only, other] = this.parse()?.alternatives ?? [];
-    const [start, repeat, end, more] = other ? [] : (only?.elements ?? []);
-    if (start?.raw === '^' && end?.raw === '$' && !more && repeat.type === 'Quantifier' && this.native.unicode) {
-      const { element, min, max } = repeat;
-      if (element.type === 'CharacterClass' || element.type === 'CharacterSet' || element.type === 'Character') {
-        return { language: anyOf(charactersOf(element)), min, max };
-      }
+    const [only = [], other] = this.parse() ?? [];
+    const [start, repeat, end] = !other && only.length === 3 && this.native.unicode ? only : [];
+    if (
+      start?.kind === 'start' &&
+      end.kind === 'end' &&
+      repeat.kind === 'repeat' &&
+      repeat.term.kind === 'characters'
+    ) {
+      return { language: anyOf(repeat.term.ranges), min: repeat.min, max: repeat.max };
     }
     return this.language && { language: this.language, min: 0, max: Infinity };
   }
@@ -53,14 +54,8 @@ export class Pattern {
     return length >= bounded.min && length <= bounded.max && matches(bounded.language, text);
   }
 
-  private parse(): AST.Pattern | undefined {
-    const { source, unicode, ignoreCase } = this.native;
-    const parser = new RegExpParser({ ecmaVersion: 2024 });
-    this.tree ??= {
-      pattern: ignoreCase
-        ? undefined
-        : unlessBeyondMask(() => parser.parsePattern(source, 0, source.length, { unicode })),
-    };
+  private parse(): Alternatives | undefined {
+    this.tree ??= { pattern: this.native.ignoreCase ? undefined : unlessBeyondMask(() => parsePattern(this.native)) };
     return this.tree.pattern;
   }
 
@@ -70,12 +65,12 @@ export class Pattern {
   }
 }
 
-/** `RegExp` took the pattern, so a syntax error means newer syntax than the parser's, and a RangeError deep nesting. */
+/** A RangeError means that the pattern is nested too deeply. */
 function unlessBeyondMask<Result>(attempt: () => Result): Result | undefined {
   try {
     return attempt();
   } catch (error) {
-    if (error instanceof BeyondMask || error instanceof SyntaxError || error instanceof RangeError) return undefined;
+    if (error instanceof BeyondMask || error instanceof RangeError) return undefined;
     throw error;
   }
 }
