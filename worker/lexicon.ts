@@ -1,5 +1,5 @@
 import { ToolmaskError } from '../src/errors.js';
-import { createVocabulary } from '../src/mask/vocabulary.js';
+import { indexTokens, withEnd } from '../src/mask/vocabulary.js';
 import type { GgufMetadata } from '../src/store/gguf.js';
 import type { Lexicon } from './hook/protocol.js';
 
@@ -26,8 +26,7 @@ const UNPRINTABLE_BYTES = Array.from({ length: 256 }, (_, byte) => byte).filter(
 );
 
 interface ReadTokens {
-  readonly tokens: Uint8Array[];
-  readonly special: number[];
+  readonly indexed: ReturnType<typeof indexTokens>;
   readonly markers: Map<string, number>;
   readonly unused: Set<number>;
 }
@@ -61,10 +60,10 @@ export class TokenTable {
   }
 
   toLexicon({ end, bos }: Pick<Lexicon, 'end' | 'bos'>): Lexicon {
-    const { tokens, special, unused, markers } = this.prepare();
+    const { indexed, unused, markers } = this.prepare();
     for (const token of end) markers.set(this.textOf(token), token);
     markers.delete('');
-    return { vocabulary: createVocabulary({ tokens, special, end }), markers, unused, end, bos };
+    return { vocabulary: withEnd(indexed, end), markers, unused, end, bos };
   }
 
   /**
@@ -86,7 +85,7 @@ export class TokenTable {
       if (type !== USER_DEFINED || (!isBlank && this.#template.includes(text))) special.push(token);
       return encoder.encode(text);
     });
-    return { tokens, special, markers, unused };
+    return { indexed: indexTokens(tokens, special), markers, unused };
   }
 
   #list<T>(key: string): readonly T[] {

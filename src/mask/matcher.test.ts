@@ -162,6 +162,12 @@ describe('a matcher', () => {
     expect(allowedTokens(createMatcher(automaton, vocabulary), vocabulary)).toEqual([1, 2]);
   });
 
+  test('allows an end token only at the end, even where its spelling would fit', () => {
+    const vocabulary = createVocabulary({ tokens: [bytes('1'), bytes('2')], end: [1] });
+    const matcher = createMatcher(automaton, vocabulary);
+    expect([allowedTokens(matcher, vocabulary), matcher.allows(1)]).toEqual([[0], false]);
+  });
+
   test('works on clones', () => {
     const { vocabulary } = byteVocabulary();
     const matcher = createMatcher(structuredClone(automaton), structuredClone(vocabulary));

@@ -67,7 +67,10 @@ export class TokenMatcher implements Matcher {
       );
     }
     this.trieWalker.fill(this.threads, mask);
-    if (!this.trieWalker.complete) return;
+    if (!this.trieWalker.complete) {
+      for (let index = 0; index < end.length; index++) mask[end[index] >>> 5] &= ~(1 << end[index]);
+      return;
+    }
     setBits(mask, end, 0, end.length);
     if (this.automaton.open) setBits(mask, special, 0, special.length);
   }

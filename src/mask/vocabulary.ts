@@ -43,15 +43,17 @@ export const END_TOKEN = 2;
 const EMPTY_TOKEN = 3;
 
 /** Prepares a tokeniser's vocabulary for matching. Do it once for a model: every matcher can share the result. */
-export function createVocabulary({ tokens, special = [], end }: VocabularyOptions): Vocabulary {
+export function createVocabulary({ tokens, special, end }: VocabularyOptions): Vocabulary {
+  return withEnd(indexTokens(tokens, special), end);
+}
+
+/** @internal The slow part of `createVocabulary`, which an engine can do before it knows the end tokens. */
+export function indexTokens(tokens: readonly Uint8Array[], special: readonly number[] = []): Omit<Vocabulary, 'end'> {
   const { spellings, longestToken } = pack(tokens);
   const size = tokens.length;
-  if (!end?.length)
-    throw new ToolmaskError('invalid-option', 'List at least one token id in `end`, or no text could finish.');
   const kinds = new Uint8Array(size);
   for (const id of checkIds('special', special, size)) kinds[id] = SPECIAL_TOKEN;
   for (let id = 0; id < size; id++) if (tokens[id].length === 0) kinds[id] = EMPTY_TOKEN;
-  for (const id of checkIds('end', end, size)) kinds[id] = END_TOKEN;
   const idsOf = (kind: number): Int32Array => {
     const ids = new Int32Array(size);
     let count = 0;
@@ -66,7 +68,16 @@ export function createVocabulary({ tokens, special = [], end }: VocabularyOption
   builder.fill(SPECIAL_ROOT, specialIds);
   const slices = sliceStrings(builder, spellings, Math.ceil(size / 32));
   const trie = builder.finish();
-  return { size, spellings, kinds, special: specialIds, end: idsOf(END_TOKEN), longestToken, trie, slices };
+  return { size, spellings, kinds, special: specialIds, longestToken, trie, slices };
+}
+
+/** @internal End tokens stay in the trie, so a mask's bits for them are set or cleared after the walk. */
+export function withEnd(indexed: Omit<Vocabulary, 'end'>, end: readonly number[]): Vocabulary {
+  if (!end?.length)
+    throw new ToolmaskError('invalid-option', 'List at least one token id in `end`, or no text could finish.');
+  const kinds = indexed.kinds.slice();
+  for (const id of checkIds('end', end, indexed.size)) kinds[id] = END_TOKEN;
+  return { ...indexed, kinds, end: Int32Array.from(end) };
 }
 
 /** @internal */
