@@ -6,6 +6,8 @@ export const LIMITS = {
   toolName: 256,
   /** Nesting of a value that the reader or the validator takes. */
   valueDepth: 256,
+  /** Tokens in a vocabulary. */
+  tokens: 2 ** 22,
   /** Bytes in one token. */
   tokenBytes: 1024,
 

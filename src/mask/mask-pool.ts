@@ -1,19 +1,8 @@
 import { LIMITS } from '../limits.js';
 import { isAlphanumeric } from './characters.js';
-import { FLAGS, RAW, TAKES_WORDS, type TextTable, UNBOUNDED } from './layout.js';
+import { RAW, type TextTable, UNBOUNDED } from './layout.js';
 import { Survey } from './survey.js';
-import {
-  childOf,
-  FIRST_TOKEN,
-  NO_NODE,
-  NO_WORD_TAIL,
-  NODE_SIZE,
-  ROOT,
-  setBits,
-  TOKENS_END,
-  WORD_LENGTH_SHIFT,
-  WORD_TAIL,
-} from './trie.js';
+import { childOf, FIRST_TOKEN, NO_NODE, NODE_SIZE, ROOT, setBits, TOKENS_END } from './trie.js';
 import type { Vocabulary } from './vocabulary.js';
 
 /** What the whole vocabulary does in one state of one language. */
@@ -42,8 +31,6 @@ export class MaskPool extends Survey {
   private clock = 0;
   private filling: PooledMask;
   private followers: Uint8Array = new Uint8Array(0);
-
-  private mayExitInWords = false;
 
   static of(vocabulary: Vocabulary): MaskPool {
     const pool = pools.get(vocabulary) ?? new MaskPool(vocabulary);
@@ -107,15 +94,9 @@ export class MaskPool extends Survey {
     if (length > entry.reach) entry.reach = length;
   }
 
-  /** Most of the trie is the ends of words. */
-  protected override skips(node: number, state: number, length: number): boolean {
-    const { nodes, tokens } = this.trie;
-    const tail = nodes[node * NODE_SIZE + WORD_TAIL];
-    if (tail === NO_WORD_TAIL || (this.states[state + FLAGS] & TAKES_WORDS) === 0 || this.mayExitInWords) return false;
-    const first = nodes[node * NODE_SIZE + TOKENS_END];
-    setBits(this.filling.inside, tokens, first, first + (tail & ((1 << WORD_LENGTH_SHIFT) - 1)));
-    this.filling.reach = Math.max(this.filling.reach, length + (tail >>> WORD_LENGTH_SHIFT));
-    return true;
+  protected insideWords(start: number, end: number, length: number, _depth: number, longest: number): void {
+    setBits(this.filling.inside, this.trie.tokens, start, end);
+    this.filling.reach = Math.max(this.filling.reach, length + longest);
   }
 
   protected exit(node: number): void {

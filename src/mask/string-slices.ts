@@ -1,8 +1,9 @@
 import { isAlphanumeric, LAST_CODE_POINT } from './characters.js';
-import { JSON_QUOTED, UNBOUNDED } from './layout.js';
+import { JSON_QUOTED, TAKES_WORDS, UNBOUNDED } from './layout.js';
 import { Survey } from './survey.js';
+import type { Spellings } from './token-order.js';
 import { CHILDREN_END, FIRST_CHILD, FIRST_TOKEN, NODE_SIZE, ROOT, setBits, TOKENS_END, type Trie } from './trie.js';
-import type { Spellings, TrieBuilder } from './trie-builder.js';
+import type { TrieBuilder } from './trie-builder.js';
 
 /** What the tokens below one trie node do to a JSON string that may hold anything. */
 export interface StringSlice {
@@ -25,43 +26,71 @@ export interface StringSlice {
 }
 
 /** One accepting state, whose edges hold every code point but the surrogates. */
-const ANY_TEXT = Int32Array.of(0, UNBOUNDED, 0, 2, 0, 0xd7ff, 0, 0xe000, LAST_CODE_POINT, 0);
+const ANY_TEXT = Int32Array.of(0, UNBOUNDED, TAKES_WORDS, 2, 0, 0xd7ff, 0, 0xe000, LAST_CODE_POINT, 0);
 /** Under this many children, a plain walk below an opening quote is as fast. */
 const MANY_CHILDREN = 4;
 
 class StringSurvey extends Survey {
-  readonly insideByLength: number[][] = [[]];
+  /** The tokens that stay inside the string, and the characters that each adds. */
+  private readonly insiders: number[] = [];
+  private readonly lengths: number[] = [];
+  private longest = 0;
+  private readonly offsets: Int32Array;
+  private readonly startDepth: number;
   readonly closers: number[] = [];
   /** For each closer, the bytes up to its quote, that included. */
   readonly closerDepths: number[] = [];
   longestCloser = 0;
 
-  constructor(trie: Trie, node: number) {
+  constructor(trie: Trie, { offsets }: Spellings, node: number, depth: number) {
     super(trie);
+    this.offsets = offsets;
+    this.startDepth = depth;
     this.states = ANY_TEXT;
     this.quoting = JSON_QUOTED;
     this.walk(node, 0, 0, 0, 0);
   }
 
-  protected inside(node: number, length: number): void {
-    if (length === this.insideByLength.length) this.insideByLength.push([]);
-    this.collect(node, this.insideByLength[length]);
+  byLength(): Pick<StringSlice, 'inside' | 'counts'> {
+    const { insiders, lengths } = this;
+    const counts = new Int32Array(this.longest + 1);
+    for (let at = 0; at < insiders.length; at++) counts[lengths[at]]++;
+    for (let length = 1; length < counts.length; length++) counts[length] += counts[length - 1];
+    const inside = new Int32Array(insiders.length);
+    const ends = counts.slice();
+    for (let at = 0; at < insiders.length; at++) inside[--ends[lengths[at]]] = insiders[at];
+    return { inside, counts };
   }
 
-  protected exit(node: number, length: number, depth: number): void {
-    const { nodes } = this.trie;
-    this.longestCloser = Math.max(this.longestCloser, length);
-    this.collect(node, this.closers);
-    while (this.closerDepths.length < this.closers.length) this.closerDepths.push(depth);
-    for (let child = nodes[node * NODE_SIZE + FIRST_CHILD]; child < nodes[node * NODE_SIZE + CHILDREN_END]; child++) {
-      this.exit(child, length, depth);
+  protected inside(node: number, length: number): void {
+    const { nodes, tokens } = this.trie;
+    for (let at = nodes[node * NODE_SIZE + FIRST_TOKEN]; at < nodes[node * NODE_SIZE + TOKENS_END]; at++)
+      this.note(tokens[at], length);
+  }
+
+  protected insideWords(start: number, end: number, length: number, depth: number): void {
+    const { offsets } = this;
+    for (let at = start; at < end; at++) {
+      const id = this.trie.tokens[at];
+      this.note(id, length + offsets[id + 1] - offsets[id] - this.startDepth - depth);
     }
   }
 
-  private collect(node: number, into: number[]): void {
+  private note(id: number, length: number): void {
+    this.insiders.push(id);
+    this.lengths.push(length);
+    if (length > this.longest) this.longest = length;
+  }
+
+  protected exit(node: number, length: number, depth: number): void {
     const { nodes, tokens } = this.trie;
+    this.longestCloser = Math.max(this.longestCloser, length);
     for (let at = nodes[node * NODE_SIZE + FIRST_TOKEN]; at < nodes[node * NODE_SIZE + TOKENS_END]; at++) {
-      into.push(tokens[at]);
+      this.closers.push(tokens[at]);
+      this.closerDepths.push(depth);
+    }
+    for (let child = nodes[node * NODE_SIZE + FIRST_CHILD]; child < nodes[node * NODE_SIZE + CHILDREN_END]; child++) {
+      this.exit(child, length, depth);
     }
   }
 }
@@ -80,11 +109,9 @@ export function sliceStrings(builder: TrieBuilder, spellings: Spellings, words: 
 
   const slices = new Map<number, StringSlice>();
   for (const [node, depth] of depths) {
-    const { insideByLength, closers, closerDepths, longestCloser } = new StringSurvey(builder, node);
-    const counts = new Int32Array(insideByLength.length);
-    for (const [length, ids] of insideByLength.entries()) counts[length] = (counts[length - 1] ?? 0) + ids.length;
-    const inside = new Int32Array(counts[counts.length - 1]);
-    for (const [length, ids] of insideByLength.entries()) inside.set(ids, counts[length] - ids.length);
+    const survey = new StringSurvey(builder, spellings, node, depth);
+    const { closers, closerDepths, longestCloser } = survey;
+    const { inside, counts } = survey.byLength();
     const fromBeforeQuote = closers.map((id, index) =>
       String.fromCharCode(
         ...spellings.bytes.subarray(spellings.offsets[id] + depth + closerDepths[index] - 2, spellings.offsets[id + 1]),

@@ -1,7 +1,16 @@
 import { decode, isPartial } from './characters.js';
-import { RAW, SHORTEST, UNBOUNDED } from './layout.js';
+import { FLAGS, RAW, SHORTEST, TAKES_WORDS, UNBOUNDED } from './layout.js';
 import { NO_STATE, step } from './text-step.js';
-import { CHILDREN_END, FIRST_CHILD, NODE_SIZE, type Trie } from './trie.js';
+import {
+  CHILDREN_END,
+  FIRST_CHILD,
+  NO_WORD_TAIL,
+  NODE_SIZE,
+  TOKENS_END,
+  type Trie,
+  WORD_LENGTH_SHIFT,
+  WORD_TAIL,
+} from './trie.js';
 
 /**
  * Sorts the trie below a node by what it does to a text of any length, whatever surrounds that text. What is learnt
@@ -13,14 +22,14 @@ export abstract class Survey {
   /** After at least one character, the text ends (or, if raw, may end) at `node`, `depth` bytes down. */
   protected abstract exit(node: number, length: number, depth: number): void;
 
-  /** Deals with everything below `node` at once, if it can. Otherwise it is walked. */
-  protected skips(_node: number, _state: number, _length: number): boolean {
-    return false;
-  }
+  /** Most of the trie is the ends of words. These tokens, a range of the trie's, add only letters and digits to `length`. */
+  protected abstract insideWords(start: number, end: number, length: number, depth: number, longest: number): void;
 
   protected readonly trie: Trie;
   protected states: Int32Array = new Int32Array(0);
   protected quoting = RAW;
+  /** Set if a letter or a digit may start what follows the text, so that words must be walked too. */
+  protected mayExitInWords = false;
 
   constructor(trie: Trie) {
     this.trie = trie;
@@ -29,6 +38,18 @@ export abstract class Survey {
   protected walk(node: number, state: number, partial: number, length: number, depth: number): void {
     const { states, quoting } = this;
     const { labels, nodes } = this.trie;
+    const tail = nodes[node * NODE_SIZE + WORD_TAIL];
+    if (tail !== NO_WORD_TAIL && partial === 0 && (states[state + FLAGS] & TAKES_WORDS) !== 0 && !this.mayExitInWords) {
+      const start = nodes[node * NODE_SIZE + TOKENS_END];
+      this.insideWords(
+        start,
+        start + (tail & ((1 << WORD_LENGTH_SHIFT) - 1)),
+        length,
+        depth,
+        tail >>> WORD_LENGTH_SHIFT,
+      );
+      return;
+    }
     const mayEnd = partial === 0 && depth > 0 && states[state + SHORTEST] === 0;
     if (mayEnd && quoting === RAW) this.exit(node, length, depth);
     const closingQuote = partial === 0 && quoting !== RAW ? quoting & 0xff : -1;
@@ -43,7 +64,7 @@ export abstract class Survey {
       if (target === NO_STATE) continue;
       this.inside(child, length + 1);
       if (isPartial(decoded)) this.walk(child, target, decoded, length, depth + 1);
-      else if (!this.skips(child, target, length + 1)) this.walk(child, target, 0, length + 1, depth + 1);
+      else this.walk(child, target, 0, length + 1, depth + 1);
     }
   }
 }

@@ -1,8 +1,9 @@
 import { ToolmaskError } from '../errors.js';
 import { LIMITS } from '../limits.js';
 import { type StringSlice, sliceStrings } from './string-slices.js';
+import type { Spellings } from './token-order.js';
 import { ROOT, SPECIAL_ROOT, type Trie } from './trie.js';
-import { type Spellings, TrieBuilder } from './trie-builder.js';
+import { TrieBuilder } from './trie-builder.js';
 
 export interface VocabularyOptions {
   /** Each token's bytes, by id. Empty tokens are never allowed. */
@@ -88,6 +89,8 @@ export function tokenBytes({ spellings: { bytes, offsets } }: Vocabulary, id: nu
 function pack(tokens: readonly Uint8Array[]): { spellings: Spellings; longestToken: number } {
   if (!Array.isArray(tokens))
     throw new ToolmaskError('invalid-option', 'Pass `tokens` as an array of Uint8Array, by id.');
+  if (tokens.length > LIMITS.tokens)
+    throw new ToolmaskError('limit-exceeded', `A vocabulary may have ${LIMITS.tokens} tokens. Pass fewer.`);
   const offsets = new Int32Array(tokens.length + 1);
   let longestToken = 1;
   for (let id = 0; id < tokens.length; id++) {
