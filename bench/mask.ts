@@ -29,7 +29,7 @@ const percentile = (values: number[], share: number): number =>
 
 /** Only the cases that both engines take are compared. */
 function compare(title: string, ours: Timings, peer: Timings): Record<'setUp' | 'first' | 'mean' | 'p99', number> {
-  const [a, b] = [ours, peer].map(({ setUp, cases }) => {
+  const [a, b] = [ours, peer].map(({ setUps, cases }) => {
     const common = cases.flatMap((timings, index) =>
       timings && ours.cases[index] && peer.cases[index] ? [timings] : [],
     );
@@ -37,7 +37,8 @@ function compare(title: string, ours: Timings, peer: Timings): Record<'setUp' | 
     const mean = masks.reduce((sum, time) => sum + time) / masks.length;
     return {
       taken: cases.filter(Boolean).length,
-      setUp,
+      firstSetUp: setUps[0],
+      setUp: percentile(setUps, 0.5),
       first: percentile(
         common.map(({ first }) => first),
         0.5,
@@ -46,9 +47,10 @@ function compare(title: string, ours: Timings, peer: Timings): Record<'setUp' | 
       p99: percentile(masks, 0.99),
     };
   });
-  const row = ({ taken, setUp, first, mean, p99 }: typeof a): object => ({
+  const row = ({ taken, firstSetUp, setUp, first, mean, p99 }: typeof a): object => ({
     'schemas taken': taken,
-    'set-up, ms': Math.round(setUp / 1000),
+    'first set-up, ms': Math.round(firstSetUp / 1000),
+    'median set-up, ms': Math.round(setUp / 1000),
     'first mask, median µs': Math.round(first),
     'mask, mean µs': Number(mean.toFixed(2)),
     'mask, p99 µs': Number(p99.toFixed(1)),

@@ -13,10 +13,13 @@ export interface Work {
 }
 
 export interface Timings {
-  setUp: number;
+  /** One time for each set-up of the vocabulary. The first is in code that is not optimised yet. */
+  setUps: number[];
   /** Null where the engine refused the schema or its instance. `first` runs from the schema to the first mask. */
   cases: ({ first: number; masks: number[] } | null)[];
 }
+
+const SET_UPS = 5;
 
 const since = (start: number): number => 1000 * (performance.now() - start);
 const bytesOf = ({ tokens }: Work): Uint8Array[] =>
@@ -24,9 +27,13 @@ const bytesOf = ({ tokens }: Work): Uint8Array[] =>
 
 export function timeToolmask(core: typeof Core, work: Work): Timings {
   const tokens = bytesOf(work);
-  const started = performance.now();
-  const vocabulary = core.createVocabulary({ tokens, special: work.special, end: work.end });
-  const setUp = since(started);
+  const setUps: number[] = [];
+  const [vocabulary] = Array.from({ length: SET_UPS }, () => {
+    const start = performance.now();
+    const made = core.createVocabulary({ tokens, special: work.special, end: work.end });
+    setUps.push(since(start));
+    return made;
+  });
   const mask = new Uint32Array(Math.ceil(tokens.length / 32));
   const cases = work.cases.map(({ schema, ids }) => {
     const start = performance.now();
@@ -41,22 +48,27 @@ export function timeToolmask(core: typeof Core, work: Work): Timings {
     }
     return timings;
   });
-  return { setUp, cases };
+  return { setUps, cases };
 }
 
 export async function timeXGrammar(xgrammar: typeof XGrammar, work: Work): Promise<Timings> {
   // Starting its wasm is not part of the vocabulary's set-up.
   (await xgrammar.Grammar.builtinJSONGrammar()).dispose();
-  const started = performance.now();
-  const info = await xgrammar.TokenizerInfo.createTokenizerInfo(
-    work.spellings,
-    'byte_level',
-    false,
-    work.spellings.length,
-    work.end,
-  );
-  const compiler = await xgrammar.GrammarCompiler.createGrammarCompiler(info, false);
-  const setUp = since(started);
+  const setUps: number[] = [];
+  const compilers: XGrammar.GrammarCompiler[] = [];
+  while (setUps.length < SET_UPS) {
+    const start = performance.now();
+    const info = await xgrammar.TokenizerInfo.createTokenizerInfo(
+      work.spellings,
+      'byte_level',
+      false,
+      work.spellings.length,
+      work.end,
+    );
+    compilers.push(await xgrammar.GrammarCompiler.createGrammarCompiler(info, false));
+    setUps.push(since(start));
+  }
+  const [compiler] = compilers;
   const cases: Timings['cases'] = [];
   for (const { schema, ids } of work.cases) {
     const text = JSON.stringify(schema);
@@ -75,7 +87,7 @@ export async function timeXGrammar(xgrammar: typeof XGrammar, work: Work): Promi
     matcher?.dispose();
     grammar?.dispose();
   }
-  return { setUp, cases };
+  return { setUps, cases };
 }
 
 /** A warmed-up function that takes every step of every case again, and returns their number. */

@@ -1,8 +1,8 @@
-import { isAlphanumeric, LAST_CODE_POINT } from './characters.js';
-import { JSON_QUOTED, TAKES_WORDS, UNBOUNDED } from './layout.js';
-import { Survey } from './survey.js';
+import { BACKSLASH, decode, isAlphanumeric, isPartial, LAST_CODE_POINT } from './characters.js';
+import { JSON_QUOTED, UNBOUNDED } from './layout.js';
+import { NO_STATE, step } from './text-step.js';
 import type { Spellings } from './token-order.js';
-import { CHILDREN_END, FIRST_CHILD, FIRST_TOKEN, NODE_SIZE, ROOT, setBits, TOKENS_END, type Trie } from './trie.js';
+import { CHILDREN_END, FIRST_CHILD, NODE_SIZE, ROOT, setBits, TOKENS_END, type Trie } from './trie.js';
 import type { TrieBuilder } from './trie-builder.js';
 
 /** What the tokens below one trie node do to a JSON string that may hold anything. */
@@ -25,110 +25,108 @@ export interface StringSlice {
   readonly closesTwice: boolean;
 }
 
+const FIRST_SURROGATE = 0xd800;
 /** One accepting state, whose edges hold every code point but the surrogates. */
-const ANY_TEXT = Int32Array.of(0, UNBOUNDED, TAKES_WORDS, 2, 0, 0xd7ff, 0, 0xe000, LAST_CODE_POINT, 0);
+const ANY_TEXT = Int32Array.of(0, UNBOUNDED, 0, 2, 0, FIRST_SURROGATE - 1, 0, 0xe000, LAST_CODE_POINT, 0);
 /** Under this many children, a plain walk below an opening quote is as fast. */
 const MANY_CHILDREN = 4;
 
-class StringSurvey extends Survey {
-  /** The tokens that stay inside the string, and the characters that each adds. */
-  private readonly insiders: number[] = [];
-  private readonly lengths: number[] = [];
-  private longest = 0;
-  private readonly offsets: Int32Array;
-  private readonly startDepth: number;
-  readonly closers: number[] = [];
-  /** For each closer, the bytes up to its quote, that included. */
-  readonly closerDepths: number[] = [];
-  longestCloser = 0;
-
-  constructor(trie: Trie, { offsets }: Spellings, node: number, depth: number) {
-    super(trie);
-    this.offsets = offsets;
-    this.startDepth = depth;
-    this.states = ANY_TEXT;
-    this.quoting = JSON_QUOTED;
-    this.walk(node, 0, 0, 0, 0);
-  }
-
-  byLength(): Pick<StringSlice, 'inside' | 'counts'> {
-    const { insiders, lengths } = this;
-    const counts = new Int32Array(this.longest + 1);
-    for (let at = 0; at < insiders.length; at++) counts[lengths[at]]++;
-    for (let length = 1; length < counts.length; length++) counts[length] += counts[length - 1];
-    const inside = new Int32Array(insiders.length);
-    const ends = counts.slice();
-    for (let at = 0; at < insiders.length; at++) inside[--ends[lengths[at]]] = insiders[at];
-    return { inside, counts };
-  }
-
-  protected inside(node: number, length: number): void {
-    const { nodes, tokens } = this.trie;
-    for (let at = nodes[node * NODE_SIZE + FIRST_TOKEN]; at < nodes[node * NODE_SIZE + TOKENS_END]; at++)
-      this.note(tokens[at], length);
-  }
-
-  protected insideWords(start: number, end: number, length: number, depth: number): void {
-    const { offsets } = this;
-    for (let at = start; at < end; at++) {
-      const id = this.trie.tokens[at];
-      this.note(id, length + offsets[id + 1] - offsets[id] - this.startDepth - depth);
-    }
-  }
-
-  private note(id: number, length: number): void {
-    this.insiders.push(id);
-    this.lengths.push(length);
-    if (length > this.longest) this.longest = length;
-  }
-
-  protected exit(node: number, length: number, depth: number): void {
-    const { nodes, tokens } = this.trie;
-    this.longestCloser = Math.max(this.longestCloser, length);
-    for (let at = nodes[node * NODE_SIZE + FIRST_TOKEN]; at < nodes[node * NODE_SIZE + TOKENS_END]; at++) {
-      this.closers.push(tokens[at]);
-      this.closerDepths.push(depth);
-    }
-    for (let child = nodes[node * NODE_SIZE + FIRST_CHILD]; child < nodes[node * NODE_SIZE + CHILDREN_END]; child++) {
-      this.exit(child, length, depth);
-    }
-  }
+interface Closer {
+  readonly id: number;
+  /** The characters that it adds. */
+  readonly length: number;
+  /** The position of its quote among the vocabulary's bytes. */
+  readonly quote: number;
 }
 
 /** Slices for the root, and for each node that may be an opening quote with many tokens below it, such as ` "`. */
-export function sliceStrings(builder: TrieBuilder, spellings: Spellings, words: number): Map<number, StringSlice> {
-  const depths = new Map([[ROOT, 0]]);
-  const { labels, nodes } = builder;
-  const findQuotes = (node: number, depth: number): void => {
-    const first = nodes[node * NODE_SIZE + FIRST_CHILD];
-    const end = nodes[node * NODE_SIZE + CHILDREN_END];
-    if (labels[node] === JSON_QUOTED && end - first >= MANY_CHILDREN) depths.set(node, depth);
-    for (let child = first; child < end; child++) if (!isAlphanumeric(labels[child])) findQuotes(child, depth + 1);
-  };
-  findQuotes(ROOT, 0);
-
+export function sliceStrings(
+  builder: TrieBuilder,
+  spellings: Spellings,
+  ordinary: Int32Array,
+  words: number,
+): Map<number, StringSlice> {
+  const { bytes, offsets } = spellings;
   const slices = new Map<number, StringSlice>();
-  for (const [node, depth] of depths) {
-    const survey = new StringSurvey(builder, spellings, node, depth);
-    const { closers, closerDepths, longestCloser } = survey;
-    const { inside, counts } = survey.byLength();
-    const fromBeforeQuote = closers.map((id, index) =>
-      String.fromCharCode(
-        ...spellings.bytes.subarray(spellings.offsets[id] + depth + closerDepths[index] - 2, spellings.offsets[id + 1]),
-      ),
-    );
+  for (const [node, depth] of findOpenings(builder)) {
+    // In the order of their ids, the tokens' bytes are read straight through.
+    const ids = node === ROOT ? ordinary : tokensBelow(builder, node);
+    const closers: Closer[] = [];
+    const lengths = new Uint16Array(ids.length);
+    for (let at = 0; at < ids.length; at++) lengths[at] = readToken(spellings, ids[at], depth, closers);
+    const { inside, counts } = sortByLength(ids, lengths);
+    const closerIds = closers.map(({ id }) => id);
+    const tails = closers.map(({ id, quote }) => String.fromCharCode(...bytes.subarray(quote + 1, offsets[id + 1])));
     slices.set(node, {
       inside,
       counts,
       masks: node === ROOT ? masksByLength(inside, counts, words) : [],
-      closers: builder.fill(builder.addRoot(), closers, () => depth),
-      tails: builder.fill(builder.addRoot(), closers, (index) => depth + closerDepths[index]),
-      longestCloser,
-      closesAfterWord: fromBeforeQuote.some((text) => isAlphanumeric(text.charCodeAt(0))),
-      closesTwice: fromBeforeQuote.some((text) => /^."[^,]*,[^"]*"[^"]*"/s.test(text)),
+      closers: builder.fill(builder.addRoot(), closerIds, () => depth),
+      tails: builder.fill(
+        builder.addRoot(),
+        closerIds,
+        (index) => closers[index].quote + 1 - offsets[closerIds[index]],
+      ),
+      longestCloser: closers.reduce((most, { length }) => Math.max(most, length), 0),
+      closesAfterWord: closers.some(({ quote }) => isAlphanumeric(bytes[quote - 1])),
+      closesTwice: tails.some((tail) => /^[^,]*,[^"]*"[^"]*"/.test(tail)),
     });
   }
   return slices;
+}
+
+/** Each node to slice, with its depth. */
+function findOpenings({ labels, nodes }: Trie): Map<number, number> {
+  const depths = new Map([[ROOT, 0]]);
+  const visit = (node: number, depth: number): void => {
+    const first = nodes[node * NODE_SIZE + FIRST_CHILD];
+    const end = nodes[node * NODE_SIZE + CHILDREN_END];
+    if (labels[node] === JSON_QUOTED && end - first >= MANY_CHILDREN) depths.set(node, depth);
+    for (let child = first; child < end && labels[child] < 0x80; child++)
+      if (!isAlphanumeric(labels[child])) visit(child, depth + 1);
+  };
+  visit(ROOT, 0);
+  return depths;
+}
+
+function tokensBelow({ nodes, tokens }: Trie, node: number): Int32Array {
+  let last = node;
+  while (nodes[last * NODE_SIZE + CHILDREN_END] > nodes[last * NODE_SIZE + FIRST_CHILD])
+    last = nodes[last * NODE_SIZE + CHILDREN_END] - 1;
+  return tokens.subarray(nodes[node * NODE_SIZE + TOKENS_END], nodes[last * NODE_SIZE + TOKENS_END]);
+}
+
+/** The characters, a partial one included, that a token adds past `depth` bytes. 0 if it is invalid or closes the string. */
+function readToken({ bytes, offsets }: Spellings, id: number, depth: number, closers: Closer[]): number {
+  let length = 0;
+  let partial = 0;
+  for (let at = offsets[id] + depth; at < offsets[id + 1]; at++) {
+    const byte = bytes[at];
+    if (partial === 0) {
+      if (byte === JSON_QUOTED) {
+        if (length > 0) closers.push({ id, length, quote: at });
+        return 0;
+      }
+      length++;
+      if (byte >= 0x20 && byte < 0x80 && byte !== BACKSLASH) continue;
+    }
+    const decoded = decode(partial, byte, JSON_QUOTED);
+    partial = isPartial(decoded) ? decoded : 0;
+    // A character that cannot be completed fails at its last byte, or at the token's.
+    const isSettled = partial === 0 ? decoded >= 0 && decoded < FIRST_SURROGATE : at + 1 < offsets[id + 1];
+    if (!isSettled && step(ANY_TEXT, 0, decoded, 0, UNBOUNDED) === NO_STATE) return 0;
+  }
+  return length;
+}
+
+function sortByLength(ids: Int32Array, lengths: Uint16Array): Pick<StringSlice, 'inside' | 'counts'> {
+  const counts = new Int32Array(lengths.reduce((most, length) => Math.max(most, length), 0) + 1);
+  for (let at = 0; at < ids.length; at++) if (lengths[at] > 0) counts[lengths[at]]++;
+  for (let length = 1; length < counts.length; length++) counts[length] += counts[length - 1];
+  const inside = new Int32Array(counts[counts.length - 1]);
+  const ends = counts.slice();
+  for (let at = 0; at < ids.length; at++) if (lengths[at] > 0) inside[--ends[lengths[at]]] = ids[at];
+  return { inside, counts };
 }
 
 function masksByLength(inside: Int32Array, counts: Int32Array, words: number): Uint32Array[] {

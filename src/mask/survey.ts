@@ -1,70 +1,93 @@
-import { decode, isPartial } from './characters.js';
-import { FLAGS, RAW, SHORTEST, TAKES_WORDS, UNBOUNDED } from './layout.js';
+import { decode, isAlphanumeric, isPartial } from './characters.js';
+import { FLAGS, RAW, SHORTEST, TAKES_WORDS, type TextTable, UNBOUNDED } from './layout.js';
 import { NO_STATE, step } from './text-step.js';
 import {
   CHILDREN_END,
+  childOf,
   FIRST_CHILD,
+  FIRST_TOKEN,
+  NO_NODE,
   NO_WORD_TAIL,
   NODE_SIZE,
+  ROOT,
+  setBits,
   TOKENS_END,
   type Trie,
   WORD_LENGTH_SHIFT,
   WORD_TAIL,
 } from './trie.js';
 
-/**
- * Sorts the trie below a node by what it does to a text of any length, whatever surrounds that text. What is learnt
- * holds for every automaton with the same language, so it can be kept.
- */
-export abstract class Survey {
-  /** The bytes up to `node` are all part of the text. `length` counts a partial character too. */
-  protected abstract inside(node: number, length: number): void;
-  /** After at least one character, the text ends (or, if raw, may end) at `node`, `depth` bytes down. */
-  protected abstract exit(node: number, length: number, depth: number): void;
+/** What the whole vocabulary does in one state of a language, whatever surrounds the text. */
+export interface Findings {
+  /** The tokens that stay inside the text. */
+  readonly inside: Uint32Array;
+  /** The trie nodes at which the text ends after at least one character, and what follows it takes over. */
+  readonly exits: Int32Array;
+  exitCount: number;
+  /** The findings hold only while the text may grow by this many characters. */
+  reach: number;
+}
 
-  /** Most of the trie is the ends of words. These tokens, a range of the trie's, add only letters and digits to `length`. */
-  protected abstract insideWords(start: number, end: number, length: number, depth: number, longest: number): void;
+export function survey(findings: Findings, trie: Trie, table: TextTable, quoting: number, state: number): void {
+  findings.inside.fill(0);
+  findings.exitCount = findings.reach = 0;
+  walk(findings, trie, table, quoting, !table.followers.some(isAlphanumeric), ROOT, state, 0, 0);
+  findings.reach = findings.exitCount > findings.exits.length ? UNBOUNDED : findings.reach + table.farthest;
+}
 
-  protected readonly trie: Trie;
-  protected states: Int32Array = new Int32Array(0);
-  protected quoting = RAW;
-  /** Set if a letter or a digit may start what follows the text, so that words must be walked too. */
-  protected mayExitInWords = false;
+/** Most of the trie is the ends of words. They are taken in bulk if `skipsWords`: if no letter or digit can end the text. */
+function walk(
+  findings: Findings,
+  trie: Trie,
+  table: TextTable,
+  quoting: number,
+  skipsWords: boolean,
+  node: number,
+  state: number,
+  partial: number,
+  length: number,
+): void {
+  const { labels, nodes, tokens } = trie;
+  const { states } = table;
+  const record = node * NODE_SIZE;
+  const tail = nodes[record + WORD_TAIL];
+  const isWords = skipsWords && partial === 0 && tail !== NO_WORD_TAIL && (states[state + FLAGS] & TAKES_WORDS) !== 0;
+  const below = isWords ? tail & ((1 << WORD_LENGTH_SHIFT) - 1) : 0;
+  setBits(findings.inside, tokens, nodes[record + FIRST_TOKEN], nodes[record + TOKENS_END] + below);
+  findings.reach = Math.max(findings.reach, length + (isWords ? tail >>> WORD_LENGTH_SHIFT : 0));
+  if (isWords) return;
 
-  constructor(trie: Trie) {
-    this.trie = trie;
-  }
-
-  protected walk(node: number, state: number, partial: number, length: number, depth: number): void {
-    const { states, quoting } = this;
-    const { labels, nodes } = this.trie;
-    const tail = nodes[node * NODE_SIZE + WORD_TAIL];
-    if (tail !== NO_WORD_TAIL && partial === 0 && (states[state + FLAGS] & TAKES_WORDS) !== 0 && !this.mayExitInWords) {
-      const start = nodes[node * NODE_SIZE + TOKENS_END];
-      this.insideWords(
-        start,
-        start + (tail & ((1 << WORD_LENGTH_SHIFT) - 1)),
-        length,
-        depth,
-        tail >>> WORD_LENGTH_SHIFT,
-      );
-      return;
+  const mayEnd = partial === 0 && node !== ROOT && states[state + SHORTEST] === 0;
+  if (mayEnd && quoting === RAW && hasChildAmong(trie, node, table.followers)) addExit(findings, node);
+  const closingQuote = partial === 0 && quoting !== RAW ? quoting & 0xff : -1;
+  for (let child = nodes[record + FIRST_CHILD]; child < nodes[record + CHILDREN_END]; child++) {
+    if (labels[child] === closingQuote) {
+      if (mayEnd) addExit(findings, child);
+      continue;
     }
-    const mayEnd = partial === 0 && depth > 0 && states[state + SHORTEST] === 0;
-    if (mayEnd && quoting === RAW) this.exit(node, length, depth);
-    const closingQuote = partial === 0 && quoting !== RAW ? quoting & 0xff : -1;
-    const end = nodes[node * NODE_SIZE + CHILDREN_END];
-    for (let child = nodes[node * NODE_SIZE + FIRST_CHILD]; child < end; child++) {
-      if (labels[child] === closingQuote) {
-        if (mayEnd) this.exit(child, length, depth + 1);
-        continue;
-      }
-      const decoded = decode(partial, labels[child], quoting);
-      const target = step(states, state, decoded, 0, UNBOUNDED);
-      if (target === NO_STATE) continue;
-      this.inside(child, length + 1);
-      if (isPartial(decoded)) this.walk(child, target, decoded, length, depth + 1);
-      else this.walk(child, target, 0, length + 1, depth + 1);
-    }
+    const decoded = decode(partial, labels[child], quoting);
+    const target = step(states, state, decoded, 0, UNBOUNDED);
+    if (target === NO_STATE) continue;
+    walk(
+      findings,
+      trie,
+      table,
+      quoting,
+      skipsWords,
+      child,
+      target,
+      isPartial(decoded) ? decoded : 0,
+      partial === 0 ? length + 1 : length,
+    );
   }
+}
+
+function addExit(findings: Findings, node: number): void {
+  if (findings.exitCount < findings.exits.length) findings.exits[findings.exitCount] = node;
+  findings.exitCount++;
+}
+
+function hasChildAmong(trie: Trie, node: number, bytes: Uint8Array): boolean {
+  for (let index = 0; index < bytes.length; index++) if (childOf(trie, node, bytes[index]) !== NO_NODE) return true;
+  return false;
 }

@@ -69,6 +69,10 @@ export class TrieBuilder implements Trie {
 
   /** Makes `node` the parent of the ordered tokens from `start` up to `end`, which share their first `depth` bytes. */
   private place(order: TokenOrder, node: number, start: number, end: number, depth: number): void {
+    if (end - start === 1 && depth > 0) {
+      this.placeAlone(node, this.tokenCount + start, order.starts[start] + depth, order.ends[start]);
+      return;
+    }
     const { nodes, labels } = this;
     const { starts, ends, shared } = order;
     const record = node * NODE_SIZE;
@@ -93,6 +97,24 @@ export class TrieBuilder implements Trie {
     }
     nodes[record + WORD_TAIL] =
       wordLength === NO_WORD_TAIL ? NO_WORD_TAIL : (wordLength << WORD_LENGTH_SHIFT) | (end - below);
+  }
+
+  /** Most nodes lead to one token only. They are a chain of its bytes from `start` up to `end`. */
+  private placeAlone(first: number, token: number, start: number, end: number): void {
+    const { nodes, labels } = this;
+    const { bytes } = this.spellings;
+    let wordStart = end;
+    while (wordStart > start && isAlphanumeric(bytes[wordStart - 1])) wordStart--;
+    for (let record = first * NODE_SIZE, cursor = start; cursor <= end; cursor++) {
+      const below = cursor < end ? 1 : 0;
+      nodes[record + FIRST_CHILD] = this.nodeCount;
+      nodes[record + CHILDREN_END] = this.nodeCount + below;
+      nodes[record + FIRST_TOKEN] = token;
+      nodes[record + TOKENS_END] = token + 1 - below;
+      nodes[record + WORD_TAIL] = cursor < wordStart ? NO_WORD_TAIL : ((end - cursor) << WORD_LENGTH_SHIFT) | below;
+      record = this.nodeCount * NODE_SIZE;
+      if (below) labels[this.nodeCount++] = bytes[cursor];
+    }
   }
 
   private addChildren({ starts, shared }: TokenOrder, start: number, end: number, depth: number): void {

@@ -65,9 +65,10 @@ export function indexTokens(tokens: readonly Uint8Array[], special: readonly num
   const builder = new TrieBuilder(spellings);
   const specialIds = idsOf(SPECIAL_TOKEN);
   for (let root = ROOT; root <= SPECIAL_ROOT; root++) builder.addRoot();
-  builder.fill(ROOT, idsOf(ORDINARY_TOKEN));
+  const ordinary = idsOf(ORDINARY_TOKEN);
+  builder.fill(ROOT, ordinary);
   builder.fill(SPECIAL_ROOT, specialIds);
-  const slices = sliceStrings(builder, spellings, Math.ceil(size / 32));
+  const slices = sliceStrings(builder, spellings, ordinary, Math.ceil(size / 32));
   const trie = builder.finish();
   return { size, spellings, kinds, special: specialIds, longestToken, trie, slices };
 }
@@ -111,7 +112,10 @@ function pack(tokens: readonly Uint8Array[]): { spellings: Spellings; longestTok
     longestToken = Math.max(longestToken, token.length);
   }
   const bytes = new Uint8Array(offsets[tokens.length]);
-  for (let id = 0; id < tokens.length; id++) bytes.set(tokens[id], offsets[id]);
+  for (let id = 0, to = 0; id < tokens.length; id++) {
+    const token = tokens[id];
+    for (let at = 0; at < token.length; at++) bytes[to++] = token[at];
+  }
   return { spellings: { bytes, offsets }, longestToken };
 }
 
