@@ -54,7 +54,7 @@ export function indexTokens(tokens: readonly Uint8Array[], special: readonly num
   const size = tokens.length;
   const kinds = new Uint8Array(size);
   for (const id of checkIds('special', special, size)) kinds[id] = SPECIAL_TOKEN;
-  for (let id = 0; id < size; id++) if (tokens[id].length === 0) kinds[id] = EMPTY_TOKEN;
+  for (let id = 0; id < size; id++) if (spellings.offsets[id] === spellings.offsets[id + 1]) kinds[id] = EMPTY_TOKEN;
   const idsOf = (kind: number): Int32Array => {
     const ids = new Int32Array(size);
     let count = 0;
