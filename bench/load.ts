@@ -69,7 +69,7 @@ async function compareTimes(model: ModelFile, rounds: number): Promise<boolean> 
   );
 
   const time = (name: Contender, load: 'first' | 'cached'): number =>
-    median(samples.filter((sample) => isAlike(sample.name, name, load)).map((sample) => sample[load]));
+    median(samples.filter((sample) => sample.name === name).map((sample) => sample[load]));
   const ratio = (name: Contender, load: 'first' | 'cached'): number => time(name, load) / time('wllama', load);
   console.log(
     `Loading ${megabytes(model.size)} MB, median of ${rounds}. Targets: ${FIRST_LOAD_TARGET}× first, ${CACHED_LOAD_TARGET}× cached.`,
@@ -83,11 +83,6 @@ async function compareTimes(model: ModelFile, rounds: number): Promise<boolean> 
   return NAMES.every(
     (name) => ratio(name, 'first') <= FIRST_LOAD_TARGET && ratio(name, 'cached') <= CACHED_LOAD_TARGET,
   );
-}
-
-/** A cached load hashes nothing, so toolmask's are all samples of one thing. */
-function isAlike(a: Contender, b: Contender, load: 'first' | 'cached'): boolean {
-  return load === 'first' ? a === b : CONTENDERS[a].library === CONTENDERS[b].library;
 }
 
 async function compareMemory(small: ModelFile, large: ModelFile): Promise<boolean> {
