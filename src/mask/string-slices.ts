@@ -1,7 +1,8 @@
+import { LIMITS } from '../limits.js';
 import { BACKSLASH, decode, isAlphanumeric, isPartial, LAST_CODE_POINT } from './characters.js';
 import { JSON_QUOTED, UNBOUNDED } from './layout.js';
+import { pack, type Spellings } from './spellings.js';
 import { NO_STATE, step } from './text-step.js';
-import type { Spellings } from './token-order.js';
 import { CHILDREN_END, FIRST_CHILD, NODE_SIZE, ROOT, setBits, TOKENS_END, type Trie } from './trie.js';
 import type { TrieBuilder } from './trie-builder.js';
 
@@ -52,24 +53,26 @@ export function sliceStrings(
     // In the order of their ids, the tokens' bytes are read straight through.
     const ids = node === ROOT ? ordinary : tokensBelow(builder, node);
     const closers: Closer[] = [];
-    const lengths = new Uint16Array(ids.length);
-    for (let at = 0; at < ids.length; at++) lengths[at] = readToken(spellings, ids[at], depth, closers);
-    const { inside, counts } = sortByLength(ids, lengths);
-    const closerIds = closers.map(({ id }) => id);
-    const tails = closers.map(({ id, quote }) => String.fromCharCode(...bytes.subarray(quote + 1, offsets[id + 1])));
+    const lengths = readTokens(spellings, ids, depth, closers);
+    const counts = runningTotals(countLengths(lengths));
+    const inside = sortByLength(ids, lengths, counts);
+    const tails = closers.map(({ id, quote }) => bytes.subarray(quote + 1, offsets[id + 1]));
+    const plant = (spelt: Uint8Array[]): number =>
+      builder.fill(
+        builder.addRoot(),
+        pack(spelt),
+        Int32Array.from(closers.keys()),
+        Int32Array.from(closers, ({ id }) => id),
+      );
     slices.set(node, {
       inside,
       counts,
       masks: node === ROOT ? masksByLength(inside, counts, words) : [],
-      closers: builder.fill(builder.addRoot(), closerIds, () => depth),
-      tails: builder.fill(
-        builder.addRoot(),
-        closerIds,
-        (index) => closers[index].quote + 1 - offsets[closerIds[index]],
-      ),
+      closers: plant(closers.map(({ id }) => bytes.subarray(offsets[id] + depth, offsets[id + 1]))),
+      tails: plant(tails),
       longestCloser: closers.reduce((most, { length }) => Math.max(most, length), 0),
       closesAfterWord: closers.some(({ quote }) => isAlphanumeric(bytes[quote - 1])),
-      closesTwice: tails.some((tail) => /^[^,]*,[^"]*"[^"]*"/.test(tail)),
+      closesTwice: tails.some((tail) => /^[^,]*,[^"]*"[^"]*"/.test(String.fromCharCode(...tail))),
     });
   }
   return slices;
@@ -96,6 +99,12 @@ function tokensBelow({ nodes, tokens }: Trie, node: number): Int32Array {
   return tokens.subarray(nodes[node * NODE_SIZE + TOKENS_END], nodes[last * NODE_SIZE + TOKENS_END]);
 }
 
+function readTokens(spellings: Spellings, ids: Int32Array, depth: number, closers: Closer[]): Uint16Array {
+  const lengths = new Uint16Array(ids.length);
+  for (let at = 0; at < ids.length; at++) lengths[at] = readToken(spellings, ids[at], depth, closers);
+  return lengths;
+}
+
 /** The characters, a partial one included, that a token adds past `depth` bytes. 0 if it is invalid or closes the string. */
 function readToken({ bytes, offsets }: Spellings, id: number, depth: number, closers: Closer[]): number {
   let length = 0;
@@ -119,14 +128,24 @@ function readToken({ bytes, offsets }: Spellings, id: number, depth: number, clo
   return length;
 }
 
-function sortByLength(ids: Int32Array, lengths: Uint16Array): Pick<StringSlice, 'inside' | 'counts'> {
-  const counts = new Int32Array(lengths.reduce((most, length) => Math.max(most, length), 0) + 1);
-  for (let at = 0; at < ids.length; at++) if (lengths[at] > 0) counts[lengths[at]]++;
-  for (let length = 1; length < counts.length; length++) counts[length] += counts[length - 1];
+function countLengths(lengths: Uint16Array): Int32Array {
+  const counts = new Int32Array(LIMITS.tokenBytes + 1);
+  for (let at = 0; at < lengths.length; at++) if (lengths[at] > 0) counts[lengths[at]]++;
+  return counts;
+}
+
+/** Up to the last count that is not 0. */
+function runningTotals(counts: Int32Array): Int32Array {
+  const totals = counts.slice(0, Math.max(counts.findLastIndex(Boolean), 0) + 1);
+  for (let length = 1; length < totals.length; length++) totals[length] += totals[length - 1];
+  return totals;
+}
+
+function sortByLength(ids: Int32Array, lengths: Uint16Array, counts: Int32Array): Int32Array {
   const inside = new Int32Array(counts[counts.length - 1]);
   const ends = counts.slice();
   for (let at = 0; at < ids.length; at++) if (lengths[at] > 0) inside[--ends[lengths[at]]] = ids[at];
-  return { inside, counts };
+  return inside;
 }
 
 function masksByLength(inside: Int32Array, counts: Int32Array, words: number): Uint32Array[] {

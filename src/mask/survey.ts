@@ -13,6 +13,7 @@ import {
   setBits,
   TOKENS_END,
   type Trie,
+  WORD_COUNT,
   WORD_LENGTH_SHIFT,
   WORD_TAIL,
 } from './trie.js';
@@ -52,7 +53,7 @@ function walk(
   const record = node * NODE_SIZE;
   const tail = nodes[record + WORD_TAIL];
   const isWords = skipsWords && partial === 0 && tail !== NO_WORD_TAIL && (states[state + FLAGS] & TAKES_WORDS) !== 0;
-  const below = isWords ? tail & ((1 << WORD_LENGTH_SHIFT) - 1) : 0;
+  const below = isWords ? tail & WORD_COUNT : 0;
   setBits(findings.inside, tokens, nodes[record + FIRST_TOKEN], nodes[record + TOKENS_END] + below);
   findings.reach = Math.max(findings.reach, length + (isWords ? tail >>> WORD_LENGTH_SHIFT : 0));
   if (isWords) return;

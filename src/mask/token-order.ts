@@ -1,97 +1,119 @@
-/** The tokens' bytes, end to end. Token `id` runs from `offsets[id]` up to `offsets[id + 1]`. */
-export interface Spellings {
-  readonly bytes: Uint8Array;
-  readonly offsets: Int32Array;
+import type { Spellings } from './spellings.js';
+
+/** Under this size, insertion sort beats counting buckets. */
+const SMALL_RANGE = 40;
+/** A key holds a token's next few bytes as digits. A digit is its byte plus one, or 0 past the token's end. */
+const KEY_DIGITS = 3;
+const DIGIT_BITS = 9;
+const DIGIT = (1 << DIGIT_BITS) - 1;
+const BUCKETS = 258;
+
+/** Sorts `ids` by their bytes, in place. Returns how many bytes each has in common with the one before it. */
+export function sortTokens(spellings: Spellings, ids: Int32Array): Uint16Array {
+  const sorter = new Sorter(spellings, ids);
+  sorter.sort(0, ids.length, 0);
+  return sorter.shared;
 }
 
-/** Tokens in the order of their bytes. */
-export interface TokenOrder {
-  readonly ids: Int32Array;
-  /** Where each one's bytes start and end. */
-  readonly starts: Int32Array;
-  readonly ends: Int32Array;
-  /** How many bytes each has in common with the one before it. */
+class Sorter {
   readonly shared: Uint16Array;
+  private readonly spellings: Spellings;
+  private readonly ids: Int32Array;
+  private readonly keys: Int32Array;
+  private readonly spareIds: Int32Array;
+  private readonly spareKeys: Int32Array;
+  private readonly buckets = new Int32Array(BUCKETS);
+
+  constructor(spellings: Spellings, ids: Int32Array) {
+    this.spellings = spellings;
+    this.ids = ids;
+    this.shared = new Uint16Array(ids.length);
+    this.keys = new Int32Array(ids.length);
+    this.spareIds = new Int32Array(ids.length);
+    this.spareKeys = new Int32Array(ids.length);
+  }
+
+  /** The tokens from `start` up to `end` share their first `depth` bytes. */
+  sort(start: number, end: number, depth: number): void {
+    this.setKeys(start, end, depth);
+    if (end - start < SMALL_RANGE) this.insertionSort(start, end);
+    else for (let digit = 0; digit < KEY_DIGITS; digit++) this.bucketSort(start, end, digit * DIGIT_BITS);
+    this.sortTies(start, end, depth);
+  }
+
+  private setKeys(start: number, end: number, depth: number): void {
+    const { ids, keys } = this;
+    const { bytes, offsets } = this.spellings;
+    for (let at = start; at < end; at++) {
+      const cursor = offsets[ids[at]] + depth;
+      const left = offsets[ids[at] + 1] - cursor;
+      keys[at] =
+        (left > 0 ? (bytes[cursor] + 1) << (2 * DIGIT_BITS) : 0) |
+        (left > 1 ? (bytes[cursor + 1] + 1) << DIGIT_BITS : 0) |
+        (left > 2 ? bytes[cursor + 2] + 1 : 0);
+    }
+  }
+
+  private insertionSort(start: number, end: number): void {
+    const { ids, keys } = this;
+    for (let at = start + 1; at < end; at++) {
+      const id = ids[at];
+      const key = keys[at];
+      let to = at;
+      for (; to > start && keys[to - 1] > key; to--) {
+        ids[to] = ids[to - 1];
+        keys[to] = keys[to - 1];
+      }
+      ids[to] = id;
+      keys[to] = key;
+    }
+  }
+
+  private bucketSort(start: number, end: number, shift: number): void {
+    const { buckets } = this;
+    buckets.fill(0);
+    this.countDigits(start, end, shift);
+    for (let digit = 1; digit < BUCKETS; digit++) buckets[digit] += buckets[digit - 1];
+    this.deal(start, end, shift);
+    this.ids.set(this.spareIds.subarray(0, end - start), start);
+    this.keys.set(this.spareKeys.subarray(0, end - start), start);
+  }
+
+  private countDigits(start: number, end: number, shift: number): void {
+    const { keys, buckets } = this;
+    for (let at = start; at < end; at++) buckets[((keys[at] >>> shift) & DIGIT) + 1]++;
+  }
+
+  private deal(start: number, end: number, shift: number): void {
+    const { ids, keys, buckets, spareIds, spareKeys } = this;
+    for (let at = start; at < end; at++) {
+      const key = keys[at];
+      const to = buckets[(key >>> shift) & DIGIT]++;
+      spareIds[to] = ids[at];
+      spareKeys[to] = key;
+    }
+  }
+
+  private sortTies(start: number, end: number, depth: number): void {
+    const { keys, shared } = this;
+    for (let from = start, to = start + 1; from < end; to++) {
+      const key = keys[from];
+      // As if the keys differed where the token ends, so that tokens with one spelling are never sorted again.
+      const difference = (to < end ? key ^ keys[to] : -1) | pastEnd(key);
+      if (difference === 0) continue;
+      if (to < end) shared[to] = depth + leadingZeroDigits(difference);
+      if (to - from > 1) this.sort(from, to, depth + KEY_DIGITS);
+      from = to;
+    }
+  }
 }
 
-/** Under this size, insertion sort beats counting 257 buckets. */
-const SMALL_RANGE = 24;
-/** The sort key of a token that has no more bytes. Any other key is the byte plus one. */
-const ENDED = 0;
-/** An entry is a key above a token's index. */
-const KEY_SHIFT = 22;
-const INDEX = (1 << KEY_SHIFT) - 1;
+/** A bit in the key's first digit that lies past its token's end, or 0. */
+function pastEnd(key: number): number {
+  if ((key & DIGIT) !== 0) return 0;
+  return key === 0 ? 1 << (2 * DIGIT_BITS) : (key & (DIGIT << DIGIT_BITS)) === 0 ? 1 << DIGIT_BITS : 1;
+}
 
-/** Sorts the tokens on one byte after another, each without its first `skipped(index)` bytes. */
-export function orderTokens(
-  { bytes, offsets }: Spellings,
-  ids: ArrayLike<number>,
-  skipped: (index: number) => number,
-): TokenOrder {
-  const count = ids.length;
-  const [entries, spare, starts, ends] = [0, 1, 2, 3].map(() => new Int32Array(count));
-  const shared = new Uint16Array(count);
-  const buckets = new Int32Array(258);
-  for (let index = 0; index < count; index++) {
-    entries[index] = index;
-    starts[index] = offsets[ids[index]] + skipped(index);
-    ends[index] = offsets[ids[index] + 1];
-  }
-
-  // Each long loop has a function to itself. V8 optimises it mid-run, and would throw that away at the code after it.
-  function insertionSort(start: number, end: number): void {
-    for (let at = start + 1; at < end; at++) {
-      const entry = entries[at];
-      let to = at;
-      for (; to > start && entries[to - 1] > entry; to--) entries[to] = entries[to - 1];
-      entries[to] = entry;
-    }
-  }
-
-  function countKeys(start: number, end: number): void {
-    for (let at = start; at < end; at++) buckets[(entries[at] >>> KEY_SHIFT) + 1]++;
-  }
-
-  function bucketSort(start: number, end: number): void {
-    buckets.fill(0);
-    countKeys(start, end);
-    for (let key = 1; key < buckets.length; key++) buckets[key] += buckets[key - 1];
-    for (let at = start; at < end; at++) spare[buckets[entries[at] >>> KEY_SHIFT]++] = entries[at];
-    entries.set(spare.subarray(0, end - start), start);
-  }
-
-  function setKeys(start: number, end: number, depth: number): void {
-    for (let at = start; at < end; at++) {
-      const index = entries[at] & INDEX;
-      const cursor = starts[index] + depth;
-      entries[at] = ((cursor === ends[index] ? ENDED : bytes[cursor] + 1) << KEY_SHIFT) | index;
-    }
-  }
-
-  function runEnd(start: number, end: number): number {
-    const key = entries[start] >>> KEY_SHIFT;
-    let to = start + 1;
-    while (key !== ENDED && to < end && entries[to] >>> KEY_SHIFT === key) to++;
-    return to;
-  }
-
-  function sort(start: number, end: number, depth: number): void {
-    setKeys(start, end, depth);
-    if (end - start < SMALL_RANGE) insertionSort(start, end);
-    else bucketSort(start, end);
-    for (let from = start, to = start; from < end; from = to) {
-      to = runEnd(from, end);
-      if (from > start) shared[from] = depth;
-      if (to - from > 1) sort(from, to, depth + 1);
-    }
-  }
-
-  function inOrder(values: ArrayLike<number>): Int32Array {
-    const ordered = new Int32Array(count);
-    for (let at = 0; at < count; at++) ordered[at] = values[entries[at] & INDEX];
-    return ordered;
-  }
-
-  sort(0, count, 0);
-  return { ids: inOrder(ids), starts: inOrder(starts), ends: inOrder(ends), shared };
+function leadingZeroDigits(key: number): number {
+  return ((Math.clz32(key) - 32 + KEY_DIGITS * DIGIT_BITS) / DIGIT_BITS) | 0;
 }

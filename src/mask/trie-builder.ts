@@ -1,5 +1,7 @@
+import { LIMITS } from '../limits.js';
 import { isAlphanumeric } from './characters.js';
-import { orderTokens, type Spellings, type TokenOrder } from './token-order.js';
+import type { Spellings } from './spellings.js';
+import { sortTokens } from './token-order.js';
 import {
   CHILDREN_END,
   FIRST_CHILD,
@@ -9,6 +11,7 @@ import {
   RANKS,
   TOKENS_END,
   type Trie,
+  WORD_COUNT,
   WORD_LENGTH_SHIFT,
   WORD_TAIL,
 } from './trie.js';
@@ -18,7 +21,10 @@ const FEW_CHILDREN = 12;
 /** The first trie is by far the largest. This much room beyond it spares a copy when the small ones follow. */
 const ROOM = 1.1;
 
-/** Builds tries in one set of arrays. */
+/**
+ * Builds tries in one set of arrays. Here and in the rest of a vocabulary's set-up, a long loop is the last thing in
+ * its function: V8 optimises it mid-run, and would throw that away on meeting code that has not run yet.
+ */
 export class TrieBuilder implements Trie {
   labels: Uint8Array = new Uint8Array(0);
   nodes: Int32Array = new Int32Array(0);
@@ -28,26 +34,30 @@ export class TrieBuilder implements Trie {
   private rankCount = 256;
   private nodeCount = 0;
   private tokenCount = 0;
-  private readonly spellings: Spellings;
-
-  constructor(spellings: Spellings) {
-    this.spellings = spellings;
-  }
 
   addRoot(): number {
     this.reserve(1, 0);
     return this.nodeCount++;
   }
 
-  /** Places the tokens under `root`, each without its first `skipped(index)` bytes. */
-  fill(root: number, ids: ArrayLike<number>, skipped: (index: number) => number = () => 0): number {
-    const order = orderTokens(this.spellings, ids, skipped);
-    let nodes = 0;
-    for (let at = 0; at < ids.length; at++) nodes += order.ends[at] - order.starts[at] - order.shared[at];
-    this.reserve(nodes, ids.length);
-    this.tokens.set(order.ids, this.tokenCount);
-    this.place(order, root, 0, ids.length, 0);
-    this.tokenCount += ids.length;
+  /**
+   * Places the tokens that `members` lists under `root`, level by level. `ids` has each one's id in the vocabulary,
+   * if `spellings` numbers them otherwise.
+   */
+  fill(root: number, spellings: Spellings, members: Int32Array, ids?: Int32Array): number {
+    const order = members.slice();
+    const shared = sortTokens(spellings, order);
+    const first = this.nodeCount;
+    const levels = levelStarts(widthChanges(spellings, order, shared), root, first);
+    const end = levels[levels.length - 1];
+    this.reserve(end - first, order.length);
+    this.tokens.set(ids ? order.map((member) => ids[member]) : order, this.tokenCount);
+    this.begin(root, first, this.tokenCount);
+    this.place(spellings, order, shared, levels);
+    this.nodeCount = end;
+    this.tokenCount += order.length;
+    this.summarise(first, end);
+    this.summarise(root, root + 1);
     return root;
   }
 
@@ -67,60 +77,54 @@ export class TrieBuilder implements Trie {
     }
   }
 
-  /** Makes `node` the parent of the ordered tokens from `start` up to `end`, which share their first `depth` bytes. */
-  private place(order: TokenOrder, node: number, start: number, end: number, depth: number): void {
-    if (end - start === 1 && depth > 0) {
-      this.placeAlone(node, this.tokenCount + start, order.starts[start] + depth, order.ends[start]);
-      return;
+  /** Each token adds a node for each byte that the one before it lacks. `free` has each level's first free node. */
+  private place({ bytes, offsets }: Spellings, order: Int32Array, shared: Uint16Array, free: Int32Array): void {
+    const { labels, nodes } = this;
+    for (let at = 0, token = this.tokenCount; at < order.length; at++, token++) {
+      let depth = shared[at];
+      let node = free[depth] - 1;
+      for (let cursor = offsets[order[at]] + depth, end = offsets[order[at] + 1]; cursor < end; cursor++) {
+        const child = free[++depth]++;
+        nodes[node * NODE_SIZE + CHILDREN_END] = child + 1;
+        labels[child] = bytes[cursor];
+        this.begin(child, free[depth + 1], token);
+        node = child;
+      }
+      nodes[node * NODE_SIZE + TOKENS_END] = token + 1;
     }
-    const { nodes, labels } = this;
-    const { starts, ends, shared } = order;
+  }
+
+  /** A node with no children and no tokens yet. */
+  private begin(node: number, firstChild: number, firstToken: number): void {
+    const { nodes } = this;
     const record = node * NODE_SIZE;
-    let below = start;
-    while (below < end && starts[below] + depth === ends[below]) below++;
-    nodes[record + FIRST_TOKEN] = this.tokenCount + start;
-    nodes[record + TOKENS_END] = this.tokenCount + below;
-
-    const firstChild = this.nodeCount;
-    this.addChildren(order, below, end, depth);
-    nodes[record + FIRST_CHILD] = firstChild;
-    nodes[record + CHILDREN_END] = this.nodeCount;
-    if (this.nodeCount - firstChild > FEW_CHILDREN) nodes[record + RANKS] = this.rank(firstChild, this.nodeCount);
-
-    let wordLength = end - below < 1 << WORD_LENGTH_SHIFT ? 0 : NO_WORD_TAIL;
-    for (let child = firstChild, from = below, to = below; from < end; child++, from = to) {
-      to = branchEnd(shared, from, end, depth);
-      this.place(order, child, from, to, depth + 1);
-      const tail = nodes[child * NODE_SIZE + WORD_TAIL];
-      const isWord = wordLength !== NO_WORD_TAIL && tail !== NO_WORD_TAIL && isAlphanumeric(labels[child]);
-      wordLength = isWord ? Math.max(wordLength, (tail >>> WORD_LENGTH_SHIFT) + 1) : NO_WORD_TAIL;
-    }
-    nodes[record + WORD_TAIL] =
-      wordLength === NO_WORD_TAIL ? NO_WORD_TAIL : (wordLength << WORD_LENGTH_SHIFT) | (end - below);
+    nodes[record + FIRST_CHILD] = nodes[record + CHILDREN_END] = firstChild;
+    nodes[record + FIRST_TOKEN] = nodes[record + TOKENS_END] = firstToken;
   }
 
-  /** Most nodes lead to one token only. They are a chain of its bytes from `start` up to `end`. */
-  private placeAlone(first: number, token: number, start: number, end: number): void {
+  /** Sets RANKS and WORD_TAIL. Children come after their parents, so it works backwards. */
+  private summarise(start: number, end: number): void {
+    const { nodes } = this;
+    for (let record = (end - 1) * NODE_SIZE; record >= start * NODE_SIZE; record -= NODE_SIZE) {
+      const first = nodes[record + FIRST_CHILD];
+      const last = nodes[record + CHILDREN_END];
+      if (last - first > FEW_CHILDREN) nodes[record + RANKS] = this.rank(first, last);
+      nodes[record + WORD_TAIL] = this.wordTail(first, last);
+    }
+  }
+
+  private wordTail(firstChild: number, childrenEnd: number): number {
     const { nodes, labels } = this;
-    const { bytes } = this.spellings;
-    let wordStart = end;
-    while (wordStart > start && isAlphanumeric(bytes[wordStart - 1])) wordStart--;
-    for (let record = first * NODE_SIZE, cursor = start; cursor <= end; cursor++) {
-      const below = cursor < end ? 1 : 0;
-      nodes[record + FIRST_CHILD] = this.nodeCount;
-      nodes[record + CHILDREN_END] = this.nodeCount + below;
-      nodes[record + FIRST_TOKEN] = token;
-      nodes[record + TOKENS_END] = token + 1 - below;
-      nodes[record + WORD_TAIL] = cursor < wordStart ? NO_WORD_TAIL : ((end - cursor) << WORD_LENGTH_SHIFT) | below;
-      record = this.nodeCount * NODE_SIZE;
-      if (below) labels[this.nodeCount++] = bytes[cursor];
+    let length = 0;
+    let below = 0;
+    for (let child = firstChild; child < childrenEnd; child++) {
+      const record = child * NODE_SIZE;
+      const tail = nodes[record + WORD_TAIL];
+      below += (tail & WORD_COUNT) + nodes[record + TOKENS_END] - nodes[record + FIRST_TOKEN];
+      if (tail === NO_WORD_TAIL || below > WORD_COUNT || !isAlphanumeric(labels[child])) return NO_WORD_TAIL;
+      length = Math.max(length, (tail >>> WORD_LENGTH_SHIFT) + 1);
     }
-  }
-
-  private addChildren({ starts, shared }: TokenOrder, start: number, end: number, depth: number): void {
-    for (let at = start; at < end; at = branchEnd(shared, at, end, depth)) {
-      this.labels[this.nodeCount++] = this.spellings.bytes[starts[at] + depth];
-    }
+    return (length << WORD_LENGTH_SHIFT) | below;
   }
 
   private rank(firstChild: number, childrenEnd: number): number {
@@ -135,11 +139,26 @@ export class TrieBuilder implements Trie {
   }
 }
 
-/** The end of the tokens that have the same byte at `depth` as the one at `start`. */
-function branchEnd(shared: Uint16Array, start: number, end: number, depth: number): number {
-  let at = start + 1;
-  while (at < end && shared[at] > depth) at++;
-  return at;
+/** How many more nodes each level has than the one above it. */
+function widthChanges({ offsets }: Spellings, order: Int32Array, shared: Uint16Array): Int32Array {
+  const changes = new Int32Array(LIMITS.tokenBytes + 2);
+  for (let at = 0; at < order.length; at++) {
+    changes[shared[at] + 1]++;
+    changes[offsets[order[at] + 1] - offsets[order[at]] + 1]--;
+  }
+  return changes;
+}
+
+/** The first node of each level. The root's level is full already, and the last one is empty. */
+function levelStarts(changes: Int32Array, root: number, first: number): Int32Array {
+  const starts = new Int32Array(changes.length);
+  starts[0] = root + 1;
+  starts[1] = first;
+  for (let depth = 1, width = 0; depth + 1 < starts.length; depth++) {
+    width += changes[depth];
+    starts[depth + 1] = starts[depth] + width;
+  }
+  return starts;
 }
 
 function refill<Numbers extends Uint8Array | Int32Array>(larger: Numbers, old: Numbers): Numbers {

@@ -23,6 +23,7 @@ export const RANKS = 4;
 /** If only ASCII letters and digits lie below the node: the most of them on one path, above the number of tokens below. */
 export const WORD_TAIL = 5;
 export const WORD_LENGTH_SHIFT = 20;
+export const WORD_COUNT: number = (1 << WORD_LENGTH_SHIFT) - 1;
 export const NO_WORD_TAIL = -1;
 
 /** The root of the ordinary tokens. A walk that stands here is between two tokens. */

@@ -1,7 +1,7 @@
 import { ToolmaskError } from '../errors.js';
 import { LIMITS } from '../limits.js';
+import { pack, type Spellings } from './spellings.js';
 import { type StringSlice, sliceStrings } from './string-slices.js';
-import type { Spellings } from './token-order.js';
 import { ROOT, SPECIAL_ROOT, type Trie } from './trie.js';
 import { TrieBuilder } from './trie-builder.js';
 
@@ -50,24 +50,17 @@ export function createVocabulary({ tokens, special, end }: VocabularyOptions): V
 
 /** @internal The slow part of `createVocabulary`, which an engine can do before it knows the end tokens. */
 export function indexTokens(tokens: readonly Uint8Array[], special: readonly number[] = []): Omit<Vocabulary, 'end'> {
-  const { spellings, longestToken } = pack(tokens);
+  const longestToken = checkTokens(tokens);
+  const spellings = pack(tokens);
   const size = tokens.length;
-  const kinds = new Uint8Array(size);
-  for (const id of checkIds('special', special, size)) kinds[id] = SPECIAL_TOKEN;
-  for (let id = 0; id < size; id++) if (spellings.offsets[id] === spellings.offsets[id + 1]) kinds[id] = EMPTY_TOKEN;
-  const idsOf = (kind: number): Int32Array => {
-    const ids = new Int32Array(size);
-    let count = 0;
-    for (let id = 0; id < size; id++) if (kinds[id] === kind) ids[count++] = id;
-    return ids.slice(0, count);
-  };
+  const kinds = kindsOf(spellings, checkIds('special', special, size));
+  const ordinary = idsOf(kinds, ORDINARY_TOKEN);
+  const specialIds = Int32Array.from(new Set(special)).filter((id) => kinds[id] === SPECIAL_TOKEN);
 
-  const builder = new TrieBuilder(spellings);
-  const specialIds = idsOf(SPECIAL_TOKEN);
+  const builder = new TrieBuilder();
   for (let root = ROOT; root <= SPECIAL_ROOT; root++) builder.addRoot();
-  const ordinary = idsOf(ORDINARY_TOKEN);
-  builder.fill(ROOT, ordinary);
-  builder.fill(SPECIAL_ROOT, specialIds);
+  builder.fill(ROOT, spellings, ordinary);
+  builder.fill(SPECIAL_ROOT, spellings, specialIds);
   const slices = sliceStrings(builder, spellings, ordinary, Math.ceil(size / 32));
   const trie = builder.finish();
   return { size, spellings, kinds, special: specialIds, longestToken, trie, slices };
@@ -87,12 +80,30 @@ export function tokenBytes({ spellings: { bytes, offsets } }: Vocabulary, id: nu
   return bytes.subarray(offsets[id], offsets[id + 1]);
 }
 
-function pack(tokens: readonly Uint8Array[]): { spellings: Spellings; longestToken: number } {
+function kindsOf({ offsets }: Spellings, special: readonly number[]): Uint8Array {
+  const kinds = new Uint8Array(offsets.length - 1);
+  for (const id of special) kinds[id] = SPECIAL_TOKEN;
+  for (let id = 0; id < kinds.length; id++) if (offsets[id] === offsets[id + 1]) kinds[id] = EMPTY_TOKEN;
+  return kinds;
+}
+
+function idsOf(kinds: Uint8Array, kind: number): Int32Array {
+  const ids = new Int32Array(kinds.length);
+  return ids.subarray(0, listIds(kinds, kind, ids));
+}
+
+function listIds(kinds: Uint8Array, kind: number, ids: Int32Array): number {
+  let count = 0;
+  for (let id = 0; id < kinds.length; id++) if (kinds[id] === kind) ids[count++] = id;
+  return count;
+}
+
+/** Returns the length of the longest. */
+function checkTokens(tokens: readonly Uint8Array[]): number {
   if (!Array.isArray(tokens))
     throw new ToolmaskError('invalid-option', 'Pass `tokens` as an array of Uint8Array, by id.');
   if (tokens.length > LIMITS.tokens)
     throw new ToolmaskError('limit-exceeded', `A vocabulary may have ${LIMITS.tokens} tokens. Pass fewer.`);
-  const offsets = new Int32Array(tokens.length + 1);
   let longestToken = 1;
   for (let id = 0; id < tokens.length; id++) {
     const token: Uint8Array | undefined = tokens[id];
@@ -108,15 +119,9 @@ function pack(tokens: readonly Uint8Array[]): { spellings: Spellings; longestTok
         `Token ${id} has over ${LIMITS.tokenBytes} bytes. Pass it as an empty token.`,
       );
     }
-    offsets[id + 1] = offsets[id] + token.length;
     longestToken = Math.max(longestToken, token.length);
   }
-  const bytes = new Uint8Array(offsets[tokens.length]);
-  for (let id = 0, to = 0; id < tokens.length; id++) {
-    const token = tokens[id];
-    for (let at = 0; at < token.length; at++) bytes[to++] = token[at];
-  }
-  return { spellings: { bytes, offsets }, longestToken };
+  return longestToken;
 }
 
 function checkIds(name: string, ids: readonly number[], size: number): readonly number[] {
