@@ -2,7 +2,8 @@ import type * as Core from '../../src/core.js';
 
 const TEMPLATE =
   '{% for m in messages %}{{ m.content }}{% endfor %}{% for t in tools %}{{ t | tojson }}{% endfor %}<tool_call>';
-const ROUNDS = 9;
+const ROUNDS = 21;
+const KEPT = 12;
 
 export interface Growth {
   name: string;
@@ -11,7 +12,7 @@ export interface Growth {
   memory: number;
 }
 
-/** How compiling, and masking each byte of a value, grow with ten times the tools, properties or characters. */
+/** How compiling, and masking each byte of a value, grow with ten times the tools, keys or characters. */
 export function measureGrowth(
   core: typeof Core,
   vocabulary: Core.Vocabulary,
@@ -19,7 +20,8 @@ export function measureGrowth(
 ): Growth[] {
   const mask = new Uint32Array(Math.ceil(vocabulary.size / 32));
   const template = core.parseTemplate(TEMPLATE);
-  const names = (count: number): string[] => Array.from({ length: count }, (_, index) => `field_${index}`);
+  // Of one length, so that ten times the names are ten times the text.
+  const names = (count: number): string[] => Array.from({ length: count }, (_, index) => `field_${1000 + index}`);
   const objectOf = (count: number): Record<string, unknown> => ({
     type: 'object',
     properties: Object.fromEntries(names(count).map((name) => [name, { type: 'string' }])),
@@ -37,7 +39,7 @@ export function measureGrowth(
     tools: [
       25,
       (size) => {
-        const ids = encode('<tool_call>\n{"name": "field_7", "arguments": {"field_1": "a"}}\n</tool_call>');
+        const ids = encode('<tool_call>\n{"name": "field_1007", "arguments": {"field_1001": "a"}}\n</tool_call>');
         return () => {
           const tools = Object.fromEntries(names(size).map((name) => [name, { input: objectOf(5) }]));
           return follow(
@@ -54,6 +56,13 @@ export function measureGrowth(
         return () => follow(core.compileSchema(objectOf(size)).automaton, ids);
       },
     ],
+    'undeclared keys': [
+      40,
+      (size) => {
+        const ids = encode(JSON.stringify(Object.fromEntries(names(size).map((name) => [name, 'a']))));
+        return () => follow(core.compileSchema({ additionalProperties: { type: 'string' } }).automaton, ids);
+      },
+    ],
     characters: [
       10_000,
       (size) => {
@@ -63,23 +72,34 @@ export function measureGrowth(
     ],
   };
   return Object.entries(jobs).map(([name, [size, prepare]]) => {
-    const [large, small] = [measure(prepare(10 * size)), measure(prepare(size))];
-    return { name, time: large.time / small.time, memory: large.memory / small.memory };
+    const [large, small] = [prepare(10 * size), prepare(size)];
+    return { name, time: timeRatio(large, small), memory: keptMemory(large) / keptMemory(small) };
   });
 }
 
-/** The best time, and the memory that each result keeps. */
-function measure(job: () => object): { time: number; memory: number } {
+/** Each round sets one large job against ten small ones, so that both meet the same machine and the same collector. */
+function timeRatio(large: () => object, small: () => object): number {
+  const time = (job: () => object, times: number): number => {
+    const start = performance.now();
+    for (let run = 0; run < times; run++) job();
+    return (performance.now() - start) / times;
+  };
+  return medianOf(ROUNDS, () => time(large, 1) / time(small, 10));
+}
+
+function keptMemory(job: () => object): number {
   const used = (): number => {
     for (let round = 0; round < 3; round++) globalThis.gc?.();
     const { heapUsed, arrayBuffers } = process.memoryUsage();
     return heapUsed + arrayBuffers;
   };
-  for (let round = 0; round < ROUNDS; round++) job();
-  const before = used();
-  const results = Array.from({ length: 4 * ROUNDS }, () => {
-    const start = performance.now();
-    return { kept: job(), time: performance.now() - start };
+  return medianOf(3, () => {
+    const before = used();
+    const results = Array.from({ length: KEPT }, job);
+    return (used() - before) / results.length;
   });
-  return { memory: (used() - before) / results.length, time: Math.min(...results.map(({ time }) => time)) };
+}
+
+function medianOf(rounds: number, measure: () => number): number {
+  return Array.from({ length: rounds }, measure).sort((a, b) => a - b)[rounds >> 1];
 }

@@ -4,17 +4,26 @@
  */
 
 export const PARENT = 0;
-export const RETURN_TO = 1;
+/** The root of a tree of the distinct texts so far, or NO_TEXTS. */
+const TEXTS = 1;
 const SIZE = 2;
-export const DEPTH = 3;
+/** Those texts' hashes, combined. It stands for the tree when frames are compared. */
+const HASH = 3;
+export const RETURN_TO = 4;
+export const DEPTH = 5;
 /** The members of the array or object so far. */
-export const COUNT = 4;
+export const COUNT = 6;
 /** How many of them were owed. */
-export const PAID = 5;
-/** The distinct texts so far. */
-export const TEXTS = 6;
-/** The seen-key bits, then a hash of each distinct text. */
-const WORDS = 7;
+export const PAID = 7;
+/** The seen-key bits. */
+const WORDS = 8;
+
+// A tree's node is a frame cut short after HASH, which is one text's. Its first two numbers lead to its children, so
+// it is copied and collected like any frame. A hash's bits, lowest first, pick the way down.
+const NODE_SIZE = HASH + 1;
+const NO_TEXTS = 0;
+/** A hash's top bit: the text's last character is no ASCII letter or digit. A frame has it if any of its texts does. */
+export const ENDS_IN_SYMBOL: number = 1 << 29;
 
 /** The frame under every stack. It is its own parent. */
 export const BASE_FRAME = 0;
@@ -35,6 +44,8 @@ export class Frames {
     const frame = this.allocate(WORDS + words);
     const { data } = this;
     data[frame + PARENT] = parent;
+    data[frame + TEXTS] = NO_TEXTS;
+    data[frame + HASH] = 0;
     data[frame + RETURN_TO] = returnTo;
     data[frame + DEPTH] = data[parent + DEPTH] + 1;
     for (let at = frame + COUNT; at < this.top; at++) data[at] = 0;
@@ -43,7 +54,7 @@ export class Frames {
 
   /** The frame with one more member. */
   take(frame: number, paid: number, bit: number): number {
-    const copy = this.copy(frame, 0);
+    const copy = this.copy(frame);
     const { data } = this;
     data[copy + COUNT]++;
     data[copy + PAID] += paid;
@@ -65,19 +76,33 @@ export class Frames {
 
   /** The frame with `hash` among its texts, or -1 if it is there already. A collision can only refuse a text. */
   remember(frame: number, hash: number): number {
-    const end = frame + this.data[frame + SIZE];
-    for (let at = end - this.data[frame + TEXTS]; at < end; at++) if (this.data[at] === hash) return -1;
-    const copy = this.copy(frame, 1);
-    this.data[copy + TEXTS]++;
-    this.data[this.top - 1] = hash;
+    const copy = this.copy(frame);
+    this.data[copy + HASH] = (this.data[frame + HASH] ^ (hash & ~ENDS_IN_SYMBOL)) | (hash & ENDS_IN_SYMBOL);
+    let link = copy + TEXTS;
+    for (let bits = hash; this.data[link] !== NO_TEXTS; bits >>>= 1) {
+      const node = this.copy(this.data[link]);
+      if (this.data[node + HASH] === hash) return -1;
+      this.data[link] = node;
+      link = node + (bits & 1);
+    }
+    const leaf = this.allocate(NODE_SIZE);
+    const { data } = this;
+    data[leaf + PARENT] = data[leaf + TEXTS] = NO_TEXTS;
+    data[leaf + HASH] = hash;
+    data[link] = leaf;
     return copy;
+  }
+
+  /** Whether the frame has a text that ends in a symbol, or with `orWord` any text. */
+  hasText(frame: number, orWord: boolean): boolean {
+    return orWord ? this.data[frame + TEXTS] !== NO_TEXTS : (this.data[frame + HASH] & ENDS_IN_SYMBOL) !== 0;
   }
 
   areEqual(first: number, second: number): boolean {
     const { data } = this;
     for (let a = first, b = second; a !== b; a = data[a + PARENT], b = data[b + PARENT]) {
       if (a === BASE_FRAME || b === BASE_FRAME) return false;
-      for (let at = RETURN_TO; at < data[a + SIZE]; at++) if (data[a + at] !== data[b + at]) return false;
+      for (let at = SIZE; at < data[a + SIZE]; at++) if (data[a + at] !== data[b + at]) return false;
     }
     return true;
   }
@@ -92,6 +117,7 @@ export class Frames {
     for (let at = first; at < end; at += stride) threads[at] = this.move(threads[at]);
     for (let frame = WORDS; frame < this.top; frame += this.data[frame + SIZE]) {
       this.data[frame + PARENT] = this.move(this.data[frame + PARENT]);
+      this.data[frame + TEXTS] = this.move(this.data[frame + TEXTS]);
     }
     if (this.top * 4 > this.data.length) this.grow();
   }
@@ -108,11 +134,11 @@ export class Frames {
     return old[frame + PARENT];
   }
 
-  private copy(frame: number, extra: number): number {
+  private copy(frame: number): number {
     const size = this.data[frame + SIZE];
-    const copy = this.allocate(size + extra);
+    const copy = this.allocate(size);
     const { data } = this;
-    for (let at = 0; at < size; at++) if (at !== SIZE) data[copy + at] = data[frame + at];
+    for (let at = 0; at < size; at++) data[copy + at] = data[frame + at];
     return copy;
   }
 

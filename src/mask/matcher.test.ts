@@ -185,6 +185,18 @@ describe('a matcher', () => {
   });
 });
 
+test('each of hundreds of undeclared keys is refused a second time, in its own object only', () => {
+  const { matcher, feed } = matcherFor(compileSchema({ type: 'object' }).automaton);
+  const keys = ['', ...Array.from({ length: 300 }, (_, index) => `k${index}`)];
+  feed('{');
+  for (const [index, key] of keys.entries()) {
+    const earlier = keys[index >> 1];
+    feed(`"${key}":{"${earlier}":1},"${earlier}`);
+    expect(matcher.allows(0x22), earlier).toBe(false);
+    feed(`-${index}":1,`);
+  }
+});
+
 describe('looking ahead', () => {
   const call = sequence(
     choice(marker('<call>'), marker('<cancel>')),
@@ -243,6 +255,17 @@ describe('with real vocabularies', () => {
   test("fillMask equals allows for each of Qwen3's tokens", () => {
     const { vocabulary, encode, end } = qwenVocabulary();
     expectMasksToEqualAllows(vocabulary, [...encode(sample), end]);
+  });
+
+  test('no token ends a key as one that is there already', () => {
+    const { vocabulary, encode } = qwenVocabulary();
+    const [closer] = encode(')":');
+    const closesAfter = (written) => {
+      const matcher = createMatcher(compileSchema({ type: 'object' }).automaton, vocabulary);
+      expect(encode(written).every((id) => matcher.accept(id))).toBe(true);
+      return allowedTokens(matcher, vocabulary).includes(closer);
+    };
+    expect(['{"a": 1, "a', '{"b)": 1, "a', '{"a)": 1, "b": 1, "a'].map(closesAfter)).toEqual([true, true, false]);
   });
 
   test('262,144 tokens work', () => {

@@ -1,5 +1,5 @@
-import { BACKSLASH, decode, isPartial } from './characters.js';
-import { TEXTS } from './frames.js';
+import { BACKSLASH, decode, isAlphanumeric, isPartial } from './characters.js';
+import { ENDS_IN_SYMBOL } from './frames.js';
 import {
   ALL,
   ALL_BUT_WORDS,
@@ -31,7 +31,7 @@ import type { Walker } from './walker.js';
 /** Hashes stay within 30 bits, which every engine holds without boxing. */
 const mix = (hash: number, codePoint: number): number => {
   const product = Math.imul(hash ^ codePoint, 0x2c1b3c6d) + 0x297a2d39;
-  return (product ^ (product >>> 15)) & UNBOUNDED;
+  return ((product ^ (product >>> 15)) & (ENDS_IN_SYMBOL - 1)) | (isAlphanumeric(codePoint) ? 0 : ENDS_IN_SYMBOL);
 };
 
 /** Runs TEXT instructions for a walker. Where a text may hold almost anything, it starts from a precomputed mask. */
@@ -96,7 +96,8 @@ export class TextWalker {
 
     const allClose = breadth === ALL || (breadth === ALL_BUT_WORDS && !slice.closesAfterWord);
     const anyLengthFits = length + 1 >= code[pc + TEXT_MIN] && length + slice.longestCloser <= max;
-    const mayRepeat = code[pc + TEXT_DISTINCT] === 1 && (slice.closesTwice || walker.frames.data[frame + TEXTS] > 0);
+    const mayRepeat =
+      code[pc + TEXT_DISTINCT] === 1 && (slice.closesTwice || walker.frames.hasText(frame, slice.closesAfterWord));
     if (allClose && anyLengthFits && !mayRepeat) walker.arrive(code[pc + NEXT], slice.tails, frame);
     else this.walk(states, pc, slice.closers, frame, state, length, 0, hash);
     return true;
