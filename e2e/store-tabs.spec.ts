@@ -1,3 +1,6 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { DIST } from '../scripts/paths.js';
 import { sha256Of } from './support/model-server.js';
 import {
   expect,
@@ -16,15 +19,16 @@ import {
   test,
 } from './support/store-fixtures.js';
 
+const isAwaited = (page, lock) =>
+  page.evaluate(async (lock) => (await navigator.locks.query()).pending.some(({ name }) => name.endsWith(lock)), lock);
+
 /** Starts a load in each of two tabs, and waits until the first is half done and the second waits for it. */
 async function startBoth({ page, site, host }) {
   const url = host.serve('/m.gguf', MODEL, { pauseAt: percent(50) });
   const downloader = await openTab(page, site);
   const { outcome: first } = await loadUpTo(downloader, url, percent(50));
   const second = load(page, url);
-  const waitingToWrite = async () =>
-    (await navigator.locks.query()).pending.some(({ name }) => name.endsWith('/write'));
-  await expect.poll(() => page.evaluate(waitingToWrite)).toBe(true);
+  await expect.poll(() => isAwaited(page, 'write')).toBe(true);
   return { url, downloader, first, second };
 }
 
@@ -65,6 +69,26 @@ test.describe('two tabs that load one model', () => {
     expect(await storedFiles(page)).toEqual({});
     expect(await load(page, host.serve('/m.gguf', MODEL))).toEqual({ stored: true });
   });
+});
+
+test('a model is not replaced while another tab is loading it', async ({ page, site, host }) => {
+  const url = host.serve('/m.gguf', MODEL);
+  await load(page, url);
+  const wasm = await readFile(join(DIST, 'wllama.wasm'));
+  const waiting = [];
+  site.route('/lib/wllama.wasm', (_, response) => waiting.push(response));
+  const reading = load(page, url);
+  await expect.poll(() => waiting.length).toBe(1);
+
+  const send = (response) => response.writeHead(200, { 'Content-Type': 'application/wasm' }).end(wasm);
+  site.route('/lib/wllama.wasm', (_, response) => send(response));
+  const replacing = load(await openTab(page, site), host.serve('/m.gguf', OTHER_MODEL), {
+    sha256: sha256Of(OTHER_MODEL),
+  });
+  await expect.poll(() => isAwaited(page, 'read')).toBe(true);
+  send(waiting[0]);
+  expect([await reading, await replacing]).toEqual([{ stored: true }, { stored: true }]);
+  expect(await storedHashes(page)).toEqual([sha256Of(OTHER_MODEL)]);
 });
 
 test('removing a model spares the others, and a copy that is loaded goes on working', async ({ page, host }) => {

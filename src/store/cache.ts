@@ -13,23 +13,53 @@ const BAD_BYTES: readonly ErrorCode[] = ['not-gguf', 'hash-mismatch'];
 /** After these, the bytes so far are of no use to a later load. */
 const DEAD_ENDS: readonly ErrorCode[] = [...BAD_BYTES, 'model-not-found', 'quota-exceeded'];
 
+export interface HeldFiles {
+  readonly files: Blob[];
+  /** Until this is called, the files stay even if another tab replaces the model. */
+  release(): void;
+}
+
 /**
  * A model's files from its entry, downloaded first if need be. The caller holds the entry's `use` lock.
  * Returns undefined if the entry belongs to a later release.
  */
-export async function openCached(store: FileSystemDirectoryHandle, id: string, job: Job): Promise<Blob[] | undefined> {
-  const { model } = await readEntry(store, id);
-  if (model && hasHashes(model, job) && (await isIntact(model))) return model.files;
+export async function openCached(
+  store: FileSystemDirectoryHandle,
+  id: string,
+  job: Job,
+): Promise<HeldFiles | undefined> {
+  const ready = await hold(id, job, async () => {
+    const { model } = await readEntry(store, id);
+    return model && hasHashes(model, job) && (await isIntact(model)) ? model.files : undefined;
+  });
+  if (ready) return ready;
 
   const release = await acquire(id, 'write', { signal: job.signal });
   try {
     // Another tab may have done the work while this one waited.
     const { model, newer } = await readEntry(store, id);
     if (newer) return undefined;
-    if (model && (await isIntact(model)) && (await proveHashes(store, id, model, job))) return model.files;
-    return await downloadInto(store, id, await findFiles(job), job);
+    const isGood = model && (await isIntact(model)) && (await proveHashes(store, id, model, job));
+    const files = isGood ? model.files : await downloadInto(store, id, await findFiles(job), job);
+    return await hold(id, job, async () => files);
   } finally {
     release();
+  }
+}
+
+/** Takes the `read` lock, and keeps it if `find` gives files. */
+async function hold(
+  id: string,
+  { signal }: Job,
+  find: () => Promise<Blob[] | undefined>,
+): Promise<HeldFiles | undefined> {
+  const release = await acquire(id, 'read', { mode: 'shared', signal });
+  let files: Blob[] | undefined;
+  try {
+    files = await find();
+    return files && { files, release };
+  } finally {
+    if (!files) release();
   }
 }
 
@@ -77,7 +107,7 @@ async function downloadInto(
     await staging.open(remotes);
     resumed = bytesIn(staging.parts) > 0;
     const files = await download(staging.parts, job);
-    await staging.commit();
+    await staging.commit(job.signal);
     return files;
   } catch (thrown) {
     const written = bytesIn(staging.parts);

@@ -1,6 +1,7 @@
 // How the tabs and workers of one origin share an entry. The browser frees a closed tab's locks.
 //   use    shared by loads until the engine has read the files; exclusive for removal
 //   write  exclusive, and taken inside `use`: whoever has it downloads, and the others wait
+//   read   shared by loads that have the files; exclusive, inside `write`, to replace them
 import type { Progress, ReportProgress } from './progress.js';
 
 type Notice = { readonly type: 'progress'; readonly progress: Progress } | { readonly type: 'remove' };
@@ -12,7 +13,7 @@ interface Peers {
 }
 
 /** Returns the function that releases the lock. */
-export function acquire(id: string, lock: 'use' | 'write', options: LockOptions = {}): Promise<() => void> {
+export function acquire(id: string, lock: 'use' | 'write' | 'read', options: LockOptions = {}): Promise<() => void> {
   return new Promise((granted, failed) => {
     navigator.locks
       .request(`toolmask/${id}/${lock}`, options, () => new Promise<void>((release) => granted(release)))

@@ -1,5 +1,5 @@
 import { ToolmaskError } from '../errors.js';
-import { openCached } from './cache.js';
+import { type HeldFiles, openCached } from './cache.js';
 import { download, findFiles, type Job } from './download.js';
 import { entryId, openStore, storageError } from './entry.js';
 import { nameOf } from './gguf.js';
@@ -74,15 +74,19 @@ async function openStored(job: Job): Promise<OpenedModel | undefined> {
   };
   const signal = AbortSignal.any([job.signal, removal.signal]);
 
-  let release: (() => void) | undefined;
-  let files: Blob[] | undefined;
+  let endUse = (): void => {};
+  let held: HeldFiles | undefined;
+  const release = (): void => {
+    held?.release();
+    endUse();
+  };
   try {
-    release = await acquire(id, 'use', { mode: 'shared', signal });
-    files = await openCached(store, id, { ...job, signal, report });
-    return files && { files, stored: true, release };
+    endUse = await acquire(id, 'use', { mode: 'shared', signal });
+    held = await openCached(store, id, { ...job, signal, report });
+    return held && { files: held.files, stored: true, release };
   } finally {
     shared.flush();
     peers.close();
-    if (!files) release?.();
+    if (!held) release();
   }
 }

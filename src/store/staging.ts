@@ -1,5 +1,6 @@
 import { DOWNLOAD_MANIFEST, MODEL_MANIFEST, onceUnlocked, readEntry, removeEntry } from './entry.js';
 import type { RemoteFile } from './hub.js';
+import { acquire } from './locks.js';
 import { type FileRecord, FORMAT_VERSION, type Manifest, type Validators } from './manifest.js';
 import type { Part } from './part.js';
 
@@ -44,14 +45,19 @@ export class Staging {
     for (const [index, remote] of remotes.entries()) this.parts.push(await this.#openPart(remote, index));
   }
 
-  /** Makes the finished parts the entry's model. */
-  async commit(): Promise<void> {
+  /** Makes the finished parts the entry's model, once no load is reading the one that they replace. */
+  async commit(signal: AbortSignal): Promise<void> {
     for (const [index, { size }] of this.parts.entries()) {
       const { name, url, sha256 } = this.#records[index];
       this.#records[index] = { name, url, size, sha256 };
     }
-    await this.#save(MODEL_MANIFEST);
-    await this.#sweep({ keepDownload: false });
+    const release = await acquire(this.#id, 'read', { signal });
+    try {
+      await this.#save(MODEL_MANIFEST);
+      await this.#sweep({ keepDownload: false });
+    } finally {
+      release();
+    }
   }
 
   /** Leaves the bytes so far for a later load, or frees them. */
