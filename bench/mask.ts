@@ -124,6 +124,6 @@ for (const { name, time, memory } of measureGrowth(
   core.createVocabulary(qwenTokens()),
   qwenVocabulary().encode,
 )) {
-  check(`Time, ${name}`, time, 13);
-  check(`Memory, ${name}`, memory, 13);
+  check(`Time, ${name}`, time, 12);
+  check(`Memory, ${name}`, memory, 12);
 }

@@ -7,7 +7,7 @@ export const LIMITS = {
   /** Nesting of a value that the reader or the validator takes. */
   valueDepth: 256,
   /** Tokens in a vocabulary. */
-  tokens: 2 ** 22,
+  tokens: 2 ** 21,
   /** Bytes in one token. */
   tokenBytes: 1024,
 

@@ -1,7 +1,6 @@
 import { LIMITS } from '../limits.js';
 import { type TextTable, UNBOUNDED } from './layout.js';
-import { type Findings, survey } from './survey.js';
-import type { Trie } from './trie.js';
+import { type Findings, Surveyor } from './survey.js';
 import type { Vocabulary } from './vocabulary.js';
 
 interface PooledMask extends Findings {
@@ -20,7 +19,7 @@ export class MaskPool {
   private readonly languages = new Map<string, number>();
   private languageCount = 0;
   private clock = 0;
-  private readonly trie: Trie;
+  private readonly surveyor: Surveyor;
 
   static of(vocabulary: Vocabulary): MaskPool {
     const pool = pools.get(vocabulary) ?? new MaskPool(vocabulary);
@@ -29,7 +28,7 @@ export class MaskPool {
   }
 
   private constructor({ trie, size }: Vocabulary) {
-    this.trie = trie;
+    this.surveyor = new Surveyor(trie);
     const words = Math.ceil(size / 32);
     const exitCapacity = Math.min(MAX_EXITS, trie.labels.length);
     const entryBytes = 4 * (words + exitCapacity);
@@ -64,7 +63,7 @@ export class MaskPool {
     oldest.language = language;
     oldest.state = state;
     oldest.lastUse = this.clock;
-    survey(oldest, this.trie, table, quoting, state);
+    this.surveyor.survey(oldest, table, quoting, state);
     return oldest;
   }
 }

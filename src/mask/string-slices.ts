@@ -29,6 +29,12 @@ export interface StringSlice {
 const FIRST_SURROGATE = 0xd800;
 /** One accepting state, whose edges hold every code point but the surrogates. */
 const ANY_TEXT = Int32Array.of(0, UNBOUNDED, 0, 2, 0, FIRST_SURROGATE - 1, 0, 0xe000, LAST_CODE_POINT, 0);
+/** For a byte that starts a plain character, how many follow it, whatever their bits. Otherwise -1. */
+const BYTES_AFTER = Int8Array.from({ length: 256 }, (_, byte) => {
+  if (byte < 0x80) return byte < 0x20 || byte === JSON_QUOTED || byte === BACKSLASH ? -1 : 0;
+  if (byte >= 0xc2 && byte < 0xe0) return 1;
+  return byte > 0xe0 && byte < 0xf0 && byte !== 0xed ? 2 : -1;
+});
 /** Under this many children, a plain walk below an opening quote is as fast. */
 const MANY_CHILDREN = 4;
 
@@ -101,8 +107,27 @@ function tokensBelow({ nodes, tokens }: Trie, node: number): Int32Array {
 
 function readTokens(spellings: Spellings, ids: Int32Array, depth: number, closers: Closer[]): Uint16Array {
   const lengths = new Uint16Array(ids.length);
-  for (let at = 0; at < ids.length; at++) lengths[at] = readToken(spellings, ids[at], depth, closers);
+  readPlainTokens(spellings, ids, depth, lengths);
+  for (let at = lengths.indexOf(0); at >= 0; at = lengths.indexOf(0, at + 1)) {
+    lengths[at] = readToken(spellings, ids[at], depth, closers);
+  }
   return lengths;
+}
+
+/** Nearly all tokens are whole characters that need no escape, and need no decoder either. The rest are left at 0. */
+function readPlainTokens({ bytes, offsets }: Spellings, ids: Int32Array, depth: number, lengths: Uint16Array): void {
+  for (let index = 0; index < ids.length; index++) {
+    let length = 0;
+    let owed = 0;
+    for (let at = offsets[ids[index]] + depth, end = offsets[ids[index] + 1]; at < end && owed >= 0; at++) {
+      if (owed > 0) owed = (bytes[at] & 0xc0) === 0x80 ? owed - 1 : -1;
+      else {
+        owed = BYTES_AFTER[bytes[at]];
+        length++;
+      }
+    }
+    lengths[index] = owed === 0 ? length : 0;
+  }
 }
 
 /** The characters, a partial one included, that a token adds past `depth` bytes. 0 if it is invalid or closes the string. */

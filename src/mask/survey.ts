@@ -7,16 +7,13 @@ import {
   FIRST_CHILD,
   FIRST_TOKEN,
   NO_NODE,
-  NO_WORD_TAIL,
   NODE_SIZE,
   ROOT,
   setBits,
   TOKENS_END,
   type Trie,
-  WORD_COUNT,
-  WORD_LENGTH_SHIFT,
-  WORD_TAIL,
 } from './trie.js';
+import { findWordTails, NO_WORD_TAIL, WORD_COUNT, WORD_LENGTH_SHIFT } from './word-tails.js';
 
 /** What the whole vocabulary does in one state of a language, whatever surrounds the text. */
 export interface Findings {
@@ -29,57 +26,60 @@ export interface Findings {
   reach: number;
 }
 
-export function survey(findings: Findings, trie: Trie, table: TextTable, quoting: number, state: number): void {
-  findings.inside.fill(0);
-  findings.exitCount = findings.reach = 0;
-  walk(findings, trie, table, quoting, !table.followers.some(isAlphanumeric), ROOT, state, 0, 0);
-  findings.reach = findings.exitCount > findings.exits.length ? UNBOUNDED : findings.reach + table.farthest;
-}
+export class Surveyor {
+  private readonly trie: Trie;
+  private readonly wordTails: Int32Array;
+  /** Most of the trie is the ends of words. They are taken in bulk if no letter or digit can end the text. */
+  private skipsWords = false;
+  private quoting = RAW;
 
-/** Most of the trie is the ends of words. They are taken in bulk if `skipsWords`: if no letter or digit can end the text. */
-function walk(
-  findings: Findings,
-  trie: Trie,
-  table: TextTable,
-  quoting: number,
-  skipsWords: boolean,
-  node: number,
-  state: number,
-  partial: number,
-  length: number,
-): void {
-  const { labels, nodes, tokens } = trie;
-  const { states } = table;
-  const record = node * NODE_SIZE;
-  const tail = nodes[record + WORD_TAIL];
-  const isWords = skipsWords && partial === 0 && tail !== NO_WORD_TAIL && (states[state + FLAGS] & TAKES_WORDS) !== 0;
-  const below = isWords ? tail & WORD_COUNT : 0;
-  setBits(findings.inside, tokens, nodes[record + FIRST_TOKEN], nodes[record + TOKENS_END] + below);
-  findings.reach = Math.max(findings.reach, length + (isWords ? tail >>> WORD_LENGTH_SHIFT : 0));
-  if (isWords) return;
+  constructor(trie: Trie) {
+    this.trie = trie;
+    this.wordTails = findWordTails(trie);
+  }
 
-  const mayEnd = partial === 0 && node !== ROOT && states[state + SHORTEST] === 0;
-  if (mayEnd && quoting === RAW && hasChildAmong(trie, node, table.followers)) addExit(findings, node);
-  const closingQuote = partial === 0 && quoting !== RAW ? quoting & 0xff : -1;
-  for (let child = nodes[record + FIRST_CHILD]; child < nodes[record + CHILDREN_END]; child++) {
-    if (labels[child] === closingQuote) {
-      if (mayEnd) addExit(findings, child);
-      continue;
+  survey(findings: Findings, table: TextTable, quoting: number, state: number): void {
+    findings.inside.fill(0);
+    findings.exitCount = findings.reach = 0;
+    this.skipsWords = !table.followers.some(isAlphanumeric);
+    this.quoting = quoting;
+    this.walk(findings, table, ROOT, state, 0, 0);
+    findings.reach = findings.exitCount > findings.exits.length ? UNBOUNDED : findings.reach + table.farthest;
+  }
+
+  private walk(
+    findings: Findings,
+    table: TextTable,
+    node: number,
+    state: number,
+    partial: number,
+    length: number,
+  ): void {
+    const { trie, quoting } = this;
+    const { labels, nodes, tokens } = trie;
+    const { states } = table;
+    const record = node * NODE_SIZE;
+    const tail = this.wordTails[node];
+    const isWords =
+      this.skipsWords && partial === 0 && tail !== NO_WORD_TAIL && (states[state + FLAGS] & TAKES_WORDS) !== 0;
+    const below = isWords ? tail & WORD_COUNT : 0;
+    setBits(findings.inside, tokens, nodes[record + FIRST_TOKEN], nodes[record + TOKENS_END] + below);
+    findings.reach = Math.max(findings.reach, length + (isWords ? tail >>> WORD_LENGTH_SHIFT : 0));
+    if (isWords) return;
+
+    const mayEnd = partial === 0 && node !== ROOT && states[state + SHORTEST] === 0;
+    if (mayEnd && quoting === RAW && hasChildAmong(trie, node, table.followers)) addExit(findings, node);
+    const closingQuote = partial === 0 && quoting !== RAW ? quoting & 0xff : -1;
+    const longer = partial === 0 ? length + 1 : length;
+    for (let child = nodes[record + FIRST_CHILD]; child < nodes[record + CHILDREN_END]; child++) {
+      if (labels[child] === closingQuote) {
+        if (mayEnd) addExit(findings, child);
+        continue;
+      }
+      const decoded = decode(partial, labels[child], quoting);
+      const target = step(states, state, decoded, 0, UNBOUNDED);
+      if (target !== NO_STATE) this.walk(findings, table, child, target, isPartial(decoded) ? decoded : 0, longer);
     }
-    const decoded = decode(partial, labels[child], quoting);
-    const target = step(states, state, decoded, 0, UNBOUNDED);
-    if (target === NO_STATE) continue;
-    walk(
-      findings,
-      trie,
-      table,
-      quoting,
-      skipsWords,
-      child,
-      target,
-      isPartial(decoded) ? decoded : 0,
-      partial === 0 ? length + 1 : length,
-    );
   }
 }
 

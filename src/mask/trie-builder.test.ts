@@ -1,22 +1,13 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { pack } from './spellings.js';
-import {
-  CHILDREN_END,
-  childOf,
-  FIRST_CHILD,
-  FIRST_TOKEN,
-  NO_WORD_TAIL,
-  NODE_SIZE,
-  TOKENS_END,
-  WORD_LENGTH_SHIFT,
-  WORD_TAIL,
-} from './trie.js';
+import { CHILDREN_END, childOf, FIRST_CHILD, FIRST_TOKEN, NODE_SIZE, TOKENS_END } from './trie.js';
 import { TrieBuilder } from './trie-builder.js';
+import { findWordTails, NO_WORD_TAIL, WORD_LENGTH_SHIFT } from './word-tails.js';
 
 // Few letters give long shared prefixes and repeats. Many give nodes with ranks.
 const wordsOf = (letters) =>
-  fc.array(fc.string({ unit: fc.constantFrom(...letters), maxLength: 9 }), { size: 'large' });
+  fc.array(fc.string({ unit: fc.constantFrom(...letters), maxLength: 12 }), { size: 'large' });
 const wordLists = fc.oneof(wordsOf('a\0'), wordsOf('ab\xff'), wordsOf('\0 "0123456789abcdefghij\xff'));
 
 function expectTrie(trie, node, members) {
@@ -30,7 +21,7 @@ function expectTrie(trie, node, members) {
     here: tokens(field(FIRST_TOKEN), field(TOKENS_END)),
     below: tokens(field(TOKENS_END), field(TOKENS_END) + below.length),
     labels: [...trie.labels.subarray(field(FIRST_CHILD), field(CHILDREN_END))],
-    tail: field(WORD_TAIL),
+    tail: trie.wordTails[node],
   }).toEqual({
     here: idsOf(members.filter(({ rest }) => !rest)),
     below: idsOf(below),
@@ -53,9 +44,10 @@ test('tries that share their arrays each hold exactly their own tokens, repeated
       const spellings = pack(words.map((word) => Buffer.from(word, 'latin1')));
       return builder.fill(builder.addRoot(), spellings, Int32Array.from(words.keys()));
     });
+    const trie = { ...builder.finish(), wordTails: findWordTails(builder) };
     for (const [index, words] of lists.entries()) {
       const members = words.map((rest, id) => ({ id, rest }));
-      expectTrie(builder.finish(), roots[index], members);
+      expectTrie(trie, roots[index], members);
     }
   });
   fc.assert(holds, { seed: 1, numRuns: 60 });

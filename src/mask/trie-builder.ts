@@ -1,20 +1,7 @@
 import { LIMITS } from '../limits.js';
-import { isAlphanumeric } from './characters.js';
 import type { Spellings } from './spellings.js';
 import { sortTokens } from './token-order.js';
-import {
-  CHILDREN_END,
-  FIRST_CHILD,
-  FIRST_TOKEN,
-  NO_WORD_TAIL,
-  NODE_SIZE,
-  RANKS,
-  TOKENS_END,
-  type Trie,
-  WORD_COUNT,
-  WORD_LENGTH_SHIFT,
-  WORD_TAIL,
-} from './trie.js';
+import { CHILDREN_END, FIRST_CHILD, FIRST_TOKEN, NODE_SIZE, RANKS, SPACED, TOKENS_END, type Trie } from './trie.js';
 
 /** Up to this many children are found by reading their labels. */
 const FEW_CHILDREN = 12;
@@ -35,9 +22,12 @@ export class TrieBuilder implements Trie {
   private nodeCount = 0;
   private tokenCount = 0;
 
+  /** The first two are ROOT and SPECIAL_ROOT. */
   addRoot(): number {
-    this.reserve(1, 0);
-    return this.nodeCount++;
+    const root = this.nodeCount;
+    this.reserve(SPACED, 0);
+    this.nodeCount += SPACED;
+    return root;
   }
 
   /**
@@ -50,14 +40,16 @@ export class TrieBuilder implements Trie {
     const first = this.nodeCount;
     const levels = levelStarts(widthChanges(spellings, order, shared), root, first);
     const end = levels[levels.length - 1];
-    this.reserve(end - first, order.length);
+    this.reserve(end + 1 - first, order.length);
     this.tokens.set(ids ? order.map((member) => ids[member]) : order, this.tokenCount);
     this.begin(root, first, this.tokenCount);
+    this.nodes[root * NODE_SIZE + CHILDREN_END] = levels[2];
+    this.nodes[end * NODE_SIZE + FIRST_CHILD] = end;
     this.place(spellings, order, shared, levels);
-    this.nodeCount = end;
+    this.nodeCount = end + 1;
     this.tokenCount += order.length;
-    this.summarise(first, end);
-    this.summarise(root, root + 1);
+    this.rankWideNodes(root, root + 1);
+    this.rankWideNodes(first, end);
     return root;
   }
 
@@ -82,49 +74,30 @@ export class TrieBuilder implements Trie {
     const { labels, nodes } = this;
     for (let at = 0, token = this.tokenCount; at < order.length; at++, token++) {
       let depth = shared[at];
-      let node = free[depth] - 1;
       for (let cursor = offsets[order[at]] + depth, end = offsets[order[at] + 1]; cursor < end; cursor++) {
-        const child = free[++depth]++;
-        nodes[node * NODE_SIZE + CHILDREN_END] = child + 1;
-        labels[child] = bytes[cursor];
-        this.begin(child, free[depth + 1], token);
-        node = child;
+        const node = free[++depth]++;
+        labels[node] = bytes[cursor];
+        this.begin(node, free[depth + 1], token);
       }
-      nodes[node * NODE_SIZE + TOKENS_END] = token + 1;
+      nodes[(free[depth] - 1) * NODE_SIZE + TOKENS_END] = token + 1;
     }
   }
 
-  /** A node with no children and no tokens yet. */
+  /** A node with no tokens yet. */
   private begin(node: number, firstChild: number, firstToken: number): void {
     const { nodes } = this;
     const record = node * NODE_SIZE;
-    nodes[record + FIRST_CHILD] = nodes[record + CHILDREN_END] = firstChild;
+    nodes[record + FIRST_CHILD] = firstChild;
     nodes[record + FIRST_TOKEN] = nodes[record + TOKENS_END] = firstToken;
   }
 
-  /** Sets RANKS and WORD_TAIL. Children come after their parents, so it works backwards. */
-  private summarise(start: number, end: number): void {
+  private rankWideNodes(start: number, end: number): void {
     const { nodes } = this;
-    for (let record = (end - 1) * NODE_SIZE; record >= start * NODE_SIZE; record -= NODE_SIZE) {
+    for (let record = start * NODE_SIZE; record < end * NODE_SIZE; record += NODE_SIZE) {
       const first = nodes[record + FIRST_CHILD];
       const last = nodes[record + CHILDREN_END];
       if (last - first > FEW_CHILDREN) nodes[record + RANKS] = this.rank(first, last);
-      nodes[record + WORD_TAIL] = this.wordTail(first, last);
     }
-  }
-
-  private wordTail(firstChild: number, childrenEnd: number): number {
-    const { nodes, labels } = this;
-    let length = 0;
-    let below = 0;
-    for (let child = firstChild; child < childrenEnd; child++) {
-      const record = child * NODE_SIZE;
-      const tail = nodes[record + WORD_TAIL];
-      below += (tail & WORD_COUNT) + nodes[record + TOKENS_END] - nodes[record + FIRST_TOKEN];
-      if (tail === NO_WORD_TAIL || below > WORD_COUNT || !isAlphanumeric(labels[child])) return NO_WORD_TAIL;
-      length = Math.max(length, (tail >>> WORD_LENGTH_SHIFT) + 1);
-    }
-    return (length << WORD_LENGTH_SHIFT) | below;
   }
 
   private rank(firstChild: number, childrenEnd: number): number {
@@ -133,7 +106,7 @@ export class TrieBuilder implements Trie {
     this.rankCount += 256;
     for (let child = firstChild; child < childrenEnd; child++) {
       const next = child + 1 < childrenEnd ? this.labels[child + 1] + 1 : 256;
-      for (let byte = this.labels[child] + 1; byte < next; byte++) this.ranks[table + byte] = child + 1 - firstChild;
+      this.ranks.fill(child + 1 - firstChild, table + this.labels[child] + 1, table + next);
     }
     return table;
   }

@@ -12,24 +12,22 @@ export interface Trie {
   readonly ranks: Uint8Array;
 }
 
-export const NODE_SIZE = 6;
+export const NODE_SIZE = 4;
 export const FIRST_CHILD = 0;
-export const CHILDREN_END = 1;
 /** The range in `tokens` of those that end at the node. Those that end below it come straight after. */
-export const FIRST_TOKEN = 2;
-export const TOKENS_END = 3;
+export const FIRST_TOKEN = 1;
+export const TOKENS_END = 2;
 /** Where the node's `ranks` start, or 0 if it has few children. */
-export const RANKS = 4;
-/** If only ASCII letters and digits lie below the node: the most of them on one path, above the number of tokens below. */
-export const WORD_TAIL = 5;
-export const WORD_LENGTH_SHIFT = 20;
-export const WORD_COUNT: number = (1 << WORD_LENGTH_SHIFT) - 1;
-export const NO_WORD_TAIL = -1;
+export const RANKS = 3;
+/** Nodes lie level by level, so one's children end where the next one's start. A spacer follows a node that has no next. */
+export const CHILDREN_END: number = NODE_SIZE + FIRST_CHILD;
+/** A node and its spacer. */
+export const SPACED = 2;
 
 /** The root of the ordinary tokens. A walk that stands here is between two tokens. */
 export const ROOT = 0;
 /** The root of the control tokens. */
-export const SPECIAL_ROOT = 1;
+export const SPECIAL_ROOT: number = ROOT + SPACED;
 export const NO_NODE = -1;
 
 /** The first child whose label is `byte` or greater, or the end of the children. */

@@ -2,7 +2,7 @@ import { ToolmaskError } from '../errors.js';
 import { LIMITS } from '../limits.js';
 import { pack, type Spellings } from './spellings.js';
 import { type StringSlice, sliceStrings } from './string-slices.js';
-import { ROOT, SPECIAL_ROOT, type Trie } from './trie.js';
+import type { Trie } from './trie.js';
 import { TrieBuilder } from './trie-builder.js';
 
 export interface VocabularyOptions {
@@ -58,9 +58,9 @@ export function indexTokens(tokens: readonly Uint8Array[], special: readonly num
   const specialIds = Int32Array.from(new Set(special)).filter((id) => kinds[id] === SPECIAL_TOKEN);
 
   const builder = new TrieBuilder();
-  for (let root = ROOT; root <= SPECIAL_ROOT; root++) builder.addRoot();
-  builder.fill(ROOT, spellings, ordinary);
-  builder.fill(SPECIAL_ROOT, spellings, specialIds);
+  const [root, specialRoot] = [builder.addRoot(), builder.addRoot()];
+  builder.fill(root, spellings, ordinary);
+  builder.fill(specialRoot, spellings, specialIds);
   const slices = sliceStrings(builder, spellings, ordinary, Math.ceil(size / 32));
   const trie = builder.finish();
   return { size, spellings, kinds, special: specialIds, longestToken, trie, slices };
