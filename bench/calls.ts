@@ -12,6 +12,7 @@ import { CONFIGURATIONS, createAsker } from './calls/configurations.js';
 import { report } from './calls/report.js';
 import { Results } from './calls/results.js';
 import { isRight } from './calls/score.js';
+import { fastStockWasm, STOCK_WASM } from './calls/stock-wasm.js';
 
 const { values } = parseArgs({
   options: {
@@ -20,6 +21,7 @@ const { values } = parseArgs({
     weights: { type: 'string', default: 'F32' },
     cases: { type: 'string', default: '40' },
     only: { type: 'string', multiple: true, default: [...CONFIGURATIONS] },
+    'fast-stock': { type: 'boolean', default: false },
     redo: { type: 'boolean', default: false },
     'one-thread': { type: 'boolean', default: false },
   },
@@ -35,7 +37,7 @@ const template = corpusPath('templates/templates/Qwen-Qwen2.5-7B-Instruct.jinja'
 if (!casesPath || !template) throw new Error(`${NO_CORPUS}.`);
 
 const cases = readCases(casesPath).slice(0, Number(values.cases));
-const results = new Results(join(CACHE, `calls/${size}-${weights}.jsonl`));
+const results = new Results(join(CACHE, `calls/${size}-${weights}${values['fast-stock'] ? '-fast-stock' : ''}.jsonl`));
 // Configurations take turns on each case, so that other work on the machine slows them alike.
 const pending = cases
   .flatMap((testCase) => configurations.map((configuration) => ({ testCase, configuration })))
@@ -43,10 +45,11 @@ const pending = cases
 
 if (pending.length > 0) {
   const model = await realModel(size, weights);
+  const stockWasm = values['fast-stock'] ? await fastStockWasm() : STOCK_WASM;
   await buildLibrary();
   await withPage(
     async (page, site) => {
-      const ask = createAsker(page, site, { model, template });
+      const ask = createAsker(page, site, { model, template, stockWasm });
       for (const { testCase, configuration } of pending) {
         const answer = await ask(configuration, testCase);
         results.set(configuration, testCase.id, answer);

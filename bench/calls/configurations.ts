@@ -1,5 +1,4 @@
 import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type { JSHandle, Page } from '@playwright/test';
 import type { Site } from '../../e2e/support/site.js';
@@ -14,6 +13,7 @@ interface Files {
   model: string;
   /** A chat template with tools, for stock wllama. */
   template: string;
+  stockWasm: string;
 }
 
 /** Puts a case to a configuration in the page. Each library loads the model when it is first needed. */
@@ -36,7 +36,7 @@ export function createAsker(
 
   return async (configuration, testCase) => {
     if (configuration === 'stock') {
-      const wasmUrl = site.fileUrl(createRequire(import.meta.url).resolve('@wllama/wllama/esm/wasm/wllama.wasm'));
+      const wasmUrl = site.fileUrl(files.stockWasm);
       stock ??= await load<Ask>('stock-page.ts', 'loadStock', modelUrl, wasmUrl, readFileSync(files.template, 'utf8'));
       return stock.evaluate((ask, testCase) => ask(testCase), testCase);
     }
