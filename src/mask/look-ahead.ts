@@ -12,6 +12,8 @@ const isZero = (word: number): boolean => word === 0;
 
 /** Finds the text that leaves no choice, so that an engine can evaluate it in one batch. */
 export class LookAhead {
+  /** A bit for each byte that may follow the last span. */
+  readonly followers: Uint32Array = new Uint32Array(8);
   private readonly frames: Frames;
   private readonly path = pathTrie(1);
   private readonly pathWalker: Walker;
@@ -34,7 +36,10 @@ export class LookAhead {
     let whole = 0;
     for (let threads = from, length = 0; ; length++) {
       this.byteWalker.fill(threads, this.nextBytes);
-      if (!this.isInsideCharacter() && !this.isInsideMarker(threads)) whole = length;
+      if (!this.isInsideCharacter() && !this.isInsideMarker(threads)) {
+        whole = length;
+        this.followers.set(this.nextBytes);
+      }
       const byte = this.onlyByte();
       if (byte < 0 || this.byteWalker.complete || length === out.length) break;
       out[length] = byte;

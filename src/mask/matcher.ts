@@ -102,6 +102,11 @@ export class TokenMatcher implements Matcher {
     return this.ahead.spell(this.threads, this.pathWalker.acceptedTokens, out);
   }
 
+  /** Whether `byte` may come after the span that `lookAhead` last wrote. */
+  mayFollowSpan(byte: number): boolean {
+    return (this.ahead.followers[byte >>> 5] & (1 << byte)) !== 0;
+  }
+
   /** Whether an end token must come next, with whitespace in its usual spelling. */
   mustEnd(): boolean {
     return this.ahead.isOver(this.threads, this.pathWalker.acceptedTokens);

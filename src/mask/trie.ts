@@ -45,6 +45,14 @@ export function childOf(trie: Trie, node: number, byte: number): number {
   return child < trie.nodes[node * NODE_SIZE + CHILDREN_END] && trie.labels[child] === byte ? child : NO_NODE;
 }
 
+/** The bytes with which ordinary tokens go on after `prefix`. */
+export function bytesAfter(trie: Trie, prefix: Uint8Array): Uint8Array {
+  let node = ROOT;
+  for (let at = 0; at < prefix.length && node !== NO_NODE; at++) node = childOf(trie, node, prefix[at]);
+  if (node === NO_NODE) return new Uint8Array(0);
+  return trie.labels.subarray(trie.nodes[node * NODE_SIZE + FIRST_CHILD], trie.nodes[node * NODE_SIZE + CHILDREN_END]);
+}
+
 /** Sets the mask's bit for each of `tokens` from `start` up to `end`. */
 export function setBits(mask: Uint32Array, tokens: Int32Array, start: number, end: number): void {
   for (let at = start; at < end; at++) mask[tokens[at] >>> 5] |= 1 << tokens[at];

@@ -66,6 +66,22 @@ describe('forcing', () => {
     );
   });
 
+  test('leaves closing brackets to the model if a further item would split them otherwise', () => {
+    const inObject = ([schema, text]) => [object({ a: schema }), `{"a": ${text}}`];
+    const inList = ([schema, text]) => [{ type: 'array', items: schema, minItems: 1, maxItems: 1 }, `[${text}]`];
+    const nestings = fc.array(fc.constantFrom(inObject, inList), { minLength: 1, maxLength: 4 });
+    fc.assert(
+      fc.property(nestings, fc.integer({ min: 1, max: 2 }), (nesting, count) => {
+        const [items, item] = nesting.reduce((inner, wrap) => wrap(inner), [{ type: 'boolean' }, 'true']);
+        const decoding = start({ type: 'array', items });
+        const wanted = encode(`[${new Array(count).fill(item).join(', ')}]`);
+        play(decoding, wanted);
+        expect(decoding.tokens.slice(0, -1)).toEqual(wanted);
+      }),
+      { seed: 1, numRuns: 200 },
+    );
+  });
+
   test('stops before a last token that could merge with what follows', () => {
     const decoding = start(object({ home_town: { type: 'string' } }));
     expect(textOf(decoding.tokens)).toBe('{"home_town":');

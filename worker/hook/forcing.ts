@@ -1,9 +1,14 @@
 import type { TokenMatcher } from '../../src/mask/matcher.js';
+import { bytesAfter } from '../../src/mask/trie.js';
 import { tokenBytes, type Vocabulary } from '../../src/mask/vocabulary.js';
 import type { Tokenizer } from './tokenizer.js';
 
 /** The most bytes that one look ahead takes. A longer span is forced in several. */
 const LOOK_AHEAD_BYTES = 4096;
+
+/** A character changes the tokens before it only this many bytes back, and not past a space. */
+const SPLIT_REACH = 32;
+const SPACE = 0x20;
 
 const ahead = new Uint8Array(LOOK_AHEAD_BYTES);
 
@@ -24,8 +29,7 @@ export function* forcedTokens(context: ForcingContext, minTokens: number): Gener
   for (let needed = minTokens; ; needed = 1) {
     const length = matcher.lookAhead(ahead);
     if (length === 0 || isContinuationByte(ahead[0])) return;
-    // A request cannot start inside a character, so a span ends on a whole one.
-    const text = new TextDecoder('utf-8', { ignoreBOM: true }).decode(ahead.subarray(0, length), { stream: true });
+    const text = textOf(ahead.subarray(0, length));
     let rest = new TextEncoder().encode(text);
     const tokens = tokenizer.continuation(text, true);
     if (tokens.length < needed) return;
@@ -35,7 +39,7 @@ export function* forcedTokens(context: ForcingContext, minTokens: number): Gener
     for (const token of tokens) {
       const bytes = tokenBytes(vocabulary, token);
       if (!startsWith(rest, bytes) || !matcher.allows(token)) break;
-      if (atCharacter && couldMerge(context, rest)) return;
+      if (atCharacter && (couldMerge(context, rest) || couldSplit(context, rest, token))) return;
       yield token;
       forced++;
       rest = rest.subarray(bytes.length);
@@ -55,6 +59,23 @@ function couldMerge({ vocabulary, mask }: ForcingContext, rest: Uint8Array): boo
     }
   }
   return false;
+}
+
+/**
+ * Whether some next character makes the tokeniser start the rest of the span with another token. `}}` may be one token
+ * before `]`, but `}` and `},` before a comma: forcing it would tell the model that the list is over.
+ */
+function couldSplit({ matcher, vocabulary, tokenizer }: ForcingContext, rest: Uint8Array, token: number): boolean {
+  if (rest.length > SPLIT_REACH || rest.includes(SPACE, 1)) return false;
+  const joiners = new Set([...rest.keys()].flatMap((start) => [...bytesAfter(vocabulary.trie, rest.subarray(start))]));
+  return [...joiners]
+    .filter((byte) => byte < 0x80 && matcher.mayFollowSpan(byte))
+    .some((byte) => tokenizer.continuation(textOf(rest) + String.fromCharCode(byte), true)[0] !== token);
+}
+
+/** A request cannot start inside a character, so the text ends on a whole one. */
+function textOf(bytes: Uint8Array): string {
+  return new TextDecoder('utf-8', { ignoreBOM: true }).decode(bytes, { stream: true });
 }
 
 function startsWith(bytes: Uint8Array, prefix: Uint8Array): boolean {
