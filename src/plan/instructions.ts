@@ -16,15 +16,26 @@ const EXAMPLE_CALL = { id: 'a1b2c3d4e', index: 0, name: 'tool_name', input: { ar
 export function describeTools(definitions: readonly ToolDefinition[], format: Format): string {
   const functions = definitions.map((definition) => definition.function);
   if (format.toolList) return trusted(format.toolList[0]) + writeValue(functions) + trusted(format.toolList[1]);
-  const list = functions.map((each) => writeValue(each)).join('\n');
-  const example = writeCalls(format.forms[0], [EXAMPLE_CALL], trusted);
-  return `You have these tools:\n${list}\n\nIf the request needs a tool, reply:\n${example}`;
+  return `${listTools(definitions)}If the request needs a tool, reply:\n${exampleCall(format)}`;
 }
 
+/**
+ * Without the first sentence, a small model calls a tool that does not fit. With "text" shown first, it never calls.
+ * `describeResults` repeats the words before the "text" example, which is what makes it stop calling.
+ */
 export function describeEnvelope(definitions: readonly ToolDefinition[], refusals: boolean): string {
-  const lead = definitions.length > 0 ? `${describeTools(definitions, ENVELOPE)}\nIf no tool fits, answer` : 'Answer';
+  const choice = 'Answer in "text" or call tools. If a tool does just what the user asks, call it, once for each item:';
+  const offer = `${listTools(definitions)}${choice}\n${exampleCall(ENVELOPE)}\nIf no tool fits, answer`;
   const refusal = refusals ? '\nIf you must refuse, reply:\n{"refusal": "..."}' : '';
-  return `${lead} the user in "text":\n{"text": "..."}${refusal}`;
+  return `${definitions.length > 0 ? offer : 'Answer'} the user in "text":\n{"text": "..."}${refusal}`;
+}
+
+function listTools(definitions: readonly ToolDefinition[]): string {
+  return `You have these tools:\n${definitions.map((definition) => writeValue(definition.function)).join('\n')}\n\n`;
+}
+
+function exampleCall(format: Format): string {
+  return writeCalls(format.forms[0], [EXAMPLE_CALL], trusted);
 }
 
 /** Tools' results, as a user turn. Without the last line, a small model in the envelope repeats its call for ever. */
