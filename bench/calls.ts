@@ -2,6 +2,7 @@
 // with its mask off, and with stock wllama's own tool calling. docs/development.md lists the options.
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
+import { STOCK_WASM } from '../e2e/engine/stock-urls.js';
 import { withPage } from '../e2e/support/with-page.js';
 import buildLibrary from '../scripts/build-library.js';
 import { corpusPath, NO_CORPUS } from '../scripts/corpus.js';
@@ -12,7 +13,7 @@ import { CONFIGURATIONS, createAsker } from './calls/configurations.js';
 import { report } from './calls/report.js';
 import { Results } from './calls/results.js';
 import { isRight } from './calls/score.js';
-import { fastStockWasm, STOCK_WASM } from './calls/stock-wasm.js';
+import { fastStockWasm } from './calls/stock-wasm.js';
 
 const { values } = parseArgs({
   options: {

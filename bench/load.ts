@@ -5,11 +5,11 @@ import { createReadStream, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import type { Page } from '@playwright/test';
+import { STOCK_WASM } from '../e2e/engine/stock-urls.js';
 import type { Site } from '../e2e/support/site.js';
 import { withPage } from '../e2e/support/with-page.js';
 import buildLibrary from '../scripts/build-library.js';
 import { randomModel } from '../scripts/models/index.js';
-import { ROOT } from '../scripts/paths.js';
 import { peakGrowth } from './load/memory.js';
 import type * as InPage from './load/page.js';
 
@@ -17,7 +17,6 @@ const FIRST_LOAD_TARGET = 1.25;
 const CACHED_LOAD_TARGET = 1.1;
 /** Extra memory for each extra byte of the file. A download held in memory would score 1. */
 const MEMORY_SLOPE_TARGET = 0.1;
-const STOCK_WASM = join(ROOT, 'node_modules/@wllama/wllama/esm/wasm/wllama.wasm');
 
 const CONTENDERS = {
   wllama: { library: 'wllama', hashed: false },

@@ -1,11 +1,9 @@
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
-import { createRequire } from 'node:module';
 import { join } from 'node:path';
+import { STOCK_WASM } from '../../e2e/engine/stock-urls.js';
 import { CACHE } from '../../scripts/paths.js';
 import { vectoriseQ8Dot } from '../../worker/build/q8-kernel.js';
 import { WasmModule } from '../../worker/build/wasm-module.js';
-
-export const STOCK_WASM: string = createRequire(import.meta.url).resolve('@wllama/wllama/esm/wasm/wllama.wasm');
 
 /** Stock wllama's wasm with toolmask's Q8_0 kernel and no other change. It gives the same answers, sooner. */
 export async function fastStockWasm(): Promise<string> {

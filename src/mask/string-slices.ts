@@ -142,7 +142,6 @@ function readToken({ bytes, offsets }: Spellings, id: number, depth: number, clo
         return 0;
       }
       length++;
-      if (byte >= 0x20 && byte < 0x80 && byte !== BACKSLASH) continue;
     }
     const decoded = decode(partial, byte, JSON_QUOTED);
     partial = isPartial(decoded) ? decoded : 0;

@@ -20,7 +20,7 @@ export function describeTools(definitions: readonly ToolDefinition[], format: Fo
 }
 
 /**
- * Without the first sentence, a small model calls a tool that does not fit. With "text" shown first, it never calls.
+ * Without the first sentence, a small model calls a tool that does not fit. With "text" shown first, it calls too seldom.
  * `describeResults` repeats the words before the "text" example, which is what makes it stop calling.
  */
 export function describeEnvelope(definitions: readonly ToolDefinition[], refusals: boolean): string {
