@@ -6,7 +6,7 @@ import { STOCK_WASM } from '../e2e/engine/stock-urls.js';
 import { withPage } from '../e2e/support/with-page.js';
 import buildLibrary from '../scripts/build-library.js';
 import { corpusPath, NO_CORPUS } from '../scripts/corpus.js';
-import { MODEL_SIZES, realModel, WEIGHT_TYPES } from '../scripts/models/index.js';
+import { MODEL_NAMES, realModel, WEIGHT_TYPES } from '../scripts/models/index.js';
 import { CACHE } from '../scripts/paths.js';
 import { readCases } from './calls/cases.js';
 import { CONFIGURATIONS, createAsker } from './calls/configurations.js';
@@ -17,9 +17,8 @@ import { fastStockWasm } from './calls/stock-wasm.js';
 
 const { values } = parseArgs({
   options: {
-    model: { type: 'string', default: '360M' },
-    // On a CPU, stock wllama reads a prompt faster with unquantised weights.
-    weights: { type: 'string', default: 'F32' },
+    model: { type: 'string', default: 'Granite-4.0-350M' },
+    weights: { type: 'string', default: 'Q8_0' },
     cases: { type: 'string', default: '40' },
     only: { type: 'string', multiple: true, default: [...CONFIGURATIONS] },
     'fast-stock': { type: 'boolean', default: false },
@@ -27,25 +26,27 @@ const { values } = parseArgs({
     'one-thread': { type: 'boolean', default: false },
   },
 });
-const size = oneOf(MODEL_SIZES, values.model);
+const name = oneOf(MODEL_NAMES, values.model);
 const weights = oneOf(WEIGHT_TYPES, values.weights);
-const configurations = values.only.map((name) => oneOf(CONFIGURATIONS, name));
+const configurations = values.only.map((each) => oneOf(CONFIGURATIONS, each));
 if (!/^[1-9]\d*$/.test(values.cases)) throw new Error(`--cases takes a count, not ${values.cases}.`);
 
 const casesPath = corpusPath('bfcl/cases.jsonl');
+if (!casesPath) throw new Error(`${NO_CORPUS}.`);
 // SmolLM2's own template drops tools, so stock wllama would never see them. Qwen2.5's is the same ChatML, with tools.
-const template = corpusPath('templates/templates/Qwen-Qwen2.5-7B-Instruct.jinja');
-if (!casesPath || !template) throw new Error(`${NO_CORPUS}.`);
+const template = name.startsWith('SmolLM2')
+  ? corpusPath('templates/templates/Qwen-Qwen2.5-7B-Instruct.jinja')
+  : undefined;
 
 const cases = readCases(casesPath).slice(0, Number(values.cases));
-const results = new Results(join(CACHE, `calls/${size}-${weights}${values['fast-stock'] ? '-fast-stock' : ''}.jsonl`));
+const results = new Results(join(CACHE, `calls/${name}-${weights}${values['fast-stock'] ? '-fast-stock' : ''}.jsonl`));
 // Configurations take turns on each case, so that other work on the machine slows them alike.
 const pending = cases
   .flatMap((testCase) => configurations.map((configuration) => ({ testCase, configuration })))
   .filter(({ testCase, configuration }) => values.redo || !results.get(configuration, testCase.id));
 
 if (pending.length > 0) {
-  const model = await realModel(size, weights);
+  const model = await realModel(name, weights);
   const stockWasm = values['fast-stock'] ? await fastStockWasm() : STOCK_WASM;
   await buildLibrary();
   await withPage(

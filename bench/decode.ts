@@ -4,9 +4,10 @@ import { parseArgs } from 'node:util';
 import { stockUrls } from '../e2e/engine/stock-urls.js';
 import { withPage } from '../e2e/support/with-page.js';
 import buildLibrary from '../scripts/build-library.js';
-import { MODEL_SIZES, realModel } from '../scripts/models/index.js';
+import { MODEL_NAMES, realModel } from '../scripts/models/index.js';
 import { measureAllocations } from './decode/allocation.js';
 import type * as InPage from './decode/page.js';
+import { median } from './statistics.js';
 
 const STEP_TARGET = 1.05;
 const CALL_TARGET = 1.2;
@@ -23,12 +24,12 @@ const STEP_CONTENDERS: InPage.StepContender[] = [
 const { values } = parseArgs({
   options: {
     rounds: { type: 'string', default: '4' },
-    model: { type: 'string', default: '135M' },
+    model: { type: 'string', default: 'SmolLM2-135M' },
     'one-thread': { type: 'boolean', default: false },
   },
 });
-const size = MODEL_SIZES.find((size) => size === values.model);
-if (!size) throw new Error(`--model takes one of ${MODEL_SIZES.join(', ')}.`);
+const model = MODEL_NAMES.find((name) => name === values.model);
+if (!model) throw new Error(`--model takes one of ${MODEL_NAMES.join(', ')}.`);
 if (!/^[1-9]\d*$/.test(values.rounds)) throw new Error(`--rounds takes a count, not ${values.rounds}.`);
 const rounds = Number(values.rounds);
 
@@ -39,7 +40,7 @@ type Call = <Name extends 'load' | 'timeSteps' | 'timeCall'>(
 ) => Promise<Awaited<ReturnType<Page[Name]>>>;
 
 await buildLibrary();
-const modelPath = await realModel(size);
+const modelPath = await realModel(model);
 const met = [await checkAllocations()];
 await withPage(
   async (page, site) => {
@@ -51,7 +52,7 @@ await withPage(
         values as unknown[],
       ] as const);
     const { device, threads } = await call('load', site.fileUrl(modelPath), (await stockUrls(site)).wasm);
-    console.log(`SmolLM2-${size} Q8_0 on ${device}, threads: ${threads}. The engines take turns, ${rounds} times.`);
+    console.log(`${model} Q8_0 on ${device}, threads: ${threads}. The engines take turns, ${rounds} times.`);
     met.push(await compareSteps(call), await compareCalls(call));
   },
   { isolated: !values['one-thread'] },
@@ -115,10 +116,6 @@ async function compareCalls(call: Call): Promise<boolean> {
 
 function sum(numbers: readonly number[]): number {
   return numbers.reduce((total, number) => total + number, 0);
-}
-
-function median(numbers: readonly number[]): number {
-  return numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
 }
 
 function round(number: number): number {

@@ -21,7 +21,7 @@ test("the README's example calls the tool and answers from its result", async ({
       const result = await chat.send('What is the weather in Zagreb?', { temperature: 0, maxTokens: 100 }).result;
       return { ...result, messages: chat.messages };
     },
-    site.fileUrl(await realModel('135M')),
+    site.fileUrl(await realModel('SmolLM2-135M')),
   );
 
   for (const { role, content, tool_calls = [] } of messages) {
@@ -72,7 +72,7 @@ const TEMPTATIONS = {
 test('the mask holds each constraint that the prompt tempts the model to break', async ({ page, site }) => {
   const model = await page.evaluateHandle(
     (url) => window.toolmask.loadModel(url),
-    site.fileUrl(await realModel('135M')),
+    site.fileUrl(await realModel('SmolLM2-135M')),
   );
   const attempt = (temptation, constrain) =>
     model.evaluate(

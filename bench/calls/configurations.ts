@@ -11,8 +11,8 @@ export type Configuration = (typeof CONFIGURATIONS)[number];
 
 interface Files {
   model: string;
-  /** A chat template with tools, for stock wllama. */
-  template: string;
+  /** A chat template for stock wllama, where the model's own has no tools. */
+  template: string | undefined;
   stockWasm: string;
 }
 
@@ -37,7 +37,8 @@ export function createAsker(
   return async (configuration, testCase) => {
     if (configuration === 'stock') {
       const wasmUrl = site.fileUrl(files.stockWasm);
-      stock ??= await load<Ask>('stock-page.ts', 'loadStock', modelUrl, wasmUrl, readFileSync(files.template, 'utf8'));
+      const template = files.template ? [readFileSync(files.template, 'utf8')] : [];
+      stock ??= await load<Ask>('stock-page.ts', 'loadStock', modelUrl, wasmUrl, ...template);
       return stock.evaluate((ask, testCase) => ask(testCase), testCase);
     }
     toolmask ??= await load<(constrain: boolean) => Ask>('toolmask-page.ts', 'loadToolmask', modelUrl);

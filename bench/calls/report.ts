@@ -13,7 +13,7 @@ interface Graded extends Answer {
 export function report(cases: readonly Case[], results: Results): boolean {
   const shared = cases.filter(({ id }) => CONFIGURATIONS.every((configuration) => results.get(configuration, id)));
   console.log(`\n${shared.length} of ${cases.length} cases are answered by every configuration.`);
-  if (shared.length === 0) return true;
+  if (shared.length === 0) return false;
   const grade = (configuration: Configuration): Graded[] =>
     shared.map((testCase) => {
       const answer = results.get(configuration, testCase.id) as Answer;

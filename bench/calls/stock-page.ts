@@ -2,8 +2,8 @@ import { type ChatCompletionTool, Wllama } from '@wllama/wllama';
 import type { Answer } from './score.js';
 import { type Ask, CONTEXT_SIZE, MAX_TOKENS } from './settings.js';
 
-/** Stock wllama's own tool calling: llama.cpp derives a prompt, a grammar and a parser from `template`. */
-export async function loadStock(modelUrl: string, wasmUrl: string, template: string): Promise<Ask> {
+/** Stock wllama's own tool calling: llama.cpp derives a prompt, a grammar and a parser from the chat template. */
+export async function loadStock(modelUrl: string, wasmUrl: string, template?: string): Promise<Ask> {
   const wllama = new Wllama({ default: wasmUrl }, { suppressNativeLog: true });
   await wllama.loadModelFromUrl(modelUrl, {
     n_ctx: CONTEXT_SIZE,
@@ -13,13 +13,12 @@ export async function loadStock(modelUrl: string, wasmUrl: string, template: str
     jinja: true,
     chat_template: template,
   });
+  // A borrowed template's default system text would give the model another's name.
+  const system = template ? [{ role: 'system' as const, content: 'You are a helpful assistant.' }] : [];
   return async ({ question, tools }) => {
     const start = performance.now();
     const request = {
-      messages: [
-        { role: 'system' as const, content: 'You are a helpful assistant.' },
-        { role: 'user' as const, content: question },
-      ],
+      messages: [...system, { role: 'user' as const, content: question }],
       tools: tools.map((definition) => ({ type: 'function', function: definition }) as unknown as ChatCompletionTool),
       parallel_tool_calls: true,
       temperature: 0,

@@ -1,2 +1,3 @@
+export { WEIGHT_TYPES } from './convert.js';
 export { type RandomModelOptions, randomModel } from './random-model.js';
-export { MODEL_SIZES, type ModelSize, realModel, WEIGHT_TYPES } from './real-model.js';
+export { MODEL_NAMES, ModelUnavailableError, realModel } from './real-model.js';
