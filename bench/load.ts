@@ -12,6 +12,7 @@ import buildLibrary from '../scripts/build-library.js';
 import { randomModel } from '../scripts/models/index.js';
 import { peakGrowth } from './load/memory.js';
 import type * as InPage from './load/page.js';
+import { median } from './statistics.js';
 
 const FIRST_LOAD_TARGET = 1.25;
 const CACHED_LOAD_TARGET = 1.1;
@@ -135,11 +136,6 @@ async function describe(path: string): Promise<ModelFile> {
 
 function printTable(row: (name: Contender) => Record<string, number>): void {
   console.table(Object.fromEntries(NAMES.map((name) => [name, row(name)])));
-}
-
-function median(numbers: readonly number[]): number {
-  const sorted = numbers.toSorted((a, b) => a - b);
-  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
 }
 
 function megabytes(bytes: number): number {

@@ -12,6 +12,7 @@ import { prepareSteps, type Timings, timeToolmask, timeXGrammar } from './mask/m
 import { requireXGrammar, timeLlguidance, XGRAMMAR_SCRIPT } from './mask/peers.js';
 import { measureGrowth } from './mask/scaling.js';
 import { readWork } from './mask/work.js';
+import { percentile } from './statistics.js';
 
 const corpus = corpusPath('schemas/schemas.jsonl');
 if (!corpus) throw new Error(NO_CORPUS);
@@ -23,9 +24,6 @@ function check(name: string, value: number, limit: number, kind: 'target' | 'goa
   console.log(`${name}: ${value.toFixed(3)} (${kind}: at most ${limit}) ${value <= limit ? 'met' : 'MISSED'}`);
   if (!(value <= limit) && kind === 'target') process.exitCode = 1;
 }
-
-const percentile = (values: number[], share: number): number =>
-  values.toSorted((a, b) => a - b)[Math.floor(share * (values.length - 1))];
 
 /** Only the cases that both engines take are compared. */
 function compare(title: string, ours: Timings, peer: Timings): Record<'setUp' | 'first' | 'mean' | 'p99', number> {

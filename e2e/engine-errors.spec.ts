@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { randomModel } from '../scripts/models/index.js';
 import { DIST } from '../scripts/paths.js';
 import { expect, SMALL, test, VALID_TIDE } from './engine/fixtures.js';
+import { STOCK_WASM } from './engine/stock-urls.js';
 import { mockThreads } from './engine/threads.js';
 import { STRICT_CSP, startServer } from './support/server.js';
 
@@ -64,7 +64,7 @@ test('a context that does not fit in memory says so', async ({ page, site }) => 
 });
 
 test('a wasm file that is missing, a web page or wllama’s own is named', async ({ page, site, smallModelUrl }) => {
-  const stock = readFileSync(createRequire(import.meta.url).resolve('@wllama/wllama/esm/wasm/wllama.wasm'));
+  const stock = readFileSync(STOCK_WASM);
   for (const [status, body] of [
     [404, 'gone'],
     [200, '<html>app shell</html>'],

@@ -1,4 +1,5 @@
 import type * as Core from '../../src/core.js';
+import { median } from '../statistics.js';
 
 const TEMPLATE =
   '{% for m in messages %}{{ m.content }}{% endfor %}{% for t in tools %}{{ t | tojson }}{% endfor %}<tool_call>';
@@ -101,5 +102,5 @@ function keptMemory(job: () => object): number {
 }
 
 function medianOf(rounds: number, measure: () => number): number {
-  return Array.from({ length: rounds }, measure).sort((a, b) => a - b)[rounds >> 1];
+  return median(Array.from({ length: rounds }, measure));
 }
