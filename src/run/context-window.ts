@@ -3,8 +3,10 @@ import type { EngineTurn } from './engine.js';
 
 interface FitRequest<Turn> {
   readonly messages: readonly Message[];
-  /** The tokens to leave free for the reply, if dropping exchanges can free them. */
+  /** The tokens to leave free for the reply, up to half of those that dropping every old exchange would leave. */
   readonly room: number;
+  /** The tokens to leave free even at the cost of every old exchange, since the reply is known to be long. */
+  readonly neededRoom: number;
   build(kept: readonly Message[]): Turn;
   count(turn: Turn): Promise<number>;
 }
@@ -26,23 +28,37 @@ export class ContextWindow {
     return this.#laterCuts(messages).length > 0;
   }
 
+  /** Returns a function that puts the cut back where it is now, and gives its index if that moved it. */
+  checkpoint(messages: readonly Message[]): () => number | undefined {
+    const cut = this.#cut;
+    return () => {
+      if (this.#cut === cut) return undefined;
+      this.#cut = cut;
+      return this.#currentCut(messages);
+    };
+  }
+
   /** `dropped` is set if the cut moved. A turn that cannot fit is returned at its smallest, for the engine to refuse. */
   async fit<Turn extends EngineTurn>(request: FitRequest<Turn>): Promise<{ turn: Turn; dropped?: number }> {
-    const { messages, room, build, count } = request;
+    const { messages, room, neededRoom, build, count } = request;
     const cutAt = (cut: number) =>
       build(messages.filter(({ role }, index) => index >= cut || role === 'system' || role === 'developer'));
-    const limit = this.#size - room;
 
     const current = cutAt(this.#currentCut(messages));
     const cuts = this.#laterCuts(messages);
-    if (cuts.length === 0 || (await count(current)) <= limit) return { turn: current };
+    if (cuts.length === 0) return { turn: current };
+    const free = this.#size - (await count(current));
+    if (free >= Math.max(room, neededRoom)) return { turn: current };
 
     let high = cuts.length - 1;
     let turn = cutAt(cuts[high]);
     const least = await count(turn);
     if (least >= this.#size) return { turn };
 
-    const target = (least + limit) / 2;
+    const reserved = Math.max(Math.min(room, (this.#size - least) / 2), neededRoom);
+    if (free >= reserved) return { turn: current };
+
+    const target = (least + this.#size - reserved) / 2;
     for (let low = 0; low < high; ) {
       const middle = (low + high) >> 1;
       const candidate = cutAt(cuts[middle]);

@@ -1,4 +1,4 @@
-import type { ToolmaskError } from '../errors.js';
+import { ToolmaskError } from '../errors.js';
 import { compilePlan } from '../plan/plan.js';
 import type { Outcome } from '../plan/reader.js';
 import type { Tools } from '../plan/tool.js';
@@ -39,6 +39,18 @@ const REPLY_SHARE = 1 / 4;
 
 /** Generates until the model writes a whole, valid turn. Nothing is run, and the history is left alone. */
 export async function takeTurn(run: RunContext, toolChoice: SendOptions['toolChoice']): Promise<Reply> {
+  const undoCuts = run.window.checkpoint(run.history.messages);
+  try {
+    return await attemptTurn(run, toolChoice);
+  } catch (thrown) {
+    // What was dropped for a reply that never fitted is not lost to later runs.
+    const dropped = thrown instanceof ToolmaskError && thrown.code === 'context-overflow' ? undoCuts() : undefined;
+    if (dropped !== undefined) run.emit({ type: 'overflow', dropped });
+    throw thrown;
+  }
+}
+
+async function attemptTurn(run: RunContext, toolChoice: SendOptions['toolChoice']): Promise<Reply> {
   const { host, settings, options, signal, progress, emit } = run;
   const { engine, template } = host;
   const { maxCalls, maxTokens, thinking } = options;
@@ -52,10 +64,10 @@ export async function takeTurn(run: RunContext, toolChoice: SendOptions['toolCho
   const build = (kept: readonly Message[]) =>
     plan.createTurn({ messages: [...system, ...kept, ...retries.feedback], toolChoice, maxCalls, thinking });
   const mayDrop = settings.overflow !== 'fail';
-  let room = Math.min(maxTokens ?? Infinity, Math.ceil(engine.contextSize * REPLY_SHARE));
+  let neededRoom = 0;
 
   for (;;) {
-    const turn = mayDrop ? await fitTurn(run, messages, room, build) : build(messages);
+    const turn = mayDrop ? await fitTurn(run, messages, neededRoom, build) : build(messages);
     throwIfStopped(signal);
     const generation = generate(engine, turn, { ...options, signal });
     progress.text = '';
@@ -69,9 +81,10 @@ export async function takeTurn(run: RunContext, toolChoice: SendOptions['toolCho
     let error: ToolmaskError;
     if (finish === 'length') {
       error = lengthError(usage, engine.contextSize, maxTokens);
-      const roomToGain = error.code === 'context-overflow' && mayDrop && run.window.canDropMore(messages);
-      if (!roomToGain || !retries.take()) throw error;
-      room = Math.max(room, 2 * usage.generatedTokens);
+      // A reply that is longer than its prompt has little to gain from a shorter one, and is most often a loop.
+      const roomToGain = mayDrop && run.window.canDropMore(messages) && usage.generatedTokens < usage.promptTokens;
+      if (error.code !== 'context-overflow' || !roomToGain || !retries.take()) throw error;
+      neededRoom = 2 * usage.generatedTokens;
     } else if (outcome.type === 'invalid') {
       error = outcome.error;
       retries.rejectReply(error);
@@ -90,13 +103,14 @@ export async function takeTurn(run: RunContext, toolChoice: SendOptions['toolCho
 }
 
 async function fitTurn(
-  { host, window, signal, emit }: RunContext,
+  { host, window, options, signal, emit }: RunContext,
   messages: readonly Message[],
-  room: number,
+  neededRoom: number,
   build: (kept: readonly Message[]) => Turn,
 ): Promise<Turn> {
   const count = (turn: Turn) => unlessStopped(signal, host.engine.countTokens(turn));
-  const { turn, dropped } = await window.fit({ messages, room, build, count });
+  const room = Math.min(options.maxTokens ?? Infinity, Math.ceil(host.engine.contextSize * REPLY_SHARE));
+  const { turn, dropped } = await window.fit({ messages, room, neededRoom, build, count });
   if (dropped) emit({ type: 'overflow', dropped });
   return turn;
 }
