@@ -1,4 +1,5 @@
 import { ToolmaskError } from '../errors.js';
+import { isContent } from '../template/conversation.js';
 import type { Content, ContentPart, Message } from '../template/messages.js';
 
 const toParts = (content: Content): ContentPart[] =>
@@ -28,6 +29,5 @@ export function imagesOf(messages: readonly Message[]): string[] {
 /** A result that was left as a value goes to the model as JSON. */
 export function withTextResult(message: Message): Message {
   const content: unknown = message.content ?? '';
-  const isContent = typeof content === 'string' || Array.isArray(content);
-  return message.role !== 'tool' || isContent ? message : { ...message, content: JSON.stringify(content) };
+  return message.role !== 'tool' || isContent(content) ? message : { ...message, content: JSON.stringify(content) };
 }

@@ -4,7 +4,7 @@ import type { Tools } from '../plan/tool.js';
 import type { Content, Message } from '../template/messages.js';
 import { ContextWindow } from './context-window.js';
 import type { Run, RunEvent, RunResult } from './events.js';
-import { checkMessages, type History, userMessage } from './history.js';
+import { checkMessages, type History, reusingUnchanged, userMessage, withAllResults } from './history.js';
 import type { Host } from './host.js';
 import { loop } from './loop.js';
 import { CHAT_RULES, type ChatOptions, checkOptions, SEND_RULES, type SendOptions } from './options.js';
@@ -83,7 +83,7 @@ export function createChat(host: Host, chatOptions?: ChatOptions): Chat {
       return history.messages;
     },
     set messages(assigned) {
-      history.messages = checkMessages(assigned);
+      history.messages = reusingUnchanged(checkMessages(assigned), history.messages);
     },
     send(content, options) {
       const started: Run = startStream((emit) => run(content, options, emit));
@@ -96,13 +96,16 @@ export function createChat(host: Host, chatOptions?: ChatOptions): Chat {
 
 async function answer(run: RunContext, message: Message): ReturnType<typeof loop> {
   const { history, progress } = run;
-  history.messages = [...history.messages, message];
+  const earlier = new Set(history.messages);
+  history.messages = withAllResults([...history.messages, message]);
+  // The message, and the results that cancel any calls that were waiting.
+  const added = history.messages.filter((each) => !earlier.has(each));
   try {
     return await loop(run, false);
   } catch (thrown) {
     const unread = progress.usage.promptTokens === 0;
     if (unread && thrown instanceof ToolmaskError && REFUSED_MESSAGE.includes(thrown.code)) {
-      history.messages = history.messages.filter((kept) => kept !== message);
+      history.messages = history.messages.filter((kept) => !added.includes(kept));
     }
     throw thrown;
   }

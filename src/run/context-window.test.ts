@@ -107,6 +107,44 @@ describe('drop-oldest', () => {
     ]);
     expect(await run.result).toMatchObject({ status: 'answered', text: long });
   });
+
+  it.each([
+    { earlier: 2, tries: 1, cuts: [] },
+    { earlier: 13, tries: 2, cuts: [24, 0] },
+  ])('loses none of $earlier exchanges to a reply that never ends', async ({ earlier, tries, cuts }) => {
+    const { model, prompts } = scripted((prompt) => (prompt.includes('Short') ? 'ok' : endless), { contextSize: 2000 });
+    const chat = model.chat({ messages: exchanges(earlier) });
+    const run = chat.send('Loop');
+    expect(ofType(await collect(run), 'overflow').map(({ dropped }) => dropped)).toEqual(cuts);
+    expect((await run.result).error.code).toBe('context-overflow');
+    expect(prompts).toHaveLength(tries);
+    await chat.send('Short').result;
+    expect(prompts.at(-1)).toContain('Question 0.');
+  });
+
+  it.each([2900, 3100, 3400])('shares what system text of %i tokens leaves with the history', async (length) => {
+    const { model, prompts } = scripted(() => 'ok', { contextSize: 4096 });
+    const chat = model.chat({ system: 's'.repeat(length), messages: exchanges(2) });
+    await chat.send('Last').result;
+    expect(prompts[0]).toContain('Question 0.');
+    for (let i = 0; i < 20; i++) await chat.send('More').result;
+    expect(Math.max(...prompts.map((prompt) => prompt.length))).toBeLessThan((4096 + length + 100) / 2);
+  });
+
+  it('keeps its cut when the history is replaced by a copy', async () => {
+    const cutsWith = async (copy) => {
+      const chat = scripted(() => 'ok', { contextSize: 2000 }).model.chat();
+      const cuts = [];
+      for (let i = 0; i < 40; i++) {
+        cuts.push(...ofType(await collect(chat.send(`Question ${i}.`)), 'overflow'));
+        chat.messages = copy(chat.messages);
+      }
+      return cuts;
+    };
+    const cuts = await cutsWith((messages) => messages);
+    expect(cuts.length).toBeGreaterThan(0);
+    expect(await cutsWith(structuredClone)).toEqual(cuts);
+  });
 });
 
 it("drops nothing with overflow: 'fail'", async () => {

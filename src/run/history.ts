@@ -1,5 +1,6 @@
 import { ToolmaskError } from '../errors.js';
 import { isObject } from '../schema/json.js';
+import { stringify } from '../template/conversation.js';
 import type { Content, ContentPart, Message, ToolCall, ToolMessage, UserMessage } from '../template/messages.js';
 
 /** A chat's messages. Each change makes a new array, so that a UI can compare by identity. */
@@ -52,6 +53,14 @@ export function checkMessages(messages: readonly Message[]): readonly Message[] 
   return [...messages];
 }
 
+/** A run and the context window know messages by identity, which a copy from a store or from JSON must not break. */
+export function reusingUnchanged(assigned: readonly Message[], present: readonly Message[]): readonly Message[] {
+  return assigned.map((message, index) => {
+    const earlier = present[index];
+    return earlier && earlier !== message && stringify(earlier) === stringify(message) ? earlier : message;
+  });
+}
+
 export function errorResult(id: string, problem: string): ToolMessage {
   return { role: 'tool', tool_call_id: id, content: `Error: ${problem}` };
 }
@@ -69,20 +78,25 @@ export interface Step {
 
 function stepsOf(messages: readonly Message[]): Step[] {
   const steps: Step[] = [];
+  // A message that was queued behind a pause cancels its calls, while the app may still be asking its user about them.
+  const cancelled = new Map<string | undefined, Pairing>();
   for (const [index, message] of messages.entries()) {
     if (message.role !== 'tool') {
       const calls = message.role === 'assistant' ? (message.tool_calls ?? []) : [];
       steps.push({ message, pairings: calls.map((call) => ({ call })) });
       continue;
     }
-    const pairing = steps.at(-1)?.pairings.find(({ call, result }) => !result && call.id === message.tool_call_id);
+    const id = message.tool_call_id;
+    const pairing = steps.at(-1)?.pairings.find(({ call, result }) => !result && call.id === id) ?? cancelled.get(id);
     if (!pairing) {
       throw invalid(
-        `Message ${index} is the result of the call "${message.tool_call_id}", but no such call is waiting for one. ` +
+        `Message ${index} is the result of the call "${id}", but no such call is waiting for one. ` +
           'Put each result once, after the assistant message that holds its call, with that id as its `tool_call_id`.',
       );
     }
     pairing.result = message;
+    if (message.content === errorResult(id, NOT_RUN).content) cancelled.set(id, pairing);
+    else cancelled.delete(id);
   }
   return steps;
 }

@@ -22,6 +22,7 @@ export async function loop(run: RunContext, resume: boolean): Promise<'answered'
     history.messages = withAllResults(history.messages);
     const reply = await takeTurn(run, turn === 0 || toolChoice === 'none' ? toolChoice : 'auto');
     if (reply.type !== 'calls') {
+      throwIfStopped(signal);
       history.messages = [...history.messages, reply.message];
       emit({ type: 'turn-end', messages: history.messages });
       return reply.type === 'answer' ? 'answered' : 'refused';

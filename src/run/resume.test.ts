@@ -75,6 +75,56 @@ describe('a call to a tool with no handler', () => {
     expect(execute).toHaveBeenCalledTimes(1);
   });
 
+  it('still waits after a new message that is refused', async () => {
+    const { chat, id } = await paused();
+    const before = chat.messages;
+    expect((await chat.send('y'.repeat(200_000)).result).error.code).toBe('context-overflow');
+    expect(chat.messages).toEqual(before);
+    chat.messages = [...chat.messages, answer(id, 'erased')];
+    expect((await chat.send(null).result).status).toBe('answered');
+    expect(results(chat)).toEqual(['logged a', 'erased', 'logged b']);
+  });
+
+  it('takes its result, once, after a queued message has cancelled it', async () => {
+    const { model, prompts } = scripted([call('erase'), 'Welcome.', 'Erased.']);
+    const chat = model.chat({ tools: { erase: tool({}) } });
+    const [{ calls }] = await Promise.all([chat.send('Erase it').result, chat.send('Thanks').result]);
+    chat.messages = [...chat.messages, answer(calls[0].id, 'erased')];
+    expect((await chat.send(null).result).status).toBe('answered');
+    expect(roles(chat)).toBe('user assistant tool user assistant assistant');
+    expect(results(chat)).toEqual(['erased']);
+    expect(prompts[2]).not.toContain('cancelled');
+    chat.messages = [...chat.messages, answer(calls[0].id, 'erased again')];
+    expect((await chat.send(null).result).error.code).toBe('invalid-message');
+  });
+
+  it('records the turn once if a handler behind it replaces the history by a copy', async () => {
+    const { chat, id, execute } = await paused();
+    execute.mockImplementation(() => {
+      chat.messages = structuredClone(chat.messages);
+      return 'copied';
+    });
+    chat.messages = [...chat.messages, answer(id, 'erased')];
+    await chat.send(null).result;
+    expect(roles(chat)).toBe('user assistant tool tool tool assistant');
+    expect(results(chat)).toEqual(['logged a', 'erased', 'copied']);
+  });
+
+  it.each([[{ id: 1 }], [[{ id: 1, type: 'invoice' }]], [['a']], [[]]])('takes %j as a result', async (value) => {
+    const { chat, id, prompts } = await paused();
+    chat.messages = [...chat.messages, answer(id, value)];
+    expect((await chat.send(null).result).status).toBe('answered');
+    expect(prompts[1]).toContain(`\n${JSON.stringify(value)}<|im_end|>`);
+  });
+
+  it("runs a stored call whose arguments are a reactive store's proxy", async () => {
+    const { chat, id } = await paused();
+    const messages = structuredClone(chat.messages);
+    messages[1].tool_calls[2].function.arguments = new Proxy({ note: 'c' }, {});
+    chat.messages = [...messages, answer(id, 'erased')];
+    expect((await chat.send(null).result).calls).toMatchObject([{ output: 'logged c' }]);
+  });
+
   it('names a result whose id fits no call', async () => {
     const { chat } = await paused();
     chat.messages = [...chat.messages, answer('mistyped', 'erased')];

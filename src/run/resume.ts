@@ -2,6 +2,7 @@ import { ToolmaskError } from '../errors.js';
 import { inputOf } from '../plan/history.js';
 import { checkCall } from '../plan/planned-tool.js';
 import type { Tools } from '../plan/tool.js';
+import { stringify } from '../template/conversation.js';
 import type { ToolCall } from '../template/messages.js';
 import type { Call } from './events.js';
 import type { Step } from './history.js';
@@ -36,8 +37,8 @@ async function validated(call: ToolCall, tools: Tools): Promise<Call> {
     const problem = `The history's call "${id}" is to "${name}", which is not among the tools. Append its result.`;
     throw new ToolmaskError('unknown-tool', problem, { tool: name });
   }
-  // A copy, since a handler may change its input.
-  const input = structuredClone(inputOf(call));
+  // A copy, since a handler may change its input. `structuredClone` would refuse a reactive store's proxy.
+  const input = JSON.parse(stringify(inputOf(call)));
   const error = checkCall(name, tool, input);
   if (error) throw error;
   const refined = await refine(tool.input, input, name);

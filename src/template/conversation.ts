@@ -68,10 +68,14 @@ function isStringified(content: unknown): boolean {
   }
 }
 
+/** Whether a tool's result is text or content parts. Any other list is a value, like an object. */
+export function isContent(result: unknown): boolean {
+  const isPart = (item: Part | null) => item && (item.type === 'text' || isMedia(item));
+  return typeof result === 'string' || (Array.isArray(result) && result.some(isPart));
+}
+
 function readResult(content: unknown, index: number, rules: Rules): Partial<TemplateMessage> {
-  if (typeof content !== 'string' && !Array.isArray(content)) {
-    return { content: stringify(content), contentIsJson: true };
-  }
+  if (!isContent(content)) return { content: stringify(content), contentIsJson: true };
   const text = flatten(readContent(content, index));
   return { content: text, contentIsJson: rules.findJsonResults && isStringified(text) };
 }
