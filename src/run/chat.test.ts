@@ -98,6 +98,9 @@ describe('bad input', () => {
     ['toolChoice', { type: 'function', function: { name: 'moon' } }],
     ['constrain', 'false'],
     ['onToken', true],
+    ['max_tokens', 5],
+    ['tool_choice', 'none'],
+    ['abortSignal', AbortSignal.abort()],
   ])('names the option %s when it is %o', async (name, value) => {
     const { model } = scripted([]);
     expect(() => model.chat({ [name]: value })).toThrow(failure('invalid-option', name));

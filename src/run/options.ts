@@ -103,6 +103,12 @@ export function checkOptions<Options extends object>(
 ): Partial<Options> {
   const given: unknown = options ?? {};
   if (!isObject(given)) throw new ToolmaskError('invalid-option', `Options must be an object, not ${shown(given)}.`);
+  for (const name of Object.keys(given)) {
+    const meant = ourSpelling(name);
+    if (meant !== name && Object.hasOwn(rules, meant)) {
+      throw new ToolmaskError('invalid-option', `There is no option \`${name}\`. Use \`${meant}\`.`);
+    }
+  }
   const checked: Record<string, unknown> = {};
   for (const [name, [expected, fits]] of Object.entries<Rule>(rules)) {
     const value = given[name];
@@ -112,6 +118,12 @@ export function checkOptions<Options extends object>(
     checked[name] = value;
   }
   return checked as Partial<Options>;
+}
+
+/** Other libraries' names for a limit or a signal, which must not be ignored. */
+function ourSpelling(name: string): string {
+  if (name === 'abortSignal') return 'signal';
+  return name.replace(/_([a-z])/g, (_, letter: string) => letter.toUpperCase());
 }
 
 function shown(value: unknown): string {
