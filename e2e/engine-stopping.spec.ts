@@ -105,6 +105,23 @@ test('an abort in any phase of loading rejects, ends the worker, and a new load 
   await expect.poll(() => page.workers().length).toBe(0);
 });
 
+test('dispose() ends `generate` as aborted, with its usage', async ({ page, smallModelUrl }) => {
+  const result = await page.evaluate(async (url) => {
+    const model = await window.toolmask.loadModel(url);
+    const tools = {
+      note: { input: { properties: { text: { type: 'string', minLength: 100_000 } }, required: ['text'] } },
+    };
+    const turn = window.core
+      .compilePlan({ template: model.template, tools })
+      .createTurn({ messages: [{ role: 'user', content: 'Go.' }], toolChoice: 'required' });
+    const generation = model.generate(turn);
+    for await (const _ of generation) model.dispose();
+    return generation.result;
+  }, smallModelUrl);
+  expect(result.finish).toBe('aborted');
+  expect(result.usage.generatedTokens).toBeGreaterThan(0);
+});
+
 const ENDINGS = {
   'dispose()': { code: 'disposed', status: 'aborted', mocks: {} },
   'a worker that the browser ends': {

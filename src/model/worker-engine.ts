@@ -1,5 +1,6 @@
 import type { Output, Prompt } from '../../worker/protocol.js';
 import { OPEN_AUTOMATON } from '../automaton/open.js';
+import type { ToolmaskError } from '../errors.js';
 import type { Engine, EngineTurn, GenerateResult, Usage } from '../run/engine.js';
 import { whenAborted } from '../run/stopping.js';
 import type { Connection } from './connection.js';
@@ -32,7 +33,8 @@ export function createWorkerEngine(connection: Connection, contextSize: number):
       let stopListening: (() => void) | undefined;
       try {
         const finish = await new Promise<GenerateResult['finish']>((resolve, reject) => {
-          connection.call((remote) => remote.generate(request)).then(resolve, reject);
+          const onFailure = (error: ToolmaskError) => (error.code === 'disposed' ? resolve('aborted') : reject(error));
+          connection.call((remote) => remote.generate(request)).then(resolve, onFailure);
           // An abort settles at once. The worker ends its batch before it starts on the next request.
           stopListening =
             signal &&
