@@ -135,6 +135,12 @@ describe('text', () => {
     expect(play(decoding, encode('"a <|stop|> b"')).text).toBe('"a <|stop|> b"');
   });
 
+  test('keeps a stop marker’s spelling that ends in the token that closes the value', () => {
+    const tokens = [...encode('"a <|stop|'), ...encode('>"')];
+    expect(textOf(tokens.slice(-1))).toBe('>"');
+    expect(play(start({ type: 'string' }, { stop: ['<|stop|>'] }), tokens).text).toBe('"a <|stop|>"');
+  });
+
   test('keeps a stop marker’s spelling in a value whose end is forced', () => {
     const text = '{"tag": "a <|stop|> b"}';
     const decoding = start(object({ tag: { const: 'a <|stop|> b' } }), { stop: ['<|stop|>'] });

@@ -85,9 +85,13 @@ export class Decoding implements TokenFilter {
     if (!ends) this.#matcher.accept(token);
     this.tokens.push(token);
     this.#reports.push({ text: ends || unused.has(token) ? '' : this.#text.add(tokenBytes(vocabulary, token)), kind });
-    // Where the turn cannot end, as in a string, a stop marker's spelling is only text.
-    if (ends || (this.#canEnd() && this.#text.cutAtStop())) this.#finish = 'end';
+    if (ends || (this.#mayBeAtStop() && this.#text.cutAtStop())) this.#finish = 'end';
     else if (this.tokens.length >= this.#options.maxTokens) this.#finish = 'length';
+  }
+
+  /** A mask admits nothing after a real stop marker. Anywhere else, as in a string, its spelling is only text. */
+  #mayBeAtStop(): boolean {
+    return this.#canEnd() && (this.#options.automaton.open || this.#text.endsWithStop());
   }
 
   #canEnd(): boolean {

@@ -30,6 +30,10 @@ export class TurnText {
     return found;
   }
 
+  endsWithStop(): boolean {
+    return this.#stop.some((marker) => this.#pending.endsWith(marker));
+  }
+
   /** The text since the last call. Unless the turn is over, a tail that could grow into a stop marker waits. */
   take(isOver: boolean): string {
     const ready = this.#pending.length - (isOver ? 0 : this.#openMarkerLength());
