@@ -70,7 +70,11 @@ describe.runIf(folder)('the templates of real models', () => {
 
     test('keeps text that was written beside calls', () => {
       const spoken = (n) => [
-        { ...callMessage([`call_${n}`, 'get_time', { zone: `kept_${n + 1}` }]), content: `kept_${n}` },
+        {
+          ...callMessage([`call_${n}`, 'get_time', { zone: `kept_${n + 1}` }]),
+          content: `kept_${n}`,
+          reasoning_content: n === 4 ? 'Hm.' : undefined,
+        },
         resultMessage(`call_${n}`, `kept_${n + 2}`),
       ];
       const answer = { role: 'assistant', content: 'kept_7', reasoning_content: 'Hm.' };

@@ -35,9 +35,9 @@ test('Devstral, which prints only the first block, gets no reasoning', () => {
   expect(given('[SYSTEM_PROMPT] [TOOL_CALLS] [ARGS]', { messages })).toEqual([assistant(textParts('Yes.'))]);
 });
 
-test('GPT-OSS keeps the developer, and gets reasoning in place of the text of a call', () => {
+test('GPT-OSS keeps the developer, and gets the text of a call after its reasoning', () => {
   const [developer, call] = given('<|channel|>', { messages: [{ role: 'developer', content: 'D' }, reasoned] });
-  expect([developer.role, call.thinking, call.content]).toEqual(['developer', 'Why', undefined]);
+  expect([developer.role, call.thinking, call.content]).toEqual(['developer', 'Why\n\nChecking.', undefined]);
 });
 
 test.each(['<|tool_list_start|>', 'List of tools: ['])('LFM2 (%s) gets reasoning as `thinking`', (signs) => {

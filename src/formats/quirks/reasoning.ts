@@ -23,13 +23,20 @@ export const lfm2: Quirks = {
   adapt: eachMessage((message) => ({ ...message, thinking: message.reasoning_content ?? message.thinking })),
 };
 
-/** The template refuses a call that has both reasoning and text. */
+/** The template refuses a call that has both reasoning and text, so the text joins the reasoning. */
 export const gptOss: Quirks = {
   developerRole: true,
   adapt: eachMessage((message) => {
     const { reasoning_content: thinking, tool_calls, content } = message;
     return thinking ? { ...message, thinking, content: tool_calls ? undefined : content } : message;
   }),
+  beyondServer: {
+    adapt: eachMessage((message) => {
+      const { reasoning_content: reasoning, tool_calls, content } = message;
+      const text = flatten(content);
+      return reasoning && tool_calls && text ? { ...message, reasoning_content: `${reasoning}\n\n${text}` } : message;
+    }),
+  },
 };
 
 /** For templates that ignore `enable_thinking`, and have a switch of their own. */
