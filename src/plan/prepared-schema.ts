@@ -57,8 +57,8 @@ function prepare(schema: JsonSchema, use: 'tool' | 'object'): PreparedSchema {
       if (problems.length === 0) return undefined;
       const subject = tool === undefined ? 'The value' : `The input to "${tool}"`;
       const list = problems
-        .map(({ pointer, message }) => (pointer ? `${pointer}: ${message}` : `It ${message}`))
-        .join('; ');
+        .map(({ pointer, message }) => (pointer ? `${pointer}: ${message}.` : `It ${message}.`))
+        .join(' ');
       const { pointer } = problems[0];
       return new ToolmaskError('invalid-input', `${subject} does not fit its schema. ${list}`, { tool, pointer });
     },
