@@ -30,8 +30,13 @@ export function describeEnvelope(definitions: readonly ToolDefinition[], refusal
   return `${definitions.length > 0 ? offer : 'Answer'} the user in "text":\n{"text": "..."}${refusal}`;
 }
 
+/**
+ * In the form that most templates with tools print. Offered several lines that start with `{"name":`, a small model
+ * starts its reply the same way, or answers in text.
+ */
 function listTools(definitions: readonly ToolDefinition[]): string {
-  return `You have these tools:\n${definitions.map((definition) => writeValue(definition.function)).join('\n')}\n\n`;
+  const lines = definitions.map((definition) => writeValue(definition));
+  return ['You have these tools:', trusted('<tools>'), ...lines, trusted('</tools>'), '\n'].join('\n');
 }
 
 function exampleCall(format: Format): string {
