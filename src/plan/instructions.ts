@@ -30,13 +30,9 @@ export function describeEnvelope(definitions: readonly ToolDefinition[], refusal
   return `${definitions.length > 0 ? offer : 'Answer'} the user in "text":\n{"text": "..."}${refusal}`;
 }
 
-/**
- * In the form that most templates with tools print. Offered several lines that start with `{"name":`, a small model
- * starts its reply the same way, or answers in text.
- */
+/** In Qwen's `<tools>` form, SmolLM2-1.7B answers in text more often where it should call. */
 function listTools(definitions: readonly ToolDefinition[]): string {
-  const lines = definitions.map((definition) => writeValue(definition));
-  return ['You have these tools:', trusted('<tools>'), ...lines, trusted('</tools>'), '\n'].join('\n');
+  return `You have these tools:\n${definitions.map((definition) => writeValue(definition.function)).join('\n')}\n\n`;
 }
 
 function exampleCall(format: Format): string {
