@@ -24,8 +24,9 @@ const SCHEMAS = [
 ];
 
 /** What a random-weight model writes under each grammar in stock wllama, whose llama.cpp parses it. */
-async function generate(page, site, grammars, vocabulary) {
-  const model = site.fileUrl(await randomModel({ vocabulary }));
+async function generate(page, site, grammars) {
+  // llama.cpp checks every token against the grammar, so the smaller vocabulary is much quicker.
+  const model = site.fileUrl(await randomModel({ vocabulary: 'sentencepiece' }));
   return page.evaluate(
     async ({ model, stock, grammars }) => {
       const wllama = await (await import(stock.module)).loadStock(model, stock.wasm, { n_ctx: 1024 });
@@ -46,7 +47,6 @@ test("llama.cpp writes only valid values under a schema's grammar", async ({ pag
     page,
     site,
     compiled.map((each) => toGbnf(each).grammar),
-    'sentencepiece',
   );
   for (const [index, { text, finish_reason }] of outputs.entries()) {
     expect(toGbnf(compiled[index]).report).toEqual([]);
@@ -56,7 +56,6 @@ test("llama.cpp writes only valid values under a schema's grammar", async ({ pag
 });
 
 test("llama.cpp writes a call that reads back under each format's grammar", async ({ page, site }) => {
-  test.slow();
   const input = object({
     unit: { enum: ['c', 'k'] },
     at: object({ days: { type: 'array', items: short, maxItems: 1 } }),
@@ -68,7 +67,6 @@ test("llama.cpp writes a call that reads back under each format's grammar", asyn
     page,
     site,
     turns.map((turn) => toGbnf(turn).grammar),
-    'qwen3',
   );
   for (const [index, { text }] of outputs.entries()) {
     expect(callsOf(read(turns[index], text)), text).toEqual([

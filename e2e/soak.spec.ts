@@ -2,6 +2,8 @@ import { randomModel } from '../scripts/models/index.js';
 import { expect, SMALL, test } from './engine/fixtures.js';
 import { mockThreads, onCue } from './engine/threads.js';
 
+test.use({ isolated: true });
+
 const TURNS = 300;
 const MIB = 2 ** 20;
 
