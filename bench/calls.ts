@@ -2,7 +2,6 @@
 // with its mask off, and with stock wllama's own tool calling. docs/development.md lists the options.
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { STOCK_WASM } from '../e2e/engine/stock-urls.js';
 import { withPage } from '../e2e/support/with-page.js';
 import buildLibrary from '../scripts/build-library.js';
 import { corpusPath, NO_CORPUS } from '../scripts/corpus.js';
@@ -13,7 +12,6 @@ import { CONFIGURATIONS, createAsker } from './calls/configurations.js';
 import { report } from './calls/report.js';
 import { Results } from './calls/results.js';
 import { isRight } from './calls/score.js';
-import { fastStockWasm } from './calls/stock-wasm.js';
 
 const { values } = parseArgs({
   options: {
@@ -21,7 +19,6 @@ const { values } = parseArgs({
     weights: { type: 'string', default: 'Q8_0' },
     cases: { type: 'string', default: '40' },
     only: { type: 'string', multiple: true, default: [...CONFIGURATIONS] },
-    'fast-stock': { type: 'boolean', default: false },
     redo: { type: 'boolean', default: false },
     'one-thread': { type: 'boolean', default: false },
   },
@@ -39,7 +36,7 @@ const template = name.startsWith('SmolLM2')
   : undefined;
 
 const cases = readCases(casesPath).slice(0, Number(values.cases));
-const results = new Results(join(CACHE, `calls/${name}-${weights}${values['fast-stock'] ? '-fast-stock' : ''}.jsonl`));
+const results = new Results(join(CACHE, `calls/${name}-${weights}.jsonl`));
 // Configurations take turns on each case, so that other work on the machine slows them alike.
 const pending = cases
   .flatMap((testCase) => configurations.map((configuration) => ({ testCase, configuration })))
@@ -47,11 +44,10 @@ const pending = cases
 
 if (pending.length > 0) {
   const model = await realModel(name, weights);
-  const stockWasm = values['fast-stock'] ? await fastStockWasm() : STOCK_WASM;
   await buildLibrary();
   await withPage(
     async (page, site) => {
-      const ask = createAsker(page, site, { model, template, stockWasm });
+      const ask = createAsker(page, site, { model, template });
       for (const { testCase, configuration } of pending) {
         const answer = await ask(configuration, testCase);
         results.set(configuration, testCase.id, answer);

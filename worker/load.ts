@@ -59,7 +59,6 @@ export async function load(
   const images = engine.has_image_input;
   const session = new Session(llama, {
     contextSize,
-    batchSize: engine.n_batch,
     mediaMarker: images ? engine.media_marker : undefined,
     isRecurrent: isRecurrent(metadata),
   });

@@ -1,6 +1,5 @@
 import { ToolmaskError } from '../src/errors.js';
 import type { GenerateResult, Usage } from '../src/run/engine.js';
-import { leadIn } from './batches.js';
 import { type Step, type TokenRange, toPlaceholder } from './hook/protocol.js';
 import { ImageLoader, splitAtImages } from './images.js';
 import type { Llama } from './llama.js';
@@ -13,7 +12,6 @@ const CONTEXT_ALIGNMENT = 256;
 
 interface SessionOptions {
   readonly contextSize: number;
-  readonly batchSize: number;
   /** What stands for an image in llama.cpp's prompts. There is none without a projector. */
   readonly mediaMarker: string | undefined;
   readonly isRecurrent: boolean;
@@ -23,7 +21,6 @@ interface SessionOptions {
 interface StagedPrompt {
   readonly images: Uint8Array[];
   readonly tokens: number;
-  readonly sharedWithLastRequest: number;
 }
 
 /** Runs turns on a loaded model, one at a time. */
@@ -55,7 +52,7 @@ export class Session {
 
     // Each request would decode the images again, or copy a recurrent state and push out the copy at the prompt's end.
     const canResume = prompt.images.length === 0 && !this.#options.isRecurrent;
-    let cached = automaton.open && canResume ? await this.#leadIn(prompt) : undefined;
+    let cached: number | undefined;
     await this.#llama.hook.begin({ automaton, stop, maxTokens, minForced: canResume ? MIN_FORCED : Infinity });
 
     for (let resumes = 0; !signal.aborted; resumes++) {
@@ -79,7 +76,7 @@ export class Session {
     return 'aborted';
   }
 
-  /** `last` cuts or pads the prompt's last stretch. */
+  /** `last` pads the prompt's last stretch. */
   #complete(
     { images }: Pick<StagedPrompt, 'images'>,
     last: Omit<TokenRange, 'stretch'>,
@@ -90,19 +87,8 @@ export class Session {
     return this.#llama.complete({ prompt, ...sampling }, images);
   }
 
-  /** Returns how many tokens were cached before, if it ran a request. */
-  async #leadIn(prompt: StagedPrompt): Promise<number | undefined> {
-    const length = leadIn(prompt.tokens - prompt.sharedWithLastRequest, this.#options.batchSize);
-    if (length === 0) return undefined;
-    let cached: number | undefined;
-    for await (const report of this.#complete(prompt, { limit: prompt.sharedWithLastRequest + length })) {
-      cached ??= report.cachedTokens;
-    }
-    return cached;
-  }
-
   async #stage({ parts, images: urls }: Prompt, signal?: AbortSignal): Promise<StagedPrompt> {
-    if (urls.length === 0) return { images: [], ...(await this.#llama.hook.setPrompt([parts])) };
+    if (urls.length === 0) return { images: [], tokens: await this.#llama.hook.setPrompt([parts]) };
     if (this.#options.mediaMarker === undefined) {
       throw new ToolmaskError('unsupported-content', 'Images need a vision model, loaded with its `projector` file.');
     }
@@ -112,8 +98,8 @@ export class Session {
       throw new ToolmaskError('unsupported-content', `The messages have ${counts}. Put images in user messages.`);
     }
     const images = await this.#images.load(urls, signal);
-    const staged = await this.#llama.hook.setPrompt(stretches);
-    return { ...staged, images, tokens: await this.#countWithImages(images) };
+    await this.#llama.hook.setPrompt(stretches);
+    return { images, tokens: await this.#countWithImages(images) };
   }
 
   /** Only llama.cpp knows an image's size in tokens. It gives the count when it refuses a prompt as too long. */

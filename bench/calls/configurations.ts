@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { JSHandle, Page } from '@playwright/test';
+import { STOCK_WASM } from '../../e2e/engine/stock-urls.js';
 import type { Site } from '../../e2e/support/site.js';
 import type { Case } from './cases.js';
 import type { Answer } from './score.js';
@@ -13,7 +14,6 @@ interface Files {
   model: string;
   /** A chat template for stock wllama, where the model's own has no tools. */
   template: string | undefined;
-  stockWasm: string;
 }
 
 /** Puts a case to a configuration in the page. Each library loads the model when it is first needed. */
@@ -36,7 +36,7 @@ export function createAsker(
 
   return async (configuration, testCase) => {
     if (configuration === 'stock') {
-      const wasmUrl = site.fileUrl(files.stockWasm);
+      const wasmUrl = site.fileUrl(STOCK_WASM);
       const template = files.template ? [readFileSync(files.template, 'utf8')] : [];
       stock ??= await load<Ask>('stock-page.ts', 'loadStock', modelUrl, wasmUrl, ...template);
       return stock.evaluate((ask, testCase) => ask(testCase), testCase);

@@ -1,6 +1,15 @@
 /** As much of the WebAssembly binary format as finding and rerouting a function takes. */
 
-export const SECTION = { custom: 0, type: 1, import: 2, function: 3, table: 4, element: 9, code: 10 } as const;
+export const SECTION = {
+  custom: 0,
+  type: 1,
+  import: 2,
+  function: 3,
+  table: 4,
+  export: 7,
+  element: 9,
+  code: 10,
+} as const;
 
 const HEADER_LENGTH = 8;
 

@@ -38,12 +38,22 @@ export class WasmModule {
     return this.wide ? I64 : I32;
   }
 
-  /** The function of this name that takes these types and returns nothing. */
-  find(name: string, parameters: readonly number[]): number {
+  /** The function of this name and these types. Names repeat and wasm-opt drops arguments, so all must match. */
+  find(name: string, parameters: readonly number[], results: readonly number[] = []): number {
     const matches = this.#names
       .flatMap((entry) => (entry.name === name ? [entry.index - this.#imported] : []))
-      .filter((index) => this.#signatures[this.#types[index]] === `${parameters}:`);
+      .filter((index) => this.#signatures[this.#types[index]] === `${parameters}:${results}`);
     return only(matches, `function ${name} with the expected signature`);
+  }
+
+  /** Makes a function that the module keeps private one of its exports. */
+  exportFunction(index: number, name: string): void {
+    const section = this.#section(SECTION.export);
+    const reader = new Reader(section.body);
+    const count = reader.number();
+    const bytes = new TextEncoder().encode(name);
+    const entry = [leb(bytes.length), bytes, [IMPORT.function], leb(this.#imported + index)];
+    section.body = join([leb(count + 1), section.body.subarray(reader.offset), ...entry]);
   }
 
   slotOf(index: number): number {

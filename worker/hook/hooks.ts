@@ -19,8 +19,6 @@ export function installHooks(): Hook {
   const called = { apply: false, accept: false, tokenize: false };
   let model: { lexicon: Lexicon; tokenizer: Tokenizer; mask: Uint32Array; endOnly: TokenFilter };
   let stretches: number[][] = [];
-  /** The tokens in llama.cpp's cache, and the one that it sampled last. */
-  let lastRequest: number[] = [];
   let decoding: Decoding | undefined;
   let corrected = false;
 
@@ -41,7 +39,6 @@ export function installHooks(): Hook {
 
   takeSlot(slots.accept, ['pointer', 'int'], (_sampler, token) => {
     called.accept = true;
-    lastRequest.push(token);
     try {
       if (decoding) post({ verb: 'hook.step', step: decoding.step(token, corrected ? 'corrected' : 'free') });
     } catch (error) {
@@ -50,13 +47,12 @@ export function installHooks(): Hook {
     corrected = false;
   });
 
-  const native = hookTokenizer(({ stretch, limit, padding }, addSpecial) => {
+  const native = hookTokenizer(({ stretch, padding }, addSpecial) => {
     called.tokenize = true;
     const { bos, end } = model.lexicon;
     // A turn that forcing alone has finished may fill the context, and llama.cpp need not see it.
     const output = stretch === stretches.length - 1 && decoding && !decoding.isOver ? decoding.tokens : [];
-    const tokens = (stretches[stretch] ?? []).concat(output).slice(0, limit);
-    if (!padding) lastRequest = tokens;
+    const tokens = (stretches[stretch] ?? []).concat(output);
     // With a projector, llama.cpp adds the first token by itself.
     const start = stretch === 0 && !addSpecial && bos !== undefined ? 1 : 0;
     return tokens.slice(start).concat(new Array<number>(padding ?? 0).fill(end[0]));
@@ -75,11 +71,7 @@ export function installHooks(): Hook {
       stretches = parts.map((stretch) => model.tokenizer.prompt(stretch));
       const [first] = stretches;
       if (bos !== undefined && first[0] !== bos) first.unshift(bos);
-      const differsAt = first.findIndex((token, index) => token !== lastRequest[index]);
-      return {
-        tokens: stretches.reduce((sum, tokens) => sum + tokens.length, 0),
-        sharedWithLastRequest: differsAt < 0 ? first.length : differsAt,
-      };
+      return stretches.reduce((sum, tokens) => sum + tokens.length, 0);
     },
     begin(options) {
       decoding = new Decoding(model.lexicon, model.tokenizer, model.mask, options);

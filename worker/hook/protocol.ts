@@ -54,7 +54,7 @@ export interface Hook {
   /** The hooks that llama.cpp has not called yet. */
   unproven(): string[];
   /** Tokenises the parts before, between and after a prompt's images, and counts the tokens. */
-  setPrompt(stretches: readonly (readonly PromptPart[])[]): { tokens: number; sharedWithLastRequest: number };
+  setPrompt(stretches: readonly (readonly PromptPart[])[]): number;
   begin(options: DecodingOptions): void;
 }
 
@@ -67,8 +67,6 @@ export type HookEvent =
 /** Some of the tokens that the hook holds. The last stretch of a prompt goes on with the turn's output so far. */
 export interface TokenRange {
   readonly stretch: number;
-  /** Only so many tokens. */
-  readonly limit?: number;
   /** So many more, of no meaning. */
   readonly padding?: number;
 }
