@@ -5,13 +5,14 @@ import { readGguf } from './gguf.js';
 import type { RemoteFile } from './hub.js';
 import { acquire } from './locks.js';
 import { totalSize } from './resolve.js';
+import { checkSizes } from './size-limit.js';
 import { Staging, writeManifest } from './staging.js';
 import { checkHashCount, verify } from './verify.js';
 
 /** The bytes are not the model. */
 const BAD_BYTES: readonly ErrorCode[] = ['not-gguf', 'hash-mismatch'];
 /** After these, the bytes so far are of no use to a later load. */
-const DEAD_ENDS: readonly ErrorCode[] = [...BAD_BYTES, 'model-not-found', 'quota-exceeded'];
+const DEAD_ENDS: readonly ErrorCode[] = [...BAD_BYTES, 'model-not-found', 'model-too-large', 'quota-exceeded'];
 
 export interface HeldFiles {
   readonly files: Blob[];
@@ -50,13 +51,19 @@ export async function openCached(
 /** Takes the `read` lock, and keeps it if `find` gives files. */
 async function hold(
   id: string,
-  { signal }: Job,
+  { signal, maxSize }: Job,
   find: () => Promise<Blob[] | undefined>,
 ): Promise<HeldFiles | undefined> {
   const release = await acquire(id, 'read', { mode: 'shared', signal });
   let files: Blob[] | undefined;
   try {
-    files = await find();
+    const found = await find();
+    if (found)
+      checkSizes(
+        found.map(({ size }) => size),
+        maxSize,
+      );
+    files = found;
     return files && { files, release };
   } finally {
     if (!files) release();

@@ -5,6 +5,7 @@ import type { RemoteFile } from './hub.js';
 import type { Part } from './part.js';
 import type { ReportProgress } from './progress.js';
 import { findSize, resolveSource, totalSize } from './resolve.js';
+import { checkSizes, type SizeLimit } from './size-limit.js';
 import type { Source } from './source.js';
 import { transfer } from './transfer.js';
 import { type Candidate, checkHash, checkHashCount, verify } from './verify.js';
@@ -14,6 +15,7 @@ export interface Job extends Network {
   readonly source: Source;
   /** From the caller, one for each file. */
   readonly hashes: readonly string[] | undefined;
+  readonly maxSize: SizeLimit;
   readonly report: ReportProgress;
 }
 
@@ -21,6 +23,10 @@ export interface Job extends Network {
 export async function findFiles(job: Job): Promise<RemoteFile[]> {
   const remotes = await resolveSource(job.source, job);
   checkHashCount(job.hashes, remotes.length);
+  checkSizes(
+    remotes.map(({ size }) => size),
+    job.maxSize,
+  );
   return remotes.map((remote, index) => {
     const sha256 = job.hashes?.[index] ?? remote.sha256;
     if (sha256 && remote.sha256) checkHash(remote.url, remote.sha256, sha256);
@@ -32,15 +38,22 @@ export async function findFiles(job: Job): Promise<RemoteFile[]> {
 export async function download(parts: readonly Part[], job: Job): Promise<Blob[]> {
   // The total of a split model is needed before the later parts answer for themselves.
   const sizes = parts.length > 1 ? await Promise.all(parts.map(({ remote }) => findSize(remote, job))) : [];
-  const report = () => {
+  checkSizes(sizes, job.maxSize);
+  const onChunk = () => {
+    const announced = parts.map((part, i) => part.remote.size ?? part.validators.size ?? sizes[i]);
+    // Some sizes come only with a file's own answer, and some never do.
+    checkSizes(
+      parts.map((part, i) => Math.max(part.size, announced[i] ?? 0)),
+      job.maxSize,
+    );
     const loaded = bytesIn(parts);
-    const total = totalSize(parts.map((part, i) => part.remote.size ?? part.validators.size ?? sizes[i])) ?? 0;
+    const total = totalSize(announced) ?? 0;
     // More bytes than announced: a content encoding that CORS hides.
     job.report({ phase: 'download', loaded, total: loaded > total ? 0 : total });
   };
 
   const candidates: Candidate[] = [];
-  for (const part of parts) candidates.push(await downloadPart(part, job, report));
+  for (const part of parts) candidates.push(await downloadPart(part, job, onChunk));
   job.report({ phase: 'download', loaded: bytesIn(parts), total: bytesIn(parts) });
   await verify(candidates, job.signal, job.report);
   return candidates.map(({ file }) => file);

@@ -160,6 +160,39 @@ describe('a URL', () => {
   });
 });
 
+describe('a model that the engine cannot load', () => {
+  const SPLIT = { 'm-00001-of-00002.gguf': SHARDS[0], 'm-00002-of-00002.gguf': SHARDS[1] };
+  const within = (limits) => ({ maxSize: { file: Infinity, total: Infinity, ...limits } });
+  const tooLarge = failure('model-too-large', 'smaller model');
+
+  test.each(['file', 'total'])('is refused from the listing, by its %s size', async (limit) => {
+    hub.publish('acme/m', { 'm.gguf': MODEL });
+    for (const source of ['acme/m', 'hf.co/acme/m/blob/main/m.gguf', new Blob([MODEL])]) {
+      await expect(open(source, within({ [limit]: MODEL.length - 1 }))).rejects.toMatchObject(tooLarge);
+    }
+    expect(hub.cdn.log).toEqual([]);
+    expect(await open('acme/m', within({ [limit]: MODEL.length }))).toEqual([HASH]);
+  });
+
+  test('is judged by all its parts, before any is fetched', async () => {
+    hub.publish('acme/m', SPLIT);
+    const largest = Math.max(...SHARDS.map(({ length }) => length));
+    for (const source of ['acme/m', `${hub.cdn.origin}/acme/m/m-00001-of-00002.gguf`]) {
+      await expect(open(source, within({ total: largest }))).rejects.toMatchObject(tooLarge);
+    }
+    expect(hub.cdn.downloads).toEqual([]);
+    expect(await open('acme/m', within({ file: largest }))).toHaveLength(2);
+  });
+
+  test.each([
+    ['at its first bytes, if its size is announced', { pauseAt: 1000 }],
+    ['at the limit, if it is not', { pauseAt: 3000, chunked: true }],
+  ])('is dropped %s', async (_, behaviour) => {
+    await expect(open(host.serve('/m.gguf', MODEL, behaviour), within({ file: 2000 }))).rejects.toMatchObject(tooLarge);
+    expect(host.bytesSent).toBe(behaviour.pauseAt);
+  });
+});
+
 describe('the hub', () => {
   const FILES = {
     'a.md': OTHER,

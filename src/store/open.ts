@@ -6,6 +6,7 @@ import { nameOf } from './gguf.js';
 import { acquire, joinPeers } from './locks.js';
 import { memoryPart } from './part.js';
 import { type Progress, type ReportProgress, throttleProgress } from './progress.js';
+import { checkSizes, NO_SIZE_LIMIT, type SizeLimit } from './size-limit.js';
 import { type HubOptions, parseHub, parseSource } from './source.js';
 import { canWrite } from './staging.js';
 import { checkHashCount, parseHashes, verify } from './verify.js';
@@ -17,6 +18,8 @@ interface OpenOptions extends HubOptions {
   readonly signal?: AbortSignal;
   /** The SHA-256 that the file must have, in hexadecimal. A split model takes one for each part. */
   readonly sha256?: string | readonly string[];
+  /** A larger model is `model-too-large` as soon as its size is known, and none of it is kept. */
+  readonly maxSize?: SizeLimit;
 }
 
 interface OpenedModel {
@@ -30,18 +33,19 @@ interface OpenedModel {
 
 /** Finds, downloads, checks and stores a model, or opens the stored copy without a request. Runs in a worker. */
 export async function openModel(source: string | Blob, options: OpenOptions): Promise<OpenedModel> {
-  const { baseUrl, onProgress = () => {}, signal = new AbortController().signal } = options;
+  const { baseUrl, maxSize = NO_SIZE_LIMIT, onProgress = () => {}, signal = new AbortController().signal } = options;
   const { report, flush } = throttleProgress(onProgress);
   try {
     signal.throwIfAborted();
     const hashes = parseHashes(options.sha256);
     if (source instanceof Blob) {
       checkHashCount(hashes, 1);
+      checkSizes([source.size], maxSize);
       await verify([{ file: source, name: nameOf(source), expected: hashes?.[0] }], signal, report);
       return unstored([source]);
     }
     const hub = parseHub(options, baseUrl);
-    const job = { source: parseSource(source, hub, baseUrl), hub, hashes, signal, report };
+    const job = { source: parseSource(source, hub, baseUrl), hub, hashes, maxSize, signal, report };
     report({ phase: 'resolve', loaded: 0, total: 0 });
     return (await openStored(job)) ?? unstored(await download((await findFiles(job)).map(memoryPart), job));
   } catch (error) {
