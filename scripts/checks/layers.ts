@@ -3,7 +3,7 @@ import { parseSync, Visitor } from 'vite';
 
 /** A file imports only from its own layer and from those listed before it. */
 const LAYERS = [
-  ['src/errors.', 'src/limits.'],
+  ['src/errors.', 'src/limits.', 'src/options.'],
   ['src/mask/'],
   ['src/schema/'],
   ['src/automaton/'],

@@ -1,4 +1,5 @@
 import { ToolmaskError } from '../errors.js';
+import { checkOptions, pickOptions } from '../options.js';
 import { createObjectTurn, type ObjectEvent, type ObjectOutcome } from '../plan/object-turn.js';
 import { compilePlan } from '../plan/plan.js';
 import type { Outcome, ReaderEvent } from '../plan/reader.js';
@@ -6,7 +7,7 @@ import type { Tools } from '../plan/tool.js';
 import type { Usage } from '../run/engine.js';
 import { checkMessages, withAllResults } from '../run/history.js';
 import type { Model } from '../run/model.js';
-import { checkOptions, SEND_RULES, type SendOptions } from '../run/options.js';
+import { GENERATE_RULES, SEND_RULES, type SendOptions } from '../run/options.js';
 import { readTurn } from '../run/read-turn.js';
 import { Retries } from '../run/retries.js';
 import { stopError } from '../run/stopping.js';
@@ -86,7 +87,7 @@ export function complete(
           : plan.createTurn({ messages, toolChoice, maxCalls, thinking });
       const hidesText = schema !== undefined && !objectIsDue;
       const { outcome, finish, usage } = await readTurn<ReaderEvent | ObjectEvent, Outcome | ObjectOutcome>(
-        model.generate(turn, options),
+        model.generate(turn, pickOptions(options, GENERATE_RULES)),
         turn.createReader(),
         (event) => {
           if (event.type !== 'reasoning' && (event.type !== 'text' || hidesText)) return;

@@ -1,7 +1,7 @@
 import { ToolmaskError } from '../errors.js';
 import { parseTemplate } from '../formats/parse-template.js';
+import { checkOptions } from '../options.js';
 import { createModel, type Model } from '../run/model.js';
-import { checkOptions } from '../run/options.js';
 import { callbackError, whenAborted } from '../run/stopping.js';
 import { requestPersistence } from '../store/persist.js';
 import { findAssets } from './assets.js';

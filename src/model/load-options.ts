@@ -1,5 +1,5 @@
 import { ToolmaskError } from '../errors.js';
-import { FUNCTION, GENERATE_RULES, STRING } from '../run/options.js';
+import { FUNCTION, SIGNAL, STRING } from '../options.js';
 import type { Progress } from '../store/progress.js';
 
 /** A hub id (`owner/repo[:quant]`), a URL or a path, or the bytes of a GGUF file. */
@@ -33,7 +33,7 @@ const SOURCE = 'a hub id, a URL, a path or a File';
 
 export const LOAD_RULES = {
   onProgress: FUNCTION,
-  signal: GENERATE_RULES.signal,
+  signal: SIGNAL,
   contextSize: ['a whole number from 2', (value: unknown) => Number.isSafeInteger(value) && (value as number) >= 2],
   device: ["'auto', 'webgpu' or 'cpu'", (value: unknown) => ['auto', 'webgpu', 'cpu'].includes(value as string)],
   sha256: ['a hash, or an array of them', (value: unknown) => [value].flat().every((hash) => typeof hash === 'string')],

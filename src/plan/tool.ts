@@ -1,3 +1,4 @@
+import { ANYTHING, checkOptions, FUNCTION, OBJECT, type Rules, STRING } from '../options.js';
 import type { SchemaInput } from '../schema/input.js';
 import type { SchemaOutput, SchemaRaw } from './schema-type.js';
 
@@ -14,6 +15,8 @@ export interface Tool<Input = unknown, Raw = Input> {
   readonly input?: SchemaInput;
   /** Without it, a call pauses the run until the app adds the result. */
   execute?(input: Input, context: ToolContext): unknown;
+  /** Facts about the tool for the app, such as an MCP server's hints. The model never sees them. */
+  readonly annotations?: Readonly<Record<string, unknown>>;
   /** Carries the types. It is never set. */
   readonly '~types'?: { input: Input; raw: Raw };
 }
@@ -30,11 +33,25 @@ type NoArguments = { type: 'object'; properties: Record<never, never> };
 /** A tool's input is an object, even where its schema's type says nothing more. */
 type AsObject<Input> = unknown extends Input ? Record<string, unknown> : Input;
 
+const TOOL_RULES: Rules<Omit<Tool, '~types'>> = {
+  description: STRING,
+  input: ANYTHING,
+  execute: FUNCTION,
+  annotations: OBJECT,
+};
+
+/** Refuses a tool with a field that is unknown or of the wrong type. Its schema is checked when a plan is made. */
+export function checkToolFields(definition: Tool): void {
+  checkOptions<Omit<Tool, '~types'>>(definition, TOOL_RULES, 'invalid-tool');
+}
+
 /** Declares a tool. The type of `execute`'s first argument comes from `input`. */
 export function tool<const Schema extends SchemaInput = NoArguments>(definition: {
   description?: string;
   input?: Schema;
   execute?: (input: AsObject<SchemaOutput<Schema>>, context: ToolContext) => unknown;
+  annotations?: Tool['annotations'];
 }): Tool<AsObject<SchemaOutput<Schema>>, AsObject<SchemaRaw<Schema>>> {
+  checkToolFields(definition);
   return definition;
 }

@@ -1,4 +1,5 @@
 import { type ErrorCode, messageOf, ToolmaskError } from '../errors.js';
+import { checkOptions } from '../options.js';
 import { compilePlan } from '../plan/plan.js';
 import type { Tools } from '../plan/tool.js';
 import type { Content, Message } from '../template/messages.js';
@@ -7,7 +8,7 @@ import type { Run, RunEvent, RunResult } from './events.js';
 import { checkMessages, type History, reusingUnchanged, userMessage, withAllResults } from './history.js';
 import type { Host } from './host.js';
 import { loop } from './loop.js';
-import { CHAT_RULES, type ChatOptions, checkOptions, SEND_RULES, type SendOptions } from './options.js';
+import { CHAT_RULES, type ChatOptions, SEND_RULES, type SendOptions } from './options.js';
 import { following, throwIfStopped, unlessStopped } from './stopping.js';
 import { startStream } from './stream.js';
 import type { RunContext } from './take-turn.js';

@@ -1,4 +1,5 @@
 import { ToolmaskError } from '../errors.js';
+import { ANYTHING, checkOptions, FUNCTION, pickOptions, STRING } from '../options.js';
 import { createObjectTurn } from '../plan/object-turn.js';
 import type { SchemaOutput, SchemaRaw } from '../plan/schema-type.js';
 import type { SchemaInput } from '../schema/input.js';
@@ -8,7 +9,7 @@ import type { DeepPartial } from './events.js';
 import { generate } from './generate.js';
 import { userMessage } from './history.js';
 import type { Host } from './host.js';
-import { checkOptions, FUNCTION, STRING, TURN_RULES, type TurnOptions } from './options.js';
+import { GENERATE_RULES, TURN_RULES, type TurnOptions } from './options.js';
 import { lengthError, readTurn } from './read-turn.js';
 import { refine } from './refine.js';
 import { Retries } from './retries.js';
@@ -29,20 +30,18 @@ export interface ObjectResult<Schema extends SchemaInput = SchemaInput> {
   usage: Usage;
 }
 
-type Checked = Omit<GenerateObjectOptions, 'schema' | 'prompt'>;
-const RULES = { ...TURN_RULES, system: STRING, onPartial: FUNCTION };
+const RULES = { ...TURN_RULES, schema: ANYTHING, prompt: ANYTHING, system: STRING, onPartial: FUNCTION };
 
 export async function generateObject<Schema extends SchemaInput>(
   { engine, template, images }: Host,
   given: GenerateObjectOptions<Schema>,
 ): Promise<ObjectResult<Schema>> {
-  const { system, onPartial, ...options } = checkOptions(given as Checked, RULES);
-  if (given?.schema === undefined || given.prompt === undefined) {
+  const { schema, prompt, system, onPartial, ...options } = checkOptions(given as GenerateObjectOptions, RULES);
+  if (schema === undefined || prompt === undefined) {
     throw new ToolmaskError('invalid-option', '`generateObject` needs a `schema` and a `prompt`.');
   }
-  const { schema } = given;
   const messages: Message[] = system ? [{ role: 'system', content: system }] : [];
-  messages.push(userMessage(given.prompt, images));
+  messages.push(userMessage(prompt, images));
   const retries = new Retries(options.maxRetries);
   const total = noUsage();
 
@@ -57,7 +56,7 @@ export async function generateObject<Schema extends SchemaInput>(
         messages: [...messages, ...retries.feedback],
         thinking: options.thinking,
       });
-      const generation = generate(engine, turn, { ...options, signal });
+      const generation = generate(engine, turn, { ...pickOptions(options, GENERATE_RULES), signal });
       const { outcome, finish, usage } = await readTurn(generation, turn.createReader(), (event) => {
         if (event.type === 'partial') report?.(event.value);
       });

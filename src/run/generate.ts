@@ -1,6 +1,7 @@
 import { ToolmaskError } from '../errors.js';
+import { checkOptions } from '../options.js';
 import type { Engine, EngineTurn, GenerateOptions, GenerateResult } from './engine.js';
-import { checkOptions, GENERATE_RULES } from './options.js';
+import { GENERATE_RULES } from './options.js';
 import { following, guarded, stopError, throwIfStopped } from './stopping.js';
 import { type Stream, startStream } from './stream.js';
 

@@ -1,4 +1,5 @@
 import { ToolmaskError } from '../errors.js';
+import { pickOptions } from '../options.js';
 import { compilePlan } from '../plan/plan.js';
 import type { Outcome } from '../plan/reader.js';
 import type { Tools } from '../plan/tool.js';
@@ -9,7 +10,7 @@ import type { Call, RunEvent, RunResult } from './events.js';
 import { generate } from './generate.js';
 import type { History } from './history.js';
 import type { Host } from './host.js';
-import type { SendOptions } from './options.js';
+import { GENERATE_RULES, type SendOptions } from './options.js';
 import { lengthError, readTurn } from './read-turn.js';
 import { refine } from './refine.js';
 import { Retries } from './retries.js';
@@ -69,7 +70,7 @@ async function attemptTurn(run: RunContext, toolChoice: SendOptions['toolChoice'
   for (;;) {
     const turn = mayDrop ? await fitTurn(run, messages, neededRoom, build) : build(messages);
     throwIfStopped(signal);
-    const generation = generate(engine, turn, { ...options, signal });
+    const generation = generate(engine, turn, { ...pickOptions(options, GENERATE_RULES), signal });
     progress.text = '';
     const { outcome, finish, usage } = await readTurn(generation, turn.createReader(), (event) => {
       if (event.type === 'text') progress.text += event.text;
