@@ -10,11 +10,11 @@ import { generate } from './generate.js';
 import { userMessage } from './history.js';
 import type { Host } from './host.js';
 import { GENERATE_RULES, TURN_RULES, type TurnOptions } from './options.js';
-import { lengthError, readTurn } from './read-turn.js';
+import { lengthError } from './read-turn.js';
 import { refine } from './refine.js';
-import { Retries } from './retries.js';
-import { following, guarded, stopError, throwIfStopped, unlessStopped } from './stopping.js';
-import { addUsage, noUsage } from './usage.js';
+import { generateWithRetries, rejectReply } from './retries.js';
+import { following, guarded } from './stopping.js';
+import { noUsage } from './usage.js';
 
 export interface GenerateObjectOptions<Schema extends SchemaInput = SchemaInput> extends TurnOptions {
   /** A JSON Schema, or a Standard Schema with `~standard.jsonSchema`. */
@@ -42,31 +42,27 @@ export async function generateObject<Schema extends SchemaInput>(
   }
   const messages: Message[] = system ? [{ role: 'system', content: system }] : [];
   messages.push(userMessage(prompt, images));
-  const retries = new Retries(options.maxRetries);
-  const total = noUsage();
+  const usage = noUsage();
 
   return following([engine.closed, options.signal], async (controller) => {
     const { signal } = controller;
+    const { thinking, maxTokens, maxRetries } = options;
     const report = onPartial && guarded('onPartial', onPartial, controller);
-    for (;;) {
-      throwIfStopped(signal);
-      const turn = createObjectTurn({
-        template,
-        schema,
-        messages: [...messages, ...retries.feedback],
-        thinking: options.thinking,
-      });
-      const generation = generate(engine, turn, { ...pickOptions(options, GENERATE_RULES), signal });
-      const { outcome, finish, usage } = await readTurn(generation, turn.createReader(), (event) => {
+    const object = await generateWithRetries({
+      signal,
+      maxRetries,
+      usage,
+      createTurn: (feedback) => createObjectTurn({ template, schema, messages: [...messages, ...feedback], thinking }),
+      generate: (turn) => generate(engine, turn, { ...pickOptions(options, GENERATE_RULES), signal }),
+      onEvent(event) {
         if (event.type === 'partial') report?.(event.value);
-      });
-      addUsage(total, usage);
-      if (finish === 'aborted' || signal.aborted) throw stopError(signal.reason);
-      if (finish === 'length') throw lengthError(usage, engine.contextSize, options.maxTokens);
-
-      const refined = outcome.type === 'invalid' ? outcome : await unlessStopped(signal, refine(schema, outcome.value));
-      if (!refined.error) return { object: refined.value as SchemaOutput<Schema>, usage: total };
-      retries.rejectReply(refined.error, outcome.text);
-    }
+      },
+      async judge({ outcome, finish, usage: spent }) {
+        if (finish === 'length') throw lengthError(spent, engine.contextSize, maxTokens);
+        const refined = outcome.type === 'invalid' ? outcome : await refine(schema, outcome.value);
+        return refined.error ? rejectReply(refined.error, outcome.text) : { result: refined.value };
+      },
+    });
+    return { object: object as SchemaOutput<Schema>, usage };
   });
 }

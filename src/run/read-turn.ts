@@ -2,7 +2,7 @@ import { ToolmaskError } from '../errors.js';
 import type { GenerateResult, Usage } from './engine.js';
 import type { Generation } from './generate.js';
 
-interface Reader<Event, Outcome> {
+export interface Reader<Event, Outcome> {
   feed(text: string): readonly Event[];
   complete(options: { truncated: boolean }): Outcome;
 }

@@ -1,54 +1,107 @@
 import { ToolmaskError } from '../errors.js';
+import type { Turn } from '../plan/turn.js';
 import type { AssistantMessage, Message } from '../template/messages.js';
+import type { Usage } from './engine.js';
+import type { Generation } from './generate.js';
 import { errorResult } from './history.js';
+import { type Reader, readTurn } from './read-turn.js';
+import { stopError, throwIfStopped, unlessStopped } from './stopping.js';
+import { addUsage } from './usage.js';
 
 const DEFAULT_MAX_RETRIES = 2;
+
+/** One try at a turn that was not aborted. */
+export interface Attempt<Outcome> {
+  readonly outcome: Outcome;
+  readonly finish: 'end' | 'length';
+  readonly usage: Usage;
+}
+
+interface Rejection {
+  readonly error: ToolmaskError;
+  /** What the model is told. Without it, the fault was not the model's, and is thrown as it is if no retry is left. */
+  readonly feedback?: readonly Message[];
+}
+
+export type Verdict<Result> = { readonly result: Result } | Rejection;
+
+interface RetryLoop<Event, Outcome, Result> {
+  readonly signal: AbortSignal;
+  readonly maxRetries?: number;
+  /** Each attempt's tokens are added to this, however the loop ends. */
+  readonly usage: Usage;
+  /** The feedback belongs at the end of the prompt, where it keeps the cache, and never in a history. */
+  createTurn(feedback: readonly Message[]): Turn<Reader<Event, Outcome>> | Promise<Turn<Reader<Event, Outcome>>>;
+  generate(turn: Turn<unknown>): Generation;
+  onEvent(event: Event): void;
+  /** Accepts or rejects an attempt. It throws a fault that no retry can mend. */
+  judge(attempt: Attempt<Outcome>): Verdict<Result> | Promise<Verdict<Result>>;
+  /** Called when an attempt's events are void, since another attempt follows. */
+  onRetry?(error: ToolmaskError): void;
+}
+
+/** Generates one turn, and again with feedback for as long as it is rejected and retries are left. An abort rejects. */
+export async function generateWithRetries<Event, Outcome extends { events: readonly Event[] }, Result>(
+  loop: RetryLoop<Event, Outcome, Result>,
+): Promise<Result> {
+  const { signal, maxRetries = DEFAULT_MAX_RETRIES } = loop;
+  const feedback: Message[] = [];
+  for (let tries = 1; ; tries++) {
+    throwIfStopped(signal);
+    const turn = await loop.createTurn(feedback);
+    throwIfStopped(signal);
+    const { outcome, finish, usage } = await readTurn(loop.generate(turn), turn.createReader(), loop.onEvent);
+    addUsage(loop.usage, usage);
+    if (finish === 'aborted' || signal.aborted) throw stopError(signal.reason);
+
+    const verdict = await unlessStopped(signal, loop.judge({ outcome, finish, usage }));
+    if ('result' in verdict) return verdict.result;
+    if (tries > maxRetries) throw verdict.feedback ? outOfRetries(verdict.error, tries) : verdict.error;
+    feedback.push(...(verdict.feedback ?? []));
+    loop.onRetry?.(verdict.error);
+  }
+}
+
+/** Tells the model that its reply could not be read or did not fit. */
+export function rejectReply(error: ToolmaskError, reply = ''): Rejection {
+  const complaint = `Your reply was rejected (${describe(error)}). Write it again, corrected.`;
+  const shown: Message[] = reply ? [{ role: 'assistant', content: reply }] : [];
+  return { error, feedback: [...shown, { role: 'user', content: complaint }] };
+}
+
+/** Shows the model its own calls, with the error as the result of the one at fault. */
+export function rejectCall(error: ToolmaskError, reply: AssistantMessage, faultyId: string): Rejection {
+  const results = (reply.tool_calls ?? []).map(({ id }) =>
+    errorResult(id, `${id === faultyId ? describe(error) : 'another call was invalid'}. Nothing ran. Call again.`),
+  );
+  return { error, feedback: [reply, ...results] };
+}
 
 function describe({ code, tool, pointer, message }: ToolmaskError): string {
   return `${code}${tool ? ` in ${tool}` : ''}${pointer ? ` at ${pointer}` : ''}: ${message}`;
 }
 
-/** The attempts at one turn. Their feedback goes at the end of the prompt, where it keeps the cache, and nowhere else. */
+function outOfRetries(cause: ToolmaskError, tries: number): ToolmaskError {
+  const advice = 'Raise `maxRetries`, or say in a description what the schema asks for.';
+  return new ToolmaskError(
+    'max-retries',
+    `The model wrote nothing valid in ${tries} ${tries === 1 ? 'try' : 'tries'} (${describe(cause)}). ${advice}`,
+    { tool: cause.tool, pointer: cause.pointer, cause },
+  );
+}
+
+/** The attempts at one turn of a completion. */
 export class Retries {
   readonly feedback: Message[] = [];
   readonly #max: number;
-  #used = 0;
+  #tries = 0;
 
   constructor(max = DEFAULT_MAX_RETRIES) {
     this.#max = max;
   }
 
-  /** Uses up one retry, if there is one. */
-  take(): boolean {
-    return this.#used++ < this.#max;
-  }
-
-  /** Tells the model that its reply could not be read or did not fit. Throws if no retry is left. */
-  rejectReply(error: ToolmaskError, attempt = ''): void {
-    this.#takeOrThrow(error);
-    if (attempt) this.feedback.push({ role: 'assistant', content: attempt });
-    this.feedback.push({
-      role: 'user',
-      content: `Your reply was rejected (${describe(error)}). Write it again, corrected.`,
-    });
-  }
-
-  /** Shows the model its own calls, with the error as the result of the one at fault. Throws if no retry is left. */
-  rejectCall(error: ToolmaskError, attempt: AssistantMessage, faultyId: string): void {
-    this.#takeOrThrow(error);
-    const results = (attempt.tool_calls ?? []).map(({ id }) =>
-      errorResult(id, `${id === faultyId ? describe(error) : 'another call was invalid'}. Nothing ran. Call again.`),
-    );
-    this.feedback.push(attempt, ...results);
-  }
-
-  #takeOrThrow(cause: ToolmaskError): void {
-    if (this.take()) return;
-    const advice = 'Raise `maxRetries`, or say in a description what the schema asks for.';
-    throw new ToolmaskError(
-      'max-retries',
-      `The model wrote nothing valid in ${this.#used} ${this.#used === 1 ? 'try' : 'tries'} (${describe(cause)}). ${advice}`,
-      { tool: cause.tool, pointer: cause.pointer, cause },
-    );
+  rejectReply(error: ToolmaskError): void {
+    if (++this.#tries > this.#max) throw outOfRetries(error, this.#tries);
+    this.feedback.push(...(rejectReply(error).feedback ?? []));
   }
 }

@@ -11,12 +11,11 @@ import { generate } from './generate.js';
 import type { History } from './history.js';
 import type { Host } from './host.js';
 import { GENERATE_RULES, type SendOptions } from './options.js';
-import { lengthError, readTurn } from './read-turn.js';
+import { lengthError } from './read-turn.js';
 import { refine } from './refine.js';
-import { Retries } from './retries.js';
+import { generateWithRetries, rejectCall, rejectReply, type Verdict } from './retries.js';
 import { readSystem, readTools, type Settings } from './settings.js';
-import { stopError, throwIfStopped, unlessStopped } from './stopping.js';
-import { addUsage } from './usage.js';
+import { throwIfStopped, unlessStopped } from './stopping.js';
 
 /** All that one run works with. */
 export interface RunContext {
@@ -61,46 +60,43 @@ async function attemptTurn(run: RunContext, toolChoice: SendOptions['toolChoice'
   const tools = await readTools(settings, signal);
   const plan = compilePlan({ template, tools, format: settings.format, refusals: settings.refusals });
   const { messages } = run.history;
-  const retries = new Retries(options.maxRetries);
-  const build = (kept: readonly Message[]) =>
-    plan.createTurn({ messages: [...system, ...kept, ...retries.feedback], toolChoice, maxCalls, thinking });
   const mayDrop = settings.overflow !== 'fail';
   let neededRoom = 0;
 
-  for (;;) {
-    const turn = mayDrop ? await fitTurn(run, messages, neededRoom, build) : build(messages);
-    throwIfStopped(signal);
-    const generation = generate(engine, turn, { ...pickOptions(options, GENERATE_RULES), signal });
-    progress.text = '';
-    const { outcome, finish, usage } = await readTurn(generation, turn.createReader(), (event) => {
+  return generateWithRetries({
+    signal,
+    maxRetries: options.maxRetries,
+    usage: progress.usage,
+    createTurn(feedback) {
+      const build = (kept: readonly Message[]) =>
+        plan.createTurn({ messages: [...system, ...kept, ...feedback], toolChoice, maxCalls, thinking });
+      return mayDrop ? fitTurn(run, messages, neededRoom, build) : build(messages);
+    },
+    generate(turn) {
+      progress.text = '';
+      return generate(engine, turn, { ...pickOptions(options, GENERATE_RULES), signal });
+    },
+    onEvent(event) {
       if (event.type === 'text') progress.text += event.text;
       emit(event as RunEvent);
-    });
-    addUsage(progress.usage, usage);
-    if (finish === 'aborted') throw stopError(signal.reason);
-
-    let error: ToolmaskError;
-    if (finish === 'length') {
-      error = lengthError(usage, engine.contextSize, maxTokens);
+    },
+    judge({ outcome, finish, usage }) {
+      if (finish === 'end') {
+        progress.text = outcome.text;
+        return judgeReply(outcome, tools);
+      }
+      const error = lengthError(usage, engine.contextSize, maxTokens);
       // A reply that is longer than its prompt has little to gain from a shorter one, and is most often a loop.
       const roomToGain = mayDrop && run.window.canDropMore(messages) && usage.generatedTokens < usage.promptTokens;
-      if (error.code !== 'context-overflow' || !roomToGain || !retries.take()) throw error;
+      if (error.code !== 'context-overflow' || !roomToGain) throw error;
       neededRoom = 2 * usage.generatedTokens;
-    } else if (outcome.type === 'invalid') {
-      error = outcome.error;
-      retries.rejectReply(error);
-    } else {
-      progress.text = outcome.text;
-      const message = assistantMessage(outcome);
-      if (outcome.type !== 'calls') return { type: outcome.type, message };
-      const refined = await unlessStopped(signal, refineCalls(outcome.calls, tools));
-      if (Array.isArray(refined)) return { type: 'calls', message, calls: refined, tools };
-      error = refined.error;
-      retries.rejectCall(error, message, refined.id);
-    }
-    progress.text = '';
-    emit({ type: 'retry', error });
-  }
+      return { error };
+    },
+    onRetry(error) {
+      progress.text = '';
+      emit({ type: 'retry', error });
+    },
+  });
 }
 
 async function fitTurn(
@@ -116,17 +112,17 @@ async function fitTurn(
   return turn;
 }
 
-async function refineCalls(
-  calls: readonly Call[],
-  tools: Tools,
-): Promise<Call[] | { id: string; error: ToolmaskError }> {
-  const refined: Call[] = [];
-  for (const { id, name, input } of calls) {
-    const result = await refine(tools[name].input, input, name);
-    if (result.error) return { id, error: result.error };
-    refined.push({ id, name, input: result.value });
+async function judgeReply(outcome: Outcome, tools: Tools): Promise<Verdict<Reply>> {
+  if (outcome.type === 'invalid') return rejectReply(outcome.error);
+  const message = assistantMessage(outcome);
+  if (outcome.type !== 'calls') return { result: { type: outcome.type, message } };
+  const calls: Call[] = [];
+  for (const { id, name, input } of outcome.calls) {
+    const refined = await refine(tools[name].input, input, name);
+    if (refined.error) return rejectCall(refined.error, message, id);
+    calls.push({ id, name, input: refined.value });
   }
-  return refined;
+  return { result: { type: 'calls', message, calls, tools } };
 }
 
 function assistantMessage(outcome: Exclude<Outcome, { type: 'invalid' }>): AssistantMessage {
