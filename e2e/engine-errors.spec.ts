@@ -3,7 +3,7 @@ import { randomModel } from '../scripts/models/index.js';
 import { DIST } from '../scripts/paths.js';
 import { expect, SMALL, test, VALID_TIDE } from './engine/fixtures.js';
 import { STOCK_WASM } from './engine/stock-urls.js';
-import { mockThreads } from './engine/threads.js';
+import { mockThreads, WITHOUT_JSPI } from './engine/threads.js';
 import { STRICT_CSP, startServer } from './support/server.js';
 
 const loadFailure = (page, url, options = {}) =>
@@ -40,6 +40,7 @@ test('bad options and files give typed errors', async ({ page, site, smallModelU
   expect(await loadFailure(page, smallModelUrl, { device: 'gpu' })).toEqual(
     typed('invalid-option', /`device` must be/),
   );
+  expect(await loadFailure(page, smallModelUrl, { n_ctx: 512 })).toEqual(typed('invalid-option', /`contextSize`/));
   expect(await loadFailure(page, smallModelUrl, { contextSize: 0 })).toEqual(typed('invalid-option', /contextSize/));
   expect(await loadFailure(page, smallModelUrl, { template: '{% if %}' })).toEqual(typed('invalid-template', /./));
   expect(await loadFailure(page, undefined)).toEqual(typed('invalid-source', /hub id/));
@@ -169,4 +170,43 @@ test('an adapter that passes the probe but not llama.cpp is not reported as in u
   );
   const info = await page.evaluate(async (url) => (await window.toolmask.loadModel(url)).info, smallModelUrl);
   expect(info).toMatchObject({ device: 'cpu', gpuLayers: 0 });
+});
+
+const FIREFOX = `Object.defineProperty(WorkerNavigator.prototype, 'userAgent', { value: 'Gecko/20100101 Firefox/150.0' });`;
+/** Gives an adapter only to one who asks for the quickest. Its device fails, which shows that it was taken. */
+const preferred = (members) =>
+  gpu(`{ requestAdapter: async (options) => options?.powerPreference === 'high-performance' ? {
+    ${WITH_F16}, requestDevice: () => Promise.reject(new Error('taken')), ${members} } : null }`);
+
+for (const [slow, mock, reason] of [
+  ['a software adapter', preferred('info: { isFallbackAdapter: true }'), /software/],
+  ['a software driver', preferred("info: { isFallbackAdapter: false, description: 'llvmpipe' }"), /software/],
+  ['Firefox’s adapter', preferred('info: {}') + FIREFOX, /Firefox/],
+]) {
+  test(`'auto' passes over ${slow}, and 'webgpu' takes it`, async ({ page, site, smallModelUrl }) => {
+    mockThreads(site, { worker: mock });
+    expect(await loadFailure(page, smallModelUrl, { device: 'webgpu' })).toEqual(typed('webgpu-unavailable', /taken/));
+    const info = await page.evaluate(async (url) => (await window.toolmask.loadModel(url)).info, smallModelUrl);
+    expect(info).toMatchObject({ device: 'cpu', deviceReason: expect.stringMatching(reason) });
+  });
+}
+
+test('a browser that is too old is told so, before any download', async ({ page, site, smallModelUrl }) => {
+  const tooOld = (feature) => typed('unsupported-environment', new RegExp(`${feature}.*Safari 17.4`));
+  mockThreads(site, { worker: 'WebAssembly.validate = () => false;' });
+  expect(await loadFailure(page, smallModelUrl)).toEqual(tooOld('SIMD'));
+  mockThreads(site, { worker: 'delete AbortSignal.any;' });
+  expect(await loadFailure(page, smallModelUrl)).toEqual(tooOld('AbortSignal.any'));
+  await page.evaluate(() => delete URL.canParse);
+  expect(await loadFailure(page, smallModelUrl, { assetsUrl: '/lib/' })).toEqual(tooOld('URL.canParse'));
+  expect(modelRequests(site)).toEqual([]);
+});
+
+test('a file that the build cannot hold is refused by its announced size', async ({ page, site }) => {
+  site.route('/huge.gguf', (request, response) => {
+    response.writeHead(200, { 'Content-Length': Number(request.url.split('=')[1]) }).write('GGUF');
+  });
+  expect(await loadFailure(page, '/huge.gguf?size=9000000000')).toEqual(typed('model-too-large', /9000000000/));
+  mockThreads(site, { worker: WITHOUT_JSPI });
+  expect(await loadFailure(page, '/huge.gguf?size=3000000000')).toEqual(typed('model-too-large', /3000000000/));
 });

@@ -17,7 +17,7 @@ for (const build of ['default', 'compat']) {
   test(`the ${build} build makes a masked call with its layers on WebGPU`, async ({ page, site, smallModelUrl }) => {
     if (build === 'compat') mockThreads(site, { worker: WITHOUT_JSPI, engine: WITHOUT_JSPI });
     const result = await page.evaluate(async (url) => {
-      const model = await window.toolmask.loadModel(url, { contextSize: 256 });
+      const model = await window.toolmask.loadModel(url, { device: 'webgpu', contextSize: 256 });
       return { info: model.info, ...(await window.helpers.callTide(model)) };
     }, smallModelUrl);
     // llama.cpp counts the model's two blocks and its output layer.

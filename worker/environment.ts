@@ -1,20 +1,23 @@
 import { messageOf, ToolmaskError } from '../src/errors.js';
-import type { Build, LoadRequest } from './protocol.js';
+import { checkBrowser, unsupportedBrowser } from '../src/store/browser-support.js';
+import type { SizeLimit } from '../src/store/size-limit.js';
+import type { Device } from './device.js';
+import type { Build } from './protocol.js';
 
 const EMPTY_WASM = Uint8Array.of(0, 0x61, 0x73, 0x6d, 1, 0, 0, 0);
+/** A module with one type, of a function that takes a 128-bit vector. */
+const SIMD_WASM = Uint8Array.of(...EMPTY_WASM, 1, 5, 1, 0x60, 1, 0x7b, 0);
 const MAX_THREADS = 8;
-
-export type Device = { readonly kind: 'webgpu' } | { readonly kind: 'cpu'; readonly reason: string };
+const GIB = 2 ** 30;
 
 /** Fails, before any download, where wllama would hang. */
 export async function checkEnvironment(): Promise<void> {
-  if (typeof WebAssembly === 'undefined') {
-    throw new ToolmaskError('unsupported-environment', 'WebAssembly is switched off. Use a browser that has it.');
-  }
+  checkBrowser();
   await WebAssembly.compile(EMPTY_WASM).catch((error) => {
     const advice = "Add 'wasm-unsafe-eval' to script-src in the Content-Security-Policy.";
     throw new ToolmaskError('wasm-unavailable', `WebAssembly is blocked. ${advice} (${messageOf(error)})`);
   });
+  if (!WebAssembly.validate(SIMD_WASM)) throw unsupportedBrowser('WebAssembly SIMD');
   if (!(await canStartBlobWorker())) {
     const advice = "Add `worker-src 'self' blob:` to the Content-Security-Policy.";
     throw new ToolmaskError('worker-blocked', `The engine's worker is blocked. ${advice}`);
@@ -53,23 +56,7 @@ export function chooseThreads(): number {
   return Math.min(cores, MAX_THREADS, Math.max(2, Math.floor(cores / 2)));
 }
 
-export async function chooseDevice(wanted: LoadRequest['device']): Promise<Device> {
-  if (wanted === 'cpu') return { kind: 'cpu', reason: "The `device` option is 'cpu'." };
-  const obstacle = await webGpuObstacle().catch((error) => `WebGPU gave no device: ${messageOf(error)}`);
-  return obstacle ? fallBack(wanted, obstacle) : { kind: 'webgpu' };
-}
-
-/** The CPU, unless the app asked for WebGPU alone. */
-export function fallBack(wanted: LoadRequest['device'], reason: string): Device {
-  if (wanted !== 'webgpu') return { kind: 'cpu', reason };
-  throw new ToolmaskError('webgpu-unavailable', `${reason} Use \`device: 'auto'\` to fall back to the CPU.`);
-}
-
-async function webGpuObstacle(): Promise<string | undefined> {
-  if (!navigator.gpu) return 'This browser has no WebGPU in workers.';
-  const adapter = await navigator.gpu.requestAdapter();
-  if (!adapter) return 'WebGPU found no adapter.';
-  if (!adapter.features.has('shader-f16')) return 'The WebGPU adapter lacks the shader-f16 feature.';
-  (await adapter.requestDevice({ requiredFeatures: ['shader-f16'] })).destroy();
-  return undefined;
+/** The wasm memory ends at 4 GiB, though a GPU holds weights outside it. The compat build's file offsets have 31 bits. */
+export function sizeLimit(build: Build, device: Device): SizeLimit {
+  return { file: build === 'compat' ? 2 * GIB - 1 : Infinity, total: (device.kind === 'webgpu' ? 8 : 4) * GIB };
 }

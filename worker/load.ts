@@ -3,16 +3,14 @@ import { bytesIn } from '../src/store/entry.js';
 import { readGguf } from '../src/store/gguf.js';
 import { openModel } from '../src/store/open.js';
 import type { ReportProgress } from '../src/store/progress.js';
-import { checkEnvironment, chooseBuild, chooseDevice, chooseThreads, type Device, fallBack } from './environment.js';
+import { chooseDevice, type Device, fallBack } from './device.js';
+import { checkEnvironment, chooseBuild, chooseThreads, sizeLimit } from './environment.js';
 import { toPlaceholder } from './hook/protocol.js';
 import { TokenTable } from './lexicon.js';
 import { Llama, type LlamaOptions } from './llama.js';
 import { chatTemplateOf, checkRole, contextSizeOf, isRecurrent } from './model-facts.js';
-import type { Build, Loaded, LoadRequest } from './protocol.js';
+import type { Loaded, LoadRequest } from './protocol.js';
 import { Session } from './session.js';
-
-/** The compat build's file offsets are 32-bit signed numbers. */
-const COMPAT_FILE_LIMIT = 2 ** 31;
 
 export async function load(
   request: LoadRequest,
@@ -23,15 +21,17 @@ export async function load(
   const build = chooseBuild();
 
   const access = { baseUrl, token, hubUrl, onProgress };
-  const model = await openModel(source, { ...access, sha256 });
+  const maxSize = sizeLimit(build, wantedDevice);
+  const model = await openModel(source, { ...access, sha256, maxSize });
   const metadata = await readGguf(model.files[0]);
   checkRole(metadata, 'model');
   const template = request.template ?? chatTemplateOf(metadata);
   const tokens = new TokenTable(metadata, template);
-  const projector = request.projector === undefined ? undefined : await openModel(request.projector, access);
+  const room = { ...maxSize, total: maxSize.total - bytesIn(model.files) };
+  const projector =
+    request.projector === undefined ? undefined : await openModel(request.projector, { ...access, maxSize: room });
   if (projector) checkRole(await readGguf(projector.files[0]), 'projector');
   const files = [...model.files, ...(projector?.files ?? [])];
-  checkFileSizes(files, build);
 
   const total = bytesIn(files);
   onProgress({ phase: 'load', loaded: 0, total });
@@ -75,12 +75,6 @@ export async function load(
   };
   const [bosToken, eosToken] = [engine.token_bos, engine.token_eos].map((id) => tokens.textOf(id));
   return { session, loaded: { info, template: { source: template, bosToken, eosToken, addBos } } };
-}
-
-function checkFileSizes(files: readonly Blob[], build: Build): void {
-  if (build !== 'compat' || files.every(({ size }) => size < COMPAT_FILE_LIMIT)) return;
-  const advice = 'Load a smaller model or quantisation.';
-  throw new ToolmaskError('model-too-large', `This browser cannot run a model file of 2 GiB or more. ${advice}`);
 }
 
 /** An adapter may pass the probe and still fail the engine, so what counts is llama.cpp's own report. */

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { parseTemplate } from '../src/formats/parse-template.js';
-import { chatTemplateOf, contextSizeOf, isRecurrent } from './model-facts.js';
+import { chatTemplateOf, checkRole, contextSizeOf, isRecurrent } from './model-facts.js';
 
 const messages = [{ role: 'user', content: 'Hi' }];
 const tools = [{ type: 'function', function: { name: 'moon' } }];
@@ -47,4 +47,19 @@ test('the default context follows the size of the KV cache, and none passes the 
 test('a state-space or convolution layer makes a model recurrent', () => {
   const models = [{ 'ssm.state_size': 128 }, { 'shortconv.l_cache': 3 }, { block_count: 2 }].map(model);
   expect(models.map(isRecurrent)).toEqual([true, true, false]);
+});
+
+test.each([
+  [{ pooling_type: 3 }, /embedding model/],
+  [{ pooling_type: 1, 'attention.causal': false }, /embedding model/],
+  [{ 'attention.causal': false }, /embedding model/],
+  [{ pooling_type: 4 }, /reranking model/],
+])('a file with %j is no chat model', (sizes, message) => {
+  expect(() => checkRole(model(sizes), 'model')).toThrow(expect.objectContaining({ code: 'unsupported-model' }));
+  expect(() => checkRole(model(sizes), 'model')).toThrow(message);
+});
+
+test.each([{}, { pooling_type: 0, 'attention.causal': true }])('a file with %j is no embedding model', (sizes) => {
+  expect(() => checkRole(model(sizes), 'model')).not.toThrow();
+  expect(() => checkRole(model(sizes), 'embedder')).toThrow(/chat model/);
 });

@@ -32,13 +32,31 @@ export function isRecurrent(metadata: GgufMetadata): boolean {
   return ['ssm.state_size', 'shortconv.l_cache'].some((key) => architectural(metadata, key) !== undefined);
 }
 
-export function checkRole(metadata: GgufMetadata, role: 'model' | 'projector'): void {
-  if ((metadata['general.architecture'] === 'clip') === (role === 'projector')) return;
-  const message =
-    role === 'model'
-      ? 'This file is a projector (mmproj). Load the language model, and pass this file as `projector`.'
-      : "The `projector` file is not a projector. Pass the model's mmproj file.";
-  throw new ToolmaskError('unsupported-model', message);
+type Role = 'model' | 'projector' | 'embedder' | 'reranker';
+
+/** llama.cpp's `llama_pooling_type`. */
+const POOLING = { none: 0, rank: 4 };
+
+const ADVICE: Readonly<Record<Role, string>> = {
+  model: 'This file is a chat model. Load it with `loadModel`.',
+  projector: 'This file is a projector (mmproj). Load the language model, and pass this file as `projector`.',
+  embedder: 'This file is an embedding model, which cannot write text. Load it with `loadEmbedder`.',
+  reranker: 'This file is a reranking model, which gives neither text nor embeddings. Load another model.',
+};
+
+export function checkRole(metadata: GgufMetadata, wanted: Exclude<Role, 'reranker'>): void {
+  const role = roleOf(metadata);
+  if (role === wanted) return;
+  const notProjector = "The `projector` file is not a projector. Pass the model's mmproj file.";
+  throw new ToolmaskError('unsupported-model', wanted === 'projector' ? notProjector : ADVICE[role]);
+}
+
+/** An embedding model may share a chat model's architecture and template, but it pools its outputs or reads both ways. */
+function roleOf(metadata: GgufMetadata): Role {
+  if (metadata['general.architecture'] === 'clip') return 'projector';
+  const pooling = Number(architectural(metadata, 'pooling_type') ?? POOLING.none);
+  if (pooling === POOLING.rank) return 'reranker';
+  return pooling > POOLING.none || architectural(metadata, 'attention.causal') === false ? 'embedder' : 'model';
 }
 
 function architectural(metadata: GgufMetadata, key: string): GgufMetadata[string] {

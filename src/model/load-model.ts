@@ -3,6 +3,7 @@ import { parseTemplate } from '../formats/parse-template.js';
 import { checkOptions } from '../options.js';
 import { createModel, type Model } from '../run/model.js';
 import { callbackError, whenAborted } from '../run/stopping.js';
+import { checkBrowser } from '../store/browser-support.js';
 import { requestPersistence } from '../store/persist.js';
 import { findAssets } from './assets.js';
 import { Connection } from './connection.js';
@@ -11,14 +12,15 @@ import { createWorkerEngine, pageUrl } from './worker-engine.js';
 
 /** Loads a model in a worker of its own. A download is stored, so that later loads need no network. */
 export async function loadModel(source: ModelSource, options?: LoadOptions): Promise<Model> {
-  const { onProgress, signal, assetsUrl, projector, ...settings } = checkOptions(options, LOAD_RULES);
-  const sources = { source: toSource(source), projector: projector === undefined ? undefined : toSource(projector) };
   if (typeof Worker === 'undefined' || typeof location === 'undefined') {
     throw new ToolmaskError(
       'unsupported-environment',
       '`loadModel` needs a browser. Call it from code that runs there.',
     );
   }
+  checkBrowser();
+  const { onProgress, signal, assetsUrl, projector, ...settings } = checkOptions(options, LOAD_RULES);
+  const sources = { source: toSource(source), projector: projector === undefined ? undefined : toSource(projector) };
   // A bad replacement fails here, before any download.
   if (settings.template !== undefined) parseTemplate(settings.template, {});
   const aborted = () => new ToolmaskError('aborted', 'Loading the model was aborted.', { cause: signal?.reason });

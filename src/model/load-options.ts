@@ -1,5 +1,5 @@
 import { ToolmaskError } from '../errors.js';
-import { FUNCTION, SIGNAL, STRING } from '../options.js';
+import { FUNCTION, oneOf, type Rules, SIGNAL, STRING, wholeNumber } from '../options.js';
 import type { Progress } from '../store/progress.js';
 
 /** A hub id (`owner/repo[:quant]`), a URL or a path, or the bytes of a GGUF file. */
@@ -11,7 +11,7 @@ export interface LoadOptions {
   signal?: AbortSignal;
   /** In tokens, up to what the model was trained for. The default is 8,192, or 4,096 if that would take over 512 MiB. */
   contextSize?: number;
-  /** `'auto'`, the default, uses WebGPU where it can run the model, and otherwise the CPU. */
+  /** `'auto'`, the default, uses WebGPU where it is right and likely to be quicker, and otherwise the CPU. */
   device?: 'auto' | 'webgpu' | 'cpu';
   /** The SHA-256 that the file must have, in hexadecimal. A split model takes one for each part. */
   sha256?: string | readonly string[];
@@ -31,18 +31,18 @@ const isUrl = (value: unknown): value is string | URL => typeof value === 'strin
 const isSource = (value: unknown): value is ModelSource => isUrl(value) || value instanceof Blob;
 const SOURCE = 'a hub id, a URL, a path or a File';
 
-export const LOAD_RULES = {
+export const LOAD_RULES: Rules<LoadOptions> = {
   onProgress: FUNCTION,
   signal: SIGNAL,
-  contextSize: ['a whole number from 2', (value: unknown) => Number.isSafeInteger(value) && (value as number) >= 2],
-  device: ["'auto', 'webgpu' or 'cpu'", (value: unknown) => ['auto', 'webgpu', 'cpu'].includes(value as string)],
+  contextSize: wholeNumber(2),
+  device: oneOf('auto', 'webgpu', 'cpu'),
   sha256: ['a hash, or an array of them', (value: unknown) => [value].flat().every((hash) => typeof hash === 'string')],
   template: STRING,
   projector: [SOURCE, isSource],
   token: STRING,
   hubUrl: STRING,
   assetsUrl: ['a URL or a path', (value: unknown) => isUrl(value) && URL.canParse(value, 'https://localhost')],
-} as const;
+};
 
 export function toSource(source: ModelSource): string | Blob {
   if (!isSource(source)) throw new ToolmaskError('invalid-source', `A model's source must be ${SOURCE}.`);

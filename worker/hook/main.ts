@@ -1,5 +1,6 @@
 /** Runs on the engine thread, at the end of the Emscripten glue, before the wasm has started. */
 import { expose } from 'comlink';
+import { ADAPTER_OPTIONS } from '../device.js';
 import { glue } from './glue.js';
 import { installHooks, post } from './hooks.js';
 
@@ -20,7 +21,7 @@ function boundCaches(): void {
 function reportLostDevices(gpu: GPU): void {
   const requestAdapter = gpu.requestAdapter.bind(gpu);
   gpu.requestAdapter = async (options) => {
-    const adapter = await requestAdapter(options);
+    const adapter = await requestAdapter({ ...options, ...ADAPTER_OPTIONS });
     if (!adapter) return adapter;
     const requestDevice = adapter.requestDevice.bind(adapter);
     adapter.requestDevice = async (descriptor) => {

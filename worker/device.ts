@@ -1,0 +1,45 @@
+import { messageOf, ToolmaskError } from '../src/errors.js';
+import type { LoadRequest } from './protocol.js';
+
+export type Device = { readonly kind: 'webgpu' } | { readonly kind: 'cpu'; readonly reason: string };
+
+/** With no preference, a laptop gives its integrated GPU. */
+export const ADAPTER_OPTIONS: GPURequestAdapterOptions = { powerPreference: 'high-performance' };
+
+const SOFTWARE_RENDERER = /swiftshader|llvmpipe|lavapipe|basic render/i;
+
+export async function chooseDevice(wanted: LoadRequest['device']): Promise<Device> {
+  if (wanted === 'cpu') return { kind: 'cpu', reason: "The `device` option is 'cpu'." };
+  const obstacle = await webGpuObstacle(wanted === 'webgpu').catch(
+    (error) => `WebGPU gave no device: ${messageOf(error)}`,
+  );
+  return obstacle ? fallBack(wanted, obstacle) : { kind: 'webgpu' };
+}
+
+/** The CPU, unless the app asked for WebGPU alone. */
+export function fallBack(wanted: LoadRequest['device'], reason: string): Device {
+  if (wanted !== 'webgpu') return { kind: 'cpu', reason };
+  throw new ToolmaskError('webgpu-unavailable', `${reason} Use \`device: 'auto'\` to fall back to the CPU.`);
+}
+
+async function webGpuObstacle(evenIfSlow: boolean): Promise<string | undefined> {
+  if (!navigator.gpu) return 'This browser has no WebGPU in workers.';
+  const adapter = await navigator.gpu.requestAdapter(ADAPTER_OPTIONS);
+  if (!adapter) return 'WebGPU found no adapter.';
+  if (!adapter.features.has('shader-f16')) return 'The WebGPU adapter lacks the shader-f16 feature.';
+  const slowness = evenIfSlow ? undefined : whySlow(adapter);
+  if (slowness) return `${slowness} \`device: 'webgpu'\` takes it all the same.`;
+  (await adapter.requestDevice({ requiredFeatures: ['shader-f16'] })).destroy();
+  return undefined;
+}
+
+function whySlow(adapter: GPUAdapter): string | undefined {
+  const { info } = adapter;
+  // Older browsers have the flag on the adapter itself, and not every software driver sets it.
+  const isFallback = info?.isFallbackAdapter ?? Reflect.get(adapter, 'isFallbackAdapter');
+  if (isFallback || SOFTWARE_RENDERER.test(`${info?.architecture} ${info?.description}`)) {
+    return 'The WebGPU adapter is a software one, which is slower than the CPU.';
+  }
+  if (navigator.userAgent.includes('Firefox/')) return "llama.cpp is slower on Firefox's WebGPU than on the CPU.";
+  return undefined;
+}
