@@ -47,6 +47,34 @@ test('a version 1 model loads with no request', async ({ page, host }) => {
   expect(host.log).toEqual([]);
 });
 
+test('a version 1 model under a signed URL is found by that URL, and by a new signature', async ({ page, host }) => {
+  const [old, renewed] = ['old', 'new'].map((each) => `${host.serve('/m.gguf', MODEL)}?X-Amz-Signature=${each}`);
+  const files = [{ name: 'weights.gguf', url: old, size: MODEL.length }];
+  await writeEntry(page, host, idOf(old), {
+    'model.json': { version: 1, source: old, files },
+    'weights.gguf': MODEL.length,
+  });
+  expect(await list(page)).toMatchObject([{ source: old, cached: true }]);
+  expect(await load(page, old)).toEqual({ stored: true });
+  expect(await load(page, renewed, { sha256: sha256Of(MODEL) })).toEqual({ stored: true });
+  expect(await inspect(page, renewed)).toMatchObject({ cached: true });
+  expect(host.log).toEqual([]);
+  await remove(page, old);
+  expect(await storedFiles(page)).toEqual({});
+});
+
+test('a version 1 model under the label `latest` is found', async ({ page, host }) => {
+  const source = 'acme/tiny:LATEST';
+  const files = [{ name: 'weights.gguf', url: `${host.origin}/tiny-latest.gguf`, size: MODEL.length }];
+  await writeEntry(page, host, idOf(source), {
+    'model.json': { version: 1, source, files },
+    'weights.gguf': MODEL.length,
+  });
+  expect(await inspect(page, 'acme/tiny:latest', { hubUrl: host.origin })).toMatchObject({ cached: true });
+  await remove(page, source);
+  expect(await storedFiles(page)).toEqual({});
+});
+
 test('a version 1 download resumes, and becomes a version 1 model', async ({ page, host }) => {
   const url = host.serve('/m.gguf', MODEL, { etag: '"one"' });
   const file = { name: 'weights.gguf', url, size: MODEL.length };

@@ -68,6 +68,27 @@ test('a token reaches the hub, and not its CDN, another host, the console or sto
   expect(JSON.stringify([logged, duringDownload, await storedFiles(page)])).not.toContain(HUB_TOKEN);
 });
 
+test("no referrer goes to the hub or its CDN, and the app's own host still gets one", async ({ page, hub, host }) => {
+  hub.publish('acme/m', FILES);
+  await inspect(page, 'acme/m', { hubUrl: hub.url });
+  expect(await load(page, 'acme/m:latest', { hubUrl: hub.url })).toEqual({ stored: true });
+  expect(await list(page)).toMatchObject([{ source: 'acme/m' }]);
+  expect(new Set([...hub.api.log, ...hub.cdn.log].map(({ referer }) => referer))).toEqual(new Set([undefined]));
+  await inspect(page, host.serve('/m.gguf', MODEL));
+  expect(host.log).toMatchObject([{ referer: expect.any(String) }]);
+});
+
+test("a link's download resumes though the listing has since been refused", async ({ page, hub }) => {
+  hub.publish('acme/m', FILES, { pauseAt: percent(40) });
+  const [link, options] = ['hf://acme/m/m-Q8_0.gguf', { hubUrl: hub.url }];
+  const { outcome } = await loadUpTo(page, link, percent(40), options);
+  await page.evaluate(() => window.abortLoad());
+  await outcome;
+  hub.busy = { tree: { times: Infinity, status: 429, headers: {} } };
+  expect(await load(page, link, options)).toEqual({ stored: true });
+  expect(hub.cdn.bytesSent).toBe(MODEL.length);
+});
+
 test('a gated model without a token says what to do', async ({ page, hub }) => {
   hub.publish('acme/m', FILES, { access: 'gated' });
   expect(await load(page, 'acme/m', { hubUrl: hub.url })).toEqual(failure('unauthorized', 'accept its terms'));

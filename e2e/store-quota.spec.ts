@@ -38,19 +38,29 @@ const FULL_STORAGE = {
 };
 
 for (const [name, fill] of Object.entries(FULL_STORAGE)) {
-  test(`when ${name}, the error gives the bytes needed and other models are unharmed`, async ({ page, site, host }) => {
-    const [kept, refused] = [host.serve('/a.gguf', MODEL), host.serve('/b.gguf', OTHER_MODEL)];
+  test(`when ${name}, the model runs from memory and others are unharmed`, async ({ page, site, host }) => {
+    const [kept, unstored] = [host.serve('/a.gguf', MODEL), host.serve('/b.gguf', OTHER_MODEL)];
     await load(page, kept);
     await fill(page, site);
 
-    expect(await load(page, refused)).toEqual(failure('quota-exceeded', `needs ${OTHER_MODEL.length} bytes`));
-    expect(await page.evaluate(() => window.progress.map(({ phase }) => phase))).not.toContain('done');
+    expect(await load(page, unstored, { sha256: sha256Of(OTHER_MODEL) })).toEqual({ stored: false });
+    expect(host.downloads.at(-1).from).toBeGreaterThan(0);
     expect(await list(page, { partial: true })).toMatchObject([{ source: kept }]);
     expect(await storedHashes(page)).toEqual([sha256Of(MODEL)]);
     host.outage = 'reset';
     expect(await load(page, kept)).toEqual({ stored: true });
   });
 }
+
+test('a model that fits neither the quota nor memory gives the bytes needed', async ({ page, site, host }) => {
+  await patchWorker(site, () => {
+    FileSystemSyncAccessHandle.prototype.write = () => 0;
+    Blob.prototype.arrayBuffer = () => Promise.reject(new DOMException('No room', 'NotReadableError'));
+  });
+  const url = host.serve('/m.gguf', MODEL);
+  expect(await load(page, url)).toEqual(failure('quota-exceeded', `needs ${MODEL.length} bytes`));
+  expect(await storedFiles(page)).toEqual({});
+});
 
 for (const [name, withoutStorage] of Object.entries({
   'has no OPFS': () => delete StorageManager.prototype.getDirectory,

@@ -12,10 +12,20 @@ interface Repo {
   readonly access?: 'gated' | 'private';
 }
 
+/** The answer that the next few requests get in place of their own. */
+interface Busy {
+  times: number;
+  readonly status: number;
+  readonly headers: Record<string, string>;
+}
+
 /** The Hugging Face Hub on one origin, and the CDN that it redirects downloads to on another. */
 export class MockHub {
   readonly api: ModelServer;
   readonly cdn: ModelServer;
+  /** The hub limits listings (`tree`) and downloads (`resolve`) apart. */
+  busy: Record<string, Busy> = {};
+  /** By `name@revision`. */
   readonly #repos = new Map<string, Repo>();
 
   static async start(): Promise<MockHub> {
@@ -32,9 +42,13 @@ export class MockHub {
     return this.api.origin;
   }
 
-  /** Adds or replaces a repository. */
-  publish(name: string, files: Repo['files'], { access, ...behaviour }: Pick<Repo, 'access'> & Behaviour = {}): void {
-    this.#repos.set(name, { files, access });
+  /** Adds or replaces a revision of a repository. Each repository needs a `main`. */
+  publish(
+    name: string,
+    files: Repo['files'],
+    { access, revision = 'main', ...behaviour }: Pick<Repo, 'access'> & Behaviour & { revision?: string } = {},
+  ): void {
+    this.#repos.set(`${name}@${revision}`, { files, access });
     for (const [path, bytes] of Object.entries(files)) this.cdn.serve(`/${name}/${path}`, bytes, behaviour);
   }
 
@@ -46,14 +60,17 @@ export class MockHub {
     const url = new URL(path, this.url);
     const route = /^\/(?:api\/models\/)?([^/]+\/[^/]+)\/(tree|resolve)\/([^/]+)\/?(.*)$/.exec(url.pathname);
     const [, name = '', action, revision, file] = route ?? [];
-    const repo = this.#repos.get(name);
+    const busy = this.busy[action];
+    if (busy && busy.times-- > 0) return void response.writeHead(busy.status, busy.headers).end();
+    const atRevision = this.#repos.get(`${name}@${decodeURIComponent(revision)}`);
+    const repo = atRevision ?? this.#repos.get(`${name}@main`);
     const allowed = !repo?.access || authorization === `Bearer ${HUB_TOKEN}`;
 
     if (authorization && authorization !== `Bearer ${HUB_TOKEN}`) {
       refuse(response, 401, 'Invalid credentials in Authorization header');
     } else if (!repo && authorization) refuse(response, 404, 'Repository not found', 'RepoNotFound');
     else if (!repo || (repo.access === 'private' && !allowed)) refuse(response, 401, 'Invalid username or password.');
-    else if (revision !== 'main') refuse(response, 404, 'Invalid rev id', 'RevisionNotFound');
+    else if (!atRevision) refuse(response, 404, 'Invalid rev id', 'RevisionNotFound');
     else if (action === 'tree') sendPage(response, url, repo, allowed);
     else if (!allowed) refuse(response, 401, `Access to model ${name} is restricted.`, 'GatedRepo');
     else if (!(decodeURIComponent(file) in repo.files)) refuse(response, 404, 'Entry not found', 'EntryNotFound');

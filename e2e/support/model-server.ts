@@ -32,6 +32,7 @@ export interface Logged {
   /** Where the Range starts. */
   readonly from?: number;
   readonly authorization?: string;
+  readonly referer?: string;
   /** Bytes of the body so far. */
   sent: number;
 }
@@ -80,7 +81,7 @@ export class ModelServer {
         return;
       }
       const from = headers.range ? Number(/\d+/.exec(headers.range)) : undefined;
-      const logged = { method, path, from, authorization: headers.authorization, sent: 0 };
+      const logged = { method, path, from, authorization: headers.authorization, referer: headers.referer, sent: 0 };
       this.log.push(logged);
       if (this.outage === 'reset') response.destroy();
       else if (this.outage === 503) response.writeHead(503).end();

@@ -1,12 +1,13 @@
 import { type ErrorCode, ToolmaskError } from '../errors.js';
 import { download, findFiles, type Job } from './download.js';
-import { bytesIn, type Contents, isNamed, MODEL_MANIFEST, readEntry } from './entry.js';
+import { bytesIn, type Contents, entryId, isNamed, MODEL_MANIFEST, readEntry } from './entry.js';
 import { readGguf } from './gguf.js';
 import type { RemoteFile } from './hub.js';
 import { acquire } from './locks.js';
-import { totalSize } from './resolve.js';
+import { memoryPart, type Part } from './part.js';
 import { checkSizes } from './size-limit.js';
 import { Staging, writeManifest } from './staging.js';
+import { stillServes } from './transfer.js';
 import { checkHashCount, verify } from './verify.js';
 
 /** The bytes are not the model. */
@@ -14,8 +15,16 @@ const BAD_BYTES: readonly ErrorCode[] = ['not-gguf', 'hash-mismatch'];
 /** After these, the bytes so far are of no use to a later load. */
 const DEAD_ENDS: readonly ErrorCode[] = [...BAD_BYTES, 'model-not-found', 'model-too-large', 'quota-exceeded'];
 
+/** One model's place in the store. `id` is the hash of `name`. */
+export interface Entry {
+  readonly store: FileSystemDirectoryHandle;
+  readonly id: string;
+  readonly name: string;
+}
+
 export interface HeldFiles {
   readonly files: Blob[];
+  readonly stored: boolean;
   /** Until this is called, the files stay even if another tab replaces the model. */
   release(): void;
 }
@@ -24,14 +33,12 @@ export interface HeldFiles {
  * A model's files from its entry, downloaded first if need be. The caller holds the entry's `use` lock.
  * Returns undefined if the entry belongs to a later release.
  */
-export async function openCached(
-  store: FileSystemDirectoryHandle,
-  id: string,
-  job: Job,
-): Promise<HeldFiles | undefined> {
+export async function openCached(entry: Entry, job: Job): Promise<HeldFiles | undefined> {
+  const { store, id } = entry;
   const ready = await hold(id, job, async () => {
     const { model } = await readEntry(store, id);
-    return model && hasHashes(model, job) && (await isIntact(model)) ? model.files : undefined;
+    const isKnown = model && hasHashes(model, job) && !(await hasNewSignature(model, job));
+    return isKnown && (await isIntact(model)) ? model.files : undefined;
   });
   if (ready) return ready;
 
@@ -40,9 +47,11 @@ export async function openCached(
     // Another tab may have done the work while this one waited.
     const { model, newer } = await readEntry(store, id);
     if (newer) return undefined;
-    const isGood = model && (await isIntact(model)) && (await proveHashes(store, id, model, job));
-    const files = isGood ? model.files : await downloadInto(store, id, await findFiles(job), job);
-    return await hold(id, job, async () => files);
+    const isGood =
+      model && (await isIntact(model)) && (await proveHashes(store, id, model, job)) && (await isCurrent(model, job));
+    if (isGood) return await hold(id, job, async () => model.files);
+    const { files, stored } = await downloadInto(entry, await findFiles(job), job);
+    return stored ? await hold(id, job, async () => files) : { files, stored, release() {} };
   } finally {
     release();
   }
@@ -64,7 +73,7 @@ async function hold(
         maxSize,
       );
     files = found;
-    return files && { files, release };
+    return files && { files, stored: true, release };
   } finally {
     if (!files) release();
   }
@@ -74,6 +83,21 @@ type CachedModel = NonNullable<Contents['model']>;
 
 function hasHashes({ manifest: { files } }: CachedModel, { hashes }: Job): boolean {
   return !hashes || hashes.join() === files.map(({ sha256 }) => sha256).join();
+}
+
+/** Whether the model is asked for under a signature other than the one it came by, with no hash to vouch for it. */
+async function hasNewSignature({ manifest }: CachedModel, { source, hashes }: Job): Promise<boolean> {
+  if (hashes || source.kind !== 'url' || source.url === source.key) return false;
+  const [{ url, signedUrlHash }] = manifest.files;
+  return url !== source.url && signedUrlHash !== (await entryId(source.url));
+}
+
+/** A new signature is a new URL, which may stand for a new file. The server is asked whether it does. */
+async function isCurrent(model: CachedModel, job: Job): Promise<boolean> {
+  if (!(await hasNewSignature(model, job))) return true;
+  const remotes = await findFiles(job);
+  const answers = model.manifest.files.map((record, index) => stillServes(remotes[index].url, record, job));
+  return (await Promise.all(answers)).every(Boolean);
 }
 
 function isIntact({ files }: CachedModel): Promise<boolean> {
@@ -102,39 +126,48 @@ async function proveHashes(
   return true;
 }
 
+/** Downloads a model into its entry or, if the browser's quota has no room for it, into memory. */
 async function downloadInto(
-  store: FileSystemDirectoryHandle,
-  id: string,
+  entry: Entry,
   remotes: RemoteFile[],
   job: Job,
-): Promise<Blob[]> {
-  const staging = new Staging(store, id, job.source.key);
+): Promise<{ files: Blob[]; stored: boolean }> {
+  const staging = new Staging(entry.store, entry.id, entry.name);
   let resumed = false;
   try {
-    await staging.open(remotes);
-    resumed = bytesIn(staging.parts) > 0;
-    const files = await download(staging.parts, job);
-    await staging.commit(job.signal);
-    return files;
-  } catch (thrown) {
-    const written = bytesIn(staging.parts);
-    const sizes = remotes.map(({ size }, index) => size ?? staging.parts[index]?.validators.size);
-    const error = isNamed(thrown, 'QuotaExceededError')
-      ? quotaError(job.source.key, totalSize(sizes), written)
-      : thrown;
-    const empty = written === 0 && staging.parts.length === remotes.length;
+    let inMemory: Part[];
+    try {
+      await staging.open(remotes);
+      resumed = bytesIn(staging.parts) > 0;
+      const files = await download(staging.parts, job);
+      await staging.commit(job.signal);
+      return { files, stored: true };
+    } catch (error) {
+      if (!isNamed(error, 'QuotaExceededError')) throw error;
+      // No estimate foretells this: a private window reports room that it does not have.
+      inMemory = await staging.copyToMemory(remotes).catch(() => remotes.map(memoryPart));
+    }
+    await staging.close({ keep: false });
+    return { files: await finishInMemory(inMemory, job), stored: false };
+  } catch (error) {
+    const empty = bytesIn(staging.parts) === 0 && staging.parts.length === remotes.length;
     await staging.close({ keep: !empty && !hasCode(error, DEAD_ENDS) });
     // The fault may lie in an earlier load's bytes, as after a power cut. They are gone now, so this happens once.
-    if (resumed && hasCode(error, BAD_BYTES)) return downloadInto(store, id, remotes, job);
+    if (resumed && hasCode(error, BAD_BYTES)) return downloadInto(entry, remotes, job);
     throw error;
   }
 }
 
-function quotaError(source: string, size: number | undefined, written: number): ToolmaskError {
-  const needed = size === undefined || size < written ? `more than ${written}` : size;
-  const advice = 'Remove other models with removeModel(), free some disk space, or choose a smaller model.';
-  const message = `The browser's storage quota is full, and ${source} needs ${needed} bytes. ${advice}`;
-  return new ToolmaskError('quota-exceeded', message);
+/** A browser that has no room for a Blob says so only when it is read, which `download` does to check it. */
+async function finishInMemory(parts: Part[], job: Job): Promise<Blob[]> {
+  try {
+    return await download(parts, job);
+  } catch (cause) {
+    if (!hasCode(cause, ['storage-failed'])) throw cause;
+    const problem = `${job.source.key} needs ${bytesIn(parts)} bytes, which fit neither the browser's quota nor its memory.`;
+    const advice = 'Remove other models with removeModel(), free some disk space, or choose a smaller model.';
+    throw new ToolmaskError('quota-exceeded', `${problem} ${advice}`, { cause });
+  }
 }
 
 async function passes(check: Promise<unknown>): Promise<boolean> {

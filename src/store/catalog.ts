@@ -1,11 +1,16 @@
 import { ToolmaskError } from '../errors.js';
+import { ANYTHING, BOOLEAN, checkOptions } from '../options.js';
 import { bytesIn, type Contents, entryId, openStore, readEntry, removeEntry, storageError } from './entry.js';
+import { findEntryName } from './find-entry.js';
 import { acquireForRemoval } from './locks.js';
 import { findSize, resolveSource, totalSize } from './resolve.js';
 import { type Hub, type HubOptions, parseHub, parseSource, type Source } from './source.js';
 
 /** How long `inspectModel` waits for a server to tell a size. */
 const INSPECT_TIMEOUT_MS = 5000;
+
+/** `parseHub` checks both values, and never quotes a token. */
+const HUB_RULES = { token: ANYTHING, hubUrl: ANYTHING };
 
 export interface ModelStatus {
   /** Whether the model is whole and checked, and so loads with no network. */
@@ -23,15 +28,20 @@ export interface StoredModel extends ModelStatus {
 
 /** Says whether a model is cached, and how large it is, without downloading it. A cached model costs no request. */
 export async function inspectModel(source: string | URL | Blob, options: HubOptions = {}): Promise<ModelStatus> {
+  const access = checkOptions(options, HUB_RULES);
   if (source instanceof Blob) return { cached: false, cachedBytes: 0, size: source.size };
-  const [parsed, hub] = parse(source, options);
-  const status = statusOf((await withStore(async (store) => readEntry(store, await entryId(parsed.key)))) ?? {});
+  const [parsed, hub] = parse(source, access);
+  const contents = await withStore(async (store) =>
+    readEntry(store, await entryId(await findEntryName(store, parsed))),
+  );
+  const status = statusOf(contents ?? {});
   const size = status.cached ? undefined : await askSize(parsed, hub);
   return size === undefined ? status : { ...status, size };
 }
 
 /** The cached models, by source. With `partial`, unfinished downloads too. */
-export async function listModels({ partial = false }: { readonly partial?: boolean } = {}): Promise<StoredModel[]> {
+export async function listModels(options: { readonly partial?: boolean } = {}): Promise<StoredModel[]> {
+  const { partial } = checkOptions(options, { partial: BOOLEAN });
   const models: StoredModel[] = [];
   await withStore(async (store) => {
     for await (const id of store.keys()) {
@@ -45,13 +55,13 @@ export async function listModels({ partial = false }: { readonly partial?: boole
 
 /** Frees a model's storage, and stops its download in any tab. A model that is loaded already keeps working. */
 export async function removeModel(source: string | URL, options: HubOptions = {}): Promise<void> {
-  const [{ key }] = parse(source, options);
+  const [parsed] = parse(source, checkOptions(options, HUB_RULES));
   await withStore(async (store) => {
-    const id = await entryId(key);
+    const id = await entryId(await findEntryName(store, parsed));
     const release = await acquireForRemoval(id);
     try {
       if ((await readEntry(store, id)).newer) {
-        const message = `${key} was stored by a later release of toolmask. Update the page to remove it.`;
+        const message = `${parsed.key} was stored by a later release of toolmask. Update the page to remove it.`;
         throw new ToolmaskError('storage-failed', message);
       }
       await removeEntry(store, id);
@@ -61,9 +71,9 @@ export async function removeModel(source: string | URL, options: HubOptions = {}
   });
 }
 
-function parse(source: string | URL, options: HubOptions | null): [Source, Hub] {
+function parse(source: string | URL, options: HubOptions): [Source, Hub] {
   const baseUrl = globalThis.document?.baseURI ?? globalThis.location?.href;
-  const hub = parseHub(options ?? {}, baseUrl);
+  const hub = parseHub(options, baseUrl);
   return [parseSource(source instanceof URL ? source.href : source, hub, baseUrl), hub];
 }
 

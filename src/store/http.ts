@@ -1,8 +1,14 @@
 import { messageOf, ToolmaskError } from '../errors.js';
 import { LIMITS } from '../limits.js';
 import type { Hub } from './source.js';
+import { wait } from './wait.js';
 
 const BUFFER_BYTES = 2 * 2 ** 20;
+/** The waits after each answer of 429 that does not say how long to wait. Past the last, the answer stands. */
+const RATE_LIMIT_WAITS_MS = [1000, 4000, 15_000];
+/** The hub counts requests in windows of five minutes, so it never asks for a longer wait. */
+const LONGEST_WAIT_MS = 300_000;
+const HUB_HOSTS = /(?:^|\.)(?:huggingface|hf)\.co$/;
 
 export type Chunk = Uint8Array<ArrayBuffer>;
 
@@ -21,11 +27,37 @@ export interface Reply {
   close(): void;
 }
 
+interface RequestOptions {
+  readonly method?: 'HEAD';
+  readonly from?: number;
+}
+
+/** As `requestOnce`, but waits out a rate limit for as long as the server asks. */
+export async function request(url: string, network: Network, options?: RequestOptions): Promise<Reply> {
+  for (const usualWait of RATE_LIMIT_WAITS_MS) {
+    const reply = await requestOnce(url, network, options);
+    const pause = askedWait(reply) ?? (reply.status === 429 ? usualWait : Infinity);
+    if (pause > LONGEST_WAIT_MS) return reply;
+    reply.close();
+    await wait(pause, network.signal);
+  }
+  return requestOnce(url, network, options);
+}
+
+/** The milliseconds that a busy server asks for: the hub in `RateLimit: "api";r=0;t=55`, others in `Retry-After`. */
+function askedWait({ status, headers }: Reply): number | undefined {
+  if (status !== 429 && status !== 503) return undefined;
+  const reset = status === 429 ? /;\s*t\s*=\s*(\d+)/.exec(headers.get('RateLimit') ?? '')?.[1] : undefined;
+  const asked = reset ?? headers.get('Retry-After') ?? '';
+  const ms = /^\d+$/.test(asked) ? Number(asked) * 1000 : Date.parse(asked) - Date.now();
+  return ms >= 0 ? ms : undefined;
+}
+
 /** Sends one request. Throws `network-unavailable` if no answer comes, but leaves the status to the caller. */
-export async function request(
+export async function requestOnce(
   url: string,
   { hub, signal }: Network,
-  { method, from = 0 }: { method?: 'HEAD'; from?: number } = {},
+  { method, from = 0 }: RequestOptions = {},
 ): Promise<Reply> {
   const connection = new AbortController();
 
@@ -47,8 +79,15 @@ export async function request(
   // fetch() drops this header at a redirect to another origin, such as the hub's CDN.
   if (hub.token && url.startsWith(hub.url)) headers.set('Authorization', `Bearer ${hub.token}`);
 
-  // The HTTP cache would hold a second copy of the model, or repeat an error page.
-  const init = { method, headers, cache: 'no-store', signal: AbortSignal.any([signal, connection.signal]) } as const;
+  const init: RequestInit = {
+    method,
+    headers,
+    // The HTTP cache would hold a second copy of the model, or repeat an error page.
+    cache: 'no-store',
+    // The hub answers 404 to some sites' referrers, such as those of workers.dev. An app's own host may require one.
+    referrerPolicy: url.startsWith(hub.url) || HUB_HOSTS.test(new URL(url).hostname) ? 'no-referrer' : undefined,
+    signal: AbortSignal.any([signal, connection.signal]),
+  };
   const response = await unlessStalled(fetch(url, init), (reason) => unreachable(url, reason));
   const next = response.body && chunksOf(response.body);
   return {
@@ -88,9 +127,16 @@ export function checkStatus(reply: Reply, url: string, hub: Hub): void {
   if (reply.status === 404 || reply.status === 410) {
     throw new ToolmaskError('model-not-found', `${answer} Check the model's name or URL.`);
   }
-  if (reply.status !== 401 && reply.status !== 403) throw new ToolmaskError('http-error', `${answer} Try again later.`);
+  if (reply.status !== 401 && reply.status !== 403) {
+    const pause = askedWait(reply);
+    const when = pause ? `in ${Math.ceil(pause / 1000)} seconds` : 'later';
+    throw new ToolmaskError('http-error', `${answer} Try again ${when}.`);
+  }
   if (!url.startsWith(hub.url)) {
-    throw new ToolmaskError('unauthorized', `${answer} Check that this page may read the file.`);
+    throw new ToolmaskError(
+      'unauthorized',
+      `${answer} Check that this page may read the file, and that the link has not expired.`,
+    );
   }
   if (reply.headers.get('X-Error-Code') === 'GatedRepo') {
     const advice = "The model is gated: accept its terms on the hub, and pass that account's access token as `token`.";

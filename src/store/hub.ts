@@ -1,5 +1,6 @@
 import { ToolmaskError } from '../errors.js';
 import { checkStatus, type Network, type Reply, request } from './http.js';
+import type { HubSource } from './hub-source.js';
 import type { Hub } from './source.js';
 
 /** A file to download, with what the hub or the caller vouches for. */
@@ -20,13 +21,17 @@ interface TreeEntry {
 export const SHA256_HEX = /^[0-9a-f]{64}$/;
 
 /** Every file of a repository, by its path. */
-export async function listRepo(repo: string, revision: string, network: Network): Promise<Map<string, RemoteFile>> {
+export async function listRepo(
+  { repo, revision }: HubSource,
+  network: Network,
+  send = request,
+): Promise<Map<string, RemoteFile>> {
   const { hub } = network;
   const files = new Map<string, RemoteFile>();
   // The loop also visits pages that are added while it runs, and none twice.
   const pages = new Set([`${hub.url}api/models/${repo}/tree/${encodeURIComponent(revision)}?recursive=true`]);
   for (const page of pages) {
-    const reply = await request(page, network);
+    const reply = await send(page, network);
     checkStatus(reply, page, hub);
     for (const { type, path, size, lfs } of await readEntries(reply, page)) {
       const sha256 = SHA256_HEX.exec(lfs?.oid ?? '')?.[0];

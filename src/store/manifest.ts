@@ -13,6 +13,8 @@ export interface FileRecord extends Validators {
   readonly name: string;
   readonly url: string;
   readonly sha256?: string;
+  /** Of a whole file that came from a signed URL: the SHA-256 of that URL, which `url` gives without the signature. */
+  readonly signedUrlHash?: string;
 }
 
 export interface Manifest {

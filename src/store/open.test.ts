@@ -23,6 +23,7 @@ beforeEach(async () => {
 });
 
 afterEach(async () => {
+  vi.restoreAllMocks();
   vi.unstubAllGlobals();
   await Promise.all([host.close(), hub.close()]);
 });
@@ -154,6 +155,21 @@ describe('a URL', () => {
     );
   });
 
+  test.each([
+    ['cdn.example/m.gguf', 'write "https://cdn.example/m.gguf"'],
+    ['acme/m/m.gguf', 'write "hf://acme/m/m.gguf"'],
+  ])('is a path if written as %s, and says what else to write if nothing is there', async (path, advice) => {
+    await expect(open(path)).rejects.toMatchObject(failure('model-not-found', advice));
+    host.serve(`/${path}`, MODEL);
+    expect(await open(path)).toEqual([HASH]);
+  });
+
+  test('is fetched with its signature, which no error quotes', async () => {
+    const url = `${host.serve('/m.gguf', 'expired', { status: 403 })}?v=2&X-Amz-Signature=secret`;
+    await expect(open(url)).rejects.toMatchObject(failure('unauthorized', /m\.gguf\?v=2 answered/));
+    expect(host.log).toMatchObject([{ path: '/m.gguf?v=2&X-Amz-Signature=secret' }]);
+  });
+
   test.each(['', 'abc', 7, null, []])('is not fetched with the hash %j', async (sha256) => {
     await expect(open(host.serve('/m.gguf', MODEL), { sha256 })).rejects.toMatchObject(failure('invalid-option'));
     expect(host.log).toEqual([]);
@@ -251,6 +267,58 @@ describe('the hub', () => {
     hub.api.route('/api/', (_, response) => response.writeHead(200, { Link: `<${next}>; rel="next"` }).end('[]'));
     await expect(open('acme/m', { token: HUB_TOKEN })).rejects.toMatchObject(failure('model-not-found'));
     expect(host.log).toMatchObject([{ path: '/page', authorization: undefined }]);
+  });
+
+  test.each([
+    'https://huggingface.co/acme/m?show_file_info=q%2Fm+%231-Q8_0.gguf',
+    'https://huggingface.co/acme/m/tree/main/q',
+    'https://huggingface.co/acme/m/tree/v2',
+    'hf://acme/m@v2:latest',
+    'hf://acme/m/q/m %231-Q8_0.gguf',
+  ])('gives the file that %s names, and not the default', async (source) => {
+    hub.publish('acme/m', { ...FILES, 'm-Q4_K_M.gguf': OTHER });
+    hub.publish('acme/m', { 'v2.gguf': MODEL }, { revision: 'v2' });
+    expect(await open(source)).toEqual([HASH]);
+  });
+
+  test.each([
+    [429, { RateLimit: '"api";r=0;t=6' }, 6000],
+    [429, { 'Retry-After': '3' }, 3000],
+    [503, { 'Retry-After': '2' }, 2000],
+    [429, {}, 1000],
+  ])('is asked again after %s with %j', async (status, headers, pause) => {
+    hub.publish('acme/m', { 'm.gguf': MODEL });
+    hub.busy = { tree: { times: 1, status, headers }, resolve: { times: 1, status, headers } };
+    const timers = vi.spyOn(globalThis, 'setTimeout');
+    expect(await open('acme/m')).toEqual([HASH]);
+    expect(timers.mock.calls.filter(([, ms]) => ms === pause).length).toBeGreaterThanOrEqual(2);
+    expect(hub.api.log).toHaveLength(4);
+  });
+
+  test.each([
+    [{ RateLimit: '"api";r=0;t=1' }, 4, 'in 1 seconds'],
+    [{ 'Retry-After': '3600' }, 1, 'in 3600 seconds'],
+  ])('is given up on if it keeps to %j', async (headers, requests, advice) => {
+    hub.busy = { tree: { times: Infinity, status: 429, headers } };
+    await expect(open('acme/m')).rejects.toMatchObject(failure('http-error', advice));
+    expect(hub.api.log).toHaveLength(requests);
+  });
+
+  test('is not waited for after an abort', async () => {
+    hub.busy = { tree: { times: 1, status: 429, headers: { RateLimit: '"api";r=0;t=300' } } };
+    const controller = new AbortController();
+    const timers = vi.spyOn(globalThis, 'setTimeout');
+    const opened = open('acme/m', { signal: controller.signal });
+    await vi.waitUntil(() => timers.mock.calls.some(([, ms]) => ms === 300_000), { interval: 1 });
+    controller.abort();
+    await expect(opened).rejects.toMatchObject(failure('aborted'));
+  });
+
+  test.each([429, 500, 403])("gives a link's file at once though its listing answers %s", async (status) => {
+    hub.publish('acme/m', { 'm.gguf': MODEL });
+    hub.busy = { tree: { times: Infinity, status, headers: { RateLimit: '"api";r=0;t=300' } } };
+    expect(await open('hf.co/acme/m/blob/main/m.gguf')).toEqual([HASH]);
+    expect(hub.api.log).toHaveLength(2);
   });
 
   test('is not mistaken for a login page', async () => {

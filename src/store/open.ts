@@ -2,12 +2,13 @@ import { ToolmaskError } from '../errors.js';
 import { type HeldFiles, openCached } from './cache.js';
 import { download, findFiles, type Job } from './download.js';
 import { entryId, openStore, storageError } from './entry.js';
+import { findEntryName } from './find-entry.js';
 import { nameOf } from './gguf.js';
 import { acquire, joinPeers } from './locks.js';
 import { memoryPart } from './part.js';
 import { type Progress, type ReportProgress, throttleProgress } from './progress.js';
 import { checkSizes, NO_SIZE_LIMIT, type SizeLimit } from './size-limit.js';
-import { type HubOptions, parseHub, parseSource } from './source.js';
+import { type HubOptions, parseHub, parseSource, type Source } from './source.js';
 import { canWrite } from './staging.js';
 import { checkHashCount, parseHashes, verify } from './verify.js';
 
@@ -35,6 +36,7 @@ interface OpenedModel {
 export async function openModel(source: string | Blob, options: OpenOptions): Promise<OpenedModel> {
   const { baseUrl, maxSize = NO_SIZE_LIMIT, onProgress = () => {}, signal = new AbortController().signal } = options;
   const { report, flush } = throttleProgress(onProgress);
+  let parsed: Source | undefined;
   try {
     signal.throwIfAborted();
     const hashes = parseHashes(options.sha256);
@@ -45,15 +47,25 @@ export async function openModel(source: string | Blob, options: OpenOptions): Pr
       return unstored([source]);
     }
     const hub = parseHub(options, baseUrl);
-    const job = { source: parseSource(source, hub, baseUrl), hub, hashes, maxSize, signal, report };
+    parsed = parseSource(source, hub, baseUrl);
+    const job = { source: parsed, hub, hashes, maxSize, signal, report };
     report({ phase: 'resolve', loaded: 0, total: 0 });
     return (await openStored(job)) ?? unstored(await download((await findFiles(job)).map(memoryPart), job));
   } catch (error) {
     if (signal.aborted) throw new ToolmaskError('aborted', 'Loading the model was aborted.', { cause: signal.reason });
-    throw storageError(error);
+    throw explain(storageError(error), parsed);
   } finally {
     flush();
   }
+}
+
+/** Keeps a URL's signature out of a message, which apps log, and adds what else the source may have meant. */
+function explain(error: ToolmaskError, source: Source | undefined): ToolmaskError {
+  if (source?.kind !== 'url') return error;
+  const advice =
+    source.advice && (error.code === 'model-not-found' || error.code === 'not-gguf') ? ` ${source.advice}` : '';
+  const message = error.message.replaceAll(new URL(source.url).search, () => new URL(source.key).search) + advice;
+  return message === error.message ? error : new ToolmaskError(error.code, message, { cause: error.cause });
 }
 
 function unstored(files: Blob[]): OpenedModel {
@@ -65,7 +77,8 @@ async function openStored(job: Job): Promise<OpenedModel | undefined> {
   const store = job.source.kind === 'local' ? undefined : await openStore();
   if (!store || !canWrite()) return undefined;
 
-  const id = await entryId(job.source.key);
+  const name = await findEntryName(store, job.source, job.hashes);
+  const id = await entryId(name);
   const removal = new AbortController();
   const peers = joinPeers(id, {
     progress: job.report,
@@ -86,11 +99,11 @@ async function openStored(job: Job): Promise<OpenedModel | undefined> {
   };
   try {
     endUse = await acquire(id, 'use', { mode: 'shared', signal });
-    held = await openCached(store, id, { ...job, signal, report });
-    return held && { files: held.files, stored: true, release };
+    held = await openCached({ store, id, name }, { ...job, signal, report });
+    return held && { ...held, release };
   } finally {
     shared.flush();
     peers.close();
-    if (!held) release();
+    if (!held?.stored) release();
   }
 }

@@ -55,3 +55,24 @@ test.each(['Q4_K', 'Q4_XS', 'Q4'])('%s matches no longer label, and the error li
 test('a repository with no model says so', () => {
   expect(() => chooseFile('acme/m', ['model.safetensors', 'mmproj-F16.gguf'], undefined)).toThrow(/has no GGUF model/);
 });
+
+test.each([
+  [['m-F16.gguf', 'm-Q4_0.gguf'], 'm-Q4_0.gguf'],
+  [['m-f32.gguf', 'm-bf16.gguf', 'm-IQ3_XXS.gguf'], 'm-IQ3_XXS.gguf'],
+  [['m-Q2_K.gguf', 'm-Q6_K.gguf', 'm-Q5_K_M.gguf'], 'm-Q5_K_M.gguf'],
+  [['m-F16.gguf', 'm-MXFP4_MOE.gguf'], 'm-MXFP4_MOE.gguf'],
+  [['m-F32.gguf', 'm-fp16.gguf', 'm-Q4_0_4_8.gguf'], 'm-fp16.gguf'],
+  [['m-F16.gguf', 'my-model.gguf'], 'my-model.gguf'],
+  [['m-F16.gguf', 'Q4_1/model.gguf'], 'Q4_1/model.gguf'],
+  [['Gull-MTP-Q8_0.gguf', 'Gull-MTP-Q4_K_M.gguf', 'mtp-G-Q4_K_M.gguf'], 'Gull-MTP-Q4_K_M.gguf'],
+  [['Gull-DFlash-Q8_0.gguf'], 'Gull-DFlash-Q8_0.gguf'],
+  [['MTP-Gull-Q8_0.gguf', 'Gull-Q4_0.gguf'], 'Gull-Q4_0.gguf'],
+])('of %j, the default is %s', (files, path) => {
+  expect(chooseFile('acme/m', files, undefined)).toBe(path);
+});
+
+test('a model that holds a draft head is found by its quantisation, and a head only by its name', () => {
+  expect(chooseFile('acme/m', ['G-Q4_0.gguf', 'G-MTP-Q8_0.gguf'], 'Q8_0')).toBe('G-MTP-Q8_0.gguf');
+  expect(() => chooseFile('acme/m', ['g-mtp-q8_0.gguf'], 'Q8_0')).toThrow(/after the colon: g-mtp-q8_0.gguf/);
+  expect(chooseFile('acme/m', ['g-mtp-q8_0.gguf'], 'G-MTP-Q8_0.GGUF')).toBe('g-mtp-q8_0.gguf');
+});

@@ -1,7 +1,7 @@
 import { ToolmaskError } from '../errors.js';
+import { HUB_URL, type HubSource, parseHubSource } from './hub-source.js';
 import { shardPath } from './shards.js';
-
-const HUB_URL = 'https://huggingface.co';
+import { withoutSignature } from './signed-url.js';
 
 /** How to reach the Hugging Face Hub. */
 export interface HubOptions {
@@ -19,23 +19,22 @@ export interface Hub {
 
 /** Where a model comes from. `key` is the source in its one spelling, and names it in the store. */
 export type Source =
-  | { readonly kind: 'repo'; readonly key: string; readonly repo: string; readonly quant?: string }
+  | HubSource
   | {
-      readonly kind: 'hub-file';
+      readonly kind: 'url';
       readonly key: string;
-      readonly repo: string;
-      readonly revision: string;
-      readonly path: string;
+      /** What to fetch: the key, and the URL's signature if it has one. */
+      readonly url: string;
+      /** What else the text may have meant, to say if no model is found there. */
+      readonly advice?: string;
     }
-  | { readonly kind: 'url'; readonly key: string }
   /** A `blob:` or `data:` URL, whose bytes are on this device already. */
   | { readonly kind: 'local'; readonly key: string };
 
-const REPO = String.raw`\w[\w.-]*/\w[\w.-]*`;
-const REPO_ID = new RegExp(String.raw`^(${REPO})(?::([\w./-]+))?$`);
-const REPO_PAGE = new RegExp(String.raw`^(${REPO})(?::([\w.-]+)|/|/tree/main/?)?$`);
-const FILE_LINK = new RegExp(`^(${REPO})/(?:blob|resolve|raw)/([^/]+)/(.+)$`);
-const HUB_HOST = /^(?:https?:\/\/)?(?:www\.)?(?:huggingface|hf)\.co\//i;
+/** A host with no scheme before it, which a browser would take for a folder of the page's site, or for a scheme. */
+const BARE_HOST = /^(?:(?:localhost|\d+(?:\.\d+){3}|\[[\da-f:]+\])(?::\d+)?|[\w.-]+:\d+)\//i;
+const DOMAIN_OR_FOLDER = /^(?:[\w-]+\.)+[a-z]{2,}\//i;
+const REPO_OR_FOLDERS = /^\w[\w.-]*\/\w[\w.-]*\/./;
 
 export function parseHub({ hubUrl = HUB_URL, token }: HubOptions, baseUrl: string): Hub {
   const url = typeof hubUrl === 'string' ? parseUrl(hubUrl, baseUrl) : undefined;
@@ -51,52 +50,34 @@ export function parseSource(input: string, hub: Hub, baseUrl: string): Source {
   const text = typeof input === 'string' ? input.trim() : '';
   if (text === '') throw invalidSource('The model source is empty or not a string');
   if (/^(blob|data):/i.test(text)) return { kind: 'local', key: text };
+  const [shown] = text.split('?');
+  if (BARE_HOST.test(text)) {
+    throw new ToolmaskError(
+      'invalid-source',
+      `"${shown}" has no scheme. Write "http://${shown}" or "https://${shown}".`,
+    );
+  }
 
-  // `models/small.gguf` has the shape of a hub id, but is a path.
-  const [, repo, quant] = REPO_ID.exec(text) ?? [];
-  if (repo && !HUB_HOST.test(text) && (quant || !/\.gguf$/i.test(repo))) return repoSource(repo, quant);
+  const named = parseHubSource(text, hub.url, baseUrl);
+  if (typeof named !== 'string') return named;
 
-  const url = parseUrl(text.replace(HUB_HOST, hub.url), baseUrl);
-  if (!url || !isHttp(url)) throw invalidSource(`"${text}" is not a model source`);
+  const url = parseUrl(named, baseUrl);
+  if (!url || !isHttp(url)) throw invalidSource(`"${shown}" is not a model source`);
   if (url.username || url.password)
     throw invalidSource('Browsers do not fetch a URL that holds a user name or password');
   url.hash = '';
   url.pathname = shardPath(url.pathname, 0);
-  return parseHubLink(url, hub) ?? { kind: 'url', key: url.href };
+  return { kind: 'url', key: withoutSignature(url.href), url: url.href, advice: otherMeaning(named.split('?')[0]) };
 }
 
-function parseHubLink(url: URL, hub: Hub): Source | undefined {
-  if (!url.href.startsWith(hub.url)) return undefined;
-  const rest = (url.origin + url.pathname).slice(hub.url.length);
-
-  const [, repo, revision, path] = FILE_LINK.exec(rest) ?? [];
-  if (repo) {
-    const key = `${HUB_URL}/${repo}/resolve/${revision}/${path}`;
-    return { kind: 'hub-file', key, repo, revision: decodePath(revision), path: decodePath(path) };
-  }
-  const page = REPO_PAGE.exec(rest);
-  return page && !/\.gguf$/i.test(rest) ? repoSource(page[1], page[2]) : undefined;
-}
-
-function repoSource(repo: string, quant: string | undefined): Source {
-  const upper = quant?.toUpperCase();
-  return { kind: 'repo', key: upper ? `${repo}:${upper}` : repo, repo, quant: upper };
+function otherMeaning(path: string): string | undefined {
+  const taken = `"${path}" was taken for a path on this site.`;
+  if (DOMAIN_OR_FOLDER.test(path)) return `${taken} For another host, write "https://${path}".`;
+  return REPO_OR_FOLDERS.test(path) ? `${taken} For a file on the hub, write "hf://${path}".` : undefined;
 }
 
 function parseUrl(text: string, baseUrl: string): URL | undefined {
-  try {
-    return new URL(text, baseUrl);
-  } catch {
-    return undefined;
-  }
-}
-
-function decodePath(path: string): string {
-  try {
-    return decodeURIComponent(path);
-  } catch {
-    throw invalidSource(`The link has a stray % in "${path}"`);
-  }
+  return URL.canParse(text, baseUrl) ? new URL(text, baseUrl) : undefined;
 }
 
 function isHttp(url: URL): boolean {

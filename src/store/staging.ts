@@ -1,8 +1,9 @@
-import { DOWNLOAD_MANIFEST, MODEL_MANIFEST, onceUnlocked, readEntry, removeEntry } from './entry.js';
+import { DOWNLOAD_MANIFEST, entryId, MODEL_MANIFEST, onceUnlocked, readEntry, removeEntry } from './entry.js';
 import type { RemoteFile } from './hub.js';
 import { acquire } from './locks.js';
 import { type FileRecord, FORMAT_VERSION, type Manifest, type Validators } from './manifest.js';
-import type { Part } from './part.js';
+import { memoryPart, type Part } from './part.js';
+import { withoutSignature } from './signed-url.js';
 
 /** Workers only, so TypeScript's DOM library lacks it. Unlike a writable stream, it keeps what a closed tab wrote. */
 interface SyncHandle {
@@ -33,12 +34,13 @@ export class Staging {
     this.#source = source;
   }
 
-  /** Makes a part of each file, with the bytes of an earlier download of the same URL and hash. */
+  /** Makes a part of each file, with the bytes of an earlier download of the same file. */
   async open(remotes: readonly RemoteFile[]): Promise<void> {
     const earlier = (await readEntry(this.#store, this.#id)).download?.manifest.files ?? [];
-    for (const { url, sha256 } of remotes) {
-      const resumed = earlier.find((record) => record.url === url && record.sha256 === sha256);
-      this.#records.push(resumed ?? { name: `${crypto.randomUUID()}.gguf`, url, sha256 });
+    for (const [index, remote] of remotes.entries()) {
+      const resumed = index < earlier.length && isSameFile(earlier[index], remote) ? earlier[index] : undefined;
+      const name = resumed?.name ?? `${crypto.randomUUID()}.gguf`;
+      this.#records.push({ ...resumed, name, url: withoutSignature(remote.url), sha256: remote.sha256 });
     }
     await this.#save(DOWNLOAD_MANIFEST);
     await this.#sweep({ keepDownload: true });
@@ -47,9 +49,10 @@ export class Staging {
 
   /** Makes the finished parts the entry's model, once no load is reading the one that they replace. */
   async commit(signal: AbortSignal): Promise<void> {
-    for (const [index, { size }] of this.parts.entries()) {
-      const { name, url, sha256 } = this.#records[index];
-      this.#records[index] = { name, url, size, sha256 };
+    for (const [index, { size, remote }] of this.parts.entries()) {
+      const { name, url, sha256, etag, lastModified } = this.#records[index];
+      const signed = url !== remote.url && { etag, lastModified, signedUrlHash: await entryId(remote.url) };
+      this.#records[index] = { name, url, size, sha256, ...signed };
     }
     const release = await acquire(this.#id, 'read', { signal });
     try {
@@ -60,6 +63,18 @@ export class Staging {
     }
   }
 
+  /** Ends the writing, and gives a part in memory for each file, with the bytes so far. */
+  async copyToMemory(remotes: readonly RemoteFile[]): Promise<Part[]> {
+    const copies = remotes.map(memoryPart);
+    for (const [index, part] of this.parts.entries()) {
+      await copies[index].restart(part.validators);
+      // A Blob of the file itself would die with the file, so the bytes pass through here.
+      const reader = (await part.finish()).slice(0, part.size).stream().getReader();
+      for (let next = await reader.read(); !next.done; next = await reader.read()) copies[index].append(next.value);
+    }
+    return copies;
+  }
+
   /** Leaves the bytes so far for a later load, or frees them. */
   async close({ keep }: { keep: boolean }): Promise<void> {
     for (const handle of this.#handles) handle.close();
@@ -67,7 +82,7 @@ export class Staging {
   }
 
   async #openPart(remote: RemoteFile, index: number): Promise<Part> {
-    const { name, size, etag, lastModified } = this.#records[index];
+    const { name, url, size, etag, lastModified } = this.#records[index];
     const file = await (await this.#directory()).getFileHandle(name, { create: true });
     const handle = await openHandle(file);
     this.#handles.add(handle);
@@ -80,16 +95,17 @@ export class Staging {
         handle.truncate(0);
         part.size = 0;
         part.validators = validators;
-        this.#records[index] = { name, url: remote.url, sha256: remote.sha256, ...validators };
+        this.#records[index] = { name, url, sha256: remote.sha256, ...validators };
         await this.#save(DOWNLOAD_MANIFEST);
       },
       append(chunk: Uint8Array) {
         writeAll(handle, chunk, part.size);
         part.size += chunk.length;
       },
-      finish() {
-        handle.flush();
+      finish: () => {
+        if (this.#handles.has(handle)) handle.flush();
         handle.close();
+        this.#handles.delete(handle);
         return file.getFile();
       },
     };
@@ -117,6 +133,12 @@ export class Staging {
   #directory(): Promise<FileSystemDirectoryHandle> {
     return this.#store.getDirectoryHandle(this.#id, { create: true });
   }
+}
+
+/** Two hashes decide it. One may be missing, as when the hub's listing could not be read, and then the URLs do. */
+function isSameFile(record: FileRecord, { url, sha256 }: RemoteFile): boolean {
+  if (record.sha256 && sha256) return record.sha256 === sha256;
+  return withoutSignature(record.url) === withoutSignature(url);
 }
 
 export async function writeManifest(

@@ -1,8 +1,18 @@
 import { type ErrorCode, ToolmaskError } from '../errors.js';
 import { checkMagic } from './gguf.js';
-import { announcedLength, type Chunk, checkStatus, interrupted, type Network, type Reply, request } from './http.js';
+import {
+  announcedLength,
+  type Chunk,
+  checkStatus,
+  interrupted,
+  type Network,
+  type Reply,
+  request,
+  requestOnce,
+} from './http.js';
 import type { Validators } from './manifest.js';
 import type { Part } from './part.js';
+import { wait } from './wait.js';
 
 /** The waits before each new attempt. They start over whenever an attempt gets further than all before it. */
 const RETRY_WAITS_MS = [200, 800, 2000];
@@ -54,9 +64,27 @@ async function isFinished(part: Part, network: Network): Promise<boolean> {
   return reply.status === 200 && isSameVersion(validatorsOf(reply), part.validators);
 }
 
-/** Bytes are kept only where a change of the file would show. A weak ETag does not promise the same bytes. */
-function canResume({ size, remote, validators: { etag, lastModified } }: Part): boolean {
-  return size > 0 && Boolean(remote.sha256 || (etag ? !etag.startsWith('W/') : lastModified));
+/** Whether `url` still serves a stored file, at the cost of one byte. With no usable answer, the stored file stands. */
+export async function stillServes(url: string, stored: Validators, network: Network): Promise<boolean> {
+  // A signature holds for one method only, so this cannot be a HEAD request.
+  const size = (stored.size ?? 1) - 1;
+  const reply = await requestOnce(url, network, { from: size }).catch(() => network.signal.throwIfAborted());
+  reply?.close();
+  if (!reply || (reply.status >= 400 && reply.status !== 416)) return true;
+  if (!showsChange(stored)) return false;
+  return reply.status === 206
+    ? continues({ size, validators: stored }, reply)
+    : isSameVersion(validatorsOf(reply), stored);
+}
+
+/** Bytes are kept only where a change of the file would show. */
+function canResume({ size, remote, validators }: Part): boolean {
+  return size > 0 && (remote.sha256 !== undefined || showsChange(validators));
+}
+
+/** A weak ETag does not promise the same bytes. */
+function showsChange({ etag, lastModified }: Validators): boolean {
+  return Boolean(etag ? !etag.startsWith('W/') : lastModified);
 }
 
 function isSameVersion(a: Validators, b: Validators): boolean {
@@ -78,7 +106,7 @@ async function requestRest(part: Part, network: Network): Promise<Reply | undefi
 }
 
 /** Whether a 206 reply holds exactly the rest of the same file. CORS may hide all but its length and its date. */
-function continues({ size, validators: before }: Part, reply: Reply): boolean {
+function continues({ size, validators: before }: Pick<Part, 'size' | 'validators'>, reply: Reply): boolean {
   const now = validatorsOf(reply);
   if (!isSameVersion(now, before)) return false;
   const range = /^bytes (\d+)-(\d+)\/(\d+)$/.exec(reply.headers.get('Content-Range') ?? '');
@@ -113,12 +141,4 @@ function validatorsOf(reply: Reply): Validators {
     etag: reply.headers.get('ETag') ?? undefined,
     lastModified: reply.headers.get('Last-Modified') ?? undefined,
   };
-}
-
-function wait(ms: number, signal: AbortSignal): Promise<void> {
-  return new Promise((resolve, reject) => {
-    signal.throwIfAborted();
-    signal.addEventListener('abort', () => reject(signal.reason), { once: true });
-    setTimeout(resolve, ms);
-  });
 }
