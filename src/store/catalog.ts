@@ -1,5 +1,6 @@
 import { ToolmaskError } from '../errors.js';
 import { ANYTHING, BOOLEAN, checkOptions } from '../options.js';
+import { checkBrowser } from './browser-support.js';
 import { bytesIn, type Contents, entryId, openStore, readEntry, removeEntry, storageError } from './entry.js';
 import { findEntryName } from './find-entry.js';
 import { acquireForRemoval } from './locks.js';
@@ -72,6 +73,7 @@ export async function removeModel(source: string | URL, options: HubOptions = {}
 }
 
 function parse(source: string | URL, options: HubOptions): [Source, Hub] {
+  checkBrowser();
   const baseUrl = globalThis.document?.baseURI ?? globalThis.location?.href;
   const hub = parseHub(options, baseUrl);
   return [parseSource(source instanceof URL ? source.href : source, hub, baseUrl), hub];

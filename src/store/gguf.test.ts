@@ -5,12 +5,24 @@ import { describe, expect, test } from 'vitest';
 import { GGML_QUANT_SIZES } from '../../node_modules/@huggingface/gguf/src/quant-descriptions.js';
 import { array, string, uint32 } from '../../scripts/models/gguf-writer.js';
 import { randomModel } from '../../scripts/models/index.js';
-import { readGguf } from './gguf.js';
+import { readGguf, readTensors } from './gguf.js';
 import { tensorSize } from './tensor-size.js';
 import { encode, parseWithLibrary, tinyGguf } from './testing/ggufs.js';
 
 const read = (bytes) => readGguf(new Blob([bytes]));
 const notGguf = (message) => ({ code: 'not-gguf', message: expect.stringMatching(message) });
+
+test('tensors lie where @huggingface/gguf finds them', async () => {
+  const bytes = tinyGguf();
+  const { tensorInfos, tensorDataOffset } = await parseWithLibrary(bytes);
+  const expected = tensorInfos.map(({ name, dtype, offset }) => ({
+    name,
+    type: dtype,
+    weights: 25_000,
+    start: Number(tensorDataOffset + offset),
+  }));
+  expect(await readTensors(new Blob([bytes]))).toEqual(expected);
+});
 
 describe('metadata', () => {
   test('equals what @huggingface/gguf reads from a model with a real vocabulary', async () => {

@@ -15,22 +15,45 @@ const MAX_DIMENSIONS = 4;
 /** Holds the header of a model with 150,000 tokens. */
 const FIRST_READ_BYTES = 8 * 2 ** 20;
 
-const headers = new WeakMap<Blob, GgufMetadata>();
+export interface GgufTensor {
+  readonly name: string;
+  /** The number of its ggml type. */
+  readonly type: number;
+  readonly weights: number;
+  /** Where its bytes begin in the file. */
+  readonly start: number;
+}
+
+interface Header {
+  readonly metadata: GgufMetadata;
+  readonly tensors: readonly GgufTensor[];
+}
+
+const headers = new WeakMap<Blob, Header>();
 
 /**
  * Reads a file's metadata, once for each Blob, and checks that the file holds every tensor that it declares.
  * `name` is what errors call the file.
  */
 export async function readGguf(file: Blob, name = nameOf(file)): Promise<GgufMetadata> {
-  let metadata = headers.get(file);
+  return (await headerOf(file, name)).metadata;
+}
+
+/** The tensors that one file holds, in the order of its header. */
+export async function readTensors(file: Blob): Promise<readonly GgufTensor[]> {
+  return (await headerOf(file, nameOf(file))).tensors;
+}
+
+async function headerOf(file: Blob, name: string): Promise<Header> {
+  let header = headers.get(file);
   try {
-    metadata ??= await readHeader(file, name);
+    header ??= await readHeader(file, name);
   } catch (error) {
     if (error instanceof Malformed) throw notGguf(name, error.message);
     throw error;
   }
-  headers.set(file, metadata);
-  return metadata;
+  headers.set(file, header);
+  return header;
 }
 
 export function nameOf(file: Blob): string {
@@ -55,7 +78,7 @@ export async function readBytes(file: Blob, name: string, start: number, end: nu
   }
 }
 
-async function readHeader(file: Blob, name: string): Promise<GgufMetadata> {
+async function readHeader(file: Blob, name: string): Promise<Header> {
   if (file.size === 0) throw new Malformed('it is empty');
   // Nothing states the header's length, so read more until it fits.
   for (let length = FIRST_READ_BYTES; ; length *= 2) {
@@ -71,7 +94,7 @@ async function readHeader(file: Blob, name: string): Promise<GgufMetadata> {
   }
 }
 
-function parseHeader(cursor: GgufCursor, fileSize: number): GgufMetadata {
+function parseHeader(cursor: GgufCursor, fileSize: number): Header {
   const version = cursor.uint32();
   if (!VERSIONS.includes(version)) {
     throw new Malformed(`it has version ${version}, and only little-endian versions ${VERSIONS.join(' and ')} load`);
@@ -79,17 +102,23 @@ function parseHeader(cursor: GgufCursor, fileSize: number): GgufMetadata {
   const tensorCount = cursor.uint64();
   const metadata = parseMetadata(cursor);
 
+  const tensors: GgufTensor[] = [];
   let dataSize = 0;
-  for (let i = 0; i < tensorCount; i++) dataSize = Math.max(dataSize, parseTensorEnd(cursor));
+  for (let i = 0; i < tensorCount; i++) {
+    const tensor = parseTensor(cursor);
+    tensors.push(tensor);
+    dataSize = Math.max(dataSize, tensor.start + tensorSize(tensor.type, tensor.weights));
+  }
 
   const alignment = metadata['general.alignment'] ?? DEFAULT_ALIGNMENT;
   if (typeof alignment !== 'number' || !(alignment >= 1)) throw new Malformed('its alignment is not a positive number');
-  const fullSize = Math.ceil(cursor.offset / alignment) * alignment + dataSize;
+  const dataStart = Math.ceil(cursor.offset / alignment) * alignment;
+  const fullSize = dataStart + dataSize;
   // The first part of a split model may have no tensors, and then no padding either.
   if (tensorCount > 0 && fileSize < fullSize) {
     throw new Malformed(`it is truncated, with ${fileSize} of its ${fullSize} bytes`);
   }
-  return metadata;
+  return { metadata, tensors: tensors.map((tensor) => ({ ...tensor, start: dataStart + tensor.start })) };
 }
 
 function parseMetadata(cursor: GgufCursor): GgufMetadata {
@@ -102,15 +131,14 @@ function parseMetadata(cursor: GgufCursor): GgufMetadata {
   return metadata;
 }
 
-/** Reads one tensor's description, and returns where its weights end within the data section. */
-function parseTensorEnd(cursor: GgufCursor): number {
-  cursor.string();
+/** Reads one tensor's description, whose `start` still counts from the data section. */
+function parseTensor(cursor: GgufCursor): GgufTensor {
+  const name = cursor.string();
   const dimensions = cursor.uint32();
   if (dimensions < 1 || dimensions > MAX_DIMENSIONS) throw new Malformed(`a tensor has ${dimensions} dimensions`);
-  let weightCount = 1;
-  for (let i = 0; i < dimensions; i++) weightCount *= cursor.uint64();
-  const size = tensorSize(cursor.uint32(), weightCount);
-  return cursor.uint64() + size;
+  let weights = 1;
+  for (let i = 0; i < dimensions; i++) weights *= cursor.uint64();
+  return { name, weights, type: cursor.uint32(), start: cursor.uint64() };
 }
 
 function notGguf(name: string, reason: string): ToolmaskError {
