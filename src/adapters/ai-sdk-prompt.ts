@@ -7,6 +7,7 @@ import type {
 import { ToolmaskError } from '../errors.js';
 import { errorResult } from '../run/history.js';
 import type { AssistantMessage, Content, ContentPart, Message, ToolCall } from '../template/messages.js';
+import { fileText, underName } from './file-text.js';
 
 type Part = { type: 'text'; text: string } | LanguageModelV4FilePart | { type: 'custom' };
 type AssistantParts = Extract<LanguageModelV4Message, { role: 'assistant' }>['content'];
@@ -21,8 +22,25 @@ export function toMessages(prompt: LanguageModelV4Prompt): Message[] {
   });
 }
 
+/** Names the parts that only another provider's model could have made or read. */
+export function partsLeftOut(prompt: LanguageModelV4Prompt): string[] {
+  const parts = prompt.flatMap((message): AssistantParts[number][] =>
+    message.role === 'assistant' || message.role === 'tool'
+      ? message.content.filter((part) => part.type !== 'tool-approval-response')
+      : [],
+  );
+  const names = parts.flatMap((part) => {
+    if (part.type === 'custom' || part.type === 'reasoning-file') return `${part.type} parts`;
+    if (part.type === 'file' && textOfFile(part) === undefined) return `an assistant's ${part.mediaType} files`;
+    const outputs = part.type === 'tool-result' && part.output.type === 'content' ? part.output.value : [];
+    return outputs.some(({ type }) => type === 'custom') ? 'custom parts' : [];
+  });
+  return [...new Set(names)];
+}
+
 function toAssistant(parts: AssistantParts): AssistantMessage {
   const joined = (type: 'text' | 'reasoning') => parts.map((part) => (part.type === type ? part.text : '')).join('');
+  const files = parts.map((part) => (part.type === 'file' ? textOfFile(part) : undefined));
   const calls = parts.flatMap((part): ToolCall[] =>
     part.type === 'tool-call'
       ? [
@@ -36,7 +54,7 @@ function toAssistant(parts: AssistantParts): AssistantMessage {
   );
   return {
     role: 'assistant',
-    content: joined('text'),
+    content: [joined('text'), ...files].filter(Boolean).join('\n'),
     reasoning_content: joined('reasoning') || undefined,
     tool_calls: calls.length > 0 ? calls : undefined,
   };
@@ -56,7 +74,10 @@ function toResult({ toolCallId: id, output }: LanguageModelV4ToolResultPart): Me
     case 'error-json':
       return errorResult(id, JSON.stringify(output.value));
     case 'execution-denied':
-      return errorResult(id, output.reason ?? 'The user denied the call.');
+      return errorResult(
+        id,
+        output.reason ? `The user denied the call: ${output.reason}` : 'The user denied the call.',
+      );
   }
 }
 
@@ -67,16 +88,22 @@ function toContent(parts: readonly Part[]): ContentPart[] {
   });
 }
 
-function fileContent({ data: file, mediaType }: LanguageModelV4FilePart): ContentPart {
-  if (file.type === 'text') return { type: 'text', text: file.text };
-  if (file.type !== 'reference' && mediaType.startsWith('image')) {
+function fileContent(part: LanguageModelV4FilePart): ContentPart {
+  const { data: file, mediaType } = part;
+  if ((file.type === 'data' || file.type === 'url') && mediaType.startsWith('image')) {
     const url = file.type === 'url' ? file.url.href : `data:${mediaType};base64,${base64(file.data)}`;
     return { type: 'image_url', image_url: { url } };
   }
-  throw new ToolmaskError(
-    'unsupported-content',
-    `A file of type ${mediaType} cannot be read. Send text or an image's data.`,
-  );
+  const text = textOfFile(part);
+  if (text !== undefined) return { type: 'text', text };
+  const advice = "Send an image's data, or text that is UTF-8 or names its charset in the media type.";
+  throw new ToolmaskError('unsupported-content', `A file of type ${mediaType} cannot be read. ${advice}`);
+}
+
+function textOfFile({ data: file, mediaType, filename }: LanguageModelV4FilePart): string | undefined {
+  if (file.type === 'reference') return undefined;
+  const text = file.type === 'text' ? file.text : fileText(file.type === 'url' ? file.url.href : file.data, mediaType);
+  return text === undefined ? undefined : underName(text, filename);
 }
 
 function base64(data: Uint8Array | string): string {

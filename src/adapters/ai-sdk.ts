@@ -2,39 +2,34 @@ import type {
   LanguageModelV4,
   LanguageModelV4CallOptions,
   LanguageModelV4Content,
+  LanguageModelV4FunctionTool,
   LanguageModelV4GenerateResult,
   LanguageModelV4StreamPart,
   LanguageModelV4ToolCall,
   SharedV4Warning,
 } from '@ai-sdk/provider';
 import type { Model } from '../run/model.js';
+import type { SendOptions } from '../run/options.js';
 import type { Stream } from '../run/stream.js';
 import type { JsonSchema } from '../schema/input.js';
-import { toMessages } from './ai-sdk-prompt.js';
-import { type AdapterOptions, type Completion, complete, type Delta, thinkingFor, toReadable } from './completion.js';
+import { type AdapterOptions, checkDefaults, THINKING_BY_EFFORT } from './adapter-options.js';
+import { partsLeftOut, toMessages } from './ai-sdk-prompt.js';
+import type { Completion, Delta } from './answer.js';
+import { complete } from './completion.js';
+import { toReadable } from './to-readable.js';
 
-const IGNORED_SETTINGS = ['topP', 'topK', 'presencePenalty', 'frequencyPenalty', 'stopSequences'] as const;
+/** Each of these gets a warning, which is the SDK's way to refuse a setting. */
+const UNSUPPORTED_SETTINGS = ['topP', 'topK', 'presencePenalty', 'frequencyPenalty', 'stopSequences'] as const;
 
 /** A loaded model as the `model` of the Vercel AI SDK's `generateText`, `streamText` and agents. */
 export function languageModel(model: Model, defaults: AdapterOptions = {}): LanguageModelV4 {
-  const start = (call: LanguageModelV4CallOptions, signal?: AbortSignal) => {
-    const { toolChoice, responseFormat } = call;
-    const tools = (call.tools ?? []).flatMap((tool) =>
-      tool.type === 'function'
-        ? { name: tool.name, description: tool.description, input: tool.inputSchema as JsonSchema }
-        : [],
-    );
-    const schema =
-      responseFormat?.type === 'json' ? ((responseFormat.schema as JsonSchema | undefined) ?? true) : undefined;
-    const options = {
-      toolChoice: toolChoice?.type === 'tool' ? { name: toolChoice.toolName } : toolChoice?.type,
-      maxTokens: call.maxOutputTokens,
-      temperature: call.temperature,
-      seed: call.seed,
-      thinking: thinkingFor(call.reasoning),
-      signal,
-    };
-    return complete(model, { messages: toMessages(call.prompt), tools, schema, options }, defaults);
+  const checkedDefaults = checkDefaults(defaults);
+  const start = (call: LanguageModelV4CallOptions, { stream, signal }: { stream: boolean; signal?: AbortSignal }) => {
+    const { responseFormat: format } = call;
+    const tools = (call.tools ?? []).flatMap((tool) => (tool.type === 'function' ? toTool(tool) : []));
+    const output = format?.type === 'json' ? { ...format, schema: (format.schema ?? true) as JsonSchema } : undefined;
+    const options = { ...optionsOf(call), signal };
+    return complete(model, { messages: toMessages(call.prompt), tools, output, options, stream }, checkedDefaults);
   };
 
   return {
@@ -44,7 +39,7 @@ export function languageModel(model: Model, defaults: AdapterOptions = {}): Lang
     supportedUrls: {},
 
     async doGenerate(call) {
-      const completion = await start(call, call.abortSignal).result.catch((thrown) => {
+      const completion = await start(call, { stream: false, signal: call.abortSignal }).result.catch((thrown) => {
         // The SDK knows an abort by the signal's own reason.
         call.abortSignal?.throwIfAborted();
         throw thrown;
@@ -58,22 +53,48 @@ export function languageModel(model: Model, defaults: AdapterOptions = {}): Lang
     async doStream(call) {
       const cancellation = new AbortController();
       const signal = AbortSignal.any([cancellation.signal, ...(call.abortSignal ? [call.abortSignal] : [])]);
-      return { stream: toReadable(streamParts(start(call, signal), warningsFor(call), signal), cancellation) };
+      const parts = streamParts(start(call, { stream: true, signal }), warningsFor(call), signal);
+      return { stream: toReadable(parts, cancellation) };
     },
   };
 }
 
+function optionsOf(call: LanguageModelV4CallOptions): SendOptions {
+  const { toolChoice } = call;
+  return {
+    toolChoice: toolChoice?.type === 'tool' ? { name: toolChoice.toolName } : toolChoice?.type,
+    maxTokens: call.maxOutputTokens,
+    temperature: call.temperature,
+    seed: call.seed,
+    thinking: THINKING_BY_EFFORT[call.reasoning ?? 'provider-default'],
+  };
+}
+
+/** Templates print a tool's description and its schema, so its examples join the description. */
+function toTool({ name, description, inputSchema, inputExamples = [] }: LanguageModelV4FunctionTool) {
+  const examples = inputExamples.map(({ input }) => `Example input: ${JSON.stringify(input)}`);
+  return { name, description: [description, ...examples].filter(Boolean).join('\n'), input: inputSchema as JsonSchema };
+}
+
 function warningsFor(call: LanguageModelV4CallOptions): SharedV4Warning[] {
-  const settings = IGNORED_SETTINGS.filter((name) => call[name] !== undefined);
+  const settings = UNSUPPORTED_SETTINGS.filter((name) => call[name] !== undefined);
   const tools = (call.tools ?? []).flatMap((tool) => (tool.type === 'provider' ? `provider tool ${tool.id}` : []));
-  return [...settings, ...tools].map((feature) => ({ type: 'unsupported', feature }));
+  const options = Object.keys(call.providerOptions?.toolmask ?? {}).map((name) => `providerOptions.toolmask.${name}`);
+  return [...settings, ...tools, ...options, ...partsLeftOut(call.prompt)].map((feature) => ({
+    type: 'unsupported',
+    feature,
+  }));
 }
 
 function toolCalls({ calls }: Completion): LanguageModelV4ToolCall[] {
   return calls.map((call) => ({ type: 'tool-call', toolCallId: call.id, toolName: call.name, input: call.arguments }));
 }
 
-function ending({ finish, usage }: Completion): Pick<LanguageModelV4GenerateResult, 'finishReason' | 'usage'> {
+function ending({
+  finish,
+  usage,
+  reasoningTokens,
+}: Completion): Pick<LanguageModelV4GenerateResult, 'finishReason' | 'usage'> {
   const { promptTokens, cachedTokens, generatedTokens } = usage;
   return {
     finishReason: { unified: finish, raw: finish },
@@ -84,7 +105,7 @@ function ending({ finish, usage }: Completion): Pick<LanguageModelV4GenerateResu
         cacheRead: cachedTokens,
         cacheWrite: undefined,
       },
-      outputTokens: { total: generatedTokens, text: undefined, reasoning: undefined },
+      outputTokens: { total: generatedTokens, text: generatedTokens - reasoningTokens, reasoning: reasoningTokens },
       raw: { ...usage },
     },
   };
@@ -114,6 +135,13 @@ async function* streamParts(
   }
   if (block) yield { type: `${block.type}-end`, id: block.id };
   const completion = await stream.result;
-  yield* toolCalls(completion);
+  for (const call of toolCalls(completion)) {
+    // The SDK calls a tool's `onInputStart` and `onInputDelta` for these parts.
+    const { toolCallId: id, toolName } = call;
+    yield { type: 'tool-input-start', id, toolName };
+    yield { type: 'tool-input-delta', id, delta: call.input };
+    yield { type: 'tool-input-end', id };
+    yield call;
+  }
   yield { type: 'finish', ...ending(completion) };
 }

@@ -1,55 +1,60 @@
+// One answer for a client that keeps the history and runs the tools itself, as the AI SDK and OpenAI's client do.
+//
+// No mask offers both calls and an output schema. So a request that has both takes up to two turns: in the first the
+// model may call a tool, and any text that it writes is not sent; if it makes no call, the second writes the object.
+// `maxTokens` is one budget for both turns and all their retries.
 import { ToolmaskError } from '../errors.js';
-import { checkOptions, pickOptions } from '../options.js';
-import { createObjectTurn, type ObjectEvent, type ObjectOutcome } from '../plan/object-turn.js';
+import { checkOptions } from '../options.js';
+import { createObjectTurn } from '../plan/object-turn.js';
 import { compilePlan } from '../plan/plan.js';
-import type { Outcome, ReaderEvent } from '../plan/reader.js';
 import type { Tools } from '../plan/tool.js';
-import type { Usage } from '../run/engine.js';
 import { checkMessages, withAllResults } from '../run/history.js';
 import type { Model } from '../run/model.js';
-import { GENERATE_RULES, SEND_RULES, type SendOptions } from '../run/options.js';
-import { readTurn } from '../run/read-turn.js';
-import { Retries } from '../run/retries.js';
-import { stopError } from '../run/stopping.js';
+import { SEND_RULES, type SendOptions } from '../run/options.js';
 import { type Stream, startStream } from '../run/stream.js';
-import { addUsage, noUsage } from '../run/usage.js';
 import type { JsonSchema } from '../schema/input.js';
+import { isObject } from '../schema/json.js';
 import type { Message } from '../template/messages.js';
-
-/** The options of an adapter: defaults for what a request does not set. */
-export type AdapterOptions = Pick<
-  SendOptions,
-  'maxTokens' | 'temperature' | 'seed' | 'thinking' | 'maxRetries' | 'constrain'
->;
+import type { AdapterOptions } from './adapter-options.js';
+import { Answer, type Completion, type Delta } from './answer.js';
 
 export interface CompletionRequest {
   readonly messages: readonly Message[];
   readonly tools: readonly { name: string; description?: string; input?: JsonSchema }[];
-  /** The answer is JSON that fits this. */
-  readonly schema?: JsonSchema;
+  /** The answer is JSON that fits this schema. The model is told its name and description too. */
+  readonly output?: { readonly schema: JsonSchema; readonly name?: string; readonly description?: string };
   readonly options: SendOptions;
+  /** Whether the client gets the deltas as they come, after which they cannot be taken back. */
+  readonly stream: boolean;
 }
 
-export interface Delta {
-  readonly type: 'text' | 'reasoning';
-  readonly text: string;
-}
+/** An abort rejects. */
+export function complete(
+  model: Model,
+  request: CompletionRequest,
+  defaults: AdapterOptions,
+): Stream<Delta, Completion> {
+  return startStream(async (emit) => {
+    const { template } = model;
+    const { output, stream } = request;
+    const options = { ...defaults, ...checkOptions(request.options, SEND_RULES) };
+    const { toolChoice, maxCalls, thinking } = options;
+    const history = withAllResults(checkMessages(request.messages));
+    const plan = compilePlan({ template, tools: toolsByName(request.tools) });
+    const answer = new Answer(model, options, stream ? emit : undefined);
+    const chatTurn = (feedback: readonly Message[]) =>
+      plan.createTurn({ messages: [...history, ...feedback], toolChoice, maxCalls, thinking });
 
-export interface Completion {
-  readonly finish: 'stop' | 'length' | 'tool-calls';
-  readonly text: string;
-  readonly reasoning: string;
-  /** Whole and valid. A turn that was cut off has none. */
-  readonly calls: readonly { id: string; name: string; arguments: string }[];
-  readonly usage: Usage;
-}
+    if (!output) return answer.with(await answer.takeTurn(chatTurn, { sendsText: true }));
 
-const THINKING_BUDGETS: Readonly<Record<string, number>> = { minimal: 64, low: 256, medium: 1024 };
-
-/** `thinking` for a reasoning effort, as OpenAI and the AI SDK name them. */
-export function thinkingFor(effort: string | null | undefined): SendOptions['thinking'] {
-  if (!effort || effort === 'provider-default') return undefined;
-  return Object.hasOwn(THINKING_BUDGETS, effort) ? { budget: THINKING_BUDGETS[effort] } : effort !== 'none';
+    const schema = described(output);
+    // A call that is demanded with no tool to make it goes to the plan too, which refuses it.
+    const mayCall = (toolChoice ?? 'auto') === 'auto' ? request.tools.length > 0 : toolChoice !== 'none';
+    const objectTurn = (feedback: readonly Message[]) =>
+      createObjectTurn({ template, schema, messages: [...history, ...feedback], thinking });
+    const called = mayCall ? await answer.takeTurn(chatTurn, { sendsText: false }) : undefined;
+    return answer.with(called ?? (await answer.takeTurn(objectTurn, { sendsText: true })));
+  });
 }
 
 function toolsByName(list: CompletionRequest['tools']): Tools {
@@ -58,69 +63,11 @@ function toolsByName(list: CompletionRequest['tools']): Tools {
   return Object.fromEntries(list.map(({ name, ...tool }) => [name, tool]));
 }
 
-/** One turn, for a client that keeps the history and runs the tools itself. An abort rejects. */
-export function complete(
-  model: Model,
-  request: CompletionRequest,
-  defaults: AdapterOptions,
-): Stream<Delta, Completion> {
-  return startStream(async (emit) => {
-    const { template } = model;
-    const { schema } = request;
-    const options = {
-      ...checkOptions<SendOptions>(defaults, SEND_RULES),
-      ...checkOptions(request.options, SEND_RULES),
-    };
-    const { toolChoice, maxCalls, thinking } = options;
-    const history = withAllResults(checkMessages(request.messages));
-    const plan = compilePlan({ template, tools: toolsByName(request.tools) });
-    const retries = new Retries(options.maxRetries);
-    const said = { text: '', reasoning: '', usage: noUsage() };
-    // No mask offers both calls and a schema, so a model that has tools first says whether it wants one.
-    let objectIsDue = schema !== undefined && (request.tools.length === 0 || toolChoice === 'none');
-
-    for (;;) {
-      const messages = [...history, ...retries.feedback];
-      const turn =
-        schema !== undefined && objectIsDue
-          ? createObjectTurn({ template, schema, messages, thinking })
-          : plan.createTurn({ messages, toolChoice, maxCalls, thinking });
-      const hidesText = schema !== undefined && !objectIsDue;
-      const { outcome, finish, usage } = await readTurn<ReaderEvent | ObjectEvent, Outcome | ObjectOutcome>(
-        model.generate(turn, pickOptions(options, GENERATE_RULES)),
-        turn.createReader(),
-        (event) => {
-          if (event.type !== 'reasoning' && (event.type !== 'text' || hidesText)) return;
-          said[event.type] += event.text;
-          emit({ type: event.type, text: event.text });
-        },
-      );
-      addUsage(said.usage, usage);
-
-      if (finish === 'aborted') throw stopError(options.signal?.reason);
-      if (hidesText && outcome.type === 'answer') {
-        objectIsDue = true;
-        continue;
-      }
-      if (finish === 'length') return { ...said, finish, calls: [] };
-      if (outcome.type === 'calls') return { ...said, finish: 'tool-calls', calls: outcome.calls };
-      if (outcome.type !== 'invalid') return { ...said, finish: 'stop', calls: [] };
-      // Neither protocol can take text back.
-      if (said.text) throw outcome.error;
-      retries.rejectReply(outcome.error);
-    }
-  });
-}
-
-/** A web stream of `items`, whose cancellation aborts the work behind them. */
-export function toReadable<T>(items: AsyncIterable<T>, cancellation: AbortController): ReadableStream<T> {
-  const iterator = items[Symbol.asyncIterator]();
-  return new ReadableStream({
-    async pull(stream) {
-      const next = await iterator.next();
-      if (next.done) stream.close();
-      else stream.enqueue(next.value);
-    },
-    cancel: (reason) => cancellation.abort(reason),
-  });
+/** The prompt shows the schema, so what the client says of its output goes into the schema's description. */
+function described({ schema, name, description }: NonNullable<CompletionRequest['output']>): JsonSchema {
+  const root = schema === true ? {} : schema;
+  const heading = [name, description].filter(Boolean).join(': ');
+  if (!heading || !isObject(root)) return schema;
+  const own = root.description === description ? undefined : root.description;
+  return { ...root, description: own ? `${heading}\n${own}` : heading };
 }

@@ -1,35 +1,40 @@
 import { ToolmaskError } from '../errors.js';
+import { ANYTHING, BOOLEAN, checkOptions, STRING } from '../options.js';
 import type { SendOptions } from '../run/options.js';
-import type { JsonSchema } from '../schema/input.js';
 import { isObject } from '../schema/json.js';
-import type { Message, ToolDefinition } from '../template/messages.js';
-import { type CompletionRequest, thinkingFor } from './completion.js';
+import type { Message } from '../template/messages.js';
+import { THINKING_BY_EFFORT } from './adapter-options.js';
+import type { CompletionRequest } from './completion.js';
+import { fileText, underName } from './file-text.js';
+import { BODY_RULES, type Body } from './openai-fields.js';
 
 export interface ChatRequest extends CompletionRequest {
-  readonly stream: boolean;
   readonly includeUsage: boolean;
 }
 
-/** The fields that are read. Any may be null. */
-interface Body {
-  messages: Message[];
-  tools?: ToolDefinition[];
-  tool_choice?: 'auto' | 'none' | 'required' | { type: string; function?: { name: string } };
-  parallel_tool_calls?: boolean;
-  response_format?: { type: string; json_schema?: { schema?: JsonSchema } };
-  max_completion_tokens?: number;
-  max_tokens?: number;
-  temperature?: number;
-  seed?: number;
-  reasoning_effort?: string;
-  stream?: boolean;
-  stream_options?: { include_usage?: boolean };
-}
-
-/** Fields that would change the shape or the end of an answer, so that ignoring them would give a wrong one. */
-const REFUSED_FIELDS = ['stop', 'logprobs', 'functions', 'function_call', 'audio', 'web_search_options'];
+const FUNCTION_RULES = { name: STRING, description: STRING, parameters: ANYTHING, strict: BOOLEAN };
 
 const unsupported = (what: string) => new ToolmaskError('invalid-option', `toolmask does not support ${what}.`);
+const unlessNone = (value: number | undefined) => (value === -1 ? undefined : value);
+
+export function readChatRequest(json: string): ChatRequest {
+  const body = parse(json);
+  return {
+    messages: Array.isArray(body.messages) ? body.messages.map(withPlainParts) : body.messages,
+    tools: toolsOf(body),
+    output: outputOf(body),
+    options: {
+      toolChoice: toolChoiceOf(body),
+      maxCalls: body.parallel_tool_calls === false ? 1 : undefined,
+      maxTokens: unlessNone(body.max_completion_tokens) ?? unlessNone(body.max_tokens) ?? unlessNone(body.n_predict),
+      temperature: body.temperature,
+      seed: unlessNone(body.seed),
+      thinking: thinkingOf(body),
+    },
+    stream: body.stream === true,
+    includeUsage: body.stream_options?.include_usage === true,
+  };
+}
 
 function parse(json: string): Body {
   let body: unknown;
@@ -39,54 +44,60 @@ function parse(json: string): Body {
     throw new ToolmaskError('invalid-option', 'The body of the request is not JSON.', { cause });
   }
   if (!isObject(body)) throw new ToolmaskError('invalid-option', 'The body of the request must be a JSON object.');
-  const isSet = (value: unknown) => (Array.isArray(value) ? value.length > 0 : Boolean(value));
-  const refused = REFUSED_FIELDS.find((field) => isSet(body[field]));
-  if (refused) throw unsupported(`\`${refused}\`. Leave it out`);
-  if ((body.n ?? 1) !== 1) throw unsupported('`n` other than 1. Send one request for each answer');
-  return body as unknown as Body;
+  return checkOptions(body as unknown as Body, BODY_RULES) as Body;
 }
 
-function toolsOf({ tools }: Body): ChatRequest['tools'] {
-  const list = tools ?? [];
-  if (!Array.isArray(list) || list.some((tool) => typeof tool?.function?.name !== 'string')) {
+/** Turns OpenAI's refusal and file parts into text. Whatever else is amiss is left to the history's own check. */
+function withPlainParts(message: Message): Message {
+  if (!Array.isArray(message?.content)) return message;
+  const content = message.content.map((part) => {
+    const text = textOfPart(part);
+    return text === undefined ? part : { type: 'text' as const, text };
+  });
+  return { ...message, content };
+}
+
+function textOfPart(part: unknown): string | undefined {
+  if (!isObject(part)) return undefined;
+  if (part.type === 'refusal' && typeof part.refusal === 'string') return part.refusal;
+  if (part.type !== 'file' || !isObject(part.file)) return undefined;
+  const { file_data: data, filename } = part.file;
+  const text = typeof data === 'string' ? fileText(data) : undefined;
+  if (text !== undefined) return underName(text, typeof filename === 'string' ? filename : undefined);
+  throw new ToolmaskError('unsupported-content', 'A file can be read only if it is text, and is given as `file_data`.');
+}
+
+function toolsOf({ tools = [] }: Body): ChatRequest['tools'] {
+  if (!Array.isArray(tools) || tools.some((tool) => typeof tool?.function?.name !== 'string')) {
     throw unsupported("`tools` other than a list of { type: 'function', function: { name, … } }");
   }
-  return list.map(({ function: { name, description, parameters } }) => ({
-    name,
-    description: description ?? undefined,
-    input: parameters ?? undefined,
-  }));
+  return tools.map((tool) => {
+    const { description, parameters } = checkOptions(tool.function, FUNCTION_RULES, 'invalid-tool');
+    return { name: tool.function.name, description, input: parameters };
+  });
 }
 
 function toolChoiceOf({ tool_choice: choice }: Body): SendOptions['toolChoice'] {
-  if (!choice || typeof choice !== 'object') return choice;
+  if (typeof choice !== 'object') return choice;
   if (choice.function) return { name: choice.function.name };
   throw unsupported(`a \`tool_choice\` of type "${choice.type}". Name one function, or send fewer tools`);
 }
 
-function schemaOf({ response_format: format }: Body): JsonSchema | undefined {
-  if (!format || format.type === 'text') return undefined;
-  if (format.type === 'json_object' || format.type === 'json_schema') {
-    return format.json_schema?.schema ?? { type: 'object' };
-  }
-  throw unsupported(`a \`response_format\` of type "${format.type}". Use "text", "json_object" or "json_schema"`);
+/** OpenAI has one place for a schema, and llama-server two more. */
+function outputOf({ response_format: format, json_schema: bare }: Body): ChatRequest['output'] {
+  const schemas = [format?.json_schema?.schema, format?.schema, bare].filter((schema) => schema != null);
+  if (schemas.length > 1) throw unsupported('two output schemas. Give one, as `response_format.json_schema.schema`');
+  if (format?.type === 'text' && schemas.length > 0)
+    throw unsupported('a schema for a `response_format` of type "text"');
+  if (schemas.length === 0 && (format?.type ?? 'text') === 'text') return undefined;
+  return { ...format?.json_schema, schema: schemas[0] ?? { type: 'object' } };
 }
 
-export function readChatRequest(json: string): ChatRequest {
-  const body = parse(json);
-  return {
-    messages: body.messages,
-    tools: toolsOf(body),
-    schema: schemaOf(body),
-    options: {
-      toolChoice: toolChoiceOf(body),
-      maxCalls: body.parallel_tool_calls === false ? 1 : undefined,
-      maxTokens: body.max_completion_tokens ?? body.max_tokens,
-      temperature: body.temperature,
-      seed: body.seed,
-      thinking: thinkingFor(body.reasoning_effort),
-    },
-    stream: body.stream === true,
-    includeUsage: body.stream_options?.include_usage === true,
-  };
+/** Off wins over on, and a budget in tokens over an effort. */
+function thinkingOf(body: Body): SendOptions['thinking'] {
+  const { enable_thinking: enabled, reasoning_effort: templateEffort } = body.chat_template_kwargs ?? {};
+  const byEffort = THINKING_BY_EFFORT[body.reasoning_effort ?? templateEffort ?? ''];
+  if (enabled === false || byEffort === false) return false;
+  const budget = unlessNone(body.thinking_budget_tokens ?? body.reasoning_budget_tokens);
+  return budget === undefined ? (byEffort ?? enabled) : { budget };
 }

@@ -4,8 +4,9 @@ import { describe, expect, it, vi } from 'vitest';
 import { z } from 'zod';
 import { ToolmaskError } from '../errors.js';
 import { acceptsText } from '../mask/testing/walk.js';
-import { call, collect, never, scripted } from '../run/testing/harness.js';
+import { call, collect, never, nextTask, scripted } from '../run/testing/harness.js';
 import { openaiFetch } from './openai.js';
+import { readChatRequest } from './openai-request.js';
 
 const parameters = { type: 'object', properties: { port: { type: 'string' } }, required: ['port'] };
 const tools = [
@@ -66,11 +67,24 @@ describe.each([
     expect([choice.finish_reason, choice.message.tool_calls]).toEqual(['length', undefined]);
   });
 
-  it('retries an invalid call while no text has been sent, and otherwise fails once', async () => {
-    const { completions, prompts } = setUp([call('tide'), north, `One sec.${call('tide')}`]);
+  it('retries an invalid call', async () => {
+    const { completions } = setUp([call('tide'), north]);
     expect((await complete(completions, { ...asked, tools })).choices[0].message.tool_calls).toHaveLength(1);
-    await expect(complete(completions, { ...asked, tools })).rejects.toMatchObject({ code: 'invalid-input' });
-    expect(prompts).toHaveLength(3);
+  });
+
+  it('spends one budget on a turn and its retry', async () => {
+    const max_tokens = call('tide').length + 10;
+    const { choices, usage } = await complete(setUp([call('tide'), north]).completions, {
+      ...asked,
+      tools,
+      max_tokens,
+    });
+    expect([choices[0].finish_reason, usage.completion_tokens]).toEqual(['length', max_tokens]);
+  });
+
+  it('counts the tokens of reasoning', async () => {
+    const { usage } = await complete(setUp(['<think>Let me see.</think>High.']).completions, asked);
+    expect(usage.completion_tokens_details).toEqual({ reasoning_tokens: 'Let me see.'.length });
   });
 
   it.each([
@@ -79,6 +93,9 @@ describe.each([
     [{ messages: [] }, 'invalid-message'],
     [{ n: 2 }, 'invalid-option'],
     [{ stop: ['\n'] }, 'invalid-option'],
+    [{ tools: [{ type: 'function', function: { name: 'tide', input_schema: parameters } }] }, 'invalid-tool'],
+    [{ messages: [{ role: 'user', content: [{ type: 'file', file: { file_id: 'f' } }] }] }, 'unsupported-content'],
+    [{ json_schema: {}, response_format: { type: 'json_object', schema: {} } }, 'invalid-option'],
     [{ max_tokens: 0 }, 'invalid-option'],
     [{ tools: [{ type: 'custom', custom: { name: 'sql' } }] }, 'invalid-option'],
     [{ tools: [tools[0], tools[0]] }, 'invalid-tool'],
@@ -91,6 +108,96 @@ describe.each([
   ])('answers bad request %# with 400 and its code', async (body, code) => {
     await expect(complete(setUp([]).completions, { ...asked, ...body })).rejects.toMatchObject({ status: 400, code });
   });
+});
+
+describe('an invalid call after some text', () => {
+  const replies = [`<think>Hm.</think>One sec.${call('tide')}`, `<think>Again.</think>Now.${north}`];
+
+  it('is retried if nothing is streamed, and leaves no trace', async () => {
+    const { choices } = await setUp(replies).completions.create({ ...asked, tools });
+    expect(choices).toMatchObject([
+      { finish_reason: 'tool_calls', message: { content: 'Now.', reasoning_content: 'Again.' } },
+    ]);
+  });
+
+  it('fails a stream, which cannot take the text back', async () => {
+    const { completions, prompts } = setUp(replies);
+    await expect(completions.stream({ ...asked, tools }).done()).rejects.toMatchObject({ code: 'invalid-input' });
+    expect(prompts).toHaveLength(1);
+  });
+});
+
+it("streams all of the reasoning, and leaves no fragment of it in the client's message", async () => {
+  const stream = setUp([['<think>First ', 'this, ', 'then that.</think>', north]]).completions.stream({
+    ...asked,
+    tools,
+  });
+  const deltas = (await collect(stream)).map(({ choices }) => choices[0].delta.reasoning_content ?? '');
+  expect(deltas.join('')).toBe('First this, then that.');
+  expect((await stream.finalMessage()).reasoning_content).toBe('');
+});
+
+it.each([
+  { top_p: 0.5 },
+  { top_k: 40 },
+  { presence_penalty: 1 },
+  { logit_bias: { 7: -100 } },
+  { top_logprobs: 3 },
+  { verbosity: 'low' },
+  { modalities: ['text', 'audio'] },
+  { web_search_options: {} },
+  { grammar: 'root ::= "a"' },
+  { repeat_penalty: 1.1 },
+  { ignore_eos: true },
+  { reasoning_format: 'none' },
+  { reasoning_effort: 'extreme' },
+  { chat_template_kwargs: { date_string: 'today' } },
+  { stream: 'true' },
+  { temprature: 0 },
+])('refuses %j by name', async (body) => {
+  const message = expect.stringContaining(`\`${Object.keys(body)[0]}`);
+  await expect(setUp([]).completions.create({ ...asked, ...body })).rejects.toMatchObject({ status: 400, message });
+});
+
+it('takes the fields that change nothing', async () => {
+  const idle = { top_p: 1, frequency_penalty: 0, logit_bias: {}, stop: [], n: 1, modalities: ['text'], audio: null };
+  const harmless = { user: 'u', store: false, metadata: { a: 'b' }, cache_prompt: true, n_predict: -1, seed: -1 };
+  const { completions, turns } = setUp(['ok']);
+  expect((await completions.create({ ...asked, ...idle, ...harmless })).choices[0].message.content).toBe('ok');
+  expect([turns[0].options.maxTokens, turns[0].options.seed]).toEqual([undefined, undefined]);
+});
+
+it.each([
+  [{ chat_template_kwargs: { enable_thinking: false } }, { thinking: false }],
+  [{ chat_template_kwargs: { enable_thinking: true }, reasoning_effort: 'low' }, { thinking: { budget: 256 } }],
+  [{ chat_template_kwargs: { reasoning_effort: 'minimal' } }, { thinking: { budget: 64 } }],
+  [{ thinking_budget_tokens: 9 }, { thinking: { budget: 9 } }],
+  [{ n_predict: 9 }, { maxTokens: 9 }],
+])("reads llama-server's %j", (body, options) => {
+  expect(readChatRequest(JSON.stringify({ ...asked, ...body })).options).toMatchObject(options);
+});
+
+it('switches reasoning off for enable_thinking: false, over the defaults', async () => {
+  const { completions, prompts } = setUp(['ok'], { thinking: true });
+  await completions.create({ ...asked, chat_template_kwargs: { enable_thinking: false } });
+  expect(prompts[0]).toMatch(/<\/think>$/);
+});
+
+it("puts a past refusal and a text file's content in the prompt", async () => {
+  const { completions, prompts } = setUp(['ok']);
+  const file = { filename: 'tides.csv', file_data: `data:text/csv;base64,${btoa('North,1.5')}` };
+  const messages = [
+    ...asked.messages,
+    { role: 'assistant', content: [{ type: 'refusal', refusal: 'I cannot say.' }] },
+    { role: 'user', content: [{ type: 'file', file }] },
+  ];
+  await completions.create({ ...asked, messages });
+  expect(prompts[0]).toMatch(/I cannot say\..*tides\.csv\]\nNorth,1\.5/s);
+});
+
+it('refuses an unknown default at once', () => {
+  const refusal = { code: 'invalid-option', message: expect.stringContaining('`maxTokens`') };
+  expect(() => setUp([], { max_tokens: 9 })).toThrow(expect.objectContaining(refusal));
 });
 
 it("drives the client's own tool runner", async () => {
@@ -141,6 +248,26 @@ describe('response_format', () => {
     ]);
   });
 
+  it("shows the model the schema's name and description", async () => {
+    const { completions, prompts } = setUp(['{}']);
+    const json_schema = {
+      name: 'tide_report',
+      description: 'For sailors.',
+      schema: { type: 'object', description: 'In metres.' },
+    };
+    await completions.create({ ...asked, response_format: { type: 'json_schema', json_schema } });
+    expect(prompts[0]).toMatch(/tide_report.*For sailors\..*In metres\./s);
+  });
+
+  it.each([{ json_schema: parameters }, { response_format: { type: 'json_object', schema: parameters } }])(
+    "masks a schema in llama-server's place %#",
+    async (body) => {
+      const { completions, turns } = setUp(['{"port": "North"}']);
+      await completions.create({ ...asked, ...body });
+      expect(['{"port": "a"}', '{}'].map((text) => acceptsText(turns[0].automaton, text))).toEqual([true, false]);
+    },
+  );
+
   it('masks any object for json_object', async () => {
     const { completions, turns } = setUp(['{"a": [1]}']);
     const { choices } = await completions.create({ ...asked, response_format: { type: 'json_object' } });
@@ -156,12 +283,29 @@ describe('response_format', () => {
   });
 });
 
-it('still writes the object when the unseen answer before it is cut off', async () => {
-  const { completions } = setUp(['ramble '.repeat(20), '{"a": 1}']);
+describe('max_tokens, with tools and a response_format', () => {
   const body = { ...asked, tools, response_format: { type: 'json_object' }, max_tokens: 20 };
-  expect((await completions.create(body)).choices).toMatchObject([
-    { finish_reason: 'stop', message: { content: '{"a": 1}' } },
-  ]);
+  const tokenByToken = (text) => [...text].flatMap((token) => [token, nextTask]);
+
+  it('cuts the unsent answer short, to leave room for the object', async () => {
+    const { choices, usage } = await setUp([tokenByToken('ramble '.repeat(20)), '{"a": 1}']).completions.create(body);
+    expect(choices).toMatchObject([{ finish_reason: 'stop', message: { content: '{"a": 1}' } }]);
+    expect(usage.completion_tokens).toBeLessThanOrEqual(20);
+  });
+
+  it.each([
+    ['the first turn', ['ramble '.repeat(20)]],
+    ['the object', ['Sure.', '{"a": "a long, long text"}']],
+  ])('holds when %s runs into it', async (_, replies) => {
+    const { choices, usage } = await setUp(replies).completions.create(body);
+    expect([choices[0].finish_reason, usage.completion_tokens]).toEqual(['length', 20]);
+  });
+
+  it('lets a call take nearly all of it', async () => {
+    const { completions } = setUp([tokenByToken(`One sec.${north}`)]);
+    const { choices } = await completions.create({ ...body, max_tokens: north.length + 10 });
+    expect(choices[0].finish_reason).toBe('tool_calls');
+  });
 });
 
 describe('stopping', () => {

@@ -1,9 +1,11 @@
 import { type ErrorCode, messageOf, ToolmaskError } from '../errors.js';
-import type { Usage } from '../run/engine.js';
 import type { Model } from '../run/model.js';
 import type { Stream } from '../run/stream.js';
-import { type AdapterOptions, type Completion, complete, type Delta, toReadable } from './completion.js';
+import { type AdapterOptions, checkDefaults } from './adapter-options.js';
+import type { Completion, Delta } from './answer.js';
+import { complete } from './completion.js';
 import { type ChatRequest, readChatRequest } from './openai-request.js';
+import { toReadable } from './to-readable.js';
 
 type Fetch = (input: string | URL | Request, init?: RequestInit) => Promise<Response>;
 
@@ -25,6 +27,7 @@ const SERVER_FAULTS: readonly ErrorCode[] = [
  * `new OpenAI({ fetch: openaiFetch(model), apiKey: 'unused', dangerouslyAllowBrowser: true })`.
  */
 export function openaiFetch(model: Model, defaults: AdapterOptions = {}): Fetch {
+  const checkedDefaults = checkDefaults(defaults);
   return async (input, init) => {
     const request = new Request(input, init);
     // A Request's signal stops following the caller's once the Request is collected.
@@ -40,7 +43,7 @@ export function openaiFetch(model: Model, defaults: AdapterOptions = {}): Fetch 
 
     try {
       const asked = readChatRequest(await request.text());
-      const completion = complete(model, { ...asked, options: { ...asked.options, signal } }, defaults);
+      const completion = complete(model, { ...asked, options: { ...asked.options, signal } }, checkedDefaults);
       const head = { id: `chatcmpl-${randomId()}`, created: Math.floor(Date.now() / 1000), model: model.info.name };
       if (!asked.stream) return Response.json({ ...head, ...wholeBody(await completion.result) });
 
@@ -77,15 +80,16 @@ const finishReason = ({ finish }: Completion) => (finish === 'tool-calls' ? 'too
 const toolCalls = ({ calls }: Completion) =>
   calls.map((call) => ({ id: call.id, type: 'function', function: { name: call.name, arguments: call.arguments } }));
 
-const usageBody = ({ promptTokens, cachedTokens, generatedTokens }: Usage) => ({
+const usageBody = ({ usage: { promptTokens, cachedTokens, generatedTokens }, reasoningTokens }: Completion) => ({
   prompt_tokens: promptTokens,
   completion_tokens: generatedTokens,
   total_tokens: promptTokens + generatedTokens,
   prompt_tokens_details: { cached_tokens: cachedTokens },
+  completion_tokens_details: { reasoning_tokens: reasoningTokens },
 });
 
 function wholeBody(completion: Completion) {
-  const { text, reasoning, calls, usage } = completion;
+  const { text, reasoning, calls } = completion;
   const message = {
     role: 'assistant',
     content: calls.length > 0 ? text || null : text,
@@ -94,7 +98,7 @@ function wholeBody(completion: Completion) {
     tool_calls: calls.length > 0 ? toolCalls(completion) : undefined,
   };
   const choice = { index: 0, message, logprobs: null, finish_reason: finishReason(completion) };
-  return { object: 'chat.completion', choices: [choice], usage: usageBody(usage) };
+  return { object: 'chat.completion', choices: [choice], usage: usageBody(completion) };
 }
 
 async function* chunks(stream: Stream<Delta, Completion>, { includeUsage }: ChatRequest): AsyncGenerator<object> {
@@ -102,12 +106,18 @@ async function* chunks(stream: Stream<Delta, Completion>, { includeUsage }: Chat
     choices: [{ index: 0, delta, logprobs: null, finish_reason: reason }],
   });
   yield chunk({ role: 'assistant', content: '' });
-  for await (const { type, text } of stream)
+  let piecesOfReasoning = 0;
+  for await (const { type, text } of stream) {
+    if (type === 'reasoning') piecesOfReasoning++;
     yield chunk(type === 'text' ? { content: text } : { reasoning_content: text });
+  }
+  // OpenAI's client joins the pieces of `content`, but keeps only the last value of a field that it does not know. An
+  // empty last piece keeps a fragment out of its message, and changes nothing for a reader that joins them.
+  if (piecesOfReasoning > 1) yield chunk({ reasoning_content: '' });
   const completion = await stream.result;
   for (const [index, call] of toolCalls(completion).entries()) yield chunk({ tool_calls: [{ index, ...call }] });
   yield chunk({}, finishReason(completion));
-  if (includeUsage) yield { choices: [], usage: usageBody(completion.usage) };
+  if (includeUsage) yield { choices: [], usage: usageBody(completion) };
 }
 
 async function* serverSentEvents(head: object, bodies: AsyncIterable<object>, signal: AbortSignal) {

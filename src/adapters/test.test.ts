@@ -62,3 +62,12 @@ it('can be stopped between words when it has a delay', async () => {
   for await (const _ of run) controller.abort();
   expect(await run.result).toMatchObject({ status: 'aborted', text: 'One' });
 });
+
+it.each([
+  ['an option', [[], { contextsize: 9 }], 'contextSize'],
+  ["a reply's field", [[{ call: [] }]], 'calls'],
+  ["a call's field", [[{ calls: [{ name: 'weather', inputs: {} }] }]], 'input'],
+])('refuses %s that it does not know, and names the right one', (_, given, meant) => {
+  const refusal = { code: 'invalid-option', message: expect.stringContaining(`\`${meant}\`?`) };
+  expect(() => scriptedModel(...given)).toThrow(expect.objectContaining(refusal));
+});

@@ -89,19 +89,3 @@ function outOfRetries(cause: ToolmaskError, tries: number): ToolmaskError {
     { tool: cause.tool, pointer: cause.pointer, cause },
   );
 }
-
-/** The attempts at one turn of a completion. */
-export class Retries {
-  readonly feedback: Message[] = [];
-  readonly #max: number;
-  #tries = 0;
-
-  constructor(max = DEFAULT_MAX_RETRIES) {
-    this.#max = max;
-  }
-
-  rejectReply(error: ToolmaskError): void {
-    if (++this.#tries > this.#max) throw outOfRetries(error, this.#tries);
-    this.feedback.push(...(rejectReply(error).feedback ?? []));
-  }
-}
