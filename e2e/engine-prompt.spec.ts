@@ -75,7 +75,8 @@ for (const addBos of [true, false]) {
       const counts = [];
       for (const template of ['{{ bos_token }}U:{{ messages[0].content }}', 'U:{{ messages[0].content }}']) {
         const model = await window.toolmask.loadModel(url, { template });
-        const turn = window.core.compilePlan(model).createTurn({ messages: [{ role: 'user', content: 'Hi' }] });
+        const plan = window.core.compilePlan({ template: model.template });
+        const turn = plan.createTurn({ messages: [{ role: 'user', content: 'Hi' }] });
         for (const each of [turn, rawTurn(model, '<s>U:Hi')]) {
           counts.push((await generate(model, each, { maxTokens: 1 })).usage.promptTokens);
         }

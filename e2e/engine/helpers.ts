@@ -13,7 +13,8 @@ export const tide = {
 
 /** A turn with exactly this prompt. An array's odd items are users' text. With no schema, the output is free. */
 export function rawTurn(model: Model, prompt: string | string[], schema?: object): Turn {
-  const open = compilePlan({ template: model.template }).createTurn({ messages: [{ role: 'user', content: '.' }] });
+  const plan = compilePlan({ template: model.template });
+  const open = plan.createTurn({ messages: [{ role: 'user', content: '.' }], thinking: true });
   return {
     parts: [prompt].flat().map((text, index) => ({ text, literal: index % 2 === 1 })),
     stop: [],

@@ -46,7 +46,8 @@ export async function loadModel(source: ModelSource, options?: LoadOptions): Pro
     connection.closed.throwIfAborted();
     if (info.stored) requestPersistence();
     const engine = createWorkerEngine(connection, info.contextSize);
-    return createModel({ engine, template: parseTemplate(template.source, template), info, dispose });
+    const { source: templateSource, ...tokens } = template;
+    return createModel({ engine, template: parseTemplate(templateSource, tokens), info, dispose });
   } catch (error) {
     await dispose();
     throw error;
