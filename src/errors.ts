@@ -10,6 +10,8 @@ export type ErrorCode =
   | 'invalid-template'
   | 'template-failed'
   | 'unsupported-content'
+  | 'not-pending'
+  | 'deadlock'
   // What the model wrote
   | 'malformed-output'
   | 'unknown-tool'
@@ -21,6 +23,7 @@ export type ErrorCode =
   | 'max-retries'
   | 'context-overflow'
   | 'aborted'
+  | 'denied'
   | 'tool-failed'
   | 'callback-failed'
   // Getting a model

@@ -4,7 +4,7 @@ export type { LoadOptions, ModelSource } from './model/load-options.js';
 export { type Tool, type ToolContext, type Tools, tool } from './plan/tool.js';
 export type { Chat } from './run/chat.js';
 export type { GenerateOptions, TokenReport, Usage } from './run/engine.js';
-export type { Run, RunEvent, RunResult } from './run/events.js';
+export type { PendingCall, Run, RunEvent, RunResult } from './run/events.js';
 export type { Model, ModelInfo } from './run/model.js';
 export type { ChatOptions, SendOptions } from './run/options.js';
 export type { JsonSchema } from './schema/input.js';

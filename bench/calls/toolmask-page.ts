@@ -15,7 +15,7 @@ export async function loadToolmask(modelUrl: string): Promise<(constrain: boolea
           tools.map(({ name, description, parameters }) => [name, tool({ description, input: parameters })]),
         ),
       });
-      const { calls, usage, error } = await chat.send(question, {
+      const { usage, error } = await chat.send(question, {
         constrain,
         temperature: 0,
         maxTokens: MAX_TOKENS,
@@ -30,9 +30,11 @@ export async function loadToolmask(modelUrl: string): Promise<(constrain: boolea
       if (error?.code === 'max-tokens') finish = 'cut-off';
       else if (error?.code === 'max-retries') finish = 'malformed';
       else if (error) throw error;
+      // A paused run lists only the call that waits, but the history holds the whole turn.
+      const calls = chat.messages.flatMap((message) => (message.role === 'assistant' && message.tool_calls) || []);
       return {
         finish,
-        calls: calls.map(({ name, input }) => ({ name, input })),
+        calls: calls.map(({ function: called }) => ({ name: called.name, input: JSON.parse(`${called.arguments}`) })),
         text,
         promptTokens: usage.promptTokens,
         generatedTokens: usage.generatedTokens,

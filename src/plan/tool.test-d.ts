@@ -44,5 +44,7 @@ expectTypeOf<ToolInput<typeof loose>>().toEqualTypeOf<Record<string, unknown>>()
 const bare = tool({ execute: (_, { signal }) => signal.aborted });
 expectTypeOf<keyof ToolInput<typeof bare>>().toBeNever();
 
-expectTypeOf({ inline, transformed, untyped, loose, bare }).toExtend<Tools>();
+const guarded = tool({ input: z.object({ sum: z.number() }), needsApproval: async ({ sum }) => sum > 100 });
+
+expectTypeOf({ guarded, inline, transformed, untyped, loose, bare }).toExtend<Tools>();
 expectTypeOf<SchemaOutput<{ type: 'string'; nullable: true }>>().toEqualTypeOf<string | null>();

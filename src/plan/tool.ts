@@ -1,4 +1,4 @@
-import { ANYTHING, checkOptions, FUNCTION, OBJECT, type Rules, STRING } from '../options.js';
+import { ANYTHING, BOOLEAN, checkOptions, either, FUNCTION, OBJECT, type Rules, STRING } from '../options.js';
 import type { SchemaInput } from '../schema/input.js';
 import type { SchemaOutput, SchemaRaw } from './schema-type.js';
 
@@ -8,13 +8,18 @@ export interface ToolContext {
   callId: string;
 }
 
+/** Written as a method, so that a tool for any input passes for a plain `Tool`, as it does with `execute`. */
+type ApprovalTest<Input> = { test(input: Input, context: ToolContext): boolean | PromiseLike<boolean> }['test'];
+
 /** `Input` is what `execute` gets. `Raw` is what the model writes, before a schema library's defaults and transforms. */
 export interface Tool<Input = unknown, Raw = Input> {
   readonly description?: string;
   /** A JSON Schema, or a Standard Schema that can give one. Without it, the tool takes no arguments. */
   readonly input?: SchemaInput;
-  /** Without it, a call pauses the run until the app adds the result. */
+  /** Without it, a call pauses the run until the app gives its output to `chat.answer`. */
   execute?(input: Input, context: ToolContext): unknown;
+  /** Whether a call pauses the run until `chat.approve` or `chat.deny`. A function is asked once for each call. */
+  readonly needsApproval?: boolean | ApprovalTest<Input>;
   /** Facts about the tool for the app, such as an MCP server's hints. The model never sees them. */
   readonly annotations?: Readonly<Record<string, unknown>>;
   /** Carries the types. It is never set. */
@@ -37,6 +42,7 @@ const TOOL_RULES: Rules<Omit<Tool, '~types'>> = {
   description: STRING,
   input: ANYTHING,
   execute: FUNCTION,
+  needsApproval: either(BOOLEAN, FUNCTION),
   annotations: OBJECT,
 };
 
@@ -50,6 +56,7 @@ export function tool<const Schema extends SchemaInput = NoArguments>(definition:
   description?: string;
   input?: Schema;
   execute?: (input: AsObject<SchemaOutput<Schema>>, context: ToolContext) => unknown;
+  needsApproval?: boolean | ApprovalTest<AsObject<SchemaOutput<Schema>>>;
   annotations?: Tool['annotations'];
 }): Tool<AsObject<SchemaOutput<Schema>>, AsObject<SchemaRaw<Schema>>> {
   checkToolFields(definition);

@@ -1,17 +1,21 @@
 import { type ErrorCode, messageOf, ToolmaskError } from '../errors.js';
-import { checkOptions } from '../options.js';
+import { checkOptions, STRING } from '../options.js';
 import { compilePlan } from '../plan/plan.js';
 import type { Tools } from '../plan/tool.js';
 import type { Content, Message } from '../template/messages.js';
+import { pendingCall } from './calls/pending.js';
+import type { Decision } from './calls/resume.js';
+import { ChatHistory } from './chat-history.js';
 import { ContextWindow } from './context-window.js';
-import type { Run, RunEvent, RunResult } from './events.js';
-import { checkMessages, type History, reusingUnchanged, userMessage, withAllResults } from './history.js';
+import type { PendingCall, Run, RunResult } from './events.js';
+import { userMessage, withAllResults } from './history.js';
 import type { Host } from './host.js';
-import { loop } from './loop.js';
+import { type Ending, loop, resume } from './loop.js';
 import { CHAT_RULES, type ChatOptions, SEND_RULES, type SendOptions } from './options.js';
+import type { RunContext } from './run-context.js';
+import { RunQueue } from './run-queue.js';
 import { following, throwIfStopped, unlessStopped } from './stopping.js';
 import { startStream } from './stream.js';
-import type { RunContext } from './take-turn.js';
 import { noUsage } from './usage.js';
 
 export interface Chat<T extends Tools = Tools> {
@@ -20,8 +24,29 @@ export interface Chat<T extends Tools = Tools> {
    * restore. Each change replaces the array.
    */
   messages: readonly Message[];
+  /** The one call that waits for `approve`, `deny` or `answer`. It follows from `messages`, so it survives a reload. */
+  readonly pending: PendingCall<T> | undefined;
   /** Sends a message, or with `null` goes on from the history. The run starts once this chat's earlier ones end. */
   send(content: Content | null, options?: SendOptions<T>): Run<T>;
+  /**
+   * Runs the pending call, and goes on. Any other id gives a failed run and changes nothing.
+   *
+   * @example
+   * if (chat.pending && confirm(`Run ${chat.pending.name}?`)) await chat.approve(chat.pending.id).result;
+   */
+  approve(id: string, options?: SendOptions<T>): Run<T>;
+  /** Tells the model that the user declined the pending call, and why if there is a reason, and goes on. */
+  deny(id: string, reason?: string, options?: SendOptions<T>): Run<T>;
+  /** Gives the output of the pending call, whose tool has no `execute`, and goes on. */
+  answer(id: string, output: unknown, options?: SendOptions<T>): Run<T>;
+}
+
+/** What a run was asked for: a new message to answer, or to go on from the history, perhaps with a decision. */
+interface Request {
+  readonly message?: Message;
+  readonly decision?: Decision;
+  /** Throws if the request no longer applies when its turn comes. */
+  check?(): void;
 }
 
 /** A message that fails with one of these would fail every later run too, if it stayed in the history. */
@@ -44,39 +69,57 @@ export function createChat(host: Host, chatOptions?: ChatOptions): Chat {
     ...defaults
   } = checkOptions(chatOptions, CHAT_RULES);
   const settings = { system, tools, format, refusals, overflow };
+  const fixedTools = typeof tools === 'function' ? {} : tools;
   // A bad tool or format is reported here, where it was written. The plan caches the work.
-  compilePlan({ template: host.template, tools: typeof tools === 'function' ? {} : tools, format, refusals });
+  compilePlan({ template: host.template, tools: fixedTools, format, refusals });
 
-  const history: History = { messages: checkMessages(messages) };
+  const history = new ChatHistory(messages);
   const window = new ContextWindow(host.engine.contextSize);
-  let lastRun: Promise<unknown> = Promise.resolve();
+  const queue = new RunQueue();
+  let derived: { from?: readonly Message[]; pending?: PendingCall } = {};
 
-  async function run(
-    content: Content | null,
-    sendOptions: SendOptions | undefined,
-    emit: (event: RunEvent) => void,
-  ): Promise<RunResult> {
-    const earlierRuns = lastRun;
-    const progress = { text: '', calls: [], usage: noUsage() };
-    const wasOpen = !host.engine.closed.aborted;
-    try {
-      const options = { ...defaults, ...checkOptions(sendOptions, SEND_RULES) };
-      const message = content === null ? undefined : userMessage(content, host.images);
-      const status = await following([host.engine.closed, options.signal], async ({ signal }) => {
-        await unlessStopped(signal, earlierRuns);
-        throwIfStopped(signal);
-        const context = { host, settings, history, window, options, signal, progress, emit };
-        return message ? answer(context, message) : loop(context, true);
-      });
-      return { status, ...progress };
-    } catch (thrown) {
-      const error =
-        thrown instanceof ToolmaskError
-          ? thrown
-          : new ToolmaskError('engine-failed', messageOf(thrown), { cause: thrown });
-      const aborted = error.code === 'aborted' || (error.code === 'disposed' && wasOpen);
-      return aborted ? { status: 'aborted', ...progress } : { status: 'failed', ...progress, error };
-    }
+  function pending(): PendingCall | undefined {
+    const from = history.messages;
+    if (derived.from !== from) derived = { from, pending: pendingCall(from, fixedTools) };
+    return derived.pending;
+  }
+
+  /** `readRequest` is called at once. What it throws fails the run, since no method of a chat throws. */
+  function start(given: SendOptions | undefined, readRequest: () => Request): Run {
+    const run = (earlierRuns: Promise<unknown>): Run =>
+      startStream((emit, delivered) =>
+        resultOf(host, async (progress) => {
+          const request = readRequest();
+          // The turn after a decision is not the first since the user spoke, so a default that demands a call is spent.
+          const spent = request.decision && defaults.toolChoice !== 'none' ? { toolChoice: undefined } : {};
+          const options = { ...defaults, ...spent, ...checkOptions(given, SEND_RULES) };
+          return following([host.engine.closed, options.signal], async (controller) => {
+            const { signal } = controller;
+            await unlessStopped(signal, earlierRuns);
+            throwIfStopped(signal);
+            const callApp: RunContext['callApp'] = (callback) => queue.callApp(callback, signal);
+            const context = { host, settings, history, window, options, signal, progress, emit, delivered, callApp };
+            return serve(request, context, controller);
+          });
+        }),
+      );
+    return queue.add(run, given?.signal);
+  }
+
+  function decide(id: string, decision: Decision, options?: SendOptions): Run {
+    return start(options, () => {
+      if (decision.type === 'deny') checkOptions({ reason: decision.reason }, { reason: STRING });
+      // Other libraries' histories may give several calls one id, so a second click is also told by the results since.
+      const state = () => JSON.stringify([pending(), history.messages.length]);
+      const seen = state();
+      const check = () => {
+        if (pending()?.id === id && id !== undefined && state() === seen) return;
+        const problem = `The call ${JSON.stringify(id)} is not waiting. Pass the \`id\` of \`chat.pending\`.`;
+        throw new ToolmaskError('not-pending', problem);
+      };
+      check();
+      return { decision, check };
+    });
   }
 
   return {
@@ -84,29 +127,62 @@ export function createChat(host: Host, chatOptions?: ChatOptions): Chat {
       return history.messages;
     },
     set messages(assigned) {
-      history.messages = reusingUnchanged(checkMessages(assigned), history.messages);
+      history.assign(assigned);
     },
-    send(content, options) {
-      const started: Run = startStream((emit) => run(content, options, emit));
-      // A run that is aborted while it waits ends before the earlier ones do.
-      lastRun = lastRun.then(() => started.result).then(() => {});
-      return started;
+    get pending() {
+      return pending();
     },
+    send: (content, options) =>
+      start(options, () => (content === null ? {} : { message: userMessage(content, host.images) })),
+    approve: (id, options) => decide(id, { type: 'approve' }, options),
+    deny: (id, reason, options) => decide(id, { type: 'deny', reason }, options),
+    answer: (id, output, options) => decide(id, { type: 'answer', output }, options),
   };
 }
 
-async function answer(run: RunContext, message: Message): ReturnType<typeof loop> {
-  const { history, progress } = run;
-  const earlier = new Set(history.messages);
-  history.messages = withAllResults([...history.messages, message]);
-  // The message, and the results that cancel any calls that were waiting.
-  const added = history.messages.filter((each) => !earlier.has(each));
+/** Turns the way that a run ends, a throw included, into its result. */
+async function resultOf(host: Host, run: (progress: RunContext['progress']) => Promise<Ending>): Promise<RunResult> {
+  const progress = { text: '', calls: [], usage: noUsage() };
+  const wasOpen = !host.engine.closed.aborted;
   try {
-    return await loop(run, false);
+    return { status: await run(progress), ...progress };
+  } catch (thrown) {
+    const error =
+      thrown instanceof ToolmaskError
+        ? thrown
+        : new ToolmaskError('engine-failed', messageOf(thrown), { cause: thrown });
+    const aborted = error.code === 'aborted' || (error.code === 'disposed' && wasOpen);
+    return aborted ? { status: 'aborted', ...progress } : { status: 'failed', ...progress, error };
+  }
+}
+
+/** Carries out a request whose turn has come, for as long as the message that it answers stays in the history. */
+async function serve(request: Request, run: RunContext, controller: AbortController): Promise<Ending> {
+  const { message, decision, check } = request;
+  check?.();
+  const ownMessage = message ?? run.history.messages.findLast(({ role }) => role !== 'tool');
+  const stopWatching = run.history.watch(ownMessage, () => controller.abort());
+  try {
+    return await (message ? replyTo(message, run) : resume(run, decision));
+  } finally {
+    stopWatching();
+  }
+}
+
+async function replyTo(message: Message, run: RunContext): Promise<Ending> {
+  const { history, progress } = run;
+  const before = history.messages;
+  // Any calls that were waiting are cancelled.
+  const after = withAllResults([...before, message]);
+  history.messages = after;
+  try {
+    return await loop(run);
   } catch (thrown) {
     const unread = progress.usage.promptTokens === 0;
     if (unread && thrown instanceof ToolmaskError && REFUSED_MESSAGE.includes(thrown.code)) {
-      history.messages = history.messages.filter((kept) => !added.includes(kept));
+      const now = history.messages;
+      const untouched = now.length === after.length && now.every((each, index) => each === after[index]);
+      history.messages = untouched ? before : now.filter((kept) => kept !== message);
     }
     throw thrown;
   }

@@ -19,11 +19,16 @@ export type Call<T extends Tools = Tools> = OneOf<{
   [Name in keyof T]-?: { id: string; name: Name & string; input: ToolInput<NonNullable<T[Name]>> };
 }>;
 
+/** A call that waits for the app. `input` is what the model wrote, before a schema library's defaults and transforms. */
+export type PendingCall<T extends Tools = Tools> = OneOf<{
+  [Name in keyof T]-?: { id: string; name: Name & string; input: ToolRaw<NonNullable<T[Name]>> };
+}>;
+
 type CallDelta<T> = OneOf<{
   [Name in keyof T]-?: { id: string; name: Name & string; input: DeepPartial<ToolRaw<NonNullable<T[Name]>>> };
 }>;
 
-/** What came of a call. The error's code is `tool-failed`, or `aborted` if the call was cancelled. */
+/** What came of a call. The error's code is `tool-failed`, `denied`, or `aborted` if the call was cancelled. */
 export type CallOutcome = { output: unknown; error?: undefined } | { output?: undefined; error: ToolmaskError };
 
 /** Later releases may add event types. */
@@ -32,19 +37,21 @@ export type RunEvent<T extends Tools = Tools> =
   | { type: 'reasoning'; text: string }
   | ({ type: 'call-delta' } & CallDelta<T>)
   | ({ type: 'call' } & Call<T>)
+  /** A handler is about to run. If these messages are saved, a reload will not run it again. */
+  | { type: 'call-start'; id: string; name: Call<T>['name']; messages: readonly Message[] }
   | ({ type: 'result'; id: string; name: Call<T>['name'] } & CallOutcome)
   /** The turn is tried again: discard its events. */
   | { type: 'retry'; error: ToolmaskError }
   /** From now on the prompt leaves out the exchanges before `chat.messages[dropped]`. The history keeps them. */
   | { type: 'overflow'; dropped: number }
-  /** The history has gained a turn: the point to save it. */
+  /** The history has gained an answer, a result or a call that waits: the point to save it. */
   | { type: 'turn-end'; messages: readonly Message[] };
 
 export interface RunResult<T extends Tools = Tools> {
   status: 'answered' | 'refused' | 'paused' | 'aborted' | 'failed';
   /** The last turn's text, kept even if partial. */
   text: string;
-  /** The run's valid calls, in order. One that is still waiting has neither `output` nor `error`. */
+  /** The run's valid calls, in order. If the run is paused, the last one waits, and has neither `output` nor `error`. */
   calls: (Call<T> & { output?: unknown; error?: ToolmaskError })[];
   /** Summed over turns and retries. */
   usage: Usage;
@@ -52,5 +59,5 @@ export interface RunResult<T extends Tools = Tools> {
   error?: ToolmaskError;
 }
 
-/** One `send`. Its `result` never rejects and needs nobody to iterate. Leaving a loop over it does not abort it. */
+/** One `send`, `approve`, `deny` or `answer`. Its `result` never rejects and needs nobody to iterate. Leaving a loop over it does not abort it. */
 export type Run<T extends Tools = Tools> = Stream<RunEvent<T>, RunResult<T>>;

@@ -1,16 +1,19 @@
 import { ToolmaskError } from '../errors.js';
 import { isObject } from '../schema/json.js';
-import { stringify } from '../template/conversation.js';
 import type { Content, ContentPart, Message, ToolCall, ToolMessage, UserMessage } from '../template/messages.js';
 
-/** A chat's messages. Each change makes a new array, so that a UI can compare by identity. */
-export interface History {
-  messages: readonly Message[];
-}
+/**
+ * How far a run had come with a turn's next call. It is in the history only while the run has the turn in hand, so that
+ * a history saved at that moment tells a call that may have run from one that has not, and both from one that waits.
+ */
+export type CallStage = 'queued' | 'started';
+
+type StagedCall = ToolCall & { stage?: CallStage };
 
 const ROLES = ['system', 'developer', 'user', 'assistant', 'tool'];
 
 export const NOT_RUN = 'The call was cancelled and did not run.';
+export const INTERRUPTED = 'The call was cancelled while it ran, and may have taken effect.';
 
 const invalid = (message: string) => new ToolmaskError('invalid-message', message);
 
@@ -53,12 +56,13 @@ export function checkMessages(messages: readonly Message[]): readonly Message[] 
   return [...messages];
 }
 
-/** A run and the context window know messages by identity, which a copy from a store or from JSON must not break. */
-export function reusingUnchanged(assigned: readonly Message[], present: readonly Message[]): readonly Message[] {
-  return assigned.map((message, index) => {
-    const earlier = present[index];
-    return earlier && earlier !== message && stringify(earlier) === stringify(message) ? earlier : message;
-  });
+/** The message with a stage on the call at `position`, and on no other. Returns the same object if nothing changes. */
+export function withStage(message: Message, position?: number, stage?: CallStage): Message {
+  const calls: StagedCall[] = (message.role === 'assistant' && message.tool_calls) || [];
+  const stageAt = (index: number) => (index === position ? stage : undefined);
+  if (calls.every((call, index) => call.stage === stageAt(index))) return message;
+  const staged = calls.map(({ stage: _, ...call }, index) => (stageAt(index) ? { ...call, stage } : call));
+  return { ...message, tool_calls: staged } as Message;
 }
 
 export function errorResult(id: string, problem: string): ToolMessage {
@@ -66,7 +70,7 @@ export function errorResult(id: string, problem: string): ToolMessage {
 }
 
 interface Pairing {
-  readonly call: ToolCall;
+  readonly call: StagedCall;
   result?: ToolMessage;
 }
 
@@ -113,8 +117,10 @@ export function unfinishedTurn(messages: readonly Message[]): Step | undefined {
  */
 export function withAllResults(messages: readonly Message[]): readonly Message[] {
   const paired = stepsOf(messages).flatMap(({ message, pairings }) => [
-    message,
-    ...pairings.map(({ call, result }) => result ?? errorResult(call.id, NOT_RUN)),
+    withStage(message),
+    ...pairings.map(
+      ({ call, result }) => result ?? errorResult(call.id, call.stage === 'started' ? INTERRUPTED : NOT_RUN),
+    ),
   ]);
   return paired.every((message, index) => message === messages[index]) ? messages : paired;
 }

@@ -141,7 +141,7 @@ it('runs exactly the valid, whole calls, once each and in order, and leaves none
         expect({ ending: error?.code ?? status, ran }).toEqual({ ending: expected.ending, ran: expected.ran });
         expect(unanswered(chat.messages)).toHaveLength(waiting.length);
         expect(ofType(events, 'call').map(({ id }) => id)).toEqual(calls.map(({ id }) => id));
-        expect(ofType(events, 'result')).toHaveLength(calls.length - waiting.length);
+        expect(ofType(events, 'result')).toHaveLength(calls.length - (status === 'paused'));
         expect(JSON.stringify(chat.messages)).not.toMatch(/rejected|Nothing ran|refused|wrong-type/);
         endings.add(expected.ending);
         overflows += ofType(events, 'overflow').length;

@@ -28,7 +28,7 @@ describe('a run', () => {
     });
     expect(execute).toHaveBeenCalledExactlyOnceWith({ port: 'North' }, { signal: expect.any(AbortSignal), callId: id });
     expect(events.map(({ type }) => type).filter((type, i, all) => type !== all[i - 1])).toEqual(
-      'reasoning text call-delta call result turn-end text turn-end'.split(' '),
+      'reasoning text call-delta call call-start result turn-end text turn-end'.split(' '),
     );
     expect(ofType(events, 'call-delta')).toContainEqual({
       type: 'call-delta',
@@ -268,14 +268,17 @@ describe('a handler', () => {
     expect(result).toMatchObject({ text: 'Outer answer', calls: [{ output: ['West', 'Inner answer'] }] });
   });
 
-  it('may replace the history, which its own turn then follows', async () => {
+  it("may replace the history before its run's message, which its own turn then follows", async () => {
     const { model, prompts } = scripted([call('compact'), 'ok']);
     const execute = () => {
-      chat.messages = [{ role: 'user', content: 'Summary' }];
+      chat.messages = [{ role: 'user', content: 'Summary' }, chat.messages[1]];
     };
-    const chat = model.chat({ tools: { compact: tool({ execute }) } });
-    await chat.send('A long story').result;
-    expect(roles(chat)).toBe('user assistant tool assistant');
+    const chat = model.chat({
+      tools: { compact: tool({ execute }) },
+      messages: [{ role: 'user', content: 'A long story' }],
+    });
+    await chat.send('Sum it up').result;
+    expect(roles(chat)).toBe('user user assistant tool assistant');
     expect(prompts[1]).toContain('Summary');
     expect(prompts[1]).not.toContain('A long story');
   });

@@ -1,52 +1,48 @@
 import { ToolmaskError } from '../errors.js';
+import { type Decision, resumedTurn } from './calls/resume.js';
+import { runCalls } from './calls/run-calls.js';
 import { unfinishedTurn, withAllResults } from './history.js';
 import { DEFAULT_MAX_TURNS } from './options.js';
-import { resumedCalls } from './resume.js';
-import { type CallTurn, runCalls } from './run-calls.js';
+import type { RunContext } from './run-context.js';
 import { readTools } from './settings.js';
-import { throwIfStopped } from './stopping.js';
-import { type RunContext, takeTurn } from './take-turn.js';
+import { throwIfStopped, unlessStopped } from './stopping.js';
+import { takeTurn } from './take-turn.js';
+
+export type Ending = 'answered' | 'refused' | 'paused';
 
 /** The managed loop: turns and their calls, until the model answers or something stops it. It throws what ends it early. */
-export async function loop(run: RunContext, resume: boolean): Promise<'answered' | 'refused' | 'paused'> {
+export async function loop(run: RunContext): Promise<Ending> {
   const { history, options, signal, emit } = run;
   const { toolChoice, maxTurns = DEFAULT_MAX_TURNS } = options;
 
-  const unfinished = resume ? unfinishedTurn(history.messages) : undefined;
-  if (unfinished) {
-    const waiting = await resumedCalls(unfinished, await readTools(run.settings, signal), signal);
-    if (!(await finishTurn(run, waiting))) return 'paused';
-  }
-
   for (let turn = 0; turn < maxTurns; turn++) {
+    throwIfStopped(signal);
     history.messages = withAllResults(history.messages);
     const reply = await takeTurn(run, turn === 0 || toolChoice === 'none' ? toolChoice : 'auto');
+    const { message } = reply;
     if (reply.type !== 'calls') {
       throwIfStopped(signal);
-      history.messages = [...history.messages, reply.message];
+      history.messages = [...history.messages, message];
       emit({ type: 'turn-end', messages: history.messages });
       return reply.type === 'answer' ? 'answered' : 'refused';
     }
-    if (!(await finishTurn(run, { ...reply, opening: [reply.message] }))) return 'paused';
-    throwIfStopped(signal);
+    const step = { message, pairings: (message.tool_calls ?? []).map((call) => ({ call })) };
+    if (!(await runCalls(run, { step, calls: reply.calls, tools: reply.tools }))) return 'paused';
   }
+  throwIfStopped(signal);
   throw new ToolmaskError(
     'max-turns',
     `The model was still calling tools after ${maxTurns} turns. Raise \`maxTurns\`, or call \`send(null)\` to go on.`,
   );
 }
 
-/** Announces a turn's calls and runs them. Returns whether every one has its result. */
-async function finishTurn({ history, signal, progress, emit }: RunContext, turn: CallTurn): Promise<boolean> {
-  throwIfStopped(signal);
-  const records = turn.calls.map((call) => ({ ...call }));
-  progress.calls.push(...records);
-  for (const call of turn.calls) emit({ type: 'call', ...call });
-
-  const finished = await runCalls(turn, history, signal, (index, outcome) => {
-    const { id, name } = Object.assign(records[index], outcome);
-    emit({ type: 'result', id, name, ...outcome });
-  });
-  emit({ type: 'turn-end', messages: history.messages });
-  return finished;
+/** Goes on from the history: first with the calls that its last turn has left, and then with the loop. */
+export async function resume(run: RunContext, decision?: Decision): Promise<Ending> {
+  const step = unfinishedTurn(run.history.messages);
+  // A call that was running when its page closed may have taken effect, so the loop cancels it and those behind it.
+  if (step && !step.pairings.some(({ call, result }) => !result && call.stage === 'started')) {
+    const turn = await unlessStopped(run.signal, resumedTurn(step, await readTools(run), decision));
+    if (!(await runCalls(run, turn))) return 'paused';
+  }
+  return loop(run);
 }

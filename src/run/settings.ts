@@ -2,13 +2,12 @@ import { ToolmaskError } from '../errors.js';
 import type { Tools } from '../plan/tool.js';
 import { isObject } from '../schema/json.js';
 import type { Message } from '../template/messages.js';
-import type { ChatOptions, Live } from './options.js';
+import type { Live } from './options.js';
+import type { RunContext } from './run-context.js';
 import { callbackError, unlessStopped } from './stopping.js';
 
-/** The options that belong to a chat and not to one `send`. */
-export type Settings = Pick<ChatOptions, 'system' | 'tools' | 'format' | 'refusals' | 'overflow'>;
-
-function read<T>(name: string, live: Live<T>, signal: AbortSignal): Promise<T> {
+/** The present value of a setting that the app may have given as a function. */
+export function askApp<T>(name: string, live: Live<T>, { signal, callApp }: RunContext): Promise<T> {
   const current = async () => {
     try {
       return typeof live === 'function' ? await (live as () => T)() : live;
@@ -16,18 +15,18 @@ function read<T>(name: string, live: Live<T>, signal: AbortSignal): Promise<T> {
       throw callbackError(name, thrown);
     }
   };
-  return unlessStopped(signal, current());
+  return unlessStopped(signal, callApp(current));
 }
 
 /** A copy, so that a turn runs the tools that it was shown even if the app changes its object meanwhile. */
-export async function readTools({ tools = {} }: Settings, signal: AbortSignal): Promise<Tools> {
-  const current = await read('tools', tools, signal);
+export async function readTools(run: RunContext): Promise<Tools> {
+  const current = await askApp('tools', run.settings.tools ?? {}, run);
   if (isObject(current)) return Object.assign(Object.create(null), current);
   throw new ToolmaskError('invalid-option', 'The `tools` function must give an object of tools by name.');
 }
 
-export async function readSystem({ system }: Settings, signal: AbortSignal): Promise<Message[]> {
-  const content = (await read('system', system, signal)) ?? '';
+export async function readSystem(run: RunContext): Promise<Message[]> {
+  const content = (await askApp('system', run.settings.system, run)) ?? '';
   if (typeof content === 'string') return content ? [{ role: 'system', content }] : [];
   throw new ToolmaskError('invalid-option', 'The `system` function must give a string.');
 }

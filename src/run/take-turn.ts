@@ -5,30 +5,15 @@ import type { Outcome } from '../plan/reader.js';
 import type { Tools } from '../plan/tool.js';
 import type { Turn } from '../plan/turn.js';
 import type { AssistantMessage, Message } from '../template/messages.js';
-import type { ContextWindow } from './context-window.js';
-import type { Call, RunEvent, RunResult } from './events.js';
+import type { Call, RunEvent } from './events.js';
 import { generate } from './generate.js';
-import type { History } from './history.js';
-import type { Host } from './host.js';
 import { GENERATE_RULES, type SendOptions } from './options.js';
 import { lengthError } from './read-turn.js';
 import { refine } from './refine.js';
 import { generateWithRetries, rejectCall, rejectReply, type Verdict } from './retries.js';
-import { readSystem, readTools, type Settings } from './settings.js';
+import type { RunContext } from './run-context.js';
+import { readSystem, readTools } from './settings.js';
 import { throwIfStopped, unlessStopped } from './stopping.js';
-
-/** All that one run works with. */
-export interface RunContext {
-  readonly host: Host;
-  readonly settings: Settings;
-  readonly history: History;
-  readonly window: ContextWindow;
-  readonly options: SendOptions;
-  readonly signal: AbortSignal;
-  /** The result so far, which a run gives however it ends. */
-  readonly progress: Pick<RunResult, 'text' | 'calls' | 'usage'>;
-  emit(event: RunEvent): void;
-}
 
 type Reply =
   | { type: 'answer' | 'refusal'; message: AssistantMessage }
@@ -56,8 +41,8 @@ async function attemptTurn(run: RunContext, toolChoice: SendOptions['toolChoice'
   const { maxCalls, maxTokens, thinking } = options;
 
   throwIfStopped(signal);
-  const system = await readSystem(settings, signal);
-  const tools = await readTools(settings, signal);
+  const system = await readSystem(run);
+  const tools = await readTools(run);
   const plan = compilePlan({ template, tools, format: settings.format, refusals: settings.refusals });
   const { messages } = run.history;
   const mayDrop = settings.overflow !== 'fail';

@@ -1,7 +1,7 @@
 import { describe, expect, it, vi } from 'vitest';
 import { z } from 'zod';
-import { tool } from '../plan/tool.js';
-import { call, collect, ofType, results, roles, scripted } from './testing/harness.js';
+import { tool } from '../../plan/tool.js';
+import { call, collect, ofType, results, roles, scripted } from '../testing/harness.js';
 
 const answer = (id, content) => ({ role: 'tool', tool_call_id: id, content });
 
@@ -26,7 +26,6 @@ describe('a call to a tool with no handler', () => {
     expect(result.calls.map(({ name, output }) => [name, output])).toEqual([
       ['log', 'logged a'],
       ['erase', undefined],
-      ['log', undefined],
     ]);
     expect(execute).toHaveBeenCalledTimes(1);
     expect((await collect(run)).at(-1)).toEqual({ type: 'turn-end', messages: chat.messages });
@@ -50,15 +49,15 @@ describe('a call to a tool with no handler', () => {
     const before = chat.messages;
     expect(await chat.send(null).result).toMatchObject({
       status: 'paused',
-      calls: [{ id, name: 'erase' }, { name: 'log' }],
+      calls: [{ id, name: 'erase' }],
     });
     expect(chat.messages).toEqual(before);
     expect(prompts).toHaveLength(1);
   });
 
   it('has results put in the order of the calls', async () => {
-    const { chat, result, id, execute } = await paused();
-    chat.messages = [...chat.messages, answer(result.calls[2].id, 'skipped'), answer(id, 'denied')];
+    const { chat, id, execute } = await paused();
+    chat.messages = [...chat.messages, answer(chat.messages[1].tool_calls[2].id, 'skipped'), answer(id, 'denied')];
     await chat.send(null).result;
     expect(results(chat)).toEqual(['logged a', 'denied', 'skipped']);
     expect(execute).toHaveBeenCalledTimes(1);

@@ -1,11 +1,9 @@
-import { messageOf, ToolmaskError } from '../errors.js';
-import type { Tool } from '../plan/tool.js';
-import { isObject } from '../schema/json.js';
-import type { ToolMessage } from '../template/messages.js';
-import type { Call, CallOutcome } from './events.js';
-import { errorResult, NOT_RUN } from './history.js';
-
-const INTERRUPTED = 'The call was cancelled while it ran, and may have taken effect.';
+import { type ErrorCode, messageOf, ToolmaskError } from '../../errors.js';
+import type { Tool } from '../../plan/tool.js';
+import { isObject } from '../../schema/json.js';
+import type { ToolMessage } from '../../template/messages.js';
+import type { Call, CallOutcome } from '../events.js';
+import { errorResult, INTERRUPTED, NOT_RUN } from '../history.js';
 
 /** What came of a call, for the app and for the model. */
 export interface Settled {
@@ -33,7 +31,7 @@ function describeThrow(thrown: unknown): string {
   }
 }
 
-function failure({ id, name }: Call, code: 'tool-failed' | 'aborted', problem: string, cause?: unknown): Settled {
+function failure({ id, name }: Call, code: ErrorCode, problem: string, cause?: unknown): Settled {
   return {
     outcome: { error: new ToolmaskError(code, problem, { tool: name, cause }) },
     message: errorResult(id, problem),
@@ -44,6 +42,10 @@ export function cancelled(call: Call, started: boolean): Settled {
   return failure(call, 'aborted', started ? INTERRUPTED : NOT_RUN);
 }
 
+export function denied(call: Call, reason?: string): Settled {
+  return failure(call, 'denied', `The user declined this call, so it did not run.${reason ? ` ${reason}` : ''}`);
+}
+
 /** Runs a call's handler. It never rejects: the model is told of any fault. */
 export async function execute(tool: Tool, call: Call, signal: AbortSignal): Promise<Settled> {
   let output: unknown;
@@ -52,6 +54,10 @@ export async function execute(tool: Tool, call: Call, signal: AbortSignal): Prom
   } catch (thrown) {
     return signal.aborted ? cancelled(call, true) : failure(call, 'tool-failed', describeThrow(thrown), thrown);
   }
+  return withOutput(call, output);
+}
+
+export function withOutput(call: Call, output: unknown): Settled {
   try {
     return { outcome: { output }, message: { role: 'tool', tool_call_id: call.id, content: textOf(output) } };
   } catch (thrown) {

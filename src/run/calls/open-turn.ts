@@ -1,0 +1,60 @@
+import type { Message, ToolMessage } from '../../template/messages.js';
+import { type ChatHistory, saysTheSame } from '../chat-history.js';
+import { type CallStage, type Step, withStage } from '../history.js';
+
+/** A turn whose calls are getting their results, kept in step with a history that the app may assign at any time. */
+export class OpenTurn {
+  readonly #history: ChatHistory;
+  readonly #ids: readonly string[];
+  readonly #results: (ToolMessage | undefined)[];
+  #message: Message;
+
+  constructor(history: ChatHistory, { message, pairings }: Step) {
+    this.#history = history;
+    this.#message = message;
+    this.#ids = pairings.map(({ call }) => call.id);
+    this.#results = pairings.map(({ result }) => result);
+  }
+
+  /** The positions of the calls that have no result. */
+  get unanswered(): number[] {
+    return this.#results.flatMap((result, index) => (result ? [] : index));
+  }
+
+  /** Puts the turn at the end of the history, with these results, and with the stage of its next call. */
+  record(stage: CallStage | undefined, results: ResultsByPosition = {}): void {
+    const { others } = this.#takeOut();
+    this.#history.messages = [...others, ...this.#messages(stage, results)];
+  }
+
+  /** Changes results where the turn stands. After an abort the history is the app's, so a removed turn stays out. */
+  amend(results: ResultsByPosition): void {
+    const { others, at } = this.#takeOut();
+    if (at >= 0) this.#history.messages = others.toSpliced(at, 0, ...this.#messages(undefined, results));
+  }
+
+  #messages(stage: CallStage | undefined, results: ResultsByPosition): Message[] {
+    Object.assign(this.#results, results);
+    this.#message = withStage(this.#message, this.unanswered[0], stage);
+    return [this.#message, ...this.#results.flatMap((result) => result ?? [])];
+  }
+
+  /** Finds the turn in the history, adopts whatever the app has changed in it, and gives the other messages. */
+  #takeOut(): { others: readonly Message[]; at: number } {
+    const { messages } = this.#history;
+    const at = messages.findLastIndex((message) => saysTheSame(message, this.#message));
+    if (at < 0) return { others: messages, at };
+    this.#message = messages[at];
+
+    let end = at + 1;
+    while (messages[end]?.role === 'tool') end++;
+    const results = messages.slice(at + 1, end) as ToolMessage[];
+    for (const [index, id] of this.#ids.entries()) {
+      const found = results.findIndex((result) => result.tool_call_id === id);
+      if (found >= 0) [this.#results[index]] = results.splice(found, 1);
+    }
+    return { others: messages.toSpliced(at, end - at, ...results), at };
+  }
+}
+
+type ResultsByPosition = Readonly<Record<number, ToolMessage>>;

@@ -1,0 +1,76 @@
+import { ToolmaskError } from '../../errors.js';
+import { checkCall } from '../../plan/planned-tool.js';
+import type { Tools } from '../../plan/tool.js';
+import type { ToolCall } from '../../template/messages.js';
+import type { Call } from '../events.js';
+import type { Step } from '../history.js';
+import { refine } from '../refine.js';
+import { denied, withOutput } from './execute.js';
+import { mayPause, storedInput } from './pending.js';
+import type { CallTurn } from './run-calls.js';
+
+/** What the app has said of the call that waits. */
+export type Decision = { type: 'approve' } | { type: 'deny'; reason?: string } | { type: 'answer'; output: unknown };
+
+/**
+ * Takes up a turn that has calls without a result. They come from the history, which the app may have stored and
+ * edited, so they are validated again.
+ */
+export async function resumedTurn(step: Step, tools: Tools, decision?: Decision): Promise<CallTurn> {
+  const next = step.pairings.findIndex(({ result }) => !result);
+  const { call: stored } = step.pairings[next];
+  const { id } = stored;
+  const { name } = stored.function;
+  const tool = tools[name];
+  const refuse = (code: 'invalid-option' | 'invalid-message', problem: string) =>
+    new ToolmaskError(code, `The call "${id}" ${problem}`, { tool: name });
+
+  if (decision?.type === 'approve' && tool && !tool.execute) {
+    throw refuse('invalid-option', 'is to a tool with no `execute`. Give its output with `chat.answer`.');
+  }
+  if (decision?.type === 'answer' && tool?.execute) {
+    throw refuse('invalid-option', 'is to a tool that has `execute`. Use `chat.approve` or `chat.deny`.');
+  }
+  // No run leaves a turn so. Its results were removed, and its calls may well have run.
+  if (!decision && !stored.stage && next === 0 && !mayPause(tool)) {
+    throw refuse('invalid-message', 'has no result. Append its result, or remove the message that holds it.');
+  }
+
+  const calls: Call[] = [];
+  const needsNoInput = decision && decision.type !== 'approve';
+  let fault: unknown;
+  for (const [index, { call, result }] of step.pairings.entries()) {
+    if (result) continue;
+    try {
+      calls[index] = await validated(call, tools);
+    } catch (thrown) {
+      // A denial or an answer is recorded whatever has become of its call, or of those behind it.
+      if (!needsNoInput) throw thrown;
+      if (index === next) calls[index] = { id, name, input: storedInput(call) };
+      else fault ??= thrown;
+    }
+  }
+
+  const turn = { step, calls, tools, fault };
+  if (decision?.type === 'approve') return { ...turn, first: 'run' };
+  if (decision?.type === 'deny') return { ...turn, first: denied(calls[next], decision.reason) };
+  if (decision?.type === 'answer') return { ...turn, first: withOutput(calls[next], decision.output) };
+  // `needsApproval` is not asked again, since a second answer might let the call through unapproved.
+  return !stored.stage && mayPause(tool) ? { ...turn, first: 'wait' } : turn;
+}
+
+async function validated(call: ToolCall, tools: Tools): Promise<Call> {
+  const { id } = call;
+  const { name } = call.function;
+  const tool = tools[name];
+  if (!tool) {
+    const problem = `The history's call "${id}" is to "${name}", which is not among the tools. Deny it, or answer it.`;
+    throw new ToolmaskError('unknown-tool', problem, { tool: name });
+  }
+  const input = storedInput(call);
+  const error = checkCall(name, tool, input);
+  if (error) throw error;
+  const refined = await refine(tool.input, input, name);
+  if (refined.error) throw refined.error;
+  return { id, name, input: refined.value };
+}

@@ -1,0 +1,125 @@
+import type { Tools } from '../../plan/tool.js';
+import type { Call, RunResult } from '../events.js';
+import type { Step } from '../history.js';
+import type { RunContext } from '../run-context.js';
+import { askApp } from '../settings.js';
+import { throwIfStopped, whenAborted } from '../stopping.js';
+import { cancelled, execute, type Settled } from './execute.js';
+import { OpenTurn } from './open-turn.js';
+
+/** What to do with a call: run it, pause before it, or record what the app has said in its place. */
+type Action = 'run' | 'wait' | Settled;
+
+export interface CallTurn {
+  readonly step: Step;
+  /** The valid calls, by their position in the turn. Those that already have a result are left out. */
+  readonly calls: readonly Call[];
+  readonly tools: Tools;
+  /** What to do with the next call, where that is not for its tool to say. */
+  readonly first?: Action;
+  /** Why the turn cannot go on after `first`. */
+  readonly fault?: unknown;
+}
+
+/**
+ * Gives a turn's calls their results, one at a time, up to the first that must wait for the app. Returns whether it got
+ * to the end. The page may close at any moment, so the history always says how far the turn has come, and the app is
+ * told of each step before the next handler starts.
+ */
+export async function runCalls(run: RunContext, { step, calls, tools, first, fault }: CallTurn): Promise<boolean> {
+  const { history, signal, progress, emit } = run;
+  throwIfStopped(signal);
+  const turn = new OpenTurn(history, step);
+  const announced: RunResult['calls'] = [];
+  const announce = (index: number) => {
+    if (announced[index]) return;
+    announced[index] = { ...calls[index] };
+    progress.calls.push(announced[index]);
+    emit({ type: 'call', ...calls[index] });
+  };
+  const report = (index: number, { outcome }: Settled) => {
+    const { id, name } = Object.assign(announced[index], outcome);
+    emit({ type: 'result', id, name, ...outcome });
+  };
+  const offerToSave = () => emit({ type: 'turn-end', messages: history.messages });
+
+  let running: number | undefined;
+  let leaveHandler = () => {};
+  const unfinished = new Map<number, Settled>();
+  const recordUnfinished = () =>
+    turn.amend(Object.fromEntries([...unfinished].map(([index, { message }]) => [index, message])));
+  turn.record('queued');
+  // The calls are cancelled within `abort()`, so a history that the app reads or assigns next is already whole.
+  const stopListening = whenAborted(signal, () => {
+    for (const index of turn.unanswered) unfinished.set(index, cancelled(calls[index], index === running));
+    recordUnfinished();
+    // A handler has until the next task to answer the abort. One that ignores it is left behind.
+    setTimeout(() => leaveHandler());
+  });
+
+  async function runHandler(index: number): Promise<Settled | undefined> {
+    const call = calls[index];
+    emit({ type: 'call-start', id: call.id, name: call.name, messages: history.messages });
+    await run.delivered();
+    if (signal.aborted) return undefined;
+    running = index;
+    return new Promise((resolve) => {
+      leaveHandler = () => resolve(undefined);
+      run.callApp(() => execute(tools[call.name], call, signal)).then(resolve);
+    });
+  }
+
+  try {
+    for (let given = first; turn.unanswered.length > 0; given = undefined) {
+      if (fault && !given) throw fault;
+      const [index] = turn.unanswered;
+      const action = given ?? (await actionFor(calls[index], tools, run));
+      throwIfStopped(signal);
+      turn.record(action === 'wait' ? undefined : 'started');
+      // The app may have appended this call's result meanwhile.
+      if (turn.unanswered[0] !== index) continue;
+      announce(index);
+      if (action === 'wait') {
+        offerToSave();
+        return false;
+      }
+
+      const settled = action === 'run' ? await runHandler(index) : action;
+      if (signal.aborted || !settled) {
+        if (settled) unfinished.set(index, settled);
+        break;
+      }
+      running = undefined;
+      turn.record('queued', { [index]: settled.message });
+      report(index, settled);
+      offerToSave();
+    }
+  } catch (thrown) {
+    if (!signal.aborted) {
+      // The call that could not be judged is left for the app to approve or deny.
+      turn.record(undefined);
+      offerToSave();
+      throw thrown;
+    }
+  } finally {
+    stopListening();
+  }
+
+  if (unfinished.size > 0) {
+    recordUnfinished();
+    for (const index of unfinished.keys()) announce(index);
+    for (const [index, settled] of unfinished) report(index, settled);
+    offerToSave();
+  }
+  return true;
+}
+
+async function actionFor({ id, name, input }: Call, tools: Tools, run: RunContext): Promise<Action> {
+  const { execute: handler, needsApproval } = tools[name];
+  if (!handler) return 'wait';
+  const ask = () =>
+    typeof needsApproval === 'function'
+      ? needsApproval.call(tools[name], input, { signal: run.signal, callId: id })
+      : needsApproval;
+  return (await askApp('needsApproval', ask, run)) ? 'wait' : 'run';
+}

@@ -1,0 +1,25 @@
+import type { ChatHistory } from './chat-history.js';
+import type { ContextWindow } from './context-window.js';
+import type { RunEvent, RunResult } from './events.js';
+import type { Host } from './host.js';
+import type { ChatOptions, SendOptions } from './options.js';
+
+/** The options that belong to a chat and not to one `send`. */
+type Settings = Pick<ChatOptions, 'system' | 'tools' | 'format' | 'refusals' | 'overflow'>;
+
+/** All that one run works with. */
+export interface RunContext {
+  readonly host: Host;
+  readonly settings: Settings;
+  readonly history: ChatHistory;
+  readonly window: ContextWindow;
+  readonly options: SendOptions;
+  readonly signal: AbortSignal;
+  /** The result so far, which a run gives however it ends. */
+  readonly progress: Pick<RunResult, 'text' | 'calls' | 'usage'>;
+  emit(event: RunEvent): void;
+  /** Gives the app's loops over the run a moment to take the events so far. */
+  delivered(): Promise<void>;
+  /** Calls a function of the app's that the run will wait for. */
+  callApp<T>(callback: () => Promise<T>): Promise<T>;
+}
