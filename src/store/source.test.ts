@@ -102,10 +102,13 @@ test.each([
   expect(() => parse(text)).toThrow(expect.objectContaining({ code: 'invalid-source', message }));
 });
 
-test.each([{ token: 'hf_secret\nhf_secret' }, { token: 7 }, { hubUrl: 'ftp://shop.example' }])(
-  '%j is refused, and no token is quoted',
-  (options) => {
-    const message = expect.not.stringContaining('secret');
-    expect(() => parseHub(options, PAGE)).toThrow(expect.objectContaining({ code: 'invalid-option', message }));
-  },
-);
+test.each([
+  { token: 'hf_secret\nhf_secret' },
+  { token: 7 },
+  { hubUrl: 'ftp://shop.example' },
+  { hubUrl: 'mirror.example' },
+  { hubUrl: '127.0.0.1:8080' },
+])('%j is refused, and no token is quoted', (options) => {
+  const message = expect.not.stringContaining('secret');
+  expect(() => parseHub(options, PAGE)).toThrow(expect.objectContaining({ code: 'invalid-option', message }));
+});

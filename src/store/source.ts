@@ -38,7 +38,12 @@ const REPO_OR_FOLDERS = /^\w[\w.-]*\/\w[\w.-]*\/./;
 
 export function parseHub({ hubUrl = HUB_URL, token }: HubOptions, baseUrl: string): Hub {
   const url = typeof hubUrl === 'string' ? parseUrl(hubUrl, baseUrl) : undefined;
-  if (!url || !isHttp(url)) throw new ToolmaskError('invalid-option', '`hubUrl` must be an http or https URL.');
+  if (!url || !isHttp(url) || [BARE_HOST, DOMAIN_OR_FOLDER].some((host) => host.test(`${hubUrl}/`))) {
+    throw new ToolmaskError(
+      'invalid-option',
+      '`hubUrl` must start with "https://" or "http://", or be a path on this site.',
+    );
+  }
   // fetch() would quote a malformed token in its own error.
   if (token != null && (typeof token !== 'string' || !/^[!-~]*$/.test(token.trim()))) {
     throw new ToolmaskError('invalid-option', '`token` must be a Hugging Face access token, with nothing around it.');
