@@ -1,79 +1,96 @@
 import { ToolmaskError } from '../errors.js';
+import { BOOLEAN, checkOptions, either, FUNCTION, type Rules, SIGNAL } from '../options.js';
+import { checkTools } from '../plan/planned-tool.js';
 import type { Tool } from '../plan/tool.js';
+import { isObject } from '../schema/json.js';
+import { callTool, type ListedTool, listAllTools, type McpClient, runsTasks } from './mcp-client.js';
+import { outputOf } from './mcp-result.js';
 
-interface ListedTool {
-  name: string;
-  description?: string;
-  inputSchema: { [keyword: string]: unknown };
+type McpTool = Tool<Record<string, unknown>>;
+type Approval = McpTool['needsApproval'];
+
+interface McpOptions {
+  /** Stops the reading of the list. */
+  signal?: AbortSignal;
+  /** Milliseconds that a request may go without an answer or a report of progress. The client's default is 60,000. */
+  timeout?: number;
+  /**
+   * For all tools, or for each by a function of its listing. Where this is or gives `undefined`, a tool needs approval
+   * if it is marked `destructiveHint: true`.
+   */
+  needsApproval?: boolean | ((tool: ListedTool) => Approval | PromiseLike<Approval>);
+  /** Hears of each tool that is left out, and why. The default writes a warning to the console. */
+  onSkip?: (name: string, error: ToolmaskError) => void;
 }
 
-interface ContentBlock {
-  type: string;
-  text?: string;
-  uri?: string;
-  mimeType?: string;
-  resource?: { uri: string; text?: string };
-}
+const RULES: Rules<McpOptions> = {
+  signal: SIGNAL,
+  timeout: ['a number of milliseconds above 0, or Infinity', (value) => typeof value === 'number' && value > 0],
+  needsApproval: either(BOOLEAN, FUNCTION),
+  onSkip: FUNCTION,
+};
 
-interface CallResult {
-  content?: ContentBlock[];
-  structuredContent?: unknown;
-  isError?: boolean;
-}
+/** All of an MCP server's tools that a model can call, by name, as the `tools` of a chat. */
+export async function mcpTools(client: McpClient, options: McpOptions = {}): Promise<Record<string, McpTool>> {
+  const { signal, timeout, needsApproval, onSkip } = checkOptions(options, RULES);
+  const skip = onSkip ?? ((_, error) => console.warn(`toolmask left out a tool of an MCP server. ${error.message}`));
+  const tools = new Map<string, McpTool>();
 
-/** What is needed of a connected `Client` from `@modelcontextprotocol/sdk`. */
-interface McpClient {
-  listTools(
-    params?: { cursor?: string },
-    options?: { signal?: AbortSignal },
-  ): Promise<{ tools: ListedTool[]; nextCursor?: string }>;
-  callTool(
-    params: { name: string; arguments?: Record<string, unknown> },
-    resultSchema?: undefined,
-    options?: { signal?: AbortSignal },
-  ): Promise<object>;
-}
-
-/** All of an MCP server's tools, by name, as the `tools` of a chat. */
-export async function mcpTools(
-  client: McpClient,
-  { signal }: { signal?: AbortSignal } = {},
-): Promise<Record<string, Tool<Record<string, unknown>>>> {
-  const tools = new Map<string, Tool<Record<string, unknown>>>();
-  const cursors = new Set<string>();
-  let cursor: string | undefined;
-  do {
-    const page = await client.listTools({ cursor }, { signal });
-    for (const listed of page.tools) tools.set(listed.name, toTool(client, listed));
-    cursor = page.nextCursor;
-    if (cursor && cursors.has(cursor)) {
-      throw new ToolmaskError(
-        'invalid-tool',
-        `The MCP server's list of tools never ends: it repeats the cursor "${cursor}".`,
-      );
+  for (const listed of await listAllTools(client, { signal, timeout })) {
+    const { name, annotations } = listed;
+    if (!isForModel(listed)) {
+      // Nothing is amiss here, so only an app that asks is told.
+      onSkip?.(name, unusable(name, "The server keeps it for its app's interface."));
+      continue;
     }
-    if (cursor) cursors.add(cursor);
-  } while (cursor);
+    const tool = toTool(client, listed, timeout);
+    const fault = tools.has(name) ? unusable(name, 'An earlier tool has its name.') : faultOf(client, listed, tool);
+    if (fault) {
+      skip(name, fault);
+      continue;
+    }
+    const wish = typeof needsApproval === 'function' ? await needsApproval(listed) : needsApproval;
+    tools.set(name, { ...tool, needsApproval: wish ?? annotations?.destructiveHint === true });
+  }
   return Object.fromEntries(tools);
 }
 
-function toTool(client: McpClient, { name, description, inputSchema }: ListedTool): Tool<Record<string, unknown>> {
+/** The MCP Apps extension lets a server keep a tool from the model. */
+function isForModel({ _meta }: ListedTool): boolean {
+  const visibility = isObject(_meta?.ui) ? _meta.ui.visibility : undefined;
+  return !Array.isArray(visibility) || visibility.includes('model');
+}
+
+function toTool(client: McpClient, listed: ListedTool, timeout: number | undefined): McpTool {
   return {
-    description,
-    input: inputSchema,
+    description: listed.description || listed.title || listed.annotations?.title,
+    input: listed.inputSchema,
+    annotations: listed.annotations,
     async execute(input, { signal }) {
-      const result: CallResult = await client.callTool({ name, arguments: input }, undefined, { signal });
-      const { content = [], structuredContent, isError } = result;
-      const text = content.map(textOf).join('\n');
-      if (!isError) return text || (structuredContent ?? text);
-      throw new Error(text || JSON.stringify(structuredContent) || 'The tool failed and gave no reason.', {
-        cause: result,
-      });
+      const result = await callTool(client, listed, input, { signal, timeout });
+      const output = outputOf(result);
+      if (!result.isError) return output;
+      const reason = typeof output === 'string' ? output : JSON.stringify(output);
+      throw new Error(reason || 'The tool failed and gave no reason.', { cause: result });
     },
   };
 }
 
-/** Binary data would fill the context with base64, so the model is told only that it is there. */
-function textOf({ type, text, uri, mimeType, resource }: ContentBlock): string {
-  return text ?? resource?.text ?? `[${type}: ${uri ?? resource?.uri ?? mimeType}]`;
+/** Why a chat could not use the tool. One such tool would otherwise fail every turn. */
+function faultOf(client: McpClient, { name, execution }: ListedTool, tool: McpTool): ToolmaskError | undefined {
+  if (typeof name !== 'string') return unusable(String(name), 'It has no name.');
+  if (execution?.taskSupport === 'required' && !runsTasks(client)) {
+    return unusable(name, 'It must be called as a task, and the server does not offer tasks.');
+  }
+  try {
+    checkTools({ [name]: tool });
+    return undefined;
+  } catch (error) {
+    if (error instanceof ToolmaskError) return error;
+    throw error;
+  }
+}
+
+function unusable(tool: string, problem: string): ToolmaskError {
+  return new ToolmaskError('invalid-tool', `Tool ${JSON.stringify(tool)}: ${problem}`, { tool });
 }
