@@ -39,9 +39,8 @@ test('version 1 records open, and their paused chat goes on', async ({ demo, pag
   await expect(demo.log).toContainText('Hello there.');
   await expect(demo.card('add_task')).toContainText('Not run yet');
 
-  await demo.button('Delete it').click();
   await demo.button(/^Download \(\d+ kB\) tiny-GGUF/).click();
-  await demo.button('Continue').click();
+  await demo.button('Delete it').dblclick();
   await expect(demo.log).toContainText(REPLY);
   await expect(demo.tasks).toHaveText([/Pay rent/, 'Buy tea']);
   expect(await demo.record('tasks')).toEqual({

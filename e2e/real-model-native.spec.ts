@@ -30,9 +30,7 @@ test('Granite makes parallel calls, answers from their results, and waits for ap
     });
     const weather = await chat.send('Get the temperature in Zagreb and in Oslo.').result;
     const booking = await chat.send('Book a flight to Zagreb.').result;
-    const results = booking.calls.map(({ id }) => ({ role: 'tool', tool_call_id: id, content: 'Booked, as QX417.' }));
-    chat.messages = [...chat.messages, ...results];
-    const booked = await chat.send(null).result;
+    const booked = await chat.answer(chat.pending.id, 'Booked, as QX417.').result;
     return { format: model.info.format, runs: [weather, booking, booked], messages: chat.messages };
   }, site.fileUrl(modelPath));
 

@@ -33,7 +33,7 @@ function Approval({ call }: { call: CallEntry }): JSX.Element {
   function answer(button: HTMLElement, approved: boolean): void {
     // The buttons are about to go, so the card takes the focus.
     button.closest('article')?.focus();
-    void answerCall(call, approved);
+    void answerCall(call.id, approved);
   }
   return (
     <footer class="row">
@@ -63,7 +63,7 @@ function CallState({ call }: { call: CallEntry }): JSX.Element {
     case 'failed':
       return <span class="badge bad">Failed</span>;
     case 'done':
-      if (call.result === DECLINED) return <span class="badge">Declined</span>;
+      if (call.result?.endsWith(DECLINED)) return <span class="badge">Declined</span>;
       return (
         <span class="badge good">
           <Icon name="check" /> Done

@@ -15,6 +15,7 @@ export function ChatLog(): JSX.Element {
   const following = useRef(true);
   const list = entries.value;
   const last = list.at(-1);
+  const error = lastResult.value?.error;
   const waiting = running.value && (last?.kind === 'user' || (last?.kind === 'call' && last.state !== 'writing'));
 
   useLayoutEffect(() => {
@@ -45,6 +46,7 @@ export function ChatLog(): JSX.Element {
           <Spinner /> Reading the conversation
         </p>
       )}
+      {error && <Problem>{error.message}</Problem>}
       {!running.value && !awaitingApproval.value && <Ending canRun={active.value !== undefined} />}
     </div>
   );
@@ -69,7 +71,7 @@ function LogEntry({ entry, growing }: { entry: Entry; growing: boolean }): JSX.E
 }
 
 function Ending({ canRun }: { canRun: boolean }): JSX.Element {
-  const { status, error } = lastResult.value ?? {};
+  const status = lastResult.value?.status;
 
   function again(button: HTMLElement): void {
     button.closest<HTMLElement>('[role=log]')?.focus();
@@ -77,8 +79,6 @@ function Ending({ canRun }: { canRun: boolean }): JSX.Element {
   }
 
   return (
-    <>
-      {error && <Problem>{error.message}</Problem>}
       <div class="row ending">
         {canRun && (
           <button type="button" class="quiet" onClick={(event) => again(event.currentTarget)}>
@@ -88,6 +88,5 @@ function Ending({ canRun }: { canRun: boolean }): JSX.Element {
         {status === 'aborted' && <span class="badge">Stopped</span>}
         {trimmed.value && <span class="muted">The chat is long, so the model no longer sees its start.</span>}
       </div>
-    </>
   );
 }

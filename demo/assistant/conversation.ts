@@ -1,11 +1,10 @@
 import { batch, computed, signal } from '@preact/signals';
-import type { Message, RunResult, SendOptions } from 'toolmask';
-import * as z from 'zod/mini';
+import type { Chat, Message, Run, RunResult, SendOptions } from 'toolmask';
 import { active, deactivateIfDead } from '../models/active-model.js';
 import { timeTokens } from '../models/speed.js';
 import { openSaved } from '../storage/saved.js';
-import { settleDeletion, taskTools } from '../tasks/tools.js';
-import { type CallEntry, type Entry, entriesOf, withEvent, withoutLastReply } from './entries.js';
+import { DECLINED, taskTools } from '../tasks/tools.js';
+import { type Entry, entriesOf, withEvent, withoutLastReply } from './entries.js';
 import { savedMessages } from './saved-messages.js';
 
 const SYSTEM = "You keep the user's task list. Use the tools to read or change it. Reply in one short sentence.";
@@ -29,11 +28,15 @@ export const running = computed(() => live.value !== undefined);
 export const entries = computed(() => [...entriesOf(messages.value), ...draft.value]);
 export const endsWithReply = computed(() => withoutLastReply(messages.value).length < messages.value.length);
 
-/** Calls run in order, so a paused run waits at the first one that has no result. */
-export const awaitingApproval = computed(() => {
-  const call = entries.value.find((entry) => entry.kind === 'call' && entry.state === 'pending');
-  return !running.value && call?.kind === 'call' && call.name === 'delete_task' ? call : undefined;
-});
+/** The call that waits follows from the messages, whichever tab wrote them. */
+export const awaitingApproval = computed(() =>
+  running.value ? undefined : active.value?.model.chat({ tools: taskTools.value, messages: messages.value }).pending,
+);
+
+/** Starts a run on a chat that holds the history. */
+type Start = (chat: Chat, options: SendOptions) => Run;
+
+const goOn: Start = (current, options) => current.send(null, options);
 
 let lastToolChoice: SendOptions['toolChoice'];
 
@@ -47,11 +50,10 @@ export function regenerate(): Promise<void> {
   return continueFrom(withoutLastReply(messages.value));
 }
 
-export async function answerCall({ id, input }: CallEntry, approved: boolean): Promise<void> {
-  const content = await settleDeletion(z.object({ title: z.string() }).parse(input).title, approved);
-  // A double click, or another tab, may have answered meanwhile.
-  if (awaitingApproval.value?.id !== id) return;
-  await continueFrom([...messages.value, { role: 'tool', tool_call_id: id, content }]);
+export function answerCall(id: string, approved: boolean): Promise<void> {
+  return continueFrom(messages.value, (current, options) =>
+    approved ? current.approve(id, options) : current.deny(id, DECLINED, options),
+  );
 }
 
 export function stop(): void {
@@ -72,7 +74,7 @@ function save(history: readonly Message[]): Promise<void> {
 }
 
 /** Saves a history, so that a reload cannot lose it, and has the model go on from it if one is running. */
-async function continueFrom(history: readonly Message[]): Promise<void> {
+async function continueFrom(history: readonly Message[], start = goOn): Promise<void> {
   if (running.value) return;
   const abort = new AbortController();
   const show = (messages: readonly Message[]): void => {
@@ -85,7 +87,7 @@ async function continueFrom(history: readonly Message[]): Promise<void> {
   });
   try {
     await save(history);
-    await runModel(history, abort.signal, show);
+    await runModel(history, start, abort.signal, show);
   } finally {
     live.value = undefined;
   }
@@ -93,6 +95,7 @@ async function continueFrom(history: readonly Message[]): Promise<void> {
 
 async function runModel(
   history: readonly Message[],
+  start: Start,
   signal: AbortSignal,
   show: (messages: readonly Message[]) => void,
 ): Promise<void> {
@@ -100,7 +103,7 @@ async function runModel(
   if (!current) return;
   let onToken = timeTokens();
   current.messages = history;
-  const run = current.send(null, {
+  const run = start(current, {
     signal,
     toolChoice: history.at(-1)?.role === 'user' && offered(lastToolChoice) ? lastToolChoice : 'auto',
     thinking: thinkFirst.value && { budget: THINKING_BUDGET },
@@ -111,9 +114,9 @@ async function runModel(
     batch(() => {
       draft.value = withEvent(draft.value, event);
       if (event.type === 'overflow') trimmed.value = true;
-      if (event.type === 'turn-end') show(event.messages);
+      if ('messages' in event) show(event.messages);
     });
-    if (event.type === 'turn-end') await save(event.messages);
+    if ('messages' in event) await save(event.messages);
     if (event.type === 'turn-end' || event.type === 'retry') onToken = timeTokens();
   }
   const result = await run.result;

@@ -49,6 +49,7 @@ export function withEvent(draft: readonly Entry[], event: RunEvent): readonly En
       return index < 0 ? [...draft, call] : draft.with(index, call);
     }
     case 'retry':
+    case 'call-start':
     case 'turn-end':
       return [];
     default:

@@ -31,8 +31,15 @@ function toolsFor(titles: string[]): Tools {
         return `Marked "${title}" as done.`;
       },
     }),
-    // With no `execute`, a call pauses the run until the app appends its result: see `settleDeletion`.
-    delete_task: tool({ description: 'Deletes a task.', input }),
+    delete_task: tool({
+      description: 'Deletes a task.',
+      input,
+      needsApproval: true,
+      execute: async ({ title }) => {
+        await deleteTask(title);
+        return `Deleted "${title}".`;
+      },
+    }),
   };
 }
 
@@ -42,11 +49,5 @@ export const taskTools = computed<Tools>(() => {
   return titles.length === 0 ? generalTools : { ...generalTools, ...toolsFor(titles) };
 });
 
+/** The reason that the model is given when the user denies a deletion. */
 export const DECLINED = 'The user chose to keep this task.';
-
-/** Acts on the user's answer to a `delete_task` call, and gives the result that the model is to see. */
-export async function settleDeletion(title: string, approved: boolean): Promise<string> {
-  if (!approved) return DECLINED;
-  await deleteTask(title);
-  return `Deleted "${title}".`;
-}

@@ -1,4 +1,4 @@
-import { type ErrorCode, messageOf, ToolmaskError } from '../../errors.js';
+import { messageOf, ToolmaskError } from '../../errors.js';
 import type { Tool } from '../../plan/tool.js';
 import { isObject } from '../../schema/json.js';
 import type { ToolMessage } from '../../template/messages.js';
@@ -31,7 +31,7 @@ function describeThrow(thrown: unknown): string {
   }
 }
 
-function failure({ id, name }: Call, code: ErrorCode, problem: string, cause?: unknown): Settled {
+function failure({ id, name }: Call, code: 'tool-failed' | 'aborted', problem: string, cause?: unknown): Settled {
   return {
     outcome: { error: new ToolmaskError(code, problem, { tool: name, cause }) },
     message: errorResult(id, problem),
@@ -42,8 +42,13 @@ export function cancelled(call: Call, started: boolean): Settled {
   return failure(call, 'aborted', started ? INTERRUPTED : NOT_RUN);
 }
 
-export function denied(call: Call, reason?: string): Settled {
-  return failure(call, 'denied', `The user declined this call, so it did not run.${reason ? ` ${reason}` : ''}`);
+/** The model is not told of an error, since it would then try again. */
+export function denied({ id, name }: Call, reason?: string): Settled {
+  const content = `The user declined this call, so it did not run.${reason ? ` ${reason}` : ''}`;
+  return {
+    outcome: { error: new ToolmaskError('denied', content, { tool: name }) },
+    message: { role: 'tool', tool_call_id: id, content },
+  };
 }
 
 /** Runs a call's handler. It never rejects: the model is told of any fault. */
