@@ -79,14 +79,14 @@ function Ending({ canRun }: { canRun: boolean }): JSX.Element {
   }
 
   return (
-      <div class="row ending">
-        {canRun && (
-          <button type="button" class="quiet" onClick={(event) => again(event.currentTarget)}>
-            <Icon name="redo" /> {status || endsWithReply.value ? 'Regenerate' : 'Continue'}
-          </button>
-        )}
-        {status === 'aborted' && <span class="badge">Stopped</span>}
-        {trimmed.value && <span class="muted">The chat is long, so the model no longer sees its start.</span>}
-      </div>
+    <div class="row ending">
+      {canRun && (
+        <button type="button" class="quiet" onClick={(event) => again(event.currentTarget)}>
+          <Icon name="redo" /> {status || endsWithReply.value ? 'Regenerate' : 'Continue'}
+        </button>
+      )}
+      {status === 'aborted' && <span class="badge">Stopped</span>}
+      {trimmed.value && <span class="muted">The chat is long, so the model no longer sees its start.</span>}
+    </div>
   );
 }

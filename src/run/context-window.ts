@@ -1,15 +1,20 @@
 import type { Message } from '../template/messages.js';
 import type { EngineTurn } from './engine.js';
+import { buildUnlessOversized, buildWithinContext, type PromptMaker } from './oversize.js';
+import { unlessStopped } from './stopping.js';
 
-interface FitRequest<Turn> {
+interface FitRequest<Turn> extends PromptMaker<Turn> {
+  /** The system text, which is never dropped. */
+  readonly system: readonly Message[];
   readonly messages: readonly Message[];
   /** The tokens to leave free for the reply, up to half of those that dropping every old exchange would leave. */
   readonly room: number;
   /** The tokens to leave free even at the cost of every old exchange, since the reply is known to be long. */
   readonly neededRoom: number;
-  build(kept: readonly Message[]): Turn;
-  count(turn: Turn): Promise<number>;
 }
+
+/** The search for a cut stops once it can gain no more than this share of the exchanges that it keeps. */
+const CUT_PRECISION = 1 / 8;
 
 /**
  * Decides how much of a history the prompt leaves out. It cuts only before a user message, so never between a call and
@@ -38,31 +43,36 @@ export class ContextWindow {
     };
   }
 
-  /** `dropped` is set if the cut moved. A turn that cannot fit is returned at its smallest, for the engine to refuse. */
+  /** `dropped` is set if the cut moved. A turn that cannot fit is refused here, or given at its smallest to the engine. */
   async fit<Turn extends EngineTurn>(request: FitRequest<Turn>): Promise<{ turn: Turn; dropped?: number }> {
-    const { messages, room, neededRoom, build, count } = request;
-    const cutAt = (cut: number) =>
-      build(messages.filter(({ role }, index) => index >= cut || role === 'system' || role === 'developer'));
+    const { system, messages, room, neededRoom, engine, signal } = request;
+    const keptFrom = (cut: number) => [
+      ...system,
+      ...messages.filter(({ role }, index) => index >= cut || role === 'system' || role === 'developer'),
+    ];
+    const count = async (turn?: Turn) => (turn ? unlessStopped(signal, engine.countTokens(turn)) : Infinity);
 
-    const current = cutAt(this.#currentCut(messages));
+    const uncut = keptFrom(this.#currentCut(messages));
     const cuts = this.#laterCuts(messages);
-    if (cuts.length === 0) return { turn: current };
+    if (cuts.length === 0) return { turn: await buildWithinContext(uncut, request) };
+    const current = await buildUnlessOversized(uncut, request);
     const free = this.#size - (await count(current));
-    if (free >= Math.max(room, neededRoom)) return { turn: current };
+    if (current && free >= Math.max(room, neededRoom)) return { turn: current };
 
     let high = cuts.length - 1;
-    let turn = cutAt(cuts[high]);
+    let turn = await buildWithinContext(keptFrom(cuts[high]), request);
     const least = await count(turn);
     if (least >= this.#size) return { turn };
 
     const reserved = Math.max(Math.min(room, (this.#size - least) / 2), neededRoom);
-    if (free >= reserved) return { turn: current };
+    if (current && free >= reserved) return { turn: current };
 
+    // The search works back from the newest exchange, at most doubling what it keeps, so a long past costs nothing.
     const target = (least + this.#size - reserved) / 2;
-    for (let low = 0; low < high; ) {
-      const middle = (low + high) >> 1;
-      const candidate = cutAt(cuts[middle]);
-      if ((await count(candidate)) > target) low = middle + 1;
+    for (let low = 0; high - low > (cuts.length - high) * CUT_PRECISION; ) {
+      const middle = Math.max((low + high) >> 1, 2 * high - cuts.length);
+      const candidate = await buildUnlessOversized(keptFrom(cuts[middle]), request);
+      if (!candidate || (await count(candidate)) > target) low = middle + 1;
       else [high, turn] = [middle, candidate];
     }
     this.#cut = { index: cuts[high], firstKept: messages[cuts[high]] };

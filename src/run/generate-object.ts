@@ -10,6 +10,7 @@ import { generate } from './generate.js';
 import { userMessage } from './history.js';
 import type { Host } from './host.js';
 import { GENERATE_RULES, TURN_RULES, type TurnOptions } from './options.js';
+import { buildWithinContext } from './oversize.js';
 import { lengthError } from './read-turn.js';
 import { refine } from './refine.js';
 import { generateWithRetries, rejectReply } from './retries.js';
@@ -52,7 +53,11 @@ export async function generateObject<Schema extends SchemaInput>(
       signal,
       maxRetries,
       usage,
-      createTurn: (feedback) => createObjectTurn({ template, schema, messages: [...messages, ...feedback], thinking }),
+      createTurn(feedback) {
+        const build = (kept: readonly Message[]) =>
+          createObjectTurn({ template, schema, messages: [...kept, ...feedback], thinking });
+        return buildWithinContext(messages, { engine, signal, build });
+      },
       generate: (turn) => generate(engine, turn, { ...pickOptions(options, GENERATE_RULES), signal }),
       onEvent(event) {
         if (event.type === 'partial') report?.(event.value);

@@ -37,6 +37,8 @@ export interface Model {
   ): Promise<ObjectResult<Schema>>;
   /** Generates one turn of a plan, for apps with their own loop. */
   generate(turn: EngineTurn, options?: GenerateOptions): Generation;
+  /** @internal The adapters measure a prompt with it. */
+  countTokens(turn: EngineTurn): Promise<number>;
   /** Aborts live runs and frees the model's memory. */
   dispose(): Promise<void>;
 }
@@ -60,6 +62,7 @@ export function createModel(parts: ModelParts): Model {
     chat: ((options?: ChatOptions) => createChat(host, options)) as Model['chat'],
     generateObject: (options) => generateObject(host, options),
     generate: (turn, options) => generate(engine, turn, options),
+    countTokens: (turn) => engine.countTokens(turn),
     dispose() {
       disposal ??= parts.dispose();
       return disposal;

@@ -3,17 +3,17 @@ import { pickOptions } from '../options.js';
 import { compilePlan } from '../plan/plan.js';
 import type { Outcome } from '../plan/reader.js';
 import type { Tools } from '../plan/tool.js';
-import type { Turn } from '../plan/turn.js';
 import type { AssistantMessage, Message } from '../template/messages.js';
 import type { Call, RunEvent } from './events.js';
 import { generate } from './generate.js';
 import { GENERATE_RULES, type SendOptions } from './options.js';
+import { buildWithinContext } from './oversize.js';
 import { lengthError } from './read-turn.js';
 import { refine } from './refine.js';
 import { generateWithRetries, rejectCall, rejectReply, type Verdict } from './retries.js';
 import type { RunContext } from './run-context.js';
 import { readSystem, readTools } from './settings.js';
-import { throwIfStopped, unlessStopped } from './stopping.js';
+import { throwIfStopped } from './stopping.js';
 
 type Reply =
   | { type: 'answer' | 'refusal'; message: AssistantMessage }
@@ -52,10 +52,15 @@ async function attemptTurn(run: RunContext, toolChoice: SendOptions['toolChoice'
     signal,
     maxRetries: options.maxRetries,
     usage: progress.usage,
-    createTurn(feedback) {
+    async createTurn(feedback) {
       const build = (kept: readonly Message[]) =>
-        plan.createTurn({ messages: [...system, ...kept, ...feedback], toolChoice, maxCalls, thinking });
-      return mayDrop ? fitTurn(run, messages, neededRoom, build) : build(messages);
+        plan.createTurn({ messages: [...kept, ...feedback], toolChoice, maxCalls, thinking });
+      const maker = { engine, signal, build };
+      if (!mayDrop) return buildWithinContext([...system, ...messages], maker);
+      const room = Math.min(maxTokens ?? Infinity, Math.ceil(engine.contextSize * REPLY_SHARE));
+      const { turn, dropped } = await run.window.fit({ ...maker, system, messages, room, neededRoom });
+      if (dropped) emit({ type: 'overflow', dropped });
+      return turn;
     },
     generate(turn) {
       progress.text = '';
@@ -82,19 +87,6 @@ async function attemptTurn(run: RunContext, toolChoice: SendOptions['toolChoice'
       emit({ type: 'retry', error });
     },
   });
-}
-
-async function fitTurn(
-  { host, window, options, signal, emit }: RunContext,
-  messages: readonly Message[],
-  neededRoom: number,
-  build: (kept: readonly Message[]) => Turn,
-): Promise<Turn> {
-  const count = (turn: Turn) => unlessStopped(signal, host.engine.countTokens(turn));
-  const room = Math.min(options.maxTokens ?? Infinity, Math.ceil(host.engine.contextSize * REPLY_SHARE));
-  const { turn, dropped } = await window.fit({ messages, room, neededRoom, build, count });
-  if (dropped) emit({ type: 'overflow', dropped });
-  return turn;
 }
 
 async function judgeReply(outcome: Outcome, tools: Tools): Promise<Verdict<Reply>> {
