@@ -1,3 +1,4 @@
+import { getOrMake } from '../schema/memo.js';
 import type { ChatTemplate } from '../template/template.js';
 import { DEEPSEEK_V3, DEEPSEEK_V3_1 } from './families/deepseek.js';
 import { ENVELOPE } from './families/envelope.js';
@@ -12,6 +13,7 @@ import { LLAMA_3 } from './families/llama.js';
 import { MINISTRAL, MISTRAL_NEMO, MISTRAL_SMALL } from './families/mistral.js';
 import { QWEN_XML } from './families/qwen-xml.js';
 import type { Format } from './format.js';
+import { printCall, readsPrintedCall } from './printed-call.js';
 
 /** In the order of detection, which matters: `<tool_call>` alone is in three unrelated formats. */
 export const FORMATS: readonly Format<FormatName>[] = [
@@ -57,10 +59,25 @@ export type FormatName =
   | 'phi-4'
   | 'qwen-xml';
 
-/** The format that a template's model was trained on, or the envelope. */
-export function familyOf({ source }: Pick<ChatTemplate, 'source'>): Format<FormatName> {
+function showsSigns({ source }: ChatTemplate, { detect }: Format): boolean {
   const holds = (text: string): boolean => source.includes(text);
-  return FORMATS.find(({ detect }) => detect.has.every(holds) && !detect.lacks?.some(holds)) ?? ENVELOPE;
+  return detect.has.every(holds) && !detect.lacks?.some(holds);
+}
+
+/** The family that a template's source points to. A fine-tune keeps its framing of a turn even if its calls differ. */
+export const ancestorOf = (template: ChatTemplate): Format<FormatName> =>
+  FORMATS.find((format) => showsSigns(template, format)) ?? ENVELOPE;
+
+const families = new WeakMap<ChatTemplate, Format<FormatName>>();
+
+/** The format that a template's model was trained on, or the envelope. It reads any call that the template prints. */
+export function familyOf(template: ChatTemplate): Format<FormatName> {
+  return getOrMake(families, template, () => {
+    const ancestor = ancestorOf(template);
+    if (!printCall(template, ancestor)) return ancestor;
+    const likeliestFirst = new Set([...FORMATS.filter((format) => showsSigns(template, format)), ...FORMATS]);
+    return [...likeliestFirst].find((format) => readsPrintedCall(template, format)) ?? ENVELOPE;
+  });
 }
 
 export const detectFormat = (template: ChatTemplate): FormatName => familyOf(template).name;

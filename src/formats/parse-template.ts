@@ -1,4 +1,5 @@
 import { ToolmaskError } from '../errors.js';
+import { BOOLEAN, checkOptions, type Rules, STRING } from '../options.js';
 import { type ChatTemplate, createTemplate, type TemplateOptions } from '../template/template.js';
 import { quirksOf } from './quirks/families.js';
 
@@ -8,11 +9,13 @@ const CHATML = `{% for message in messages %}<|im_start|>{{ message.role }}
 {% endfor %}{% if add_generation_prompt %}<|im_start|>assistant
 {% endif %}`;
 
+const RULES: Rules<TemplateOptions> = { bosToken: STRING, eosToken: STRING, addBos: BOOLEAN };
+
 /** Parses a Jinja chat template and probes what it can print. An empty one is ChatML. */
 export function parseTemplate(source: string, options: TemplateOptions = {}): ChatTemplate {
   if (typeof source !== 'string') {
     throw new ToolmaskError('invalid-template', 'A chat template must be a string of Jinja source.');
   }
   const text = source.trim() === '' ? CHATML : source;
-  return createTemplate(text, options, quirksOf(text));
+  return createTemplate(text, checkOptions(options, RULES), quirksOf(text));
 }

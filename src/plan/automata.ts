@@ -6,7 +6,7 @@ import { memoise } from '../schema/memo.js';
 import type { ReportEntry } from '../schema/normal-form.js';
 
 /** A chat goes back and forth between a few kinds of turn: forced and free, with reasoning and without. */
-const KEPT = 4;
+const KEPT = 6;
 
 /** Gives a grammar's automaton. `kind` is plain data that tells the grammar from the others. */
 export type Automata = (kind: unknown, describe: () => Grammar) => Automaton;

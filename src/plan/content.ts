@@ -1,6 +1,7 @@
 import { ToolmaskError } from '../errors.js';
 import { isContent } from '../template/conversation.js';
 import type { Content, ContentPart, Message } from '../template/messages.js';
+import { type ChatTemplate, usesField } from '../template/template.js';
 
 const toParts = (content: Content): ContentPart[] =>
   typeof content === 'string' ? [{ type: 'text', text: content }] : content;
@@ -30,4 +31,27 @@ export function imagesOf(messages: readonly Message[]): string[] {
 export function withTextResult(message: Message): Message {
   const content: unknown = message.content ?? '';
   return message.role !== 'tool' || isContent(content) ? message : { ...message, content: JSON.stringify(content) };
+}
+
+/** Some templates print only the first of a list of parts. */
+export function withJoinedText(message: Message): Message {
+  const { content } = message;
+  const isSplit = Array.isArray(content) && content.length > 1 && content.every((part) => part.type === 'text');
+  return isSplit ? { ...message, content: textOf(content) } : message;
+}
+
+/**
+ * Puts a speaker's `name` before the text, where the template drops it. A lone assistant's name tells the model
+ * nothing, and it would copy the label.
+ */
+export function withSpeakers(messages: readonly Message[], template: ChatTemplate): Message[] {
+  const nameOf = (message: Message): unknown => (message as { name?: unknown }).name;
+  const assistants = new Set(messages.flatMap((message) => (message.role === 'assistant' && nameOf(message)) || []));
+  return messages.map((message) => {
+    const { role, content } = message;
+    const name = nameOf(message);
+    const isNeeded = name && content && role !== 'tool' && (role !== 'assistant' || assistants.size > 1);
+    if (!isNeeded || usesField(template, role, 'name', name)) return message;
+    return { ...message, content: joinContent([`${name}:`, content], ' ') };
+  });
 }

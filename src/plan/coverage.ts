@@ -1,13 +1,12 @@
-import { ToolmaskError } from '../errors.js';
 import { familyOf } from '../formats/detect.js';
 import { ENVELOPE } from '../formats/families/envelope.js';
 import type { Format } from '../formats/format.js';
+import { PROBE_TOOL } from '../formats/printed-call.js';
 import { writeCalls } from '../formats/write.js';
 import { getOrMake } from '../schema/memo.js';
 import type { Message, ToolDefinition } from '../template/messages.js';
-import { type ChatTemplate, type RenderInput, renderParts } from '../template/template.js';
+import { type ChatTemplate, renderProbe } from '../template/template.js';
 import { arrangeHistory, type HistoryStyle } from './history.js';
-import { joinParts } from './turn.js';
 
 /**
  * What a template really prints of a conversation with tools. Its capabilities do not settle that: they say which
@@ -21,16 +20,8 @@ interface Coverage extends HistoryStyle {
   readonly systemWithResult: boolean;
 }
 
-const NAME = 'probed_tool';
-const KEY = 'probed_key';
-const PROBE_TOOL: ToolDefinition = {
-  type: 'function',
-  function: {
-    name: NAME,
-    description: 'A tool.',
-    parameters: { type: 'object', properties: { [KEY]: { type: 'string', description: 'A key.' } }, required: [KEY] },
-  },
-};
+const { name: NAME } = PROBE_TOOL.function;
+const KEY = 'first_key';
 const USER: Message = { role: 'user', content: 'A question.' };
 const ANSWER: Message = { role: 'assistant', content: 'An answer.' };
 const system = (content: string): Message => ({ role: 'system', content });
@@ -51,7 +42,7 @@ function probe(template: ChatTemplate, format: Format): Coverage {
   const native = format !== ENVELOPE && format === familyOf(template);
   const tools = native ? offer([PROBE_TOOL], format) : [];
   const prints = (messages: Message[], wanted: string[]): boolean => {
-    const prompt = essence(renderOrNothing(template, { messages, tools }));
+    const prompt = essence(renderProbe(template, { messages, tools }));
     return wanted.every((text) => prompt.includes(essence(text)));
   };
   const keeps = (style: HistoryStyle, ...turns: string[][]): boolean => {
@@ -97,12 +88,3 @@ function callTurn(words: string[], content = ''): Message[] {
 
 /** Templates of one family differ in spacing, quotes and numbering. */
 const essence = (text: string): string => text.replace(/[\s'"\d]/g, '');
-
-function renderOrNothing(template: ChatTemplate, input: RenderInput): string {
-  try {
-    return joinParts(renderParts(template, input));
-  } catch (error) {
-    if (error instanceof ToolmaskError) return '';
-    throw error;
-  }
-}

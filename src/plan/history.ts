@@ -3,7 +3,8 @@ import type { Format } from '../formats/format.js';
 import { type PastCall, writeCalls, writeValue } from '../formats/write.js';
 import { LIMITS } from '../limits.js';
 import { isDeeperThan, isObject } from '../schema/json.js';
-import type { AssistantMessage, Message, ToolCall, ToolMessage } from '../template/messages.js';
+import { stringify } from '../template/conversation.js';
+import type { AssistantMessage, Content, Message, ToolCall, ToolMessage } from '../template/messages.js';
 import { trusted } from '../template/template.js';
 import { joinContent, textOf } from './content.js';
 import { describeResults } from './instructions.js';
@@ -45,9 +46,18 @@ export function arrangeHistory(messages: readonly Message[], style: HistoryStyle
   return arranged;
 }
 
+/** Text that was written in the place of some content's own, after that content's images. */
+function withImagesOf(content: Content | null | undefined, text: string): Content {
+  return joinContent([Array.isArray(content) ? content.filter(({ type }) => type !== 'text') : '', text], '');
+}
+
 function arrangeAnswer({ tool_calls: _, refusal, ...message }: AssistantMessage, { enveloped }: HistoryStyle): Message {
-  if (!enveloped) return { ...message, content: message.content || refusal || '' };
-  return { ...message, content: writeValue(refusal ? { refusal } : { text: textOf(message.content) }) };
+  const content = joinContent([message.content, refusal], '\n');
+  if (!enveloped) return { ...message, content };
+  return {
+    ...message,
+    content: withImagesOf(content, writeValue({ [refusal ? 'refusal' : 'text']: textOf(content) })),
+  };
 }
 
 /** Takes a call's result out of `results`, and gives both an id that the template accepts. */
@@ -56,17 +66,28 @@ function pair(call: ToolCall, index: number, results: ToolMessage[], format: For
   const id = format.callId?.({ id: call.id, name }, index) ?? call.id;
   const at = results.findIndex((result) => result.tool_call_id === call.id);
   const result = at < 0 ? undefined : { ...results.splice(at, 1)[0], tool_call_id: id, name };
-  return { id, index, name, input: inputOf(call), call: { ...call, id }, result };
+  const input = result ? parsedInput(call) : inputOf(call);
+  if (input) return { id, index, name, input, call: { ...call, id }, result };
+  // Another client may have stored a call that was cut off. It has its answer, so it only needs to be shown.
+  const { arguments: written } = call.function;
+  const shown = { invalid_json: typeof written === 'string' ? written : stringify(written) };
+  return { id, index, name, input: shown, call: { ...call, id, function: { name, arguments: shown } }, result };
+}
+
+function parsedInput({ function: { arguments: written } }: ToolCall): PastCall['input'] | undefined {
+  try {
+    const input: unknown = typeof written === 'string' ? JSON.parse(written.trim() || '{}') : (written ?? {});
+    return isObject(input) && !isDeeperThan(input, LIMITS.valueDepth) ? input : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 /** A stored call's input. */
-export function inputOf({ function: { name, arguments: written } }: ToolCall): PastCall['input'] {
-  try {
-    const input: unknown = typeof written === 'string' ? JSON.parse(written.trim() || '{}') : (written ?? {});
-    if (isObject(input) && !isDeeperThan(input, LIMITS.valueDepth)) return input;
-  } catch {
-    // Reported below, like any other text that is not an object.
-  }
+export function inputOf(call: ToolCall): PastCall['input'] {
+  const input = parsedInput(call);
+  if (input) return input;
+  const { name } = call.function;
   const message = `The history has a call to "${name}" whose arguments are not a JSON object, or nest too deep. Mend or remove it.`;
   throw new ToolmaskError('invalid-message', message, { tool: name });
 }
@@ -81,14 +102,20 @@ function arrangeCalls(message: AssistantMessage, exchanges: Exchange[], style: H
   });
 }
 
-function callTurn({ tool_calls: _, ...message }: AssistantMessage, turn: Exchange[], style: HistoryStyle): Message {
+function callTurn(
+  { tool_calls: _, refusal, ...rest }: AssistantMessage,
+  turn: Exchange[],
+  style: HistoryStyle,
+): Message {
+  const message = { ...rest, content: joinContent([rest.content, refusal], '\n') };
   const text = textOf(message.content);
   const hasText = text.trim() !== '';
   if (style.calls && (style.callsWithText || !hasText)) return { ...message, tool_calls: turn.map(({ call }) => call) };
   const { forms } = style.format;
   const form = (hasText && forms.find(({ leading }) => !leading)) || forms[0];
   const said = text && style.enveloped ? writeValue({ text }) : text;
-  return { ...message, content: joinContent([said, writeCalls(form, turn, trusted)], '\n') };
+  const written = [said, writeCalls(form, turn, trusted)].filter(Boolean).join('\n');
+  return { ...message, content: withImagesOf(message.content, written) };
 }
 
 function asUserTurn(results: readonly ToolMessage[], { enveloped }: HistoryStyle): Message {

@@ -45,6 +45,11 @@ export function describeResults(results: readonly ToolMessage[], enveloped: bool
   return joinContent([...lines, enveloped ? 'If that is enough, answer the user in "text".' : ''], '\n');
 }
 
+/** For the description of a tool whose schema the template does not print whole. */
+export function describeInput(schema: object): string {
+  return `Its arguments fit this JSON Schema: ${writeValue(schema)}`;
+}
+
 export function describeObject(schema: object): string {
   return `Reply with JSON that fits this schema:\n${writeValue(schema)}`;
 }

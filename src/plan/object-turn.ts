@@ -6,14 +6,15 @@ import { Draft } from '../formats/read/draft.js';
 import { readValue } from '../formats/read/value.js';
 import type { SchemaInput } from '../schema/input.js';
 import { getOrMake } from '../schema/memo.js';
-import type { Message } from '../template/messages.js';
+import { joinParts, type Message } from '../template/messages.js';
 import type { ChatTemplate } from '../template/template.js';
 import { type Automata, createAutomata } from './automata.js';
 import { describeObject } from './instructions.js';
 import { Output, readAsAnswer, readReasoning, type Said, type TextEvent } from './output.js';
 import { type PreparedSchema, prepareSchema } from './prepared-schema.js';
 import { writePrompt } from './prompt.js';
-import { joinParts, type Turn } from './turn.js';
+import { turnAutomaton } from './reasoning-room.js';
+import type { Turn } from './turn.js';
 import {
   asAnswer,
   framed,
@@ -69,7 +70,9 @@ export function createObjectTurn({
     parts,
     stop: voice.stop,
     images: prompt.images,
-    automaton: automata([voice, start], () => framed(asAnswer(value(schema.node), voice), voice, start)),
+    automaton: turnAutomaton(start, (at) =>
+      automata([voice, at], () => framed(asAnswer(value(schema.node), voice), voice, at)),
+    ),
     createReader: () => createObjectReader(schema, voice, start),
   };
 }

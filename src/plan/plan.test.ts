@@ -23,7 +23,7 @@ describe('the format', () => {
   ])('case %#', (options, format) => expect(compilePlan({ ...options, tools }).format).toBe(format));
 
   test.each(['hermes', 'envelope'])('a plain chat with a %s template is left alone', (title) => {
-    const turn = turnOf(title, {});
+    const turn = turnOf(title, {}, { thinking: true });
     expect(turn.automaton).toBe(OPEN_AUTOMATON);
     expect(turn.prompt).toBe(templateOf(title).render({ messages: QUESTION }));
     expect(read(turn, 'Hi')).toMatchObject({ type: 'answer', text: 'Hi' });

@@ -3,18 +3,20 @@ import { ToolmaskError } from '../errors.js';
 import { FORMATS, type FormatName, familyOf } from '../formats/detect.js';
 import { ENVELOPE } from '../formats/families/envelope.js';
 import type { Format } from '../formats/format.js';
-import type { Message } from '../template/messages.js';
+import { ANYTHING, BOOLEAN, checkOptions, type Rules } from '../options.js';
+import { joinParts, type Message } from '../template/messages.js';
 import type { ChatTemplate } from '../template/template.js';
 import { createAutomata } from './automata.js';
 import { describeEnvelope } from './instructions.js';
 import { checkTools, type PlannedTool, planTool, type ToolReportEntry } from './planned-tool.js';
 import { writePrompt } from './prompt.js';
 import { TurnReader } from './reader.js';
+import { turnAutomaton } from './reasoning-room.js';
 import type { Tools } from './tool.js';
-import { joinParts, type Turn } from './turn.js';
+import type { Turn } from './turn.js';
 import { turnGrammar } from './turn-grammar.js';
 import { callRules, type ToolChoice, type TurnRules } from './turn-rules.js';
-import { startReasoning, type Thinking, thinkingSwitch, voiceOf } from './voice.js';
+import { startReasoning, THINKING, type Thinking, thinkingSwitch, voiceOf } from './voice.js';
 
 export interface PlanOptions {
   template: ChatTemplate;
@@ -46,12 +48,21 @@ interface Settings {
   readonly refusals: boolean;
 }
 
+const PLAN_RULES: Rules<PlanOptions> = { template: ANYTHING, tools: ANYTHING, format: ANYTHING, refusals: BOOLEAN };
+
+const TURN_RULES: Rules<TurnOptions> = {
+  messages: ANYTHING,
+  toolChoice: [ANYTHING[0], ANYTHING[1], { name: ANYTHING }],
+  maxCalls: ANYTHING,
+  thinking: THINKING,
+};
+
 /** Tools may be read afresh before each turn, and are then nearly always the same. */
 const latest = new WeakMap<ChatTemplate, { inputs: unknown[]; plan: Plan }>();
 
 /** Works out how a template's model is offered these tools and how it calls them. */
 export function compilePlan(options: PlanOptions): Plan {
-  const { template, tools, format: wanted, refusals } = options ?? {};
+  const { template, tools, format: wanted, refusals } = checkOptions(options, PLAN_RULES);
   if (typeof template?.source !== 'string') {
     throw new ToolmaskError('invalid-option', '`template` must come from parseTemplate() or be a model.template.');
   }
@@ -88,13 +99,13 @@ function createPlan(template: ChatTemplate, tools: readonly PlannedTool[], setti
   const parallel = format.forms.some((form) => form.separator);
 
   function createTurn(options: TurnOptions): Turn {
-    const { messages, toolChoice, maxCalls, thinking } = options ?? {};
+    const { toolChoice, maxCalls, thinking } = checkOptions(options, TURN_RULES);
     const asked = callRules(tools, toolChoice ?? 'auto', maxCalls ?? Infinity);
     const calls = parallel ? asked : { ...asked, maxCalls: 1 };
     const prompt = writePrompt({
       template,
       format,
-      messages,
+      messages: options?.messages,
       ...offered,
       enveloped,
       thinking: thinkingSwitch(thinking),
@@ -102,7 +113,7 @@ function createPlan(template: ChatTemplate, tools: readonly PlannedTool[], setti
     // Where free text may come first, so may reasoning that the template never mentions.
     const { parts, start } = startReasoning(prompt.parts, voice, thinking, !enveloped && !calls.required);
     const rules: TurnRules = { ...calls, voice, start, forms, enveloped, refusals };
-    const open = forms.length === 0 && start.budget === undefined;
+    const open = forms.length === 0 && (thinking === true || (thinking === undefined && !voice.reasons));
     return {
       prompt: joinParts(parts),
       parts,
@@ -110,7 +121,9 @@ function createPlan(template: ChatTemplate, tools: readonly PlannedTool[], setti
       images: prompt.images,
       automaton: open
         ? OPEN_AUTOMATON
-        : automata([toolChoice ?? 'auto', calls.maxCalls, start], () => turnGrammar(rules)),
+        : turnAutomaton(start, (at) =>
+            automata([toolChoice ?? 'auto', calls.maxCalls, at], () => turnGrammar({ ...rules, start: at })),
+          ),
       createReader: () => new TurnReader(rules),
     };
   }

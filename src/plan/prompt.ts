@@ -1,18 +1,21 @@
 import { ToolmaskError } from '../errors.js';
 import type { Format } from '../formats/format.js';
-import { normalise } from '../template/conversation.js';
-import type { Message, PromptPart, ToolDefinition } from '../template/messages.js';
-import { type ChatTemplate, renderParts } from '../template/template.js';
-import { imagesOf, withTextResult } from './content.js';
+import { getOrMake } from '../schema/memo.js';
+import { joinParts, type Message, type PromptPart, type ToolDefinition } from '../template/messages.js';
+import { type ChatTemplate, checkConversation, renderParts } from '../template/template.js';
+import { imagesOf, withJoinedText, withSpeakers, withTextResult } from './content.js';
 import { coverageOf, offer } from './coverage.js';
+import { printableDefinitions } from './definitions.js';
 import { arrangeHistory } from './history.js';
 import { describeTools } from './instructions.js';
-import { alternate, withOneSystem, withSystemInUserTurn, withSystemText } from './roles.js';
+import { holdsAll, holdsMessages } from './losses.js';
+import { alternate, asOneTurn, withOneSystem, withSystemInUserTurn, withSystemText } from './roles.js';
 
 interface PromptRequest {
   readonly template: ChatTemplate;
   readonly format: Format;
   readonly messages: readonly Message[];
+  /** The same list for every turn of a plan. */
   readonly definitions?: readonly ToolDefinition[];
   /** Added to the system text. */
   readonly instructions?: string;
@@ -25,48 +28,86 @@ interface Prompt {
   readonly images: readonly string[];
 }
 
+/** What the plan takes out of a template's hands. */
+interface Remedy {
+  /** Roles alternate, and each message's text is one string. */
+  readonly tidy?: boolean;
+  /** The definitions go in the system text. */
+  readonly tools?: boolean;
+  /** The system text goes in the first user turn. */
+  readonly system?: boolean;
+  /** Calls and results go in the text of messages. */
+  readonly calls?: boolean;
+  /** The whole conversation goes in one user turn. */
+  readonly oneTurn?: boolean;
+}
+
+/** From the least to the most, since a model does best with the prompt that it was trained on. */
+const REMEDIES: readonly Remedy[] = [
+  {},
+  { tidy: true },
+  { tidy: true, tools: true },
+  { tidy: true, system: true },
+  { tidy: true, calls: true },
+  { tidy: true, tools: true, system: true, calls: true },
+  { tidy: true, tools: true, calls: true, oneTurn: true },
+];
+
+const printableByPlan = new WeakMap<readonly ToolDefinition[], readonly ToolDefinition[]>();
+
 /** Renders a conversation, and supplies whatever the template would lose or refuse. */
 export function writePrompt(request: PromptRequest): Prompt {
   const { template, format, definitions = [], instructions, enveloped, thinking } = request;
-  checkMessages(request.messages, template);
+  // Before anything is moved, so that an error counts messages as the caller does.
+  checkConversation(template, request.messages);
+  if (request.messages.length === 0) {
+    throw new ToolmaskError('invalid-message', '`messages` must hold at least one message.');
+  }
   const coverage = coverageOf(template, format);
-  const history = arrangeHistory(request.messages.map(withTextResult), { ...coverage, enveloped });
+  const conversation = withSpeakers(request.messages, template).map(withTextResult);
   const variables = thinking === undefined ? {} : { enable_thinking: thinking };
+  const printable =
+    definitions.length > 0 && coverage.definitions
+      ? getOrMake(printableByPlan, definitions, () => printableDefinitions(template, format, definitions) ?? [])
+      : [];
 
-  const render = (supplyTools: boolean, arrange: (messages: Message[]) => Message[]): Prompt => {
-    const extra = supplyTools ? describeTools(definitions, format) : instructions;
-    const arranged = arrange(withSystemText(history, extra, supplyTools && format.toolList ? '' : '\n\n'));
-    const losesSystem = !coverage.systemWithResult && arranged.at(-1)?.role === 'tool';
-    const messages = losesSystem ? withSystemInUserTurn(arranged) : arranged;
-    const tools = supplyTools ? [] : offer(definitions, format);
-    return { parts: renderParts(template, { messages, tools, variables }), images: imagesOf(messages) };
-  };
-  const hasTools = definitions.length > 0;
-  const supplied = hasTools && !coverage.definitions;
-  return firstThatRenders([
-    () => render(supplied, coverage.laterSystem ? (messages) => messages : withOneSystem),
-    () => render(supplied, alternate),
-    // A template that prints schemas in a syntax of its own may fail on a keyword that it does not expect.
-    () => render(hasTools, alternate),
-  ]);
+  function arrange(remedy: Remedy, suppliesTools: boolean): Message[] {
+    const written = remedy.calls && { calls: false, results: false };
+    const history = arrangeHistory(conversation, { ...coverage, enveloped, ...written });
+    const extra = suppliesTools ? describeTools(definitions, format) : instructions;
+    let messages = withSystemText(history, extra, suppliesTools && format.toolList ? '' : '\n\n');
+    if (remedy.tidy) messages = alternate(messages);
+    else if (!coverage.laterSystem) messages = withOneSystem(messages);
+    if (remedy.oneTurn) messages = [asOneTurn(messages)];
+    if (remedy.system) messages = withSystemInUserTurn(messages, 'first');
+    if (!coverage.systemWithResult && messages.at(-1)?.role === 'tool')
+      messages = withSystemInUserTurn(messages, 'last');
+    return remedy.tidy ? messages.map(withJoinedText) : messages;
+  }
+
+  return firstWhole((remedy) => {
+    const offered = remedy.tools ? [] : printable;
+    const messages = arrange(remedy, offered.length < definitions.length);
+    const input = { messages, tools: offer(offered, format), variables };
+    const parts = renderParts(template, input);
+    const toolTexts = offered.flatMap(({ function: { name, description = '' } }) => [name, description]);
+    const isWhole = holdsAll(joinParts(parts), toolTexts) && holdsMessages(template, input, parts);
+    return isWhole ? { parts, images: imagesOf(messages) } : undefined;
+  });
 }
 
-/** If none does, the first failure is the one about the caller's own conversation. */
-function firstThatRenders(attempts: (() => Prompt)[]): Prompt {
+/** If no remedy gives a whole prompt, the first failure is the one about the caller's own conversation. */
+function firstWhole(attempt: (remedy: Remedy) => Prompt | undefined): Prompt {
   let failure: unknown;
-  for (const attempt of attempts) {
+  for (const remedy of REMEDIES) {
     try {
-      return attempt();
+      const prompt = attempt(remedy);
+      if (prompt) return prompt;
     } catch (error) {
       if (!(error instanceof ToolmaskError && error.code === 'template-failed')) throw error;
       failure ??= error;
     }
   }
-  throw failure;
-}
-
-function checkMessages(messages: readonly Message[], { caps }: ChatTemplate): void {
-  // Before anything is moved, so that an error counts messages as the caller does.
-  normalise({ messages }, { ...caps, findJsonResults: false });
-  if (messages.length === 0) throw new ToolmaskError('invalid-message', '`messages` must hold at least one message.');
+  const advice = "The chat template does not print a user's text. Give loadModel another one as `template`.";
+  throw failure ?? new ToolmaskError('template-failed', advice);
 }

@@ -6,6 +6,7 @@ import type { CallForm } from '../formats/format.js';
 import { readCalls } from '../formats/read/calls.js';
 import type { Reading } from '../formats/read/cursor.js';
 import { readString } from '../formats/read/strings.js';
+import { BOOLEAN, checkOptions } from '../options.js';
 import { type Call, CallCollector, type CallDeltaEvent } from './call-collector.js';
 import { Output, readAsAnswer, readReasoning, type Said, type TextEvent } from './output.js';
 import { textEnds } from './turn-grammar.js';
@@ -46,7 +47,8 @@ export class TurnReader implements Reader {
     return this.output.takeEvents();
   }
 
-  complete({ truncated = false } = {}): Outcome {
+  complete(options?: { truncated?: boolean }): Outcome {
+    const { truncated = false } = checkOptions(options, { truncated: BOOLEAN });
     const { output, collector, rules } = this;
     const { calls } = collector;
     output.begun ||= rules.required || rules.enveloped;

@@ -34,7 +34,7 @@ export function alternate(messages: readonly Message[]): Message[] {
   for (const message of withOneSystem(messages)) {
     const last = turns.at(-1);
     if (last?.role === message.role && takesTurn(last)) {
-      turns[turns.length - 1] = { ...message, content: joinContent([last.content, message.content], '\n\n') };
+      turns[turns.length - 1] = { ...last, ...message, content: joinContent([last.content, message.content], '\n\n') };
       continue;
     }
     const usersTurn = turns.findLast(takesTurn)?.role !== 'user';
@@ -48,10 +48,17 @@ export function alternate(messages: readonly Message[]): Message[] {
   return turns;
 }
 
-/** Moves the system text to the last user turn, where Mistral's templates put it until a result comes and they drop it. */
-export function withSystemInUserTurn(messages: readonly Message[]): Message[] {
+/** Moves the system text to a user turn. Mistral's templates put it in the last until a result comes, and then drop it. */
+export function withSystemInUserTurn(messages: readonly Message[], which: 'first' | 'last'): Message[] {
   const [system, ...rest] = messages;
-  const at = rest.findLastIndex(({ role }) => role === 'user');
-  if (!isSystem(system) || at < 0) return [...messages];
+  if (!isSystem(system)) return [...messages];
+  const at = rest[which === 'first' ? 'findIndex' : 'findLastIndex'](({ role }) => role === 'user');
+  if (at < 0) return [{ role: 'user', content: system.content as Content }, ...rest];
   return rest.with(at, { role: 'user', content: joinContent([system.content, rest[at].content], '\n\n') });
+}
+
+/** A conversation as a transcript, for a template that prints only one message. */
+export function asOneTurn(messages: readonly Message[]): Message {
+  const lines = messages.map(({ role, content }) => joinContent([`${role}:`, content], ' '));
+  return { role: 'user', content: joinContent(lines, '\n\n') };
 }

@@ -14,5 +14,3 @@ export interface Turn<TurnReader = Reader> {
   readonly automaton: Automaton;
   createReader(): TurnReader;
 }
-
-export const joinParts = (parts: readonly PromptPart[]): string => parts.map((part) => part.text).join('');

@@ -1,21 +1,27 @@
 import { choice, type Grammar, gap, marker, NOTHING, optional, sequence, text } from '../automaton/grammar.js';
-import { ToolmaskError } from '../errors.js';
-import { familyOf } from '../formats/detect.js';
-import type { Enclosure, Format } from '../formats/format.js';
-import { reasoningTags } from '../formats/reasoning.js';
+import { ancestorOf } from '../formats/detect.js';
+import type { Format } from '../formats/format.js';
+import { type ProbedFraming, probeFraming } from '../formats/reasoning.js';
 import { firstWords, spell } from '../formats/wording.js';
+import { ANYTHING, type Rule, wholeNumber } from '../options.js';
+import { getOrMake } from '../schema/memo.js';
 import type { PromptPart } from '../template/messages.js';
 import type { ChatTemplate } from '../template/template.js';
 
 /** Whether the model may reason first, or for how many tokens. Left out, the template decides. */
 export type Thinking = boolean | { budget: number };
 
+/** With `thinking` left out, the mask closes a block of reasoning after this many tokens. */
+const DEFAULT_BUDGET = 512;
+
+export const THINKING: Rule = [
+  'true, false or { budget }, a whole number of tokens',
+  (value) => typeof value === 'boolean' || wholeNumber(0)[1]((value as { budget?: unknown }).budget),
+  { budget: ANYTHING },
+];
+
 /** How a model frames a turn, whatever format its calls are in. */
-export interface Voice {
-  readonly reasoning: Enclosure;
-  /** The template shows that the model reasons. */
-  readonly reasons: boolean;
-  readonly answer?: Enclosure;
+export interface Voice extends ProbedFraming {
   readonly stop: readonly string[];
 }
 
@@ -23,20 +29,27 @@ export interface Voice {
 export interface ReasoningStart {
   readonly state: 'open' | 'allowed' | 'closed';
   readonly budget?: number;
+  /** The budget is the default one, which gives way where the reply has little room. */
+  readonly sharesRoom?: boolean;
 }
 
+const framings = new WeakMap<ChatTemplate, ProbedFraming>();
+
 export function voiceOf(template: ChatTemplate, format: Format): Voice {
-  const { reasoning = reasoningTags(template.source), answer, stop = [] } = { ...familyOf(template), ...format };
+  const probed = getOrMake(framings, template, () => probeFraming(template));
+  const { reasoning, answer = probed.answer, stop = [] } = { ...ancestorOf(template), ...format };
+  if (!reasoning) return { ...probed, answer, stop };
   const reasons = firstWords(reasoning.close).some((word) => template.source.includes(word));
-  return { reasoning, reasons, answer, stop };
+  return { reasoning, reasons, offByDefault: probed.offByDefault, answer, stop };
 }
 
 /** The switch that the template gets. */
 export function thinkingSwitch(thinking: Thinking | undefined): boolean | undefined {
-  if (thinking == null || typeof thinking === 'boolean') return thinking ?? undefined;
-  if (Number.isSafeInteger(thinking.budget) && thinking.budget >= 0) return thinking.budget > 0;
-  throw new ToolmaskError('invalid-option', '`thinking` must be true, false or { budget }, a whole number of tokens.');
+  return typeof thinking === 'object' ? thinking.budget > 0 : thinking;
 }
+
+/** Where reasoning is closed by the header of a new message, every prompt ends that way, which then says nothing. */
+const endsLikeHeader = (close: Grammar): boolean => /assistant\s*$/.test(spell(close));
 
 /**
  * Reads the start state from the prompt's tail. Some templates open a block whatever they are told, so with thinking
@@ -44,23 +57,22 @@ export function thinkingSwitch(thinking: Thinking | undefined): boolean | undefi
  */
 export function startReasoning(
   rendered: readonly PromptPart[],
-  { reasoning, reasons, answer }: Voice,
+  { reasoning, reasons, offByDefault, openEnding }: Voice,
   thinking: Thinking | undefined,
   expected: boolean,
 ): { parts: readonly PromptPart[]; start: ReasoningStart } {
   const tail = rendered.findLast((part) => part.text.trim());
-  const endsIn = (wording: Grammar): boolean =>
-    tail?.literal === false && tail.text.trimEnd().endsWith(spell(wording).trim());
+  const endsIn = (text: string): boolean => tail?.literal === false && tail.text.trimEnd().endsWith(text.trim());
   const wanted = thinkingSwitch(thinking);
-  const budget = typeof thinking === 'object' ? thinking?.budget : undefined;
+  const asked = { budget: typeof thinking === 'object' ? thinking.budget : undefined };
+  const limit = thinking === undefined ? { budget: DEFAULT_BUDGET, sharesRoom: true } : asked;
 
-  if (!endsIn(reasoning.open)) {
-    // Where every message ends as reasoning does, that ending says nothing.
-    const closed = reasoning.close !== answer?.close && endsIn(reasoning.close);
-    const allowed = (wanted ?? (reasons || expected)) && !closed;
-    return { parts: rendered, start: allowed ? { state: 'allowed', budget } : { state: 'closed' } };
+  if (!endsIn(spell(reasoning.open)) && !(openEnding && endsIn(openEnding))) {
+    const closed = endsIn(spell(reasoning.close)) && !endsLikeHeader(reasoning.close);
+    const allowed = (wanted ?? (!offByDefault && (reasons || expected))) && !closed;
+    return { parts: rendered, start: allowed ? { state: 'allowed', ...limit } : { state: 'closed' } };
   }
-  if (wanted !== false) return { parts: rendered, start: { state: 'open', budget } };
+  if (wanted !== false) return { parts: rendered, start: { state: 'open', ...limit } };
   return { parts: [...rendered, { text: spell(reasoning.close), literal: false }], start: { state: 'closed' } };
 }
 

@@ -70,6 +70,29 @@ function probeSystemRole(program: Node): boolean {
   return probe(program, [{ role: 'system', content }, USER]).used(content);
 }
 
+/** The roles whose text a template prints from only one kind of content. Its capabilities speak of users alone. */
+export type ContentKinds = Readonly<Record<string, 'string' | 'parts' | undefined>>;
+
+export function probeContentKinds(program: Node, { stringContent }: Capabilities): ContentKinds {
+  const partsOf = (text: string) => [{ type: 'text', text }];
+  const question = { role: 'user', content: stringContent ? '?' : partsOf('?') };
+  function kindFor(role: string): ContentKinds[string] {
+    const [asString, asParts] = [SAMPLE, partsOf(SAMPLE)].map((content) => {
+      const { output = '' } = probe(program, conversationRound({ role, content }, question));
+      // A list that is printed whole ends in a quote and a brace.
+      return new RegExp(`${SAMPLE}(?!['"]}])`).test(output);
+    });
+    return asString === asParts ? undefined : asString ? 'string' : 'parts';
+  }
+  return Object.fromEntries(['system', 'assistant', 'tool'].map((role) => [role, kindFor(role)]));
+}
+
+/** The shortest conversation in which a message has its usual place. */
+export function conversationRound<Turn extends { role: string }>(message: Turn, question: Turn): Turn[] {
+  if (message.role === 'user') return [message];
+  return message.role === 'system' ? [message, question] : [question, message];
+}
+
 function probeCalls(program: Node, count: number, objectArguments: boolean) {
   const [name, argument] = [wrap('tool1'), wrap('value')];
   const functions = Array.from({ length: count }, () =>

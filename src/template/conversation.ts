@@ -1,5 +1,5 @@
 import { messageOf, ToolmaskError } from '../errors.js';
-import type { Capabilities } from './capabilities.js';
+import type { Capabilities, ContentKinds } from './capabilities.js';
 import { trusted } from './literal.js';
 import type { Message, ToolCall, ToolDefinition } from './messages.js';
 
@@ -32,13 +32,15 @@ export interface Conversation {
 
 interface Rules extends Capabilities {
   readonly developerRole?: boolean;
-  readonly findJsonResults: boolean;
+  readonly contentKinds?: ContentKinds;
+  /** The prompt is a turn's, so it need not be llama-server's where that garbles something. */
+  readonly forModel: boolean;
 }
 
 const MEDIA_TYPES = ['image_url', 'image', 'input_audio'];
 const isMedia = (part: Part) => MEDIA_TYPES.includes(part.type);
 
-const invalid = (index: number, problem: string, cause?: unknown) =>
+export const invalid = (index: number, problem: string, cause?: unknown) =>
   new ToolmaskError('invalid-message', `Message ${index} ${problem}.`, { cause });
 
 export function stringify(data: unknown): string {
@@ -77,7 +79,7 @@ export function isContent(result: unknown): boolean {
 function readResult(content: unknown, index: number, rules: Rules): Partial<TemplateMessage> {
   if (!isContent(content)) return { content: stringify(content), contentIsJson: true };
   const text = flatten(readContent(content, index));
-  return { content: text, contentIsJson: rules.findJsonResults && isStringified(text) };
+  return { content: text, contentIsJson: rules.forModel && isStringified(text) };
 }
 
 function readContent(content: unknown, index: number): string | Part[] {
@@ -99,7 +101,7 @@ function readCall(call: ToolCall, index: number, asObject: boolean): ToolCall {
   if (typeof call?.function?.name !== 'string') throw invalid(index, 'has a tool call with no `function.name`');
   const { name, arguments: given } = call.function;
   // Streaming APIs leave the arguments empty when there are none.
-  let input = given || '{}';
+  let input = (typeof given === 'string' ? given.trim() && given : given) || '{}';
   try {
     if (asObject && typeof input === 'string') input = JSON.parse(input);
     else if (!asObject && typeof input !== 'string') input = JSON.stringify(input);
@@ -116,8 +118,14 @@ function readMessage(message: Message, index: number, rules: Rules): TemplateMes
     message as TemplateMessage;
   if (tool_calls && !Array.isArray(tool_calls)) throw invalid(index, 'needs a list as its `tool_calls`');
   const calls = tool_calls?.map((call) => readCall(call, index, rules.objectArguments));
-  const optional = { reasoning_content, name, tool_call_id, tool_calls: calls?.length ? calls : undefined };
-  const body = content ?? refusal ?? '';
+  // OpenRouter and Ollama have their own names for it.
+  const reasoning = [reasoning_content, others.reasoning, others.thinking].find(
+    (text) => text && typeof text === 'string',
+  );
+  const optional = { reasoning_content: reasoning, name, tool_call_id, tool_calls: calls?.length ? calls : undefined };
+  const body = refusal
+    ? [flatten(readContent(content ?? '', index)), refusal].filter(Boolean).join('\n')
+    : (content ?? '');
   return {
     role: role === 'developer' && !rules.developerRole ? 'system' : role,
     ...(role === 'tool' ? readResult(body, index, rules) : { content: readContent(body, index) }),
@@ -145,8 +153,13 @@ function withoutSystemRole(messages: TemplateMessage[]): TemplateMessage[] {
   return withoutSystemRole([{ ...second, content: merged }, ...rest]);
 }
 
-function shapeContent(message: TemplateMessage, { stringContent, typedContent }: Capabilities): TemplateMessage {
+function shapeContent(message: TemplateMessage, rules: Rules): TemplateMessage {
+  const { stringContent, typedContent, contentKinds, forModel } = rules;
   const { role, content } = message;
+  if (contentKinds?.[role] === 'parts' && stringContent) {
+    return { ...message, content: [{ type: 'text', text: flatten(content) }] };
+  }
+  if (contentKinds?.[role] === 'string' && forModel) return { ...message, content: flatten(content) };
   // Many templates that take parts from a user would print a system message's parts as a Python list.
   if (stringContent && (!typedContent || role === 'system')) return { ...message, content: flatten(content) };
   if (stringContent || !typedContent) return message;

@@ -22,11 +22,13 @@ const NONCHARACTER = /[\ufdd0-\ufdef]/g;
 const BRACKETS = String.raw`<>[\]〈〉◁▷`;
 const NAME = String.raw`[^\s${BRACKETS}]{1,96}`;
 
-const MARKER = new RegExp(
+/** Text of a marker's shape. */
+export const MARKER: RegExp = new RegExp(
   [
     String.raw`<[|｜][^\n${BRACKETS}]{1,96}>`, // <|im_end|>, <｜tool▁sep｜>, <|"|>
     `<${NAME}>`, // </s>, <think>, <turn|>
     String.raw`\[[/|@]?[A-Za-z][\w/|@-]{0,96}\]`, // [INST], [/INST], [|user|]
+    String.raw`\[[A-Z][A-Z ]{1,96}\]`, // [BEGIN FINAL RESPONSE]
     String.raw`[[\]][\w!]{0,2}~[\w!]{0,2}[[\]]|\]<\]${NAME}\[>\[`, // MiniMax's ]~b] and ]<]image[>[
     `[〈◁｜]${NAME}?[〉▷｜]`, // ◁think▷, ｜DSML｜
   ].join('|'),
@@ -63,8 +65,12 @@ export function hide(text: string): string {
   return swap(first) + sealed.map((piece) => piece.charAt(0) + swap(piece.slice(1))).join('');
 }
 
-/** Swaps the stand-ins back in a prompt that was rendered from hidden text, and cuts out what must stay literal. */
-export function reveal(hidden: string): PromptPart[] {
+/**
+ * Swaps the stand-ins back in a prompt that was rendered from hidden text, and cuts out what must stay literal.
+ * `oddMarkers` matches a family's markers that have none of the usual shapes.
+ */
+export function reveal(hidden: string, oddMarkers?: RegExp): PromptPart[] {
+  const markers = oddMarkers ? new RegExp(`${MARKER.source}|${oddMarkers.source}`, 'g') : MARKER;
   const prompt = hidden.replace(STAND_IN, (standIn) => DELIMITERS[standIn.charCodeAt(0) - FIRST_STAND_IN] ?? standIn);
   const parts: PromptPart[] = [];
   let done = 0;
@@ -73,7 +79,7 @@ export function reveal(hidden: string): PromptPart[] {
     if (text) parts.push({ text, literal });
     done = end;
   }
-  for (const { index, 0: marker } of prompt.matchAll(MARKER)) {
+  for (const { index, 0: marker } of prompt.matchAll(markers)) {
     // A delimiter of the template's at either end is left to it, since it may belong to a real marker too.
     const standIns = [...hidden.slice(index, index + marker.length).matchAll(STAND_IN)];
     if (standIns.length === 0) continue;

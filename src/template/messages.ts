@@ -57,3 +57,5 @@ export interface PromptPart {
   readonly text: string;
   readonly literal: boolean;
 }
+
+export const joinParts = (parts: readonly PromptPart[]): string => parts.map((part) => part.text).join('');

@@ -1,7 +1,7 @@
 import { messageOf, ToolmaskError } from '../errors.js';
 import { LIMITS } from '../limits.js';
 import { memoise } from '../schema/memo.js';
-import { type Capabilities, probeCapabilities } from './capabilities.js';
+import { type Capabilities, type ContentKinds, probeCapabilities, probeContentKinds } from './capabilities.js';
 import { runJinja } from './jinja/interpreter.js';
 import { type Node, parseJinja } from './jinja/parse.js';
 
@@ -10,6 +10,7 @@ type Variables = { readonly messages: readonly unknown[] } & Record<string, unkn
 /** A template that has been parsed and probed. */
 interface Program {
   readonly caps: Capabilities;
+  readonly contentKinds: ContentKinds;
   run(variables: Variables, now: Date): string;
 }
 
@@ -50,6 +51,11 @@ function run(syntax: Node, variables: Variables, now: Date): string {
 export function programFor(source: string): Program {
   return remembered(source, () => {
     const syntax = parse(source);
-    return { caps: probeCapabilities(syntax, source), run: (variables, now) => run(syntax, variables, now) };
+    const caps = probeCapabilities(syntax, source);
+    return {
+      caps,
+      contentKinds: probeContentKinds(syntax, caps),
+      run: (variables, now) => run(syntax, variables, now),
+    };
   });
 }

@@ -5,6 +5,8 @@ import type { Conversation } from './conversation.js';
 export interface Quirks {
   /** The template knows the `developer` role, so it is not renamed to `system`. */
   readonly developerRole?: boolean;
+  /** Control tokens that have none of a marker's usual shapes. They too stay text in users' text. */
+  readonly oddMarkers?: RegExp;
   /** Reshapes the normalised conversation, as llama-server does. */
   adapt?(conversation: Conversation): Conversation;
   /** Mends the rendered prompt's opening of the model's turn, as llama-server does. */

@@ -1,7 +1,7 @@
 import type { Quirks } from '../../template/quirks.js';
 import { fireFunction } from './firefunction.js';
 import { functionGemma, gemma4, olderGemma4, translateGemma } from './gemma.js';
-import { devstral, gptOss, granite3, lfm2, ministral, nemotronNano2, seedOss } from './reasoning.js';
+import { devstral, gptOss, granite3, lfm2, ministral, nemotronNano2, reasoningAs, seedOss } from './reasoning.js';
 
 interface Family {
   readonly has: readonly string[];
@@ -26,10 +26,12 @@ const FAMILIES: readonly Family[] = [
   { has: ['<|start_of_role|>', 'elif thinking'], quirks: granite3 },
   { has: ['<seed:think>', 'thinking_budget'], quirks: seedOss },
   { has: ['<SPECIAL_10>', '/no_think'], quirks: nemotronNano2 },
+  { has: ['<function name=', '<param name='], quirks: { oddMarkers: /<function|<param/ } },
 ];
 
 export function quirksOf(source: string): Quirks {
   const matches = ({ has, lacks }: Family) =>
     has.every((text) => source.includes(text)) && !(lacks && source.includes(lacks));
-  return FAMILIES.find(matches)?.quirks ?? {};
+  const [, field] = (!source.includes('reasoning_content') && /[.'"](thinking|reasoning)\b/.exec(source)) || [];
+  return FAMILIES.find(matches)?.quirks ?? (field ? { beyondServer: reasoningAs(field) } : {});
 }

@@ -1,6 +1,7 @@
 import { type Conversation, flatten, type TemplateMessage } from '../../template/conversation.js';
 import type { Quirks } from '../../template/quirks.js';
 import { eachMessage } from './each-message.js';
+import { separateText } from './reasoning.js';
 
 /** After a turn with both text and calls, the template closes the model's turn and opens no other. */
 export const gemma4: Quirks = {
@@ -34,12 +35,6 @@ function gatherModelTurns(conversation: Conversation): Conversation {
     }
   }
   return { ...conversation, messages };
-}
-
-/** Text sent with calls gets a message of its own. */
-function separateText(message: TemplateMessage): TemplateMessage[] {
-  const { role, content, tool_calls } = message;
-  return tool_calls && flatten(content).trim() ? [{ role, content }, message] : [message];
 }
 
 export const olderGemma4: Quirks = {

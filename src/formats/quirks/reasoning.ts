@@ -1,5 +1,5 @@
 /** Families that differ in where earlier reasoning goes, or in how reasoning is switched. */
-import { type Conversation, flatten, type Part } from '../../template/conversation.js';
+import { type Conversation, flatten, type Part, type TemplateMessage } from '../../template/conversation.js';
 import type { Quirks } from '../../template/quirks.js';
 import { eachMessage } from './each-message.js';
 
@@ -19,9 +19,35 @@ export const devstral: Quirks = {
   beyondServer: { adapt: eachMessage(({ reasoning_content: _, ...message }) => message) },
 };
 
-export const lfm2: Quirks = {
-  adapt: eachMessage((message) => ({ ...message, thinking: message.reasoning_content ?? message.thinking })),
-};
+/** For a template that reads earlier reasoning from another field. */
+export const reasoningAs = (field: string): Quirks => ({
+  adapt: eachMessage((message) => ({ ...message, [field]: message.reasoning_content ?? message[field] })),
+});
+
+export const lfm2 = reasoningAs('thinking');
+
+/** Text sent with calls gets a message of its own. */
+export function separateText(message: TemplateMessage): TemplateMessage[] {
+  const { role, content, tool_calls } = message;
+  return tool_calls && flatten(content).trim()
+    ? [
+        { role, content },
+        { ...message, content: '' },
+      ]
+    : [message];
+}
+
+/** GPT-OSS shows the text beside a call as reasoning, and drops all reasoning that comes before an answer. */
+function keepTextBesideCalls(conversation: Conversation): Conversation {
+  const lastAnswer = conversation.messages.findLastIndex(({ role, tool_calls }) => role === 'assistant' && !tool_calls);
+  const messages = conversation.messages.flatMap((message, index) => {
+    if (index < lastAnswer) return separateText(message);
+    const { reasoning_content: reasoning, tool_calls, content } = message;
+    const text = flatten(content);
+    return reasoning && tool_calls && text ? { ...message, reasoning_content: `${reasoning}\n\n${text}` } : message;
+  });
+  return { ...conversation, messages };
+}
 
 /** The template refuses a call that has both reasoning and text, so the text joins the reasoning. */
 export const gptOss: Quirks = {
@@ -30,13 +56,7 @@ export const gptOss: Quirks = {
     const { reasoning_content: thinking, tool_calls, content } = message;
     return thinking ? { ...message, thinking, content: tool_calls ? undefined : content } : message;
   }),
-  beyondServer: {
-    adapt: eachMessage((message) => {
-      const { reasoning_content: reasoning, tool_calls, content } = message;
-      const text = flatten(content);
-      return reasoning && tool_calls && text ? { ...message, reasoning_content: `${reasoning}\n\n${text}` } : message;
-    }),
-  },
+  beyondServer: { adapt: keepTextBesideCalls },
 };
 
 /** For templates that ignore `enable_thinking`, and have a switch of their own. */
