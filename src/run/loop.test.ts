@@ -216,6 +216,12 @@ describe('a handler', () => {
     [new Map([['a', new Set([1])]]), '{"a":[1]}'],
     [new Map([[{ x: 1 }, 2]]), '[[{"x":1},2]]'],
     [{ problem: new RangeError('Too far') }, '{"problem":"RangeError: Too far"}'],
+    [{ mean: Number.NaN, most: -Infinity }, '{"mean":"NaN","most":"-Infinity"}'],
+    [new Map([['a', 1]]).values(), '[1]'],
+    [new URLSearchParams('q=tide'), '[["q","tide"]]'],
+    [new Float32Array([0.5, 2]), '[0.5,2]'],
+    [{ match: /^a/i, empty: {} }, '{"match":"/^a/i","empty":{}}'],
+    [{ page: Promise.resolve(), file: new Blob(['a']) }, '{"page":"[object Promise]","file":"[object Blob]"}'],
     [new Date(0), '"1970-01-01T00:00:00.000Z"'],
   ])('gives %o to the model as %s', async (output, content) => {
     expect(await runHandler(() => output)).toMatchObject({ output, content });

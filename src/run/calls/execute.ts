@@ -11,12 +11,17 @@ export interface Settled {
   readonly message: ToolMessage;
 }
 
-/** JSON would throw on a bigint, and write an Error, a Map or a Set as `{}`. */
+/** JSON would throw on a bigint, write NaN as `null`, and write most built-in objects as `{}`, as if they were empty. */
 function jsonForm(_key: string, value: unknown): unknown {
-  if (typeof value === 'bigint' || value instanceof Error) return String(value);
-  if (value instanceof Set) return [...value];
-  if (!(value instanceof Map)) return value;
-  return [...value.keys()].every((key) => typeof key === 'string') ? Object.fromEntries(value) : [...value];
+  if (typeof value === 'bigint' || value instanceof Error || value instanceof RegExp) return String(value);
+  if (typeof value === 'number') return Number.isFinite(value) ? value : String(value);
+  if (!isObject(value) || (Object.keys(value).length > 0 && !ArrayBuffer.isView(value))) return value;
+  if (value instanceof Map && [...value.keys()].every((key) => typeof key === 'string')) {
+    return Object.fromEntries(value);
+  }
+  if (Symbol.iterator in value) return [...(value as Iterable<unknown>)];
+  // What cannot be read, such as a Response or a promise, is at least named.
+  return Symbol.toStringTag in value ? String(value) : value;
 }
 
 const textOf = (value: unknown) => (typeof value === 'string' ? value : (JSON.stringify(value, jsonForm) ?? 'null'));
