@@ -101,6 +101,11 @@ describe('bad input', () => {
     ['max_tokens', 5],
     ['tool_choice', 'none'],
     ['abortSignal', AbortSignal.abort()],
+    ['temprature', 0],
+    ['maxSteps', 3],
+    ['onFinish', () => {}],
+    ['thinking', { budget: 10, effort: 'low' }],
+    ['toolChoice', { type: 'function', function: { name: 'tide' } }],
   ])('names the option %s when it is %o', async (name, value) => {
     const { model } = scripted([]);
     expect(() => model.chat({ [name]: value })).toThrow(failure('invalid-option', name));

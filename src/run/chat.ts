@@ -1,4 +1,4 @@
-import { type ErrorCode, messageOf, ToolmaskError } from '../errors.js';
+import { ToolmaskError } from '../errors.js';
 import { checkOptions, STRING } from '../options.js';
 import { compilePlan } from '../plan/plan.js';
 import type { Tools } from '../plan/tool.js';
@@ -7,16 +7,15 @@ import { pendingCall } from './calls/pending.js';
 import type { Decision } from './calls/resume.js';
 import { ChatHistory } from './chat-history.js';
 import { ContextWindow } from './context-window.js';
-import type { PendingCall, Run, RunResult } from './events.js';
-import { userMessage, withAllResults } from './history.js';
+import type { PendingCall, Run } from './events.js';
+import { userMessage } from './history.js';
 import type { Host } from './host.js';
-import { type Ending, loop, resume } from './loop.js';
 import { CHAT_RULES, type ChatOptions, SEND_RULES, type SendOptions } from './options.js';
+import { type ChatRequest, resultOf, serve } from './request.js';
 import type { RunContext } from './run-context.js';
 import { RunQueue } from './run-queue.js';
 import { following, throwIfStopped, unlessStopped } from './stopping.js';
 import { startStream } from './stream.js';
-import { noUsage } from './usage.js';
 
 export interface Chat<T extends Tools = Tools> {
   /**
@@ -40,23 +39,6 @@ export interface Chat<T extends Tools = Tools> {
   /** Gives the output of the pending call, whose tool has no `execute`, and goes on. */
   answer(id: string, output: unknown, options?: SendOptions<T>): Run<T>;
 }
-
-/** What a run was asked for: a new message to answer, or to go on from the history, perhaps with a decision. */
-interface Request {
-  readonly message?: Message;
-  readonly decision?: Decision;
-  /** Throws if the request no longer applies when its turn comes. */
-  check?(): void;
-}
-
-/** A message that fails with one of these would fail every later run too, if it stayed in the history. */
-const REFUSED_MESSAGE: readonly ErrorCode[] = [
-  'context-overflow',
-  'unsupported-content',
-  'invalid-message',
-  'template-failed',
-  'limit-exceeded',
-];
 
 export function createChat(host: Host, chatOptions?: ChatOptions): Chat {
   const {
@@ -85,7 +67,7 @@ export function createChat(host: Host, chatOptions?: ChatOptions): Chat {
   }
 
   /** `readRequest` is called at once. What it throws fails the run, since no method of a chat throws. */
-  function start(given: SendOptions | undefined, readRequest: () => Request): Run {
+  function start(given: SendOptions | undefined, readRequest: () => ChatRequest): Run {
     const run = (earlierRuns: Promise<unknown>): Run =>
       startStream((emit, delivered) =>
         resultOf(host, async (progress) => {
@@ -138,52 +120,4 @@ export function createChat(host: Host, chatOptions?: ChatOptions): Chat {
     deny: (id, reason, options) => decide(id, { type: 'deny', reason }, options),
     answer: (id, output, options) => decide(id, { type: 'answer', output }, options),
   };
-}
-
-/** Turns the way that a run ends, a throw included, into its result. */
-async function resultOf(host: Host, run: (progress: RunContext['progress']) => Promise<Ending>): Promise<RunResult> {
-  const progress = { text: '', calls: [], usage: noUsage() };
-  const wasOpen = !host.engine.closed.aborted;
-  try {
-    return { status: await run(progress), ...progress };
-  } catch (thrown) {
-    const error =
-      thrown instanceof ToolmaskError
-        ? thrown
-        : new ToolmaskError('engine-failed', messageOf(thrown), { cause: thrown });
-    const aborted = error.code === 'aborted' || (error.code === 'disposed' && wasOpen);
-    return aborted ? { status: 'aborted', ...progress } : { status: 'failed', ...progress, error };
-  }
-}
-
-/** Carries out a request whose turn has come, for as long as the message that it answers stays in the history. */
-async function serve(request: Request, run: RunContext, controller: AbortController): Promise<Ending> {
-  const { message, decision, check } = request;
-  check?.();
-  const ownMessage = message ?? run.history.messages.findLast(({ role }) => role !== 'tool');
-  const stopWatching = run.history.watch(ownMessage, () => controller.abort());
-  try {
-    return await (message ? replyTo(message, run) : resume(run, decision));
-  } finally {
-    stopWatching();
-  }
-}
-
-async function replyTo(message: Message, run: RunContext): Promise<Ending> {
-  const { history, progress } = run;
-  const before = history.messages;
-  // Any calls that were waiting are cancelled.
-  const after = withAllResults([...before, message]);
-  history.messages = after;
-  try {
-    return await loop(run);
-  } catch (thrown) {
-    const unread = progress.usage.promptTokens === 0;
-    if (unread && thrown instanceof ToolmaskError && REFUSED_MESSAGE.includes(thrown.code)) {
-      const now = history.messages;
-      const untouched = now.length === after.length && now.every((each, index) => each === after[index]);
-      history.messages = untouched ? before : now.filter((kept) => kept !== message);
-    }
-    throw thrown;
-  }
 }

@@ -34,6 +34,7 @@ describe('generate', () => {
       [model.generate(turnOf(model, 'x'.repeat(300))), 'context-overflow'],
       [model.generate('Hi'), 'invalid-option'],
       [model.generate(turnOf(model), { maxTokens: -1 }), 'invalid-option'],
+      [model.generate(turnOf(model), { thinking: false }), 'invalid-option'],
     ]) {
       await expect(collect(generation)).rejects.toMatchObject({ code });
       await expect(generation.result).rejects.toMatchObject({ code });
@@ -108,6 +109,8 @@ describe('generateObject', () => {
   it.each([
     [{ schema: undefined }, 'invalid-option'],
     [{ prompt: undefined }, 'invalid-option'],
+    [{ messages: [] }, 'invalid-option'],
+    [{ toolChoice: 'none' }, 'invalid-option'],
     [{ system: 1 }, 'invalid-option'],
     [{ prompt: 1 }, 'invalid-message'],
     [{ schema: { type: 'strnig' } }, 'invalid-schema'],

@@ -15,7 +15,7 @@ export interface Settled {
 function jsonForm(_key: string, value: unknown): unknown {
   if (typeof value === 'bigint' || value instanceof Error || value instanceof RegExp) return String(value);
   if (typeof value === 'number') return Number.isFinite(value) ? value : String(value);
-  if (!isObject(value) || (Object.keys(value).length > 0 && !ArrayBuffer.isView(value))) return value;
+  if (!isObject(value) || (!ArrayBuffer.isView(value) && Object.keys(value).length > 0)) return value;
   if (value instanceof Map && [...value.keys()].every((key) => typeof key === 'string')) {
     return Object.fromEntries(value);
   }
