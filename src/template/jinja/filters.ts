@@ -16,13 +16,18 @@ import {
 } from './values.js';
 
 type Test = (operand: Value, other: Value) => boolean;
-type Filter = (operand: Value, args: Args, applyFilter: (operand: Value, name: string) => Value) => unknown;
+type Filter = (
+  operand: Value,
+  args: Args,
+  applyFilter: (operand: Value, name: string, args: Value[]) => Value,
+) => unknown;
 
 const isSequence = (operand: Value) => isList(operand) || ['StringValue', 'UndefinedValue'].includes(operand.type);
 
 /** The tests that compare with a second value. Those named by a symbol are the operators too. */
 const COMPARISONS: [names: string, test: Test][] = [
-  ['== eq equalto sameas', equals],
+  ['== eq equalto', equals],
+  ['sameas', (a, b) => a.type === b.type && a.value === b.value],
   ['!= ne', (a, b) => !equals(a, b)],
   ['< lt lessthan', (a, b) => compare(a, b) < 0],
   ['<= le', (a, b) => compare(a, b) <= 0],
@@ -74,6 +79,19 @@ const orDefault: Filter = (operand, args) =>
 
 const lengthOf: Filter = (operand) => (operand.type === 'StringValue' ? operand.value : itemsOf(operand)).length;
 
+const sortedBy = (operand: Value, path: Value) =>
+  itemsOf(operand).toSorted((a, b) => compare(attributeOf(a, path), attributeOf(b, path)));
+
+/** Python's `%` on a string, with its plain conversions. */
+export function interpolate(text: string, values: Value[]): string {
+  let next = 0;
+  return text.replace(/%(.)/g, (field, letter: string) => {
+    if (letter === '%') return letter;
+    if (!'sd'.includes(letter)) throw new Error(`Cannot format with ${field}`);
+    return letter === 's' ? stringOf(values[next++]) : String(Math.trunc(Number(values[next++].value)));
+  });
+}
+
 /** Python's `str`. */
 const stringOf = (operand: Value) => (operand.type === 'StringValue' ? operand.value : repr(operand));
 
@@ -93,9 +111,14 @@ export const FILTERS = new Map<string, Filter>(
     list: (operand) => itemsOf(operand),
     first: (operand) => itemsOf(operand)[0],
     last: (operand) => itemsOf(operand).at(-1),
-    min: (operand) => itemsOf(operand).toSorted(compare)[0],
-    max: (operand) => itemsOf(operand).toSorted(compare).at(-1),
-    sum: (operand) => itemsOf(operand).reduce((sum, item) => sum + Number(item.value), 0),
+    min: (operand, args) => sortedBy(operand, args.get(1, 'attribute'))[0],
+    max: (operand, args) => sortedBy(operand, args.get(1, 'attribute')).at(-1),
+    sum: (operand, args) =>
+      itemsOf(operand).reduce(
+        (sum, item) => sum + Number(attributeOf(item, args.get(0, 'attribute')).value),
+        Number(args.get(1, 'start').value ?? 0),
+      ),
+    format: (operand, args) => interpolate(textOf(operand), args.positional),
     items: (operand) => (isAbsent(operand) ? [] : [...dictOf(operand, 'items')]),
     dictsort(operand, args) {
       const by = textOf(args.get(1, 'by')) === 'value' ? 1 : 0;
@@ -109,7 +132,7 @@ export const FILTERS = new Map<string, Filter>(
         .join(textOf(args.get(0, 'd'))),
     map: (operand, args, applyFilter) =>
       itemsOf(operand).map((item) => {
-        if (args.positional.length > 0) return applyFilter(item, textOf(args.get(0)));
+        if (args.positional.length > 0) return applyFilter(item, textOf(args.get(0)), args.positional.slice(1));
         const found = attributeOf(item, args.get(0, 'attribute'));
         return found.type === 'UndefinedValue' ? args.get(0, 'default') : found;
       }),

@@ -1,6 +1,6 @@
 import { LIMITS } from '../../limits.js';
 import { textOf, toJson } from './print.js';
-import { type Args, argsOf, callable, type Value } from './values.js';
+import { type Args, argsOf, callable, isDict, itemsOf, keyOf, type Value } from './values.js';
 
 function range({ positional }: Args): number[] {
   const bounds = positional.map(({ value }) => Number(value));
@@ -9,6 +9,17 @@ function range({ positional }: Args): number[] {
   const most = LIMITS.templateRange;
   if (!(length <= most)) throw new Error(`range() takes integers, and gives at most ${most} of them`);
   return Array.from({ length }, (_, i) => start + i * step);
+}
+
+/** From another dict or a list of pairs, and then from named arguments. */
+function dict(args: Args): Args['named'] {
+  const source = args.get(0);
+  const pairs = isDict(source)
+    ? source.value
+    : itemsOf(source)
+        .map(itemsOf)
+        .map(([key, item]) => [keyOf(key), item] as const);
+  return new Map([...pairs, ...args.named]);
 }
 
 /** C's `strftime`, in English and local time. The library's follows the browser's language, and takes no clock. */
@@ -47,7 +58,7 @@ export function globals(now: Date): Record<string, Value | boolean | null> {
     None: null,
     range: callable(range),
     tojson: callable((args) => toJson(args.get(0), argsOf(args.positional.slice(1), args.named))),
-    dict: callable((args) => args.named),
+    dict: callable(dict),
     strftime_now: callable((args) => strftime(now, textOf(args.get(0)))),
     raise_exception: callable((args) => {
       throw new Error(textOf(args.get(0)));

@@ -33,6 +33,18 @@ describe('expressions', () => {
     ["'ab' * 2 ~ 7 // 2", 'abab3'],
     ['[6 is divisibleby(3), 6 is not divisibleby 3, none is sameas none, 1.5 is float]', '[True, False, True, True]'],
     ['[missing is iterable, dict1 is sequence, (1, 2) is iterable]', '[True, False, True]'],
+    [
+      "[1 is in [1, 2], 3 is not in [1, 2], 'b' is in {'b': 1}, 1 is in (), 1 is in (1,)]",
+      '[True, True, True, False, True]',
+    ],
+    [
+      "[1 is eq dict1.b, 1 is eq dict1['items'][0], 2 is in range(3), 'a' is eq words.1.lower()]",
+      '[True, True, True, True]',
+    ],
+    ['1 is in [dict1.b if 1 is eq dict1.b else 3] and 2 is gt(1 if 1 is in [1] else 5)', 'True'],
+    ['1 is odd | string ~ 1 is in [2] | string ~ (1 is eq 1 + 1) ~ 1 is sameas true', 'TrueFalse2False'],
+    ['[0 < 1 < 3, 0 < 5 < 3, 3 >= 3 > 1, (1 == 1) != (2 == 3)]', '[True, False, True, True]'],
+    ["[-7 % 3, '%s-%d%%' % ('a', 2), '%s' | format(none)]", "[2, 'a-2%', 'None']"],
     // Members
     ["{1: 'one', 2: 'two'}[2]", 'two'],
     ["dict1.items() | length ~ dict1['items']", '3[1]'],
@@ -47,7 +59,13 @@ describe('expressions', () => {
     ["['a.b.c'.rsplit('.', 1), 'a b'.rsplit()]", "[['a.b', 'c'], ['a', 'b']]"],
     ["'{} {name} {0} {{}}'.format('a', name='b') ~ '-'.join(words)", 'a b a {}b-A-c'],
     ["['abab'.find('b'), 'abab'.count('ab')]", '[1, 2]'],
+    [
+      String.raw`['a\nb\n'.splitlines(), 'aba'.removeprefix('a'), 'aba'.removesuffix('a'), 'aba'.rfind('a')]`,
+      "[['a', 'b'], 'ba', 'ab', 2]",
+    ],
     // Lists
+    ["[{'n': 2}, {'n': 1}] | sum(attribute='n') ~ ([{'n': 2}, {'n': 1}] | min(attribute='n')).n", '31'],
+    ["words | map('replace', 'b', 'x') | join ~ [missing] | map('default', 'q') | join", 'xAcq'],
     ["turns | selectattr('call.name', 'in', ['f']) | map(attribute='role') | join", 'user'],
     ["turns | rejectattr('call') | join(',', attribute='role')", 'tool'],
     ["words | reject('equalto', 'b') | map('lower') | list", "['a', 'c']"],
@@ -61,6 +79,7 @@ describe('expressions', () => {
     // Globals
     ['range(3) + range(5, 0, -2) + range(0)', '[0, 1, 2, 5, 3, 1]'],
     ['dict(a=1)', "{'a': 1}"],
+    ["[dict([('a', 1)]), dict({'a': 1}, b=2)]", "[{'a': 1}, {'a': 1, 'b': 2}]"],
     ["strftime_now('%A %a %B %b %-d %d %e %y')", 'Thursday Thu June Jun 5 05  5 31'],
     ["strftime_now('%F %T %I%p 100%% %Q')", '2031-06-05 14:07:09 02PM 100% %Q'],
   ])('%s', (expression, expected) => {
@@ -82,6 +101,10 @@ describe('statements', () => {
     ["{% for w in words %}{{ w }}{% if w == 'A' %}!{% break %}{% endif %}.{% else %}?{% endfor %}end", 'b.A!end'],
     ['{% for a in [1, 2] %}{% for b in [3] %}{{ b }}{% break %}{% endfor %}{{ a }}{% endfor %}', '3132'],
     ['{% macro m(a, b=2) %}{{ a }}{{ b }}{{ caller() }}{% endmacro %}{% call m(true) %}c{% endcall %}', 'True2c'],
+    ['{% if 1 is in [1,2] %}a{% endif %}{% if 1 is eq dict1.b %}b{% endif %}', 'ab'],
+    ['{% set copy = dict1.copy() %}{% do copy.update(b=2) %}{{ dict1.b }}{{ copy.b }}', '12'],
+    ['{% raw %}{{ "a" }}{% endraw %} {%- raw -%} {% b %} {%- endraw -%} c', '{{ "a" }}{% b %}c'],
+    ['  {%+ if true +%}\na{% endif %}', '  \na'],
     ['{% filter trim %} a {% endfilter %}', 'a'],
     ['  {% if true %}\na\n  {# note #}\n  {{ 1 }}\n  {% endif %}\nb {% if true %}c{% endif %}\n', 'a\n  1\nb c'],
     ['a\n  {% generation %}\nb\n  {%- endgeneration -%}\n c', 'a\nbc'],

@@ -1,6 +1,6 @@
 import { Environment, Interpreter } from '@huggingface/jinja';
 import { type Bounds, Budget } from './budget.js';
-import { BINARY_TESTS, coerceOperand, FILTERS, passes } from './filters.js';
+import { BINARY_TESTS, coerceOperand, FILTERS, interpolate, passes } from './filters.js';
 import { globals } from './globals.js';
 import { methodOf } from './methods.js';
 import type { Node } from './parse.js';
@@ -39,10 +39,22 @@ const SHALLOW_FILTERS = new Set(['length', 'count', 'first', 'last', 'default', 
 /** Hands the library an operand that has been evaluated already. */
 const evaluated = (value: Value): Node => ({ type: 'Evaluated', value });
 
-/** Comparisons, and the operators on strings. The library's are not Python's. It keeps arithmetic. */
-function operate(left: Value, operator: string, right: Value): string | boolean | undefined {
+const isOrdering = (node: Node): node is NodeOf<'BinaryExpression'> =>
+  node.type === 'BinaryExpression' && /^[<>]/.test(node.operator.value);
+
+/** A boolean counts as 0 or 1. */
+const asNumber = (value: Value): Value => (value.type === 'BooleanValue' ? wrap(Number(value.value)) : value);
+
+/** Comparisons, `%` and the operators on strings. The library's are not Python's. It keeps the rest of arithmetic. */
+function operate(left: Value, operator: string, right: Value): string | number | boolean | undefined {
   if (operator === 'not in') return !passes(left, 'in', right);
   if (BINARY_TESTS.has(operator)) return passes(left, operator, right);
+  if (operator === '%' && left.type === 'StringValue') {
+    return interpolate(left.value, right.type === 'TupleValue' ? right.value : [right]);
+  }
+  if (operator === '%' && left.type === 'IntegerValue' && right.type === 'IntegerValue' && right.value !== 0) {
+    return ((left.value % right.value) + right.value) % right.value;
+  }
   const [text, other] = left.type === 'StringValue' ? [left, right] : [right, left];
   if (operator === '~' || (operator === '+' && text.type === 'StringValue')) return textOf(left) + textOf(right);
   const repeats = operator === '*' && text.type === 'StringValue' && other.type === 'IntegerValue';
@@ -135,7 +147,12 @@ class ChatInterpreter extends (Interpreter as unknown as typeof Library) {
     this.#use(operand, FILTER_USES.get(name) ?? 'read');
     if (!SHALLOW_FILTERS.has(name)) this.#budget.traverse(operand);
     const own = FILTERS.get(name);
-    const applyByName = (item: Value, value: string) => this.applyFilter(item, { type: 'Identifier', value }, scope);
+    const applyByName = (item: Value, value: string, rest: Value[]) =>
+      this.applyFilter(
+        item,
+        { type: 'CallExpression', callee: { type: 'Identifier', value }, args: rest.map(evaluated) },
+        scope,
+      );
     // The library tells `upper` from `upper()`, and knows only the first.
     const filtered = own
       ? wrap(own(operand, argsOf(...this.evaluateArguments(args, scope)), applyByName))
@@ -175,12 +192,17 @@ class ChatInterpreter extends (Interpreter as unknown as typeof Library) {
   #binary(node: NodeOf<'BinaryExpression'>, scope: Environment): Value {
     const operator = node.operator.value;
     if (operator === 'and' || operator === 'or') return super.evaluate(node, scope);
+    if (isOrdering(node) && isOrdering(node.left)) {
+      // `a < b < c` means `a < b and b < c`.
+      const first = this.evaluate(node.left, scope);
+      return first.value ? this.#binary({ ...node, left: node.left.right }, scope) : first;
+    }
     const [left, right] = [this.evaluate(node.left, scope), this.evaluate(node.right, scope)];
     const appendsList = operator === '+' && isList(left) && isList(right);
     if (!appendsList) for (const operand of [left, right]) this.#budget.traverse(operand);
     const own = operate(left, operator, right);
     return own === undefined
-      ? super.evaluate({ ...node, left: evaluated(left), right: evaluated(right) }, scope)
+      ? super.evaluate({ ...node, left: evaluated(asNumber(left)), right: evaluated(asNumber(right)) }, scope)
       : wrap(own);
   }
 

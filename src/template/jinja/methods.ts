@@ -45,6 +45,16 @@ const STRING_METHODS: Methods<string> = {
   },
   join: (separator, args) => itemsOf(args.get(0)).map(textOf).join(separator),
   find: (text, args) => text.indexOf(textOf(args.get(0)), numberOf(args.get(1), 0)),
+  rfind: (text, args) => text.lastIndexOf(textOf(args.get(0))),
+  splitlines: (text) => (text ? text.replace(/\r?\n$/, '').split(/\r?\n/) : []),
+  removeprefix(text, args) {
+    const prefix = textOf(args.get(0));
+    return text.startsWith(prefix) ? text.slice(prefix.length) : text;
+  },
+  removesuffix(text, args) {
+    const suffix = textOf(args.get(0));
+    return text.endsWith(suffix) ? text.slice(0, text.length - suffix.length) : text;
+  },
   count: (text, args) => text.split(textOf(args.get(0))).length - 1,
   format(text, args) {
     let next = 0;
@@ -65,6 +75,7 @@ const LIST_METHODS: Methods<Value[]> = {
 
 const DICT_METHODS: Methods<Map<Key, Value>> = {
   get: (entries, args) => entries.get(keyOf(args.get(0))) ?? args.positional[1] ?? null,
+  copy: (entries) => entries,
   items: (entries) => [...entries],
   keys: (entries) => [...entries.keys()],
   values: (entries) => [...entries.values()],

@@ -23,22 +23,71 @@ export type Node =
 const tokensOf = (expression: string): Token[] => tokenize(`{{ ${expression} }}`).slice(1, -1);
 const isWord = (token: Token | undefined, word: string) => token?.type === 'Identifier' && token.value === word;
 
-/** The library's tests take no argument, so `x is not eq(y)` and `x is not eq y` become `x | is('eq', false, y)`. */
+const OPENS = /^Open(Paren|Square|Curly)/;
+
+/** The index after the token at `start`, or after the bracket that closes it. */
+function endOfGroup(tokens: Token[], start: number): number {
+  let [at, depth] = [start, 0];
+  do {
+    const { type } = tokens[at++];
+    depth += Number(OPENS.test(type)) - Number(/^Close(Paren|Square|Curly)/.test(type));
+  } while (depth > 0);
+  return at;
+}
+
+/** A test's argument is one value, with any members, subscripts and calls after it: `c.list[0]`, `range(3)`. */
+function endOfArgument(tokens: Token[], start: number): number {
+  let at = endOfGroup(tokens, start);
+  for (;;) {
+    const { type } = tokens[at];
+    if (type === 'Dot') at += 2;
+    else if (OPENS.test(type) || type === 'StringLiteral') at = endOfGroup(tokens, at);
+    else return at;
+  }
+}
+
+/**
+ * The library's tests take no argument and no filter after them, so such a test becomes a filter itself:
+ * `x is not eq y` is `x | is('eq', false, y)`.
+ */
 function testsToFilters(tokens: Token[]): Token[] {
   const rewritten: Token[] = [];
-  for (let i = 0; i < tokens.length; i++) {
-    const negated = isWord(tokens[i + 1], 'not');
-    const testAt = i + (negated ? 2 : 1);
-    const argument = tokens[testAt + 1];
-    if (!isWord(tokens[i], 'is') || !argument || !BINARY_TESTS.has(tokens[testAt].value)) {
-      rewritten.push(tokens[i]);
-      continue;
-    }
-    rewritten.push(...tokensOf(`| is('${tokens[testAt].value}', ${!negated},`));
-    if (argument.type !== 'OpenParen') rewritten.push(argument, ...tokensOf(')'));
-    i = testAt + 1;
+  const argumentEnds: number[] = [];
+  for (let at = 0; at < tokens.length; at++) {
+    for (; argumentEnds.at(-1) === at; argumentEnds.pop()) rewritten.push(...tokensOf(')'));
+    const negated = isWord(tokens[at + 1], 'not');
+    const testAt = at + (negated ? 2 : 1);
+    const takesArgument = BINARY_TESTS.has(tokens[testAt]?.value);
+    const isTest = isWord(tokens[at], 'is') && tokens[at - 1].type !== 'Dot';
+    if (isTest && (takesArgument || tokens[testAt + 1].type === 'Pipe')) {
+      rewritten.push(...tokensOf(`| is('${tokens[testAt].value}', ${!negated},`));
+      argumentEnds.push(takesArgument ? endOfArgument(tokens, testAt + 1) : testAt + 1);
+      at = testAt;
+    } else rewritten.push(tokens[at]);
   }
   return rewritten;
+}
+
+/** The library has no `()` and no `(1,)`, so they become lists. After a name they are a call's brackets. */
+function shortTuplesToLists(tokens: Token[]): Token[] {
+  const rewritten = [...tokens];
+  const opened: number[] = [];
+  for (const [at, { type }] of tokens.entries()) {
+    if (type === 'OpenParen') opened.push(at);
+    if (type !== 'CloseParen') continue;
+    const start = opened.pop() ?? 0;
+    const before = tokens[start - 1];
+    const isCall = /^(Identifier|Close)/.test(before.type) && !/^(in|if|else|and|or|not)$/.test(before.value);
+    if (!isCall && (at === start + 1 || tokens[at - 1].type === 'Comma'))
+      [rewritten[start], rewritten[at]] = tokensOf('[]');
+  }
+  return rewritten;
+}
+
+/** The text of a `raw` block, as an expression between comments that trim the whitespace as its tags would. */
+function rawToExpression(_: string, before: string, start: string, text: string, end: string, after: string): string {
+  const trimmed = start ? text.trimStart() : text;
+  return `{#${before} #}{{ ${JSON.stringify(end ? trimmed.trimEnd() : trimmed)} }}{# ${after}#}`;
 }
 
 /** Jinja's `lstrip_blocks` and `trim_blocks`. The library's own options also change strings and plain text. */
@@ -60,9 +109,14 @@ export function parseJinja(source: string): Node {
     // Jinja reads every kind of line break as \n.
     .replace(/\r\n?/g, '\n')
     // These blocks only mark text for training. As comments they still trim the whitespace round them.
-    .replace(/{%(-?)\s*(?:end)?generation\s*(-?)%}/g, '{#$1 $2#}');
+    .replace(/{%(-?)\s*(?:end)?generation\s*(-?)%}/g, '{#$1 $2#}')
+    .replace(/{%(-?)\s*raw\s*(-?)%}(.*?){%(-?)\s*endraw\s*(-?)%}/gs, rawToExpression)
+    // A plus keeps the whitespace beside a tag, as an empty expression there does.
+    .replaceAll('{%+', "{{ '' }}{%")
+    .replaceAll('+%}', "%}{{ '' }}")
+    .replace(/({%-?\s*)do\b/g, '$1set _ = ');
   try {
-    return parse(testsToFilters(trimRoundBlocks(tokenize(clean)))) as Node;
+    return parse(shortTuplesToLists(testsToFilters(trimRoundBlocks(tokenize(clean))))) as Node;
   } catch (error) {
     // The library runs off the end of its tokens when a block is left open.
     throw error instanceof TypeError ? new SyntaxError('A block or an expression is never closed') : error;
