@@ -1,9 +1,11 @@
 import { ToolmaskError } from '../errors.js';
 import { checkOptions } from '../options.js';
+import { automatonForRoom } from '../plan/reasoning-room.js';
 import type { Engine, EngineTurn, GenerateOptions, GenerateResult } from './engine.js';
 import { GENERATE_RULES } from './options.js';
-import { following, guarded, stopError, throwIfStopped } from './stopping.js';
+import { following, guarded, stopError, throwIfStopped, unlessStopped } from './stopping.js';
 import { type Stream, startStream } from './stream.js';
+import { noUsage } from './usage.js';
 
 /** The text of one turn, markers included. An abort ends it quietly; a fault rejects `result` and throws from the loop. */
 export type Generation = Stream<string, GenerateResult>;
@@ -21,8 +23,10 @@ export function generate(engine: Engine, turn: EngineTurn, options?: GenerateOpt
 
     return following([signal], async (controller) => {
       const stop = controller.signal;
+      const fitted = await withRoomToReply(engine, turn, { ...sampling, signal: stop });
+      if (!fitted) return { finish: 'aborted', usage: noUsage() };
       const result = await engine.generate(
-        turn,
+        fitted,
         { ...sampling, signal: stop, onToken: onToken && guarded('onToken', onToken, controller) },
         (text) => {
           // The engine is on another thread, so some tokens are on their way when an abort reaches it.
@@ -35,4 +39,21 @@ export function generate(engine: Engine, turn: EngineTurn, options?: GenerateOpt
       return { ...result, finish: 'aborted' };
     });
   });
+}
+
+/** Where reasoning has only its default limit, that limit shrinks with the room. Gives undefined after an abort. */
+async function withRoomToReply(
+  engine: Engine,
+  turn: EngineTurn,
+  { constrain, maxTokens = Infinity, signal }: GenerateOptions & { signal: AbortSignal },
+): Promise<EngineTurn | undefined> {
+  const forRoom = constrain !== false && automatonForRoom(turn.automaton);
+  if (!forRoom) return turn;
+  try {
+    const promptTokens = await unlessStopped(signal, engine.countTokens(turn));
+    return { ...turn, automaton: forRoom(Math.min(maxTokens, engine.contextSize - promptTokens)) };
+  } catch (thrown) {
+    if (signal.aborted || (thrown as ToolmaskError).code === 'disposed') return undefined;
+    throw thrown;
+  }
 }

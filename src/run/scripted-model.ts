@@ -9,7 +9,7 @@ const TEMPLATE = `{% if tools %}<|im_start|>tools
 {% endif %}{% for message in messages %}<|im_start|>{{ message.role }}
 {{ message.content }}{% for call in message.tool_calls %}<tool_call>{{ call.function | tojson }}</tool_call>{% endfor %}<|im_end|>
 {% endfor %}<|im_start|>assistant
-{% if not enable_thinking %}<think></think>{% endif %}`;
+{% if enable_thinking is false %}<think></think>{% endif %}`;
 
 /** The real chat, loop and validator over a scripted engine. */
 export function createScriptedModel(engine: ScriptedEngine, images = false): Model {
