@@ -1,14 +1,17 @@
 import { stringify } from '../template/conversation.js';
 import type { AssistantMessage, Message } from '../template/messages.js';
+import { type ChatTemplate, checkConversation } from '../template/template.js';
 import { checkMessages } from './history.js';
 
 /** A chat's messages, which both its runs and the app change. Each change makes a new array, so a UI can compare. */
 export class ChatHistory {
-  messages: readonly Message[];
+  messages: readonly Message[] = [];
+  readonly #template: ChatTemplate;
   #watched?: { message: Message; onGone(): void };
 
-  constructor(messages: readonly Message[]) {
-    this.messages = checkMessages(messages);
+  constructor(template: ChatTemplate, messages: readonly Message[]) {
+    this.#template = template;
+    this.assign(messages);
   }
 
   /**
@@ -16,8 +19,9 @@ export class ChatHistory {
    * a store does, the original stays.
    */
   assign(assigned: readonly Message[]): void {
+    checkConversation(this.#template, checkMessages(assigned));
     const before = this.messages;
-    this.messages = checkMessages(assigned).map((message, index) => {
+    this.messages = assigned.map((message, index) => {
       const earlier = before[index];
       return earlier && earlier !== message && stringify(earlier) === stringify(message) ? earlier : message;
     });

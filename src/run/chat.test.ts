@@ -1,4 +1,4 @@
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { tool } from '../plan/tool.js';
 import { collect, joined, nextTask, roles, scripted } from './testing/harness.js';
 
@@ -32,12 +32,28 @@ describe('the history', () => {
     [[null]],
     [[{ role: 'human', content: 'Hi' }]],
     [[{ role: 'assistant', tool_calls: [{}] }]],
+    [[{ role: 'user', parts: [{ type: 'text', text: 'Hi' }] }]],
+    [[{ role: 'assistant', function_call: { name: 'moon', arguments: '{}' } }]],
+    [[{ role: 'user', content: 'What is this?', images: ['iVBORw0KGgo='] }]],
   ])('is kept when %j is assigned', (bad) => {
     const chat = scripted([]).model.chat({ messages: [{ role: 'user', content: 'Hi' }] });
     expect(() => {
       chat.messages = bad;
     }).toThrow(failure('invalid-message'));
     expect(roles(chat)).toBe('user');
+  });
+
+  it.each([
+    ['answered', [{ role: 'tool', tool_call_id: 'a', content: 'Cut off.' }]],
+    ['never answered', []],
+  ])('may hold a call with broken arguments that was %s, which does not run', async (_, result) => {
+    const execute = vi.fn();
+    const broken = { id: 'a', type: 'function', function: { name: 'jot', arguments: '{"text": "the ga' } };
+    const messages = [{ role: 'user', content: 'Jot' }, { role: 'assistant', tool_calls: [broken] }, ...result];
+    const chat = scripted(['Hello']).model.chat({ tools: { jot: tool({ needsApproval: true, execute }) }, messages });
+    expect(chat.pending).toBeUndefined();
+    expect((await chat.send('Hi').result).text).toBe('Hello');
+    expect(execute).not.toHaveBeenCalled();
   });
 
   it('has its own copy of content parts', async () => {

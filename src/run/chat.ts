@@ -55,7 +55,7 @@ export function createChat(host: Host, chatOptions?: ChatOptions): Chat {
   // A bad tool or format is reported here, where it was written. The plan caches the work.
   compilePlan({ template: host.template, tools: fixedTools, format, refusals });
 
-  const history = new ChatHistory(messages);
+  const history = new ChatHistory(host.template, messages);
   const window = new ContextWindow(host.engine.contextSize);
   const queue = new RunQueue();
   let derived: { from?: readonly Message[]; pending?: PendingCall } = {};

@@ -41,7 +41,7 @@ export function userMessage(content: Content, takesImages: boolean): UserMessage
   return { role: 'user', content: JSON.parse(JSON.stringify(content)) };
 }
 
-/** Checks what the loop itself relies on. Content is checked when a prompt is rendered. */
+/** Checks what the loop itself relies on. Content and other fields are for `checkConversation`. */
 export function checkMessages(messages: readonly Message[]): readonly Message[] {
   if (!Array.isArray(messages)) throw invalid('The history must be an array of messages.');
   for (const [index, message] of (messages as unknown[]).entries()) {
