@@ -44,10 +44,8 @@ export const LIMITS = {
 
   /** Nesting past which the mask admits only what a value needs in order to end. */
   maskDepth: 200,
-  /** Readings of the text that the mask follows at once. Later ones drop. */
-  liveBranches: 1024,
-  /** Significant digits that the mask admits in a number: enough for any double. */
-  digits: 17,
+  /** Significant digits that the mask admits in a number: over twice what a double holds, and any 128-bit integer. */
+  digits: 40,
   /** Spaces or tabs that the mask admits after a newline. */
   indent: 40,
   /** Masks kept for the states of patterns and free text, for each vocabulary. The least recently used one goes. */

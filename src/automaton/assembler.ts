@@ -6,6 +6,7 @@ import {
   LITERAL,
   type MARKER,
   NEXT,
+  NUMBER,
   PREFER,
   RAW,
   TEXT,
@@ -14,13 +15,14 @@ import {
   UNSEEN,
 } from '../mask/layout.js';
 import type { Language } from '../schema/language/language.js';
+import type { NumberDigits } from '../schema/language/number-digits.js';
 import { getOrMake } from '../schema/memo.js';
 import { textTable } from './text-tables.js';
 
 /** An instruction's position. Programs are written back to front: each piece is given the address that follows it. */
 export type Address = number;
 
-/** Text as its UTF-8 bytes, one to a character, so that it sorts and splits as the matcher reads it. */
+/** Text as its UTF-8 bytes, one to a character, as the matcher reads it. */
 type Bytes = string;
 
 export function bytesOf(text: string): Bytes {
@@ -40,7 +42,7 @@ interface TextOptions {
 }
 
 interface Branch {
-  readonly bytes: Bytes;
+  readonly text: string;
   readonly next: Address;
 }
 
@@ -75,7 +77,6 @@ export class Assembler {
 
   fork(targets: readonly Address[]): Address {
     if (targets.length === 1) return targets[0];
-    // The matcher takes the listed addresses first, and keeps the earliest branches when there are too many.
     const at = this.withList(FORK, targets[targets.length - 1], targets.length - 1);
     for (let index = 0; index < targets.length - 1; index++) this.code[at + 3 + index] = targets[index];
     return at;
@@ -107,29 +108,41 @@ export class Assembler {
     return this.emit(ASCII, next, this.indexOf(textTable(language, RAW)), leastNext);
   }
 
+  number({ language, wholeDigits, leadingZeros }: NumberDigits, next: Address): Address {
+    return this.emit(NUMBER, next, this.indexOf(textTable(language, RAW)), wholeDigits, leadingZeros);
+  }
+
+  /** Whatever `any` starts, or when looking ahead only what `usual` does. */
+  prefer(any: Address, usual: Address): Address {
+    return any === usual ? any : this.emit(PREFER, any, usual);
+  }
+
   /** Any whitespace that `any` starts, or when looking ahead only `usual`. */
   gap(any: Address, usual: Bytes, next: Address): Address {
-    return this.emit(PREFER, any, this.literal(usual, next));
+    return this.prefer(any, this.literal(usual, next));
   }
 
   /**
    * One of the branches, which are sorted and distinct. With `firstBit`, they stand for the seen bits from there on, and
-   * a byte is admitted only if a branch behind it is still unseen. `spell` rewrites each stretch of bytes.
+   * a character is admitted only if a branch behind it is still unseen. `write` emits each stretch of characters.
    */
-  trie(branches: readonly Branch[], firstBit?: number, spell: (bytes: Bytes) => Bytes = (bytes) => bytes): Address {
+  trie(
+    branches: readonly Branch[],
+    firstBit?: number,
+    write = (stretch: string, next: Address): Address => this.literal(bytesOf(stretch), next),
+  ): Address {
     const below = (start: number, end: number, depth: number): Address => {
-      const [first, last] = [branches[start].bytes, branches[end - 1].bytes];
+      const first = branches[start].text;
+      const at = (branch: number, offset: number) => branches[branch].text.codePointAt(offset) ?? -1;
       let shared = end - start === 1 ? first.length : depth;
-      while (shared < first.length && first[shared] === last[shared]) shared++;
+      while (shared < first.length && at(start, shared) === at(end - 1, shared))
+        shared += at(start, shared) > 0xffff ? 2 : 1;
       const targets: Address[] = [];
       for (let from = start, to = start; end - start > 1 && from < end; from = to) {
-        while (to < end && branches[to].bytes[shared] === branches[from].bytes[shared]) to++;
+        while (to < end && at(to, shared) === at(from, shared)) to++;
         targets.push(below(from, to, shared));
       }
-      const stretch = this.literal(
-        spell(first.slice(depth, shared)),
-        end - start === 1 ? branches[start].next : this.fork(targets),
-      );
+      const stretch = write(first.slice(depth, shared), end - start === 1 ? branches[start].next : this.fork(targets));
       return firstBit === undefined ? stretch : this.emit(UNSEEN, stretch, firstBit + start, firstBit + end);
     };
     try {
@@ -170,4 +183,4 @@ export class Assembler {
   }
 }
 
-export const byBytes = (a: { bytes: Bytes }, b: { bytes: Bytes }): number => (a.bytes < b.bytes ? -1 : 1);
+export const byText = (a: { text: string }, b: { text: string }): number => (a.text < b.text ? -1 : 1);

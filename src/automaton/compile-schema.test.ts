@@ -109,14 +109,27 @@ describe('the mask enforces', () => {
       { accept: values(0, 7_200_000), refuse: values(360_000, 3_600_001) },
     ],
     [
-      'safe whole parts',
+      'what a double can hold',
       { type: 'number' },
-      { accept: ['9007199254740991', '1234567890123456.5'], refuse: ['9007199254740991.7', '9.007199254740993e15'] },
+      { accept: ['5e-324', '1.7976931348623157e308', '3.14159265358979323846'], refuse: ['1e-325', '1.8e308'] },
     ],
     [
-      'safe integers',
+      'integers in any spelling',
       integer,
-      { accept: ['9007199254740991', '-9007199254740991'], refuse: ['9007199254740993', '1e400'] },
+      { accept: ['-9007199254740991', '1e6', '1.5e3', '7.0', '1200e-2'], refuse: ['1.5', '15e-1', '1e400', '1e0001'] },
+    ],
+    [
+      'listed numbers in any spelling, each once',
+      { type: 'array', items: { enum: [1, 1e6, 1e-7] }, uniqueItems: true },
+      { accept: ['[1.0,1e6,0.0000001]'], refuse: ['[1e5]', '[1e6,1000000]', '[1,1.0]'] },
+    ],
+    [
+      'declared keys and listed strings with escapes',
+      closed({ 'é/': { enum: ['café', 'cafe', '🎂 <b>', 'cut \ud83c'] } }),
+      {
+        accept: ['{"\\u00e9\\/":"caf\\u00E9"}', '{"é/":"\\ud83c\\udf82 \\u003cb>"}', '{"é/":"cut \\ud83c"}'],
+        refuse: ['{"é/":"caf\\u00e8"}', '{"é/":"cafe","\\u00e9/":"cafe"}', '{"é/":"cut \ufffd"}'],
+      },
     ],
     [
       'required without properties',
@@ -480,6 +493,30 @@ describe('size', () => {
     expectExact({ oneOf }, { accept: values({ p299: 'a', kind: 299 }), refuse: values({ p299: 1, kind: 299 }) });
   });
 
+  test('every branch of a union of 3,000 can be written', () => {
+    const oneOf = Array.from({ length: 3000 }, (_, index) =>
+      closed({ op: { const: `op${index}` }, n: integer }, ['op']),
+    );
+    expectExact(
+      { oneOf },
+      { accept: values({ op: 'op1099' }, { n: 1, op: 'op2999' }), refuse: values({ op: 'op3000' }) },
+    );
+  });
+
+  test('nested unions that are told apart last lose no branch', () => {
+    const branches = Array.from({ length: 12 }, (_, index) =>
+      closed({ left: { $ref: '#' }, op: { const: index }, [`p${index}`]: integer }, ['left', 'op']),
+    );
+    const tree = (depth, last) => (depth === 0 ? null : { left: tree(depth - 1), op: 11 - (depth % 3), ...last });
+    const schema = { anyOf: [...branches, { type: 'null' }] };
+    expectExact(schema, { accept: values(tree(30), tree(30, { p11: 1 })), refuse: values(tree(30, { p10: 1 })) });
+    const { automaton, validate } = compileSchema(schema);
+    for (let seed = 0; seed < 10; seed++) {
+      const { text, finished } = randomWalk(automaton, seed, { words: ['{"left":', '}}'], compare: seed === 0 });
+      if (finished) expect(validate(JSON.parse(text))).toEqual([]);
+    }
+  });
+
   test('a oneOf of 2,000 titled constants is exact', () => {
     const oneOf = Array.from({ length: 2000 }, (_, index) => ({ const: `v${index % 1999}`, title: 'A value' }));
     expectExact({ oneOf }, { accept: values('v1', 'v1998'), refuse: values('v0', 'v1999') });
@@ -487,7 +524,7 @@ describe('size', () => {
 
   test('names that nest too deeply for the stack give a typed error', () => {
     const longest = 'a'.repeat(12_000);
-    const branches = Array.from(longest, (_, length) => ({ bytes: longest.slice(0, length), next: 0 }));
+    const branches = Array.from(longest, (_, length) => ({ text: longest.slice(0, length), next: 0 }));
     expect(() => new Assembler().trie(branches)).toThrow(expect.objectContaining({ code: 'limit-exceeded' }));
   }, 60_000);
 

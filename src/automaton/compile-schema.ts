@@ -1,11 +1,11 @@
-import { ToolmaskError } from '../errors.js';
 import type { Automaton } from '../mask/layout.js';
+import { checkOptions, oneOf } from '../options.js';
 import { analyseSchema } from '../schema/analyse.js';
 import { type SchemaInput, toJsonSchema } from '../schema/input.js';
 import type { ReportEntry } from '../schema/normal-form.js';
 import type { Violation } from '../schema/validate.js';
 import { compileGrammar } from './compile.js';
-import { value } from './grammar.js';
+import { JSON_SYNTAX, value } from './grammar.js';
 import { rememberGrammar } from './origins.js';
 
 export interface CompileSchemaOptions {
@@ -22,14 +22,10 @@ export interface CompiledSchema {
 }
 
 /** Compiles the schema of one JSON value. */
-export function compileSchema(
-  schema: SchemaInput,
-  { undeclaredKeys = 'allow' }: CompileSchemaOptions = {},
-): CompiledSchema {
-  if (undeclaredKeys !== 'allow' && undeclaredKeys !== 'forbid')
-    throw new ToolmaskError('invalid-option', "Set `undeclaredKeys` to 'allow' or 'forbid'.");
+export function compileSchema(schema: SchemaInput, options?: CompileSchemaOptions): CompiledSchema {
+  const { undeclaredKeys = 'allow' } = checkOptions(options, { undeclaredKeys: oneOf('allow', 'forbid') });
   const { node, report, validate } = analyseSchema(toJsonSchema(schema), { undeclaredKeys });
-  const grammar = value(node);
+  const grammar = value(node, { ...JSON_SYNTAX, verbatim: true });
   const automaton = compileGrammar(grammar);
   rememberGrammar(automaton, grammar, report);
   return { automaton, report, validate };

@@ -1,6 +1,6 @@
 import { type Automaton, CALL, END, MARKER, RETURN, ROOM, TAKE } from '../mask/layout.js';
 import { getOrMake } from '../schema/memo.js';
-import { type Address, Assembler, byBytes, bytesOf } from './assembler.js';
+import { type Address, Assembler, byText, bytesOf } from './assembler.js';
 import { freeText, wholeMatch } from './free-text.js';
 import type { Grammar, ValueSyntax } from './grammar.js';
 import { ValueCompiler } from './values.js';
@@ -37,9 +37,9 @@ export function compileGrammar(grammar: Grammar): Automaton {
       case 'names':
         return assembler.trie(
           Array.from(part.entries, ([name, rest]) => ({
-            bytes: bytesOf(part.spell(name)),
+            text: part.spell(name),
             next: compile(rest, next),
-          })).sort(byBytes),
+          })).sort(byText),
         );
       case 'value':
         return values(part.syntax).value(part.node, next);

@@ -2,18 +2,29 @@ import { ToolmaskError } from '../errors.js';
 import { LIMITS } from '../limits.js';
 import { type Automaton, RAW } from '../mask/layout.js';
 import { getOrMake } from '../schema/memo.js';
-import type { ArrayShape, ObjectShape, ReportEntry, Shape, StringShape, ValueNode } from '../schema/normal-form.js';
+import type {
+  ArrayShape,
+  NumberShape,
+  ObjectShape,
+  ReportEntry,
+  Shape,
+  StringShape,
+  ValueNode,
+} from '../schema/normal-form.js';
 import { freeText, wholeMatch } from './free-text.js';
+import { numberSpellings } from './gbnf-numbers.js';
 import { EMPTY, type Expression, either, quote, Rules } from './gbnf-rules.js';
 import type { ArgumentLayout, Grammar, ValueSyntax } from './grammar.js';
 import { origins } from './origins.js';
 import {
+  formsFor,
   keyForms,
   pythonKeyword,
   rawForm,
   type ScalarStyle,
   type StringForm,
   scalarStyle,
+  spellPieces,
   topLevelOf,
 } from './spellings.js';
 
@@ -142,7 +153,7 @@ class GbnfWriter {
         return either([JSON.stringify(shape.value), ...(python ? [python] : [])].map(quote));
       }
       case 'number':
-        return this.rules.language(shape.spellings, RAW);
+        return this.number(node, shape);
       case 'string':
         return this.string(node, shape, style.strings);
       case 'array':
@@ -161,16 +172,24 @@ class GbnfWriter {
     }
   }
 
+  private number(node: ValueNode, { min, max, steps }: NumberShape): Expression {
+    const exact = numberSpellings(min, max, steps);
+    if (exact?.length) return this.rules.language(exact, RAW);
+    this.leave(node, 'multipleOf');
+    return this.rules.language(numberSpellings(min, max, []) ?? [], RAW);
+  }
+
   private name(text: string, forms: readonly StringForm[]): Expression {
     return either(
-      forms.map(
-        ({ open, close, body, respell = String }) =>
-          `${this.grammar(open)} ${quote(respell(body(text)))} ${this.grammar(close)}`,
-      ),
+      forms.map(({ open, close, quoting }) => {
+        const usual = spellPieces(text, quoting).map(([spelling]) => spelling);
+        return `${this.grammar(open)} ${quote(usual.join(''))} ${this.grammar(close)}`;
+      }),
     );
   }
 
-  private string(node: ValueNode, { language, min, max }: StringShape, forms: readonly StringForm[]): Expression {
+  private string(node: ValueNode, shape: StringShape, forms: readonly StringForm[]): Expression {
+    const { language, min, max } = shape;
     const isLoop = language.length === 1 && language[0].edges.length > 0;
     const bounds = this.bounds(node, min, max, 'Length', isLoop ? MAX_REPEATS : 0);
     const content = (quoting: number): Expression =>
@@ -180,7 +199,9 @@ class GbnfWriter {
           ? EMPTY
           : this.rules.language(language, quoting);
     return either(
-      forms.map(({ open, close, quoting }) => `${this.grammar(open)} ${content(quoting)} ${this.grammar(close)}`),
+      formsFor(shape, forms).map(
+        ({ open, close, quoting }) => `${this.grammar(open)} ${content(quoting)} ${this.grammar(close)}`,
+      ),
     );
   }
 

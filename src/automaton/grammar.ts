@@ -7,20 +7,22 @@ export interface ValueSyntax {
    * `{ quote }`: raw text between two of that marker.
    */
   readonly strings: 'json' | 'python' | { readonly quote: string };
-  /** Keys have no quotes. A bare key holds no whitespace and none of `:,{}[]<="'()`. */
+  /** Keys usually have no quotes, and then end at the colon. */
   readonly bareKeys: boolean;
   /** Whether `True`, `False` and `None` do too. */
   readonly keywords: 'json' | 'json-or-python';
   /** Whether a space usually follows a comma or a colon. */
   readonly spaced: boolean;
+  /** The text is taken as it stands, with no reader of ours to turn U+FFFD back into a listed string's lone surrogate. */
+  readonly verbatim?: boolean;
 }
 
 export const JSON_SYNTAX: ValueSyntax = { strings: 'json', bareKeys: false, keywords: 'json', spaced: true };
 
 /**
  * How a format lists a call's arguments when they are not written as an object:
- * `(beforeKey key afterKey value afterValue)*`, with `separator` between them. A key is raw text that ends at the
- * first character of `afterKey`, which therefore starts with a literal or a marker.
+ * `(beforeKey key afterKey value afterValue)*`, with `separator` between them. A key is raw text that ends at
+ * `afterKey`, which therefore starts with a literal or a marker.
  */
 export interface ArgumentLayout {
   readonly beforeKey: Grammar;
@@ -34,6 +36,8 @@ export interface ArgumentLayout {
    * a newline and the tag. Only at the top level may booleans and null have Python's spelling too.
    */
   readonly rawUntil?: string;
+  /** A raw string may also stand between these two, as in XML's CDATA. It may then hold the closing tag. */
+  readonly rawBlock?: readonly [open: string, close: string];
 }
 
 /** What a turn may say. A `Grammar` object that is used in several places is compiled once for each. */

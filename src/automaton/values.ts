@@ -1,19 +1,5 @@
-import {
-  A,
-  CALL,
-  FORK,
-  FULFILLED,
-  MORE,
-  NEEDS,
-  NEXT,
-  OWES,
-  RAW,
-  RETURN,
-  ROOM,
-  SHALLOW,
-  TAKE,
-  UNSEEN,
-} from '../mask/layout.js';
+import { A, CALL, FORK, FULFILLED, MORE, NEEDS, NEXT, OWES, RETURN, ROOM, SHALLOW, TAKE } from '../mask/layout.js';
+import { admits } from '../schema/admits.js';
 import { getOrMake } from '../schema/memo.js';
 import type {
   ArrayShape,
@@ -25,17 +11,20 @@ import type {
   ValueNode,
 } from '../schema/normal-form.js';
 import { canAlwaysGrow } from '../schema/strings.js';
-import { type Address, type Assembler, byBytes, bytesOf } from './assembler.js';
+import type { Address, Assembler } from './assembler.js';
 import type { ArgumentLayout, Grammar, ValueSyntax } from './grammar.js';
+import { ScalarCompiler } from './scalars.js';
 import {
+  canBeBare,
+  firstText,
+  hasOwnLines,
   keyForms,
-  keyTerminator,
-  pythonKeyword,
   rawForm,
   type ScalarStyle,
   type StringForm,
   scalarStyle,
   topLevelOf,
+  withoutFirstCharacter,
 } from './spellings.js';
 import { whitespace } from './whitespace.js';
 
@@ -60,6 +49,7 @@ export class ValueCompiler {
   private readonly syntax: ValueSyntax;
   private readonly grammar: (grammar: Grammar, next: Address) => Address;
   private readonly scalars: ScalarStyle;
+  private readonly scalar: ScalarCompiler;
   private readonly members: MemberStyle;
   private readonly back: Address;
   /** The calls to each node, whose targets are set once it is compiled. */
@@ -71,6 +61,7 @@ export class ValueCompiler {
     this.grammar = grammar;
     this.back = assembler.emit(RETURN);
     this.scalars = scalarStyle(syntax);
+    this.scalar = new ScalarCompiler(assembler, syntax, grammar);
     this.members = {
       keys: keyForms(syntax),
       beforeKey: (next) => next,
@@ -95,7 +86,7 @@ export class ValueCompiler {
     const { assembler, grammar } = this;
     const topLevel = topLevelOf(layout);
     const style: MemberStyle = {
-      keys: [rawForm(keyTerminator(layout))],
+      keys: [rawForm(firstText(layout.afterKey)[0])],
       beforeKey: (rest) => grammar(layout.beforeKey, rest),
       separator: (rest) => grammar(layout.separator, rest),
       value: (member, rest) => {
@@ -105,7 +96,10 @@ export class ValueCompiler {
           this.union(member, topLevel, this.back),
           seenWords(member),
         );
-        return grammar(layout.afterKey, call);
+        // An empty string needs no line of its own.
+        const skipsLine = hasOwnLines(layout) && admits(member, '');
+        const empty = skipsLine ? [grammar(withoutFirstCharacter(layout.afterValue), rest)] : [];
+        return grammar(layout.afterKey, assembler.fork([call, ...empty]));
       },
     };
     const lists = node.shapes.map((shape) => this.memberList(shape as ObjectShape, style, this.back, this.back));
@@ -122,68 +116,16 @@ export class ValueCompiler {
 
   private union({ shapes, simplest }: ValueNode, style: ScalarStyle, next: Address): Address {
     const literals = shapes.filter(isLiteral);
-    const targets = literals.length > 0 ? this.literals(literals, style, next, false) : [];
+    const targets = literals.length > 0 ? this.scalar.literals(literals, style, next, false) : [];
     for (const shape of shapes) {
-      if (shape.kind === 'string') targets.push(this.string(shape, style.strings, next, false));
-      else if (shape.kind === 'number') targets.push(this.assembler.ascii(shape.spellings, next));
+      if (shape.kind === 'string') targets.push(this.scalar.string(shape, style.strings, next, false));
+      else if (shape.kind === 'number') targets.push(this.scalar.number(shape, next));
       else if (shape.kind !== 'literal') {
         const container = shape.kind === 'array' ? this.array(shape, next) : this.object(shape, next);
         targets.push(shape === simplest ? container : this.assembler.emit(SHALLOW, container));
       }
     }
     return this.assembler.fork(targets);
-  }
-
-  /** With `once`, each literal has a seen bit and counts as a member. */
-  private literals(shapes: readonly LiteralShape[], style: ScalarStyle, next: Address, once: boolean): Address[] {
-    const { assembler } = this;
-    const texts = shapes.flatMap(({ value }) => (typeof value === 'string' ? [{ name: value }] : []));
-    const taking = (bit: number): Address => (once ? assembler.emit(TAKE, next, 0, bit) : next);
-    const targets =
-      texts.length > 0 ? [this.oneOfNames(texts, style.strings, once ? 0 : undefined, (_, bit) => taking(bit))] : [];
-    const others = shapes
-      .flatMap(({ value }) => (typeof value === 'string' ? [] : [{ value, bytes: JSON.stringify(value) }]))
-      .sort(byBytes);
-    if (others.length === 0) return targets;
-    const branches = others.map(({ bytes }, index) => ({ bytes, next: taking(texts.length + index) }));
-    targets.push(assembler.trie(branches, once ? texts.length : undefined));
-    for (const [index, { value }] of others.entries()) {
-      const bytes = style.python && pythonKeyword(value);
-      if (bytes) targets.push(assembler.trie([{ ...branches[index], bytes }], once ? texts.length + index : undefined));
-    }
-    return targets;
-  }
-
-  /** One of the names, in any of the forms. `after` is told its seen bit. */
-  private oneOfNames<Named extends { name: string }>(
-    entries: readonly Named[],
-    forms: readonly StringForm[],
-    firstBit: number | undefined,
-    after: (entry: Named, bit: number) => Address,
-  ): Address {
-    const { assembler, grammar } = this;
-    const sorted = entries.map((entry) => ({ entry, bytes: bytesOf(forms[0].body(entry.name)) })).sort(byBytes);
-    const afters = sorted.map(({ entry }, index) => after(entry, (firstBit ?? 0) + index));
-    const starts = forms.map(({ open, close, respell }) => {
-      const branches = sorted.map(({ bytes }, index) => ({ bytes, next: grammar(close, afters[index]) }));
-      const start = grammar(open, assembler.trie(branches, firstBit, respell));
-      return firstBit === undefined ? start : assembler.emit(UNSEEN, start, firstBit, firstBit + sorted.length);
-    });
-    return assembler.fork(starts);
-  }
-
-  private string(
-    { language, min, max }: StringShape,
-    forms: readonly StringForm[],
-    next: Address,
-    distinct: boolean,
-  ): Address {
-    const { assembler, grammar } = this;
-    const starts = forms.map(({ open, close, quoting, followers }) => {
-      const after = quoting === RAW ? grammar(close, next) : next;
-      return grammar(open, assembler.text(language, after, { quoting, min, max, distinct, followers }));
-    });
-    return assembler.fork(starts);
   }
 
   private array(shape: ArrayShape, next: Address): Address {
@@ -202,8 +144,8 @@ export class ValueCompiler {
       const then = after(again);
       const [first] = items.shapes;
       if (unique && first.kind === 'literal')
-        return assembler.fork(this.literals(items.shapes as LiteralShape[], this.scalars, then, true));
-      if (unique) return counted(0, this.string(first as StringShape, this.scalars.strings, then, true));
+        return assembler.fork(this.scalar.literals(items.shapes as LiteralShape[], this.scalars, then, true));
+      if (unique) return counted(0, this.scalar.string(first as StringShape, this.scalars.strings, then, true));
       const any = counted(0, this.value(items, then));
       if (!contains) return any;
       return assembler.fork([
@@ -253,15 +195,15 @@ export class ValueCompiler {
         return assembler.emit(TAKE, style.value(value, afterMember), paid, bit);
       };
     const extras = others.map(({ names, value }) =>
-      this.string(
+      this.scalar.string(
         names,
         style.keys,
         assembler.emit(TAKE, style.value(value, afterMember), 0, NO_BIT),
         canAlwaysGrow(names),
       ),
     );
-    if (optional.length > 0) extras.unshift(this.oneOfNames(optional, style.keys, owed, property(0)));
-    const keys = owed > 0 ? [this.oneOfNames(required, style.keys, 0, property(1))] : [];
+    if (optional.length > 0) extras.unshift(this.declaredKey(optional, style.keys, owed, property(0)));
+    const keys = owed > 0 ? [this.declaredKey(required, style.keys, 0, property(1))] : [];
     if (extras.length > 0) keys.push(assembler.emit(ROOM, assembler.fork(extras), owed, max, deepMax));
     const member = style.beforeKey(assembler.fork(keys));
 
@@ -273,6 +215,21 @@ export class ValueCompiler {
     return assembler.fork([
       assembler.emit(MORE, member, owed, max, deepMax),
       ...(owed === 0 && min === 0 ? [ifEmpty] : []),
+    ]);
+  }
+
+  /** One of the keys, whose seen bits start at `firstBit`. A key that cannot be bare has only the quoted forms. */
+  private declaredKey(
+    properties: readonly Property[],
+    forms: readonly StringForm[],
+    firstBit: number,
+    after: (property: Property, bit: number) => Address,
+  ): Address {
+    const quoted = this.syntax.bareKeys ? properties.filter(({ name }) => !canBeBare(name)) : [];
+    const rest = properties.filter((property) => !quoted.includes(property));
+    return this.assembler.fork([
+      ...(rest.length > 0 ? [this.scalar.oneOfNames(rest, forms, firstBit, after)] : []),
+      ...(quoted.length > 0 ? [this.scalar.oneOfNames(quoted, forms.slice(1), firstBit + rest.length, after)] : []),
     ]);
   }
 

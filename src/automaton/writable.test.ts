@@ -23,23 +23,11 @@ function compile(properties, how, required = []) {
   return { report, automaton: compileGrammar(how === TAGS ? argumentList(node, how) : value(node, how)) };
 }
 
-test('keys and values that a syntax cannot spell are pruned and reported', () => {
-  const { automaton, report } = compile({ 'a b': {}, c: { enum: ['ok', 'x<q>'] } }, RAW);
-  expect(report).toEqual([
-    { pointer: '/properties/a b', keyword: 'properties' },
-    { pointer: '/properties/c', keyword: 'enum' },
-  ]);
-  expect(['{c:<q>ok<q>}', '{c:<q>x<q><q>}', '{a b:1}'].map((text) => acceptsText(automaton, text))).toEqual([
-    true,
-    false,
-    false,
-  ]);
-});
-
-test('a required key that cannot be spelt is an error', () => {
-  expect(() => compile({ 'a b': {} }, RAW, ['a b'])).toThrow(
-    expect.objectContaining({ code: 'unsatisfiable-schema', pointer: '/properties/a b' }),
-  );
+test('declared keys and listed values can be written whatever they hold', () => {
+  const { automaton, report } = compile({ 'a b': {}, ' d': {}, c: { enum: ['ok', 'x<q>'] } }, RAW);
+  expect(report).toEqual([]);
+  const texts = ['{c:<q>x<q><q>}', '{a b:1}', '{<q>a b<q>:1}', '{<q> d<q>:1}', '{ d:1}', '{a b:1,<q>a b<q>:1}'];
+  expect(texts.map((text) => acceptsText(automaton, text))).toEqual([true, true, true, true, false, false]);
 });
 
 test('a raw string ends at its first terminator, and keeps its bounds', () => {

@@ -1,4 +1,8 @@
-import { type Language, matches } from '../schema/language/language.js';
+/**
+ * Raw text has no escapes, so a free string or an undeclared key cannot hold what would end it. This file takes such
+ * texts out of a schema's graph. Declared keys and listed values stay, whatever they hold: the reader looks for them first.
+ */
+import type { Language } from '../schema/language/language.js';
 import { intersect } from '../schema/language/operations.js';
 import { getOrMake } from '../schema/memo.js';
 import type { ObjectShape, ReportEntry, Shape, StringShape, ValueNode } from '../schema/normal-form.js';
@@ -7,21 +11,28 @@ import { schemaError } from '../schema/schema.js';
 import { stringShape } from '../schema/strings.js';
 import { freeText, wholeMatch } from './free-text.js';
 import type { ArgumentLayout, ValueSyntax } from './grammar.js';
+import { canBeBare, firstText, GAPS_AFTER_TAG, hasOwnLines } from './spellings.js';
 
-/** What can be written in one place. A missing language stands for any text. */
+/** The texts that each of a place's forms can hold, in the order of spellings.ts. A lone entry holds for every form. */
+type Texts = readonly Language[];
+
+/** What can be written in one place. Where `strings` or `keys` is missing, any text can. */
 interface Rules {
-  readonly strings?: Language;
-  readonly keys?: Language;
+  readonly strings?: Texts;
+  readonly keys?: Texts;
+  /** Keys have no quotes and no tags, and no other form. */
+  readonly onlyBareKeys?: boolean;
   /** The rules for the members of a node's arrays and objects, where they differ. */
   inside?(node: ValueNode): Rules;
 }
 
-const BARE_KEY = '[^\\0- \\s:,{}[\\]<="\'()]+';
+/** A key with nothing around it ends at `end`. It neither starts nor ends with a space, nor starts like a string. */
+const bareKeys = (end: string): Language =>
+  wholeMatch(`[^\\0- \\s${end},})<"'](?:[^\\0-\\x1f${end}]*[^\\0- \\s${end}])?`);
 
-/** A key between tags may hold spaces, but not at either end. */
-const FRAMED_KEY = '[^\\s<>](?:[^\\r\\n<>]*[^\\s<>])?';
+const startOf = (text: string): string => text.replace(/\W/g, '\\$&');
 
-/** A copy of the graph without what the syntax cannot write, and a report of the declared names and values among that. */
+/** A copy of the graph without what the syntax cannot write, and a report of the strings that this leaves out. */
 export function writable(
   node: ValueNode,
   how: ValueSyntax | ArgumentLayout,
@@ -34,24 +45,39 @@ export function writable(
   return { node: copy, report: restriction.report };
 }
 
-function syntaxRules({ strings, bareKeys }: ValueSyntax): Rules {
-  const raw = typeof strings === 'object' ? freeText({ until: [strings.quote] }) : undefined;
-  return { strings: raw, keys: bareKeys ? wholeMatch(BARE_KEY) : raw };
+function syntaxRules(syntax: ValueSyntax): Rules {
+  if (typeof syntax.strings !== 'object') return {};
+  const raw = freeText({ until: [syntax.strings.quote] });
+  return { strings: [raw], keys: syntax.bareKeys ? [bareKeys(':'), raw] : [raw] };
 }
 
 function layoutRules(layout: ArgumentLayout): Rules {
-  const { rawUntil, beforeKey } = layout;
+  const { rawUntil, beforeKey, afterKey } = layout;
   const nested = syntaxRules(layout.values);
-  const isFramed = beforeKey.kind !== 'sequence' || beforeKey.items.length > 0;
-  const keys = wholeMatch(isFramed ? FRAMED_KEY : BARE_KEY);
-  if (!rawUntil) return { keys, inside: () => nested };
-  const raw = freeText({ until: [rawUntil] });
+  const onlyBareKeys = beforeKey.kind === 'sequence' && beforeKey.items.length === 0;
+  const keyEnd = firstText(afterKey).trim();
+  const keys = [onlyBareKeys ? bareKeys(keyEnd) : freeText({ until: [keyEnd, '\n', '\r'] })];
+  if (!rawUntil) return { keys, onlyBareKeys, inside: () => nested };
   // Where a value may be a string too, the reader cannot know that it is in JSON, and stops at the first closing tag.
-  const cautious = { strings: raw, keys: raw };
+  const untagged = [freeText({ until: [rawUntil] })];
+  const cautious = { strings: untagged, keys: untagged };
   const mayBeString = ({ shapes }: ValueNode): boolean =>
     shapes.some((shape) => shape.kind === 'string' || (shape.kind === 'literal' && typeof shape.value === 'string'));
-  const topLevel: Rules = { strings: raw, inside: (node) => (mayBeString(node) ? cautious : nested) };
-  return { keys, inside: () => topLevel };
+  const topLevel: Rules = {
+    strings: rawTexts(layout, rawUntil),
+    inside: (node) => (mayBeString(node) ? cautious : nested),
+  };
+  return { keys, onlyBareKeys, inside: () => topLevel };
+}
+
+function rawTexts(layout: ArgumentLayout, tag: string): Texts {
+  if (hasOwnLines(layout)) {
+    const until = [`\n${tag}`, ...GAPS_AFTER_TAG.map((gap) => `${tag}${gap}<`)];
+    return [freeText({ until, unlessStarts: startOf(tag) })];
+  }
+  if (!layout.rawBlock) return [freeText({ until: [tag] })];
+  const [open, close] = layout.rawBlock;
+  return [freeText({ until: [tag], unlessStarts: startOf(open) }), freeText({ until: [close + tag] })];
 }
 
 class Restriction {
@@ -72,21 +98,18 @@ class Restriction {
       () => {
         const copy: ValueNode = { pointer: node.pointer, shapes: [] };
         this.queue.push(() => {
-          copy.shapes = node.shapes.flatMap((shape) => this.restrict(shape, node, rules) ?? []);
+          copy.shapes = node.shapes.flatMap((shape) => this.restrict(shape, node, rules));
         });
         return copy;
       },
     );
   }
 
-  private restrict(shape: Shape, node: ValueNode, rules: Rules): Shape | undefined {
+  private restrict(shape: Shape, node: ValueNode, rules: Rules): Shape | Shape[] {
     const inside = rules.inside?.(node) ?? rules;
     const member = (value: ValueNode): ValueNode => this.copy(value, inside);
     switch (shape.kind) {
       case 'literal':
-        return typeof shape.value !== 'string' || this.canWrite(shape.value, rules.strings, node, 'enum')
-          ? shape
-          : undefined;
       case 'number':
         return shape;
       case 'string':
@@ -99,52 +122,45 @@ class Restriction {
           contains: shape.contains && { ...shape.contains, match: member(shape.contains.match) },
         };
       case 'object':
-        return this.restrictObject(shape, node, rules.keys ?? inside.keys, member);
+        if (rules.onlyBareKeys) checkBareKeys(shape);
+        return {
+          ...shape,
+          properties: shape.properties.map((property) => ({ ...property, value: member(property.value) })),
+          others: shape.others.flatMap(({ names, value }) =>
+            this.restrictText(names, rules.keys ?? inside.keys, node).map((part) => ({
+              names: part,
+              value: member(value),
+            })),
+          ),
+        };
     }
   }
 
-  private restrictObject(
-    shape: ObjectShape,
-    node: ValueNode,
-    keys: Language | undefined,
-    member: (value: ValueNode) => ValueNode,
-  ): ObjectShape {
-    const properties = shape.properties.map((property) => {
-      const isWritable = this.canWrite(property.name, keys, property.value, 'properties');
-      return {
-        ...property,
-        value: isWritable ? member(property.value) : { pointer: property.value.pointer, shapes: [] },
-      };
+  /** One shape for each form that can hold some of the strings. */
+  private restrictText(shape: StringShape, allowed: Texts | undefined, { pointer }: ValueNode): StringShape[] {
+    if (!allowed) return [shape];
+    const shapes = allowed.flatMap((texts, form) => {
+      const language = intersect(shape.language, texts);
+      if (!language)
+        throw schemaError(
+          'limit-exceeded',
+          pointer,
+          "has a pattern that is too large for this model's format. Simplify it.",
+        );
+      const restricted = stringShape(language, shape.min, shape.max, [], () => [{ pointer, keyword: 'minLength' }]);
+      return restricted ? [{ ...restricted, form: allowed.length > 1 ? form : undefined }] : [];
     });
-    const others = shape.others.flatMap(({ names, value }) => {
-      const restricted = this.restrictText(names, keys, node);
-      return restricted ? [{ names: restricted, value: member(value) }] : [];
-    });
-    return { ...shape, properties, others };
+    this.report.push(...(shapes[0]?.loose ?? [{ pointer, keyword: 'pattern' }]));
+    return shapes;
   }
+}
 
-  private canWrite(text: string, language: Language | undefined, { pointer }: ValueNode, keyword: string): boolean {
-    const isWritable = !language || matches(language, text);
-    if (!isWritable) this.report.push({ pointer, keyword });
-    return isWritable;
-  }
-
-  private restrictText(
-    shape: StringShape,
-    allowed: Language | undefined,
-    { pointer }: ValueNode,
-  ): StringShape | undefined {
-    if (!allowed) return shape;
-    const language = intersect(shape.language, allowed);
-    if (!language)
-      throw schemaError(
-        'limit-exceeded',
-        pointer,
-        "has a pattern that is too large for this model's format. Simplify it.",
-      );
-    const restricted = stringShape(language, shape.min, shape.max, [], () => [{ pointer, keyword: 'minLength' }]);
-    this.report.push(...(restricted?.loose ?? []));
-    if (!restricted) this.report.push({ pointer, keyword: 'pattern' });
-    return restricted;
-  }
+function checkBareKeys({ properties }: ObjectShape): void {
+  const unwritable = properties.find(({ name }) => !canBeBare(name));
+  if (!unwritable) return;
+  throw schemaError(
+    'invalid-schema',
+    unwritable.value.pointer,
+    "has a name that this model's format cannot write. Start it with a letter, or use format: 'envelope'.",
+  );
 }

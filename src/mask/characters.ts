@@ -19,6 +19,8 @@ const AFTER_HIGH = 9;
 const AFTER_HIGH_BACKSLASH = 10;
 const SECOND_UNIT = 11;
 const HIGH_SHIFT = 12;
+/** Python's `\U`, plus the hex digits read, up to 7. */
+const LONG_ESCAPE = 15;
 
 const HIGH_FIRST = 0xd800;
 const LOW_FIRST = 0xdc00;
@@ -57,12 +59,18 @@ function continueUtf8(partial: number, byte: number): number {
 function continueEscape(partial: number, byte: number, quoting: number): number {
   const phase = partial >>> PHASE_SHIFT;
   const bits = partial & BITS;
-  if (phase === AFTER_BACKSLASH) return byte === 0x75 ? partialOf(FIRST_UNIT, 0) : shortEscape(byte, quoting);
+  if (phase === AFTER_BACKSLASH) return startEscape(byte, quoting);
   if (phase === AFTER_HIGH) return byte === BACKSLASH ? partialOf(AFTER_HIGH_BACKSLASH, bits) : INVALID;
   if (phase === AFTER_HIGH_BACKSLASH) return byte === 0x75 ? partialOf(SECOND_UNIT, bits) : INVALID;
 
   const digit = hexValue(byte);
   if (digit === INVALID) return INVALID;
+  if (phase >= LONG_ESCAPE) {
+    const code = (bits << 4) | digit;
+    const missing = LONG_ESCAPE + 7 - phase;
+    if (code > LAST_CODE_POINT >>> (4 * missing)) return INVALID;
+    return missing === 0 ? code : partialOf(phase + 1, code);
+  }
   const high = bits >>> HIGH_SHIFT;
   const unit = ((bits & 0xfff) << 4) | digit;
   if (phase === FIRST_UNIT + 3) {
@@ -83,7 +91,11 @@ function hexValue(byte: number): number {
 const ESCAPE_LETTERS = '"\\bfnrt';
 const ESCAPED = '"\\\b\f\n\r\t';
 
-function shortEscape(byte: number, quoting: number): number {
+function startEscape(byte: number, quoting: number): number {
+  if (byte === 0x75) return partialOf(FIRST_UNIT, 0);
+  // Python's `\xe9` is `\u00e9` with two digits read.
+  if (quoting !== JSON_QUOTED && byte === 0x78) return partialOf(FIRST_UNIT + 2, 0);
+  if (quoting !== JSON_QUOTED && byte === 0x55) return partialOf(LONG_ESCAPE, 0);
   if (byte === (quoting === JSON_QUOTED ? 0x2f : 0x27)) return byte;
   for (let at = 0; at < ESCAPE_LETTERS.length; at++) {
     if (ESCAPE_LETTERS.charCodeAt(at) === byte) return ESCAPED.charCodeAt(at);
@@ -104,6 +116,11 @@ export function canComplete(partial: number, test: RangeTest): boolean {
     return test.takesAny(Math.max(bits << (6 * phase), leastFor(phase)), ((bits + 1) << (6 * phase)) - 1);
   }
   if (phase === AFTER_BACKSLASH) return test.takesAny(0, LAST_CODE_POINT);
+  if (phase >= LONG_ESCAPE) {
+    // The first two digits are zeros, so no more than six are ever open.
+    const shift = 4 * Math.min(LONG_ESCAPE + 8 - phase, 6);
+    return test.takesAny(bits << shift, ((bits + 1) << shift) - 1);
+  }
 
   const digits = phase < AFTER_HIGH ? phase - FIRST_UNIT : Math.max(phase - SECOND_UNIT, 0);
   const first = (bits & 0xfff) << (16 - 4 * digits);

@@ -1,6 +1,7 @@
 /**
  * The machine's stacks. A frame never changes once it is made: a change makes a copy. So threads share the frames that
- * they have in common, and a walk takes back all it did by resetting `top`.
+ * they have in common, and a walk takes back all it did by resetting `top`. Threads that read the same value for
+ * different callers share one frame too, which then returns to each of them.
  */
 
 export const PARENT = 0;
@@ -10,6 +11,10 @@ const SIZE = 2;
 /** Those texts' hashes, combined. It stands for the tree when frames are compared. */
 const HASH = 3;
 export const RETURN_TO = 4;
+/** In place of RETURN_TO: PARENT is a pair, a node whose two links are frames, and this frame returns as both do. */
+export const TO_BOTH = -1;
+export const PAIR_FIRST = 0;
+export const PAIR_SECOND = 1;
 export const DEPTH = 5;
 /** The members of the array or object so far. */
 export const COUNT = 6;
@@ -98,11 +103,33 @@ export class Frames {
     return orWord ? this.data[frame + TEXTS] !== NO_TEXTS : (this.data[frame + HASH] & ENDS_IN_SYMBOL) !== 0;
   }
 
-  areEqual(first: number, second: number): boolean {
+  /** Whether two frames are equal, but for where they return. */
+  holdSame(a: number, b: number): boolean {
+    const { data } = this;
+    if (a === b) return true;
+    if (data[a + SIZE] !== data[b + SIZE] || data[a + HASH] !== data[b + HASH]) return false;
+    for (let at = DEPTH; at < data[a + SIZE]; at++) if (data[a + at] !== data[b + at]) return false;
+    return true;
+  }
+
+  /** One frame for two that hold the same. */
+  join(first: number, second: number): number {
+    if (this.returnAlike(first, second)) return first;
+    const pair = this.allocate(NODE_SIZE);
+    const joined = this.copy(first);
+    const { data } = this;
+    data[pair + PAIR_FIRST] = first;
+    data[pair + PAIR_SECOND] = second;
+    data[joined + PARENT] = pair;
+    data[joined + RETURN_TO] = TO_BOTH;
+    return joined;
+  }
+
+  private returnAlike(first: number, second: number): boolean {
     const { data } = this;
     for (let a = first, b = second; a !== b; a = data[a + PARENT], b = data[b + PARENT]) {
-      if (a === BASE_FRAME || b === BASE_FRAME) return false;
-      for (let at = SIZE; at < data[a + SIZE]; at++) if (data[a + at] !== data[b + at]) return false;
+      if (data[a + RETURN_TO] !== data[b + RETURN_TO] || !this.holdSame(a, b)) return false;
+      if (data[a + RETURN_TO] === TO_BOTH) return data[a + PARENT] === data[b + PARENT];
     }
     return true;
   }

@@ -32,7 +32,7 @@ export const LITERAL = 1;
 export const MARKER = 2;
 /** Reads characters. Its operands are the TEXT_ offsets below. */
 export const TEXT = 3;
-/** A quicker raw TEXT for numbers and whitespace: the ASCII language of table A. What follows starts with byte B or above. */
+/** A quicker raw TEXT for whitespace: the ASCII language of table A. What follows starts with byte B or above. */
 export const ASCII = 4;
 /** Goes on at NEXT, and also at each of the A addresses that start at B. */
 export const FORK = 5;
@@ -59,6 +59,11 @@ export const MORE = 14;
 export const FULFILLED = 15;
 /** Nesting is under its limit. */
 export const SHALLOW = 16;
+
+/** Reads a number whose digits table A takes, with up to B digits before the point and C zeros straight after it. */
+export const NUMBER = 17;
+/** In a number's table, the character that stands for the power 0. The other powers lie on either side of it. */
+export const POWER_ZERO = 2000;
 
 /** An index into `texts`. */
 export const TEXT_TABLE = 2;

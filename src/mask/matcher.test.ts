@@ -179,6 +179,11 @@ describe('a matcher', () => {
     const invalid = expect.objectContaining({ code: 'invalid-option' });
     expect(() => createMatcher(vocabulary, automaton)).toThrow(invalid);
     expect(() => createMatcher(automaton, vocabulary).fillMask(new Uint32Array(8))).toThrow(invalid);
+    for (const wrong of [new Uint8Array(9), new Uint16Array(17), new Float32Array(9), Array(9).fill(0), undefined])
+      expect(() => createMatcher(automaton, vocabulary).fillMask(wrong)).toThrow(invalid);
+    expect(() => createVocabulary({ tokens: [bytes('a')], end: [0], specials: [] })).toThrow('Did you mean `special`?');
+    expect(() => createVocabulary({ tokens: [bytes('a')], end: 0 })).toThrow(invalid);
+    expect(() => createVocabulary()).toThrow(invalid);
     expect(() => createVocabulary({ tokens: ['a'], end: [0] })).toThrow(invalid);
     expect(() => createVocabulary({ tokens: [bytes('a')], end: [1] })).toThrow(invalid);
     expect(() => createVocabulary({ tokens: [bytes('a')], end: [] })).toThrow(invalid);

@@ -60,7 +60,9 @@ export class TokenMatcher implements Matcher {
 
   fillMask(mask: Uint32Array): void {
     const { size, end, special } = this.vocabulary;
-    if (!(mask?.length * 32 >= size)) {
+    // The tag, unlike `instanceof`, also knows an array from another realm.
+    const kind: string = mask?.[Symbol.toStringTag];
+    if ((kind !== 'Uint32Array' && kind !== 'Int32Array') || mask.length * 32 < size) {
       throw new ToolmaskError(
         'invalid-option',
         `Pass a Uint32Array of at least ${Math.ceil(size / 32)} words as the mask.`,

@@ -1,5 +1,6 @@
 import { ToolmaskError } from '../errors.js';
 import { LIMITS } from '../limits.js';
+import { ANYTHING, checkOptions, type Rule } from '../options.js';
 import { pack, type Spellings } from './spellings.js';
 import { type StringSlice, sliceStrings } from './string-slices.js';
 import type { Trie } from './trie.js';
@@ -43,8 +44,15 @@ export const END_TOKEN = 2;
 /** @internal */
 const EMPTY_TOKEN = 3;
 
+const IDS: Rule = ['a list of token ids', (value) => Symbol.iterator in Object(value)];
+
 /** Prepares a tokeniser's vocabulary for matching. Do it once for a model: every matcher can share the result. */
-export function createVocabulary({ tokens, special, end }: VocabularyOptions): Vocabulary {
+export function createVocabulary(options: VocabularyOptions): Vocabulary {
+  const { tokens, special, end } = checkOptions(options, {
+    tokens: ANYTHING,
+    special: IDS,
+    end: IDS,
+  }) as VocabularyOptions;
   return withEnd(indexTokens(tokens, special), end);
 }
 

@@ -1,5 +1,5 @@
 import { LIMITS } from '../limits.js';
-import { COUNT, DEPTH, type Frames, PAID, PARENT, RETURN_TO } from './frames.js';
+import { COUNT, DEPTH, type Frames, PAID, PAIR_FIRST, PAIR_SECOND, PARENT, RETURN_TO, TO_BOTH } from './frames.js';
 import {
   A,
   ASCII,
@@ -17,6 +17,7 @@ import {
   MORE,
   NEEDS,
   NEXT,
+  NUMBER,
   OWES,
   PREFER,
   RETURN,
@@ -26,6 +27,7 @@ import {
   TEXT,
   UNSEEN,
 } from './layout.js';
+import { NumberWalker } from './number-walker.js';
 import { edgesEnd } from './text-step.js';
 import { TextWalker } from './text-walker.js';
 import { FRAME, HASH, LENGTH, PARTIAL, PC, STATE, THREAD_SIZE, type Threads } from './threads.js';
@@ -66,6 +68,7 @@ export class Walker {
   private lastShared: Uint32Array = NO_MASK;
   private survivors: Threads | undefined = undefined;
   private readonly text: TextWalker;
+  private readonly number: NumberWalker;
   private readonly tables: Automaton['texts'];
 
   /** With `vocabulary`, whose trie this is, walks through texts use its precomputed masks. */
@@ -75,6 +78,7 @@ export class Walker {
     this.tables = automaton.texts;
     this.frames = frames;
     this.text = new TextWalker(this, automaton.texts, vocabulary);
+    this.number = new NumberWalker(this, automaton.texts);
   }
 
   /** Sets the bit of each token that some thread can read, and clears the rest. */
@@ -114,7 +118,17 @@ export class Walker {
     }
     for (let at = 0; at < end; at += THREAD_SIZE) {
       if (code[data[at + PC]] === TEXT) continue;
-      if (data[at + STATE] === 0) this.run(data[at + PC], ROOT, data[at + FRAME]);
+      if (code[data[at + PC]] === NUMBER)
+        this.number.walk(
+          data[at + PC],
+          ROOT,
+          data[at + FRAME],
+          data[at + STATE],
+          data[at + LENGTH],
+          data[at + PARTIAL],
+          data[at + HASH],
+        );
+      else if (data[at + STATE] === 0) this.run(data[at + PC], ROOT, data[at + FRAME]);
       else if (code[data[at + PC]] === ASCII) this.readAscii(data[at + PC], ROOT, data[at + FRAME], data[at + STATE]);
       else this.readLiteral(data[at + PC], ROOT, data[at + FRAME], data[at + STATE]);
     }
@@ -179,6 +193,9 @@ export class Walker {
         case ASCII:
           this.readAscii(pc, node, frame, 0);
           return;
+        case NUMBER:
+          this.number.walk(pc, node, frame, 0, 0, 0, 0);
+          return;
         case FORK:
           for (let index = 0; index < code[pc + A]; index++) this.run(code[pc + B + index], node, frame);
           pc = code[pc + NEXT];
@@ -191,6 +208,12 @@ export class Walker {
           pc = code[pc + A];
           break;
         case RETURN:
+          for (
+            ;
+            frames.data[frame + RETURN_TO] === TO_BOTH;
+            frame = frames.data[frames.data[frame + PARENT] + PAIR_FIRST]
+          )
+            this.run(pc, node, frames.data[frames.data[frame + PARENT] + PAIR_SECOND]);
           pc = frames.data[frame + RETURN_TO];
           frame = frames.data[frame + PARENT];
           break;
@@ -250,7 +273,7 @@ export class Walker {
     }
   }
 
-  private isLeaf(node: number): boolean {
+  isLeaf(node: number): boolean {
     const { nodes } = this.trie;
     return nodes[node * NODE_SIZE + FIRST_CHILD] === nodes[node * NODE_SIZE + CHILDREN_END];
   }

@@ -6,7 +6,7 @@ import { LIMITS } from '../limits.js';
 import type { ReportEntry, ValueNode } from '../schema/normal-form.js';
 import type { ToolDefinition } from '../template/messages.js';
 import { type PreparedSchema, prepareSchema } from './prepared-schema.js';
-import type { Tool, Tools } from './tool.js';
+import { checkToolFields, type Tool, type Tools } from './tool.js';
 
 /** A keyword of a tool's schema that the mask leaves to the validator. */
 export interface ToolReportEntry extends ReportEntry {
@@ -89,13 +89,7 @@ function checkTool(name: string, tool: Tool): CheckedTool {
     throw invalid('A name must not be empty, start or end with a space, or hold control characters.');
   }
   if (typeof tool !== 'object' || tool === null) throw invalid(`It is not an object. ${TOOL_FIELDS}`);
-  // Other libraries' names for the schema. Passing over one would leave a tool with no arguments.
-  const stray = ['parameters', 'inputSchema', 'input_schema', 'schema', 'function', '~standard', 'properties'].find(
-    (key) => key in tool && !tool.input,
-  );
-  if (stray) throw invalid(`It has \`${stray}\` but no \`input\`. ${TOOL_FIELDS}`);
-  if (typeof (tool.description ?? '') !== 'string') throw invalid('`description` must be a string.');
-  if (tool.execute != null && typeof tool.execute !== 'function') throw invalid('`execute` must be a function.');
+  checkToolFields(tool);
   return { name, description: tool.description ?? '', schema: prepareSchema(tool.input ?? NO_ARGUMENTS, 'tool') };
 }
 

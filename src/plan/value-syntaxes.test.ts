@@ -1,7 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { acceptsText } from '../mask/testing/walk.js';
-import { compilePlan } from './plan.js';
-import { callsOf, object, read, STRING, templateOf, turnOf } from './testing/turns.js';
+import { callsOf, object, read, STRING, turnOf } from './testing/turns.js';
 
 const INTEGER = { type: 'integer' };
 
@@ -23,6 +22,12 @@ describe('raw values', () => {
     [{ type: ['string', 'integer'], maximum: 3 }, '2', 2],
     [{ type: ['string', 'integer'], maximum: 3 }, '7', '7'],
     [{ enum: ['1', 2] }, '1', '1'],
+    [{ enum: ['None', 'Mild', null] }, 'None', 'None'],
+    [{ enum: ['None', 'Mild', null] }, 'null', null],
+    [{ anyOf: [{ enum: ['True', '1.10'] }, { type: ['boolean', 'number'] }] }, 'True', 'True'],
+    [{ anyOf: [{ enum: ['True', '1.10'] }, { type: ['boolean', 'number'] }] }, '1.10', '1.10'],
+    [{ enum: ['a', 'a\n</parameter>b'] }, 'a\n</parameter>b', 'a\n</parameter>b'],
+    [STRING, 'end it with </parameter>, as in a</parameter>', 'end it with </parameter>, as in a</parameter>'],
     [{ type: 'array', items: STRING }, '["a", "b"]', ['a', 'b']],
     [{}, '{"a": [null]}', { a: [null] }],
     [{}, '{not JSON', '{not JSON'],
@@ -53,10 +58,12 @@ describe('raw values', () => {
     }
   });
 
-  test('an enum value that holds the closing tag is pruned and reported', () => {
-    const tools = { f: { input: object({ v: { enum: ['a', '</parameter>'] } }) } };
-    expect(compilePlan({ template: templateOf('qwen-xml'), tools }).report).toMatchObject([{ tool: 'f' }]);
-    expect(compilePlan({ template: templateOf('hermes'), tools }).report).toEqual([]);
+  test('an empty string needs no line of its own, and a value needs no newline before the next tag', () => {
+    const turn = turnOf('qwen-xml', { f: object({ v: STRING }) });
+    const empty = xml({ v: '' }).replace('\n\n', '\n');
+    expect(acceptsText(turn.automaton, empty)).toBe(true);
+    expect(callsOf(read(turn, empty.split('')))).toEqual([['f', { v: '' }]]);
+    expect(callsOf(read(turn, xml({ v: 'a' }).replace('a\n', 'a').split('')))).toEqual([['f', { v: 'a' }]]);
   });
 });
 
@@ -72,6 +79,23 @@ describe('Python literals', () => {
   ])('%s', (text, value) => {
     const outcome = read(turn, `<|tool_call_start|>[ a.f( v = ${text} ) ]<|tool_call_end|>`.split(''));
     expect(callsOf(outcome)).toEqual([['a.f', { v: value }]]);
+  });
+
+  test.each([
+    [STRING, String.raw`'\xa0\U0001f9ed'`, '\u00a0🧭'],
+    [{ enum: ['say "hi"', 'say'] }, `'say "hi"'`, 'say "hi"'],
+    [{ enum: ["it's é", 'it'] }, String.raw`"it\'s \xe9"`, "it's é"],
+  ])('under %j the mask admits %s', (schema, text, value) => {
+    const masked = turnOf('lfm2', { f: object({ v: schema }) });
+    const call = `<|tool_call_start|>[f(v=${text})]<|tool_call_end|>`;
+    expect(acceptsText(masked.automaton, call)).toBe(true);
+    expect(callsOf(read(masked, call))).toEqual([['f', { v: value }]]);
+  });
+
+  test('a key that cannot be a keyword argument is refused by name', () => {
+    expect(() => turnOf('lfm2', { f: object({ ' v': STRING }, []) })).toThrow(
+      expect.objectContaining({ code: 'invalid-schema', tool: 'f', pointer: '/properties/ v' }),
+    );
   });
 });
 

@@ -1,4 +1,5 @@
 import type { Language } from './language/language.js';
+import type { NumberDigits } from './language/number-digits.js';
 
 /**
  * The normal form of a schema: a graph, cyclic where the schema is recursive, in which `$ref`, `allOf`, `not` and the
@@ -37,8 +38,7 @@ export interface NumberShape extends Reported {
   readonly max: number;
   /** The number is a multiple of each. */
   readonly steps: readonly number[];
-  /** The ways to write the numbers that fit. */
-  readonly spellings: Language;
+  readonly digits: NumberDigits;
 }
 
 /** Lengths count code points. */
@@ -47,6 +47,8 @@ export interface StringShape extends Reported {
   readonly language: Language;
   readonly min: number;
   readonly max: number;
+  /** Where a format has several ways to write a string and they hold different texts, the one that this shape is for. */
+  readonly form?: number;
 }
 
 export interface ArrayShape extends Reported {

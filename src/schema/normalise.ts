@@ -1,6 +1,6 @@
 import { isObject } from './json.js';
 import { groupOtherKeys } from './key-groups.js';
-import { numberSpellings } from './language/number-spellings.js';
+import { numberDigits } from './language/number-digits.js';
 import { intersect } from './language/operations.js';
 import { getOrMake } from './memo.js';
 import { ANYTHING, type Conjunction, NOTHING } from './merge/conjunctions.js';
@@ -183,11 +183,11 @@ class GraphBuilder {
 
 function numberShape(draft: NumberDraft): NumberShape | undefined {
   const { min, max } = draft;
-  const exact = numberSpellings(min, max, draft.steps);
+  const exact = numberDigits(min, max, draft.steps);
   const steps = exact ? draft.steps : draft.steps.some(Number.isInteger) ? [1] : [];
-  const spellings = exact ?? numberSpellings(min, max, steps);
+  const digits = exact ?? numberDigits(min, max, steps);
   const loose = exact ? draft.loose : [...draft.loose, ...blameFor(draft, 'multipleOf')];
-  return spellings?.length ? { kind: 'number', min, max, steps, spellings, loose } : undefined;
+  return digits?.language.length ? { kind: 'number', min, max, steps, digits, loose } : undefined;
 }
 
 function constantShape(value: unknown, pointer: string): Shape {

@@ -19,10 +19,10 @@ export function decimalOf(value: number | string): Decimal {
 }
 
 /** The power of ten of a decimal's last digit. */
-export const lastPlace = ({ digits, exponent }: Decimal): number => exponent - digits.length + 1;
+const lastPlace = ({ digits, exponent }: Decimal): number => exponent - digits.length + 1;
 
 /** The decimal in units of `10 ** place`, which must be no larger than its last digit. */
-export const inUnits = (decimal: Decimal, place: number): bigint =>
+const inUnits = (decimal: Decimal, place: number): bigint =>
   BigInt(decimal.digits) * 10n ** BigInt(lastPlace(decimal) - place);
 
 /** Exact for the decimals as written: 0.07 is a multiple of 0.01, which division of doubles denies. */
@@ -31,6 +31,17 @@ export function isMultiple(value: number, step: number): boolean {
   const [a, b] = [decimalOf(value), decimalOf(step)];
   const place = Math.min(lastPlace(a), lastPlace(b));
   return inUnits(a, place) % inUnits(b, place) === 0n;
+}
+
+/** The least number of which all the steps are factors, as `modulus × 10 ** place`. */
+export function commonStep(steps: readonly number[]): { modulus: number; place: number } {
+  const decimals = steps.map(decimalOf);
+  const place = Math.min(...decimals.map(lastPlace));
+  const gcd = (a: bigint, b: bigint): bigint => (b === 0n ? a : gcd(b, a % b));
+  const multiple = decimalOf(
+    String(decimals.map((step) => inUnits(step, place)).reduce((a, b) => (a * b) / gcd(a, b))),
+  );
+  return { modulus: Number(multiple.digits), place: place + lastPlace(multiple) };
 }
 
 /** The next double above or below `value`, which turns an exclusive bound into an inclusive one. */

@@ -1,9 +1,11 @@
 import type { ArgumentLayout } from '../../automaton/grammar.js';
-import { firstWords, spell } from '../wording.js';
+import { GAPS_AFTER_TAG, hasOwnLines } from '../../automaton/spellings.js';
+import { firstWords } from '../wording.js';
 import type { Cursor, Reading } from './cursor.js';
+import { asDeclared, declaredKeys, listedStrings, takeDeclared, takeDeclaredKey } from './declared.js';
 import type { Draft } from './draft.js';
 import { type Expected, expectedAt, fits, takesFreeString, takesString } from './expected.js';
-import { parseValue, readValue } from './value.js';
+import { checkNumberFits, parseValue, readValue } from './value.js';
 
 interface ListSource {
   readonly cursor: Cursor;
@@ -23,11 +25,16 @@ export function* readArgumentList(source: ListSource, until: readonly string[], 
     const key = yield* readKey(source, expected);
     const allowed = expectedAt(expected, key);
     draft.enter(key);
-    const raw = layout.rawUntil ? yield* readRawText(source, layout.rawUntil, allowed) : undefined;
-    if (raw === undefined) draft.put(yield* readValue({ cursor, syntax: layout.values, draft }, allowed));
+    const block = yield* readBlock(source, allowed);
+    const raw = block === undefined ? yield* readRawText(source, until, allowed) : undefined;
+    if (raw === undefined)
+      draft.put(block === undefined ? yield* readValue({ cursor, syntax: layout.values, draft }, allowed) : block);
     else {
       rawTexts.set(key, raw);
-      draft.put(typeRawText(raw, layout, allowed));
+      const value = typeRawText(raw, layout, allowed);
+      // A number that is too long to hold stays text. Where no text will do, the message should name its length.
+      if (value === raw && !takesString(allowed) && allowed.length > 0) checkNumberFits(raw.trim(), draft);
+      draft.put(value);
     }
     yield* cursor.expect(layout.afterValue);
   }
@@ -38,23 +45,47 @@ export function* readArgumentList(source: ListSource, until: readonly string[], 
 function* readKey({ cursor, layout }: ListSource, expected: Expected): Reading<string> {
   const opener = firstWords(layout.beforeKey).length > 0;
   yield* opener ? cursor.expect(layout.beforeKey) : cursor.skipSpace();
-  const key = yield* cursor.takeUntil(firstWords(layout.afterKey));
+  const ends = firstWords(layout.afterKey);
+  const written = (yield* takeDeclaredKey(cursor, expected, ends[0])) ?? (yield* cursor.takeUntil(ends));
   yield* cursor.expect(layout.afterKey);
-  return expectedAt(expected, key).length > 0 ? key : key.trim();
+  const key = asDeclared(written, expected, declaredKeys);
+  // Spaces beside a key belong to it only between tags, and only if the schema takes it with them.
+  return declaredKeys(expected).includes(key) || (opener && expectedAt(expected, key).length > 0) ? key : key.trim();
 }
 
-/** The text of a value, less the newlines that frame it. Nothing is read if an array or an object must be coming. */
+/** The string in a raw block, if one comes next. */
+function* readBlock({ cursor, layout, draft }: ListSource, allowed: Expected): Reading<unknown> {
+  if (!layout.rawBlock) return undefined;
+  const [open, close] = layout.rawBlock;
+  if (!(yield* cursor.sees(open))) return undefined;
+  yield* cursor.take(open.length);
+  const show = takesFreeString(allowed) ? (part: string) => draft.grow(part) : undefined;
+  const text = yield* cursor.takeUntil([close + layout.rawUntil], show);
+  yield* cursor.expect(close);
+  // Some models put every value in a block.
+  return takesString(allowed) ? asDeclared(text, allowed, listedStrings) : typeRawText(text, layout, allowed);
+}
+
+/** The text of a raw value, less the newlines that frame it. Nothing is read if an array or an object must be coming. */
 function* readRawText(
   { cursor, layout, draft }: ListSource,
-  tag: string,
+  listEnds: readonly string[],
   allowed: Expected,
 ): Reading<string | undefined> {
-  const framed = spell(layout.afterKey).endsWith('\n');
+  const tag = layout.rawUntil;
+  if (!tag) return undefined;
+  const framed = hasOwnLines(layout);
   const newline = framed ? yield* cursor.seesOneOf(['\n', '\r\n']) : undefined;
   if (newline) yield* cursor.take(newline.length);
   if (!takesString(allowed) && (yield* cursor.seesOneOf(['[', '{']))) return undefined;
 
-  const ends = framed ? [(newline ?? '\n') + tag, tag] : [tag];
+  const end = framed ? (newline ?? '\n') + tag : tag;
+  const awkward = listedStrings(allowed).filter((text) => text.includes(tag));
+  const listed = yield* takeDeclared(cursor, awkward, end);
+  if (listed !== undefined || (yield* cursor.sees(tag))) return listed ?? '';
+
+  const nextTags = framed ? [...firstWords(layout.beforeKey), ...listEnds] : [];
+  const ends = [end, ...GAPS_AFTER_TAG.flatMap((gap) => nextTags.map((next) => tag + gap + next))];
   const surelyString = takesFreeString(allowed) && allowed.every(({ kind }) => kind === 'string');
   // Where the frame is CRLF, so is every other line ending.
   const normalise = (text: string): string => (newline === '\r\n' ? text.replaceAll(newline, '\n') : text);
@@ -62,11 +93,13 @@ function* readRawText(
   return normalise(yield* cursor.takeUntil(ends, surelyString ? show : undefined));
 }
 
-/** Text that parses as an allowed value other than a string is that value. The mask goes by the same rule. */
-function typeRawText(text: string, { values }: ArgumentLayout, allowed: Expected): unknown {
+/** Text that the schema lists is that string. Other text that parses as an allowed value of another type is that value. */
+function typeRawText(written: string, { values }: ArgumentLayout, allowed: Expected): unknown {
+  const text = asDeclared(written, allowed, listedStrings);
+  if (listedStrings(allowed).includes(text)) return text;
   if (allowed.length > 0 && allowed.every(({ kind }) => kind === 'string')) return text;
   try {
-    const value = parseValue(text, /^\s*[[{]/.test(text) ? values : { ...values, keywords: 'json-or-python' });
+    const value = parseValue(text, /^\s*[[{]/.test(text) ? values : { ...values, keywords: 'json-or-python' }, allowed);
     // Where no string is allowed either, the parsed value gets the more telling message from the validator.
     return typeof value !== 'string' && (fits(allowed, value) || !takesString(allowed)) ? value : text;
   } catch {

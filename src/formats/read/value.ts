@@ -1,6 +1,7 @@
 import type { ValueSyntax } from '../../automaton/grammar.js';
 import { readNumber } from '../../schema/numbers.js';
 import { Cursor, type Reading } from './cursor.js';
+import { asDeclared, declaredKeys, listedStrings, takeDeclared, takeDeclaredKey } from './declared.js';
 import { Draft } from './draft.js';
 import { type Expected, expectedAt, takesFreeString } from './expected.js';
 import { quotesOf, readString } from './strings.js';
@@ -27,31 +28,51 @@ export function* readValue(source: Source, expected: Expected): Reading<unknown>
   if (first === '[') return yield* readArray(source, expected);
   const quote = yield* cursor.seesOneOf(quotesOf(syntax));
   if (!quote) return yield* readScalar(source);
-  return yield* readString(cursor, syntax, quote, takesFreeString(expected) ? (text) => draft.grow(text) : undefined);
+  const text = yield* readListedRaw(cursor, syntax, expected);
+  const show = takesFreeString(expected) ? (part: string) => draft.grow(part) : undefined;
+  return asDeclared(text ?? (yield* readString(cursor, syntax, quote, show)), expected, listedStrings);
+}
+
+/** Reads a listed string that holds its own quote marker, if one comes next. */
+function* readListedRaw(cursor: Cursor, { strings }: ValueSyntax, expected: Expected): Reading<string | undefined> {
+  if (typeof strings !== 'object') return undefined;
+  const { quote } = strings;
+  const awkward = listedStrings(expected).flatMap((text) => (text.includes(quote) ? [quote + text + quote] : []));
+  return (yield* takeDeclared(cursor, awkward, ''))?.slice(quote.length, -quote.length);
 }
 
 export function* readObject(source: Source, expected: Expected): Reading<Record<string, unknown>> {
   const { cursor, syntax, draft } = source;
   const object = draft.open({});
-  yield* readMembers(cursor, syntax, function* (key) {
+  function* readMember(key: string): Reading {
     draft.enter(key);
     draft.put(yield* readValue(source, expectedAt(expected, key)));
-  });
+  }
+  yield* readMembers(cursor, syntax, readMember, expected);
   draft.close();
   return object;
 }
 
 /** Reads an object's braces, keys and commas, and leaves each value to `readMember`. */
-export function readMembers(cursor: Cursor, syntax: ValueSyntax, readMember: (key: string) => Reading): Reading {
+export function readMembers(
+  cursor: Cursor,
+  syntax: ValueSyntax,
+  readMember: (key: string) => Reading,
+  expected: Expected = [],
+): Reading {
   return readBracketed(cursor, '{', '}', function* () {
     yield* cursor.skipSpace();
-    const quote = yield* cursor.seesOneOf(quotesOf(syntax));
-    const key = yield* quote || !syntax.bareKeys
-      ? readString(cursor, syntax, quote ?? '"')
-      : cursor.takeWhile(/[^ \t\r\n:,{}]*/y);
+    const declared = syntax.bareKeys ? yield* takeDeclaredKey(cursor, expected, ':') : undefined;
+    const key = declared ?? (yield* readKey(cursor, syntax));
     yield* cursor.expect(':');
-    yield* readMember(key);
+    yield* readMember(asDeclared(key, expected, declaredKeys));
   });
+}
+
+function* readKey(cursor: Cursor, syntax: ValueSyntax): Reading<string> {
+  const quote = yield* cursor.seesOneOf(quotesOf(syntax));
+  if (quote || !syntax.bareKeys) return yield* readString(cursor, syntax, quote ?? '"');
+  return (yield* cursor.takeWhile(/[^\r\n:]*/y)).trimEnd();
 }
 
 function* readArray(source: Source, expected: Expected): Reading<unknown[]> {
@@ -78,17 +99,22 @@ function* readScalar({ cursor, syntax, draft }: Source): Reading<unknown> {
   const keywords = syntax.keywords === 'json' ? KEYWORDS : PYTHON_KEYWORDS;
   if (keywords.has(word)) return keywords.get(word);
   if (!NUMBER.test(word)) throw cursor.unexpected('a value', word || undefined);
-  const number = readNumber(word);
-  if (number === undefined) throw draft.fault('is a number that cannot be held exactly. Use fewer digits');
-  return number;
+  checkNumberFits(word, draft);
+  return Number(word);
+}
+
+/** Refuses the text if it is a number that JavaScript would change. */
+export function checkNumberFits(text: string, draft: Draft): void {
+  if (!NUMBER.test(text) || readNumber(text) !== undefined) return;
+  throw draft.fault('is a number that JavaScript cannot hold exactly. A long id must be a string, in the schema too');
 }
 
 /** The value that is the whole of `text`. It throws as `readValue` does. */
-export function parseValue(text: string, syntax: ValueSyntax): unknown {
+export function parseValue(text: string, syntax: ValueSyntax, expected: Expected = []): unknown {
   const cursor = new Cursor();
   cursor.push(text);
   cursor.end();
-  const { value } = readValue({ cursor, syntax, draft: new Draft() }, []).next();
+  const { value } = readValue({ cursor, syntax, draft: new Draft() }, expected).next();
   if (cursor.unread.trim()) throw cursor.unexpected('one value');
   return value;
 }

@@ -46,7 +46,9 @@ export function qwenTokens() {
     tokens[token.id] = encoder.encode(token.content);
     if (token.special) special.push(token.id);
   }
-  return { tokens, spellings, special, end: [spellings.indexOf('<|im_end|>')] };
+  const options = { tokens, special, end: [spellings.indexOf('<|im_end|>')] };
+  // The spellings are not enumerable, since `createVocabulary` would refuse them as an unknown option.
+  return Object.defineProperty(options, 'spellings', { value: spellings }) as typeof options & { spellings: string[] };
 }
 
 let qwen: ReturnType<typeof loadQwen> | undefined;

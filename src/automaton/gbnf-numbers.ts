@@ -1,14 +1,20 @@
-import { LIMITS } from '../../limits.js';
-import { getOrMake, memoise } from '../memo.js';
-import { type Decimal, decimalOf, inUnits, lastPlace } from '../numbers.js';
-import { type Edge, explore, type Language, type Machine } from './language.js';
-import { codePointOf } from './ranges.js';
+/**
+ * A grammar cannot count as the matcher does, so it needs an automaton over a number's very characters. To keep that
+ * small, it has only the usual spellings.
+ */
+import { LIMITS } from '../limits.js';
+import { type Edge, explore, type Language, type Machine } from '../schema/language/language.js';
+import { codePointOf } from '../schema/language/ranges.js';
+import { getOrMake, memoise } from '../schema/memo.js';
+import { commonStep, type Decimal, decimalOf } from '../schema/numbers.js';
 
+/** Enough digits for any double. */
+const DIGITS = 17;
 /** Any decimal of this many digits survives a trip through a double. */
 const EXACT_DIGITS = 15;
 /** Zeros between the point and the first digit. Smaller numbers take an exponent. */
 const LEADING_ZEROS = 20;
-const SAFE = decimalOf(Number.MAX_SAFE_INTEGER);
+const SAFE = /* @__PURE__ */ decimalOf(Number.MAX_SAFE_INTEGER);
 const SYMBOLS = '+-.0123456789Ee';
 
 /** How the digits so far compare with a bound's: below, level or above. */
@@ -42,7 +48,7 @@ interface Step {
   readonly places: number;
 }
 
-const recent = memoise<Language | undefined>(256);
+const recent = /* @__PURE__ */ memoise<Language | undefined>(256);
 
 /**
  * The ways to write a number from `min` to `max` that is a multiple of each of `steps`, or undefined if the steps take
@@ -50,20 +56,14 @@ const recent = memoise<Language | undefined>(256);
  */
 export function numberSpellings(min: number, max: number, steps: readonly number[]): Language | undefined {
   return recent(`${min} ${max} ${steps}`, () => {
-    const step = steps.length > 0 ? commonStep(steps) : undefined;
+    const step = steps.length > 0 ? stepOf(steps) : undefined;
     return step && step.modulus > LIMITS.languageStates ? undefined : explore(new NumberMachine(min, max, step));
   });
 }
 
-function commonStep(steps: readonly number[]): Step {
-  const decimals = steps.map(decimalOf);
-  const place = Math.min(...decimals.map(lastPlace));
-  const gcd = (a: bigint, b: bigint): bigint => (b === 0n ? a : gcd(b, a % b));
-  const multiple = decimalOf(
-    String(decimals.map((step) => inUnits(step, place)).reduce((a, b) => (a * b) / gcd(a, b))),
-  );
-  const last = place + lastPlace(multiple);
-  return { modulus: Number(multiple.digits), zeros: Math.max(last, 0), places: Math.max(-last, 0) };
+function stepOf(steps: readonly number[]): Step {
+  const { modulus, place } = commonStep(steps);
+  return { modulus, zeros: Math.max(place, 0), places: Math.max(-place, 0) };
 }
 
 class NumberMachine implements Machine<Mantissa | Exponent> {
@@ -168,7 +168,7 @@ class NumberMachine implements Machine<Mantissa | Exponent> {
     const exponent = !isFraction ? at.count : at.count === 0 ? -places : at.exponent;
     const isShort = step && (isFraction || step.modulus > 1);
     const toSafe = isFraction || isShort || most.exponent < SAFE.exponent ? 0 : compare(at.toSafe, SAFE);
-    if (count > (isShort ? EXACT_DIGITS : LIMITS.digits)) return undefined;
+    if (count > (isShort ? EXACT_DIGITS : DIGITS)) return undefined;
     if (
       !isFraction &&
       (exponent > Math.max(Math.min(SAFE.exponent, most.exponent), 0) || (exponent === SAFE.exponent && toSafe > 0))
@@ -205,7 +205,7 @@ class NumberMachine implements Machine<Mantissa | Exponent> {
       // From 5e-324 down, a number vanishes.
       for (let power = Math.max(lowest, -323); power <= highest; power++) {
         // These would spell out every digit of an integer that a double may round.
-        if (isLong && power >= SAFE.exponent && power < LIMITS.digits) continue;
+        if (isLong && power >= SAFE.exponent && power < DIGITS) continue;
         for (const digits of new Set([`${Math.abs(power)}`, `${Math.abs(power)}`.padStart(2, '0')])) {
           spellings.push(...(power < 0 ? ['-'] : ['', '+']).map((sign) => sign + digits));
         }
