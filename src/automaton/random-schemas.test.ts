@@ -69,9 +69,9 @@ test('random walks meet no dead end, and what they finish is valid when the repo
         if (!finished) continue;
         const value = JSON.parse(text);
         if (compiled.report.length > 0) continue;
-        // Ajv divides doubles to test a multiple, which goes wrong for large numbers.
-        if (!(hasLargeNumber(text) && JSON.stringify(schema).includes('multipleOf')))
-          expect(isValid(value), text).toBe(true);
+        // A long multiple may be rounded off its step as a double, and Ajv's division goes wrong sooner than that.
+        if (hasLargeNumber(text) && JSON.stringify(schema).includes('multipleOf')) continue;
+        expect(isValid(value), text).toBe(true);
         expect(compiled.validate(value), text).toEqual([]);
         checked++;
       }
