@@ -6,6 +6,7 @@ import type { GenerateOptions, Usage } from '../run/engine.js';
 import type { Generation } from '../run/generate.js';
 import type { Model } from '../run/model.js';
 import { GENERATE_RULES, type SendOptions } from '../run/options.js';
+import { buildWithinContext } from '../run/oversize.js';
 import type { Reader } from '../run/read-turn.js';
 import { type Attempt, generateWithRetries, rejectReply, type Verdict } from '../run/retries.js';
 import { noUsage } from '../run/usage.js';
@@ -40,14 +41,21 @@ const UNSENT_TEXT_SHARE = 1 / 2;
 /** What the model has said and spent so far, over all turns and attempts of one request. */
 export class Answer {
   readonly #model: Model;
+  readonly #history: readonly Message[];
   readonly #options: SendOptions;
   readonly #send: ((delta: Delta) => void) | undefined;
   readonly #said = { text: '', reasoning: '' };
   readonly #usage = noUsage();
   #reasoningTokens = 0;
 
-  constructor(model: Model, options: SendOptions, send: ((delta: Delta) => void) | undefined) {
+  constructor(
+    model: Model,
+    history: readonly Message[],
+    options: SendOptions,
+    send: ((delta: Delta) => void) | undefined,
+  ) {
     this.#model = model;
+    this.#history = history;
     this.#options = options;
     this.#send = send;
   }
@@ -58,12 +66,13 @@ export class Answer {
 
   /** Gives undefined for a turn that had nothing for the client: one with only unsent text, or with no tokens left. */
   async takeTurn(
-    createTurn: (feedback: readonly Message[]) => AnyTurn,
+    createTurn: (messages: readonly Message[]) => AnyTurn,
     { sendsText }: { sendsText: boolean },
   ): Promise<Ending | undefined> {
     if (this.#tokensLeft() <= 0) return undefined;
     const { signal = new AbortController().signal, maxRetries } = this.#options;
     const saidBefore = { ...this.#said };
+    const engine = { contextSize: this.#model.info.contextSize, countTokens: this.#model.countTokens };
     let turn: AnyTurn;
     let attempt: RunningAttempt;
 
@@ -71,8 +80,9 @@ export class Answer {
       signal,
       maxRetries,
       usage: this.#usage,
-      createTurn: (feedback) => {
-        turn = createTurn(feedback);
+      createTurn: async (feedback) => {
+        const build = (history: readonly Message[]) => createTurn([...history, ...feedback]);
+        turn = await buildWithinContext(this.#history, { engine, signal, build });
         return turn;
       },
       generate: () => {

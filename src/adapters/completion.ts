@@ -41,17 +41,15 @@ export function complete(
     const { toolChoice, maxCalls, thinking } = options;
     const history = withAllResults(checkMessages(request.messages));
     const plan = compilePlan({ template, tools: toolsByName(request.tools) });
-    const answer = new Answer(model, options, stream ? emit : undefined);
-    const chatTurn = (feedback: readonly Message[]) =>
-      plan.createTurn({ messages: [...history, ...feedback], toolChoice, maxCalls, thinking });
+    const answer = new Answer(model, history, options, stream ? emit : undefined);
+    const chatTurn = (messages: readonly Message[]) => plan.createTurn({ messages, toolChoice, maxCalls, thinking });
 
     if (!output) return answer.with(await answer.takeTurn(chatTurn, { sendsText: true }));
 
     const schema = described(output);
     // A call that is demanded with no tool to make it goes to the plan too, which refuses it.
     const mayCall = (toolChoice ?? 'auto') === 'auto' ? request.tools.length > 0 : toolChoice !== 'none';
-    const objectTurn = (feedback: readonly Message[]) =>
-      createObjectTurn({ template, schema, messages: [...history, ...feedback], thinking });
+    const objectTurn = (messages: readonly Message[]) => createObjectTurn({ template, schema, messages, thinking });
     const called = mayCall ? await answer.takeTurn(chatTurn, { sendsText: false }) : undefined;
     return answer.with(called ?? (await answer.takeTurn(objectTurn, { sendsText: true })));
   });

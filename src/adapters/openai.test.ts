@@ -195,6 +195,20 @@ it("puts a past refusal and a text file's content in the prompt", async () => {
   expect(prompts[0]).toMatch(/I cannot say\..*tides\.csv\]\nNorth,1\.5/s);
 });
 
+it.each([{}, { response_format: { type: 'json_object' } }])(
+  'refuses a huge history by its start alone: %j',
+  async (body) => {
+    const { completions, engine } = setUp([]);
+    const [counted, generated] = [vi.spyOn(engine, 'countTokens'), vi.spyOn(engine, 'generate')];
+    const messages = [{ role: 'user', content: 'tide '.repeat(200_000) }];
+    await expect(completions.create({ ...asked, ...body, messages })).rejects.toMatchObject({
+      code: 'context-overflow',
+    });
+    expect(counted.mock.calls.map(([turn]) => turn.prompt.length < 20_000)).toEqual([true]);
+    expect(generated).not.toHaveBeenCalled();
+  },
+);
+
 it('refuses an unknown default at once', () => {
   const refusal = { code: 'invalid-option', message: expect.stringContaining('`maxTokens`') };
   expect(() => setUp([], { max_tokens: 9 })).toThrow(expect.objectContaining(refusal));
