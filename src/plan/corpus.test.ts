@@ -42,13 +42,44 @@ describe.runIf(folder)('the templates of real models', () => {
     ['Ministral-3-3B-Reasoning', '[THINK]Hm.[/THINK]'],
     ['google-gemma-4-31B-it', '<|channel>thought\nHm.\n<channel|>'],
     ['openai-gpt-oss-120b', '<|channel|>analysis<|message|>Hm.<|end|><|start|>assistant'],
+    ['Apriel-1.6-15b-Thinker-fixed', 'Hm.\n[BEGIN FINAL RESPONSE]\n'],
+    ['upstage-Solar-Open-100B', '<|think|>Hm.<|end|><|begin|>assistant<|content|>'],
+    ['CohereForAI-c4ai-command-r7b-12-2024-tool_use', '<|START_THINKING|>Hm.<|END_THINKING|><|START_RESPONSE|>'],
+    ['Apertus-8B-Instruct', '<|inner_prefix|>Hm.<|inner_suffix|>'],
     ['ByteDance-Seed-OSS', '<seed:think>Hm.</seed:think>'],
   ])('%s may reason before a required call', (name, thoughts) => {
     const plan = compilePlan({ template: load(`${name}.jinja`), tools });
-    const turn = plan.createTurn({ messages: [user('Hi')], toolChoice: 'required' });
+    const turn = plan.createTurn({ messages: [user('Hi')], toolChoice: 'required', thinking: true });
     const output = thoughts + SAMPLES.find((sample) => sample.name === plan.format).one;
     expect(acceptsText(turn.automaton, output)).toBe(true);
     expect(read(turn, output)).toMatchObject({ type: 'calls', reasoning: 'Hm.', text: '' });
+  });
+
+  test.each([
+    ['Qwen-QwQ-32B', true],
+    ['deepseek-ai-DeepSeek-R1-Distill-Qwen-32B', true],
+    ['deepseek-ai-DeepSeek-R1-Distill-Llama-8B', true],
+    ['Qwen3.5-4B', true],
+    ['google-gemma-4-31B-it', false],
+    ['deepseek-ai-DeepSeek-V3.1', false],
+    ['Bielik-11B-v3.0-Instruct', false],
+  ])('with `thinking` left out, %s has the prompt of `thinking: %s`', (name, thinking) => {
+    const plan = compilePlan({ template: load(`${name}.jinja`), tools });
+    const promptWith = (options) => plan.createTurn({ messages: [user('Hi')], ...options }).prompt;
+    expect(promptWith({})).toBe(promptWith({ thinking }));
+    expect(promptWith({})).not.toBe(promptWith({ thinking: !thinking }));
+  });
+
+  test("Granite 4.0's prompt is the template's own", () => {
+    const template = load('ibm-granite-granite-4.0.jinja');
+    const parameters = {
+      ...object({ type: { $ref: '#/$defs/Kind' }, days: { anyOf: [{ enum: [1, 2] }, { type: 'null' }] } }),
+      $defs: { Kind: { enum: ['rain', 'sun'], description: 'A "kind".' } },
+    };
+    const messages = [SYSTEM, user('Hi'), callMessage(['a', 'f', { type: 'rain' }]), resultMessage('a', '{"ok":true}')];
+    const { parts } = compilePlan({ template, tools: { f: { input: parameters } } }).createTurn({ messages });
+    const text = template.render({ messages, tools: [{ type: 'function', function: { name: 'f', parameters } }] });
+    expect(parts).toEqual([{ text, literal: false }]);
   });
 
   describe.each(files)('%s', (file) => {
@@ -80,11 +111,10 @@ describe.runIf(folder)('the templates of real models', () => {
       const answer = { role: 'assistant', content: 'kept_7', reasoning_content: 'Hm.' };
       const messages = [SYSTEM, user('kept_0'), ...spoken(1), ...spoken(4), answer, user('kept_8')];
       const plan = compilePlan({ template: load(file), tools });
-      // GPT-OSS takes such text for reasoning, which it drops once there is an answer.
       for (const [length, wanted] of [
         [4, '0123'],
         [6, '0123456'],
-        [8, plan.format === 'gpt-oss' ? '0235678' : '012345678'],
+        [8, '012345678'],
       ]) {
         const { prompt } = plan.createTurn({ messages: messages.slice(0, length) });
         expect(

@@ -67,7 +67,7 @@ function becomesMarker(json: string, source: string): boolean {
   return /'<\/?' ?[~+]/.test(source) && /"\/?(think|tool_call|tool_response|tools)":/.test(json);
 }
 
-function tagSchema(schema: JsonObject, tag: (text: unknown) => string, isBranch = false): JsonObject {
+function tagSchema(schema: JsonObject, tag: (text: unknown) => string, tagsType = false): JsonObject {
   const tagLeaves = (value: unknown): unknown => {
     if (Array.isArray(value)) return value.map(tagLeaves);
     return isObject(value) ? mapEntries(value, (key, member) => [tag(key), tagLeaves(member)]) : tag(value);
@@ -75,14 +75,20 @@ function tagSchema(schema: JsonObject, tag: (text: unknown) => string, isBranch 
   const names = new Map<unknown, string>();
   const tagName = (name: unknown): string => names.get(name) ?? (names.set(name, tag(name)).get(name) as string);
 
-  const inner = mapSubschemas(schema, (sub, keyword) => tagSchema(sub, tag, /^(any|one)Of$/.test(keyword)));
+  const inner = mapSubschemas(schema, (sub, keyword) =>
+    tagSchema(sub, tag, /^(anyOf|oneOf|\$defs|definitions)$/.test(keyword)),
+  );
   return mapEntries(inner, (keyword, value) => {
     if (/^(p|patternP)roperties$/.test(keyword) && isObject(value)) {
       return [keyword, mapEntries(value, (name, sub) => [tagName(name), sub])];
     }
     if (keyword === 'required' && Array.isArray(value)) return [keyword, value.map(tagName)];
-    // The types in a union are choices too.
-    const isTold = ['enum', 'const', 'description'].includes(keyword) || (isBranch && keyword === 'type');
+    const isTold =
+      ['enum', 'const', 'description'].includes(keyword) ||
+      // The types in a union are choices too, and a type may be all that a reference leads to.
+      (keyword === 'type' && tagsType) ||
+      // A template that follows references follows only those to definitions.
+      (keyword === '$ref' && !/^#\/(\$defs|definitions)\//.test(`${value}`));
     return [keyword, isTold && value !== '' ? tagLeaves(value) : value];
   });
 }

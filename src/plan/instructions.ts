@@ -50,6 +50,8 @@ export function describeInput(schema: object): string {
   return `Its arguments fit this JSON Schema: ${writeValue(schema)}`;
 }
 
+export const MAY_BE_NULL = 'It may be null.';
+
 export function describeObject(schema: object): string {
   return `Reply with JSON that fits this schema:\n${writeValue(schema)}`;
 }

@@ -4,7 +4,6 @@
  */
 import { isObject } from '../schema/json.js';
 import { MEDIA_MARKER } from '../template/conversation.js';
-import { unseal } from '../template/literal.js';
 import { joinParts, type Message, type PromptPart, type ToolCall } from '../template/messages.js';
 import { type ChatTemplate, type RenderInput, renderProbe } from '../template/template.js';
 import { imagesOf } from './content.js';
@@ -23,15 +22,13 @@ export function holdsMessages(template: ChatTemplate, input: RenderInput, parts:
   const markers = joinParts(parts.filter(({ literal }) => !literal)).split(MEDIA_MARKER).length - 1;
   if (markers < imagesOf(input.messages).length) return false;
 
-  const texts: string[] = [];
-  const labelled = input.messages.map((message) => mapTexts(message, (text) => labelFor(texts.push(text) - 1)));
-  if (holdsAll(joinParts(parts), texts.map(unseal))) return true;
-  // A template may rewrite a text, say to take a switch out of it. Labels in the texts' places tell that from a loss.
-  const labels = texts.map((_, index) => labelFor(index));
-  return holdsAll(renderProbe(template, { ...input, messages: labelled }), labels);
+  // A text may also stand elsewhere in the prompt, and a template may rewrite it, say to take a switch out of it.
+  // So what is looked for is a label that takes the text's place.
+  const labels: string[] = [];
+  const label = (): string => labels[labels.push(`text${labels.length}here`) - 1];
+  const messages = input.messages.map((message) => withLabels(message, label));
+  return holdsAll(renderProbe(template, { ...input, messages }), labels);
 }
-
-const labelFor = (index: number): string => `text${index}here`;
 
 export function holdsAll(prompt: string, texts: readonly string[]): boolean {
   const whole = unescaped(prompt);
@@ -44,22 +41,22 @@ export function holdsAll(prompt: string, texts: readonly string[]): boolean {
   });
 }
 
-function mapTexts(message: Message, change: (text: string) => string): Message {
-  function mapStrings(value: unknown): unknown {
-    if (typeof value === 'string') return value.trim() && change(value);
-    if (Array.isArray(value)) return value.map(mapStrings);
+function withLabels(message: Message, label: () => string): Message {
+  function labelStrings(value: unknown): unknown {
+    if (typeof value === 'string') return value.trim() && label();
+    if (Array.isArray(value)) return value.map(labelStrings);
     if (!isObject(value)) return value;
-    return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, mapStrings(member)]));
+    return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, labelStrings(member)]));
   }
   const { content, tool_calls } = message as Message & { tool_calls?: ToolCall[] };
   return {
     ...message,
     content: Array.isArray(content)
-      ? content.map((part) => (part.type === 'text' ? { ...part, text: mapStrings(part.text) } : part))
-      : mapStrings(content),
+      ? content.map((part) => (part.type === 'text' ? { ...part, text: labelStrings(part.text) } : part))
+      : labelStrings(content),
     tool_calls: tool_calls?.map((call) => ({
       ...call,
-      function: { ...call.function, arguments: mapStrings(inputOf(call)) },
+      function: { ...call.function, arguments: labelStrings(inputOf(call)) },
     })),
   } as Message;
 }

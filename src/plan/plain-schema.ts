@@ -1,4 +1,5 @@
 import { isObject, type JsonObject } from '../schema/json.js';
+import { MAY_BE_NULL } from './instructions.js';
 
 const NAMED_SUBSCHEMAS = /^(properties|patternProperties|dependentSchemas|dependencies|\$defs|definitions)$/;
 const SUBSCHEMAS =
@@ -35,7 +36,7 @@ export function plainSchema(root: JsonObject): JsonObject | undefined {
 
   function simplify({ $defs: _, definitions: __, ...given }: JsonObject, enclosing: readonly unknown[]): JsonObject {
     const { $ref, ...rest } = mapSubschemas(given, (sub) => simplify(sub, enclosing));
-    if (typeof $ref !== 'string') return withoutUnions(rest);
+    if (typeof $ref !== 'string') return withoutUnions(tellingOfNull(rest));
     const target = resolve($ref, root);
     references += isObject(target) && !enclosing.includes(target) ? 1 : Infinity;
     if (references > MOST_REFERENCES) return rest;
@@ -45,6 +46,17 @@ export function plainSchema(root: JsonObject): JsonObject | undefined {
 
   const schema = simplify(root, [root]);
   return references > MOST_REFERENCES ? undefined : schema;
+}
+
+/** Not every template prints `nullable`, and a model that must give a field would then make a value up. */
+function tellingOfNull(schema: JsonObject): JsonObject {
+  const { properties, required } = schema;
+  if (!isObject(properties) || !Array.isArray(required)) return schema;
+  const told = mapEntries(properties, (name, field) => {
+    const mayBeNull = isObject(field) && field.nullable && required.includes(name);
+    return [name, mayBeNull ? { ...field, description: joinDescriptions(field.description, MAY_BE_NULL) } : field];
+  });
+  return { ...schema, properties: told };
 }
 
 function resolve(reference: string, root: JsonObject): unknown {

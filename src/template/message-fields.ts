@@ -37,11 +37,11 @@ export function checkFields(
 ): void {
   for (const [index, message] of messages.entries()) {
     const { role } = message;
-    if (!ROLES.includes(role) && !isUsed(role, 'content', 'Some text')) {
+    if (!ROLES.includes(role) && !isUsed(role, 'content', message.content)) {
       throw invalid(index, `has the role "${role}", which this template drops. Use one of ${ROLES.join(', ')}`);
     }
     for (const [field, value] of Object.entries(message)) {
-      if (BOOKKEEPING.test(field) || ROLE_FIELDS[role]?.test?.(field) || !saysSomething(field, value)) continue;
+      if (BOOKKEEPING.test(field) || ROLE_FIELDS[role]?.test(field) || !saysSomething(field, value)) continue;
       if (MEDIA.test(field) || !isUsed(role, field, value)) {
         throw invalid(index, `has \`${field}\`, which the model would not see. ${ADVICE}`);
       }

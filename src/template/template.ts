@@ -63,7 +63,7 @@ function markJson({ contentIsJson, ...message }: TemplateMessage): unknown {
  * llama.cpp's copies of the templates of QwQ and R1 close the block that they always open unless the variable is true.
  * They count on the server to set it, and so have no default of their own.
  */
-const CLOSES_BLOCK_UNLESS_TOLD = /not enable_thinking\s*-?%}[\s{'"-]*(?:\\n)*(?:<think>)?<\//;
+const CLOSES_BLOCK_UNLESS_TOLD = /not enable_thinking\s*-?%}[\s{'"-]*(?:\\n)*<\//;
 
 export function createTemplate(source: string, options: TemplateOptions, quirks: Quirks): ChatTemplate {
   const { bosToken = '', eosToken = '', addBos = true } = options;
@@ -150,7 +150,10 @@ export function usesField(template: ChatTemplate, role: string, field: string, v
   const promptWith = (fields: object): string =>
     renderProbe(template, { messages: conversationRound({ role, content: '.', ...fields } as Message, QUESTION) });
   const known = getOrMake(knownFields, template, () => new Map<string, boolean>());
-  return getOrMake(known, `${role} ${field}`, () => ![promptWith({}), ''].includes(promptWith({ [field]: value })));
+  // A string may be the template's own default, so a second one is tried.
+  const values = typeof value === 'string' ? [value, 'Some text'] : [value];
+  const changesPrompt = () => values.some((each) => promptWith({ [field]: each }) !== promptWith({}));
+  return getOrMake(known, `${role} ${field}`, changesPrompt);
 }
 
 /** Refuses messages that are not in OpenAI's shape, or of which the template would lose a field. */
