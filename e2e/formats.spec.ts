@@ -29,9 +29,9 @@ const REAL_TEMPLATES = {
   envelope: 'gemma-3-4b-it',
 };
 
-/** Each family's real template where the outside data is at hand, and otherwise ChatML that is detected as it. */
+/** Each family's real template where the outside data has one, and otherwise ChatML that is detected as it. */
 const FAMILIES = SAMPLES.map(({ name, title, signs }) => {
-  const path = corpusPath('templates', 'templates', `${REAL_TEMPLATES[title]}.jinja`);
+  const path = REAL_TEMPLATES[title] && corpusPath('templates', 'templates', `${REAL_TEMPLATES[title]}.jinja`);
   return { name, title, source: path ? readFileSync(path, 'utf8') : standInSource(signs) };
 });
 

@@ -19,8 +19,9 @@ export function wordingBeforeSlot(pieces: readonly (Grammar | Slot)[]): Grammar 
 export const formStart = (form: CallForm): Grammar => sequence(form.open ?? NOTHING, wordingBeforeSlot(form.call));
 
 /** The words that open a call in the middle of text. */
-export const openers = (forms: readonly CallForm[]): string[] =>
-  firstWords(...forms.filter((form) => !form.leading).map(formStart));
+export const openers = (forms: readonly CallForm[]): string[] => [
+  ...new Set(forms.flatMap((form) => (form.leading ? [] : (form.opener ?? firstWords(formStart(form)))))),
+];
 
 /** The words that end an unquoted name. None if the form quotes its names. */
 export function nameEnds({ call }: CallForm): string[] {

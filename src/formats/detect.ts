@@ -10,6 +10,7 @@ import { FIREFUNCTION, GRANITE, PHI_4 } from './families/json-lists.js';
 import { KIMI_K2 } from './families/kimi.js';
 import { LFM2_GENERATIONS } from './families/lfm2.js';
 import { LLAMA_3 } from './families/llama.js';
+import { MINICPM_5 } from './families/minicpm.js';
 import { MINISTRAL, MISTRAL_NEMO, MISTRAL_SMALL } from './families/mistral.js';
 import { QWEN_XML } from './families/qwen-xml.js';
 import type { Format } from './format.js';
@@ -30,6 +31,7 @@ export const FORMATS: readonly Format<FormatName>[] = [
   FIREFUNCTION,
   GLM_4_6,
   GLM,
+  MINICPM_5,
   QWEN_XML,
   GRANITE,
   HERMES,
@@ -53,6 +55,7 @@ export type FormatName =
   | 'kimi-k2'
   | 'lfm2'
   | 'llama-3'
+  | 'minicpm5'
   | 'ministral'
   | 'mistral-nemo'
   | 'mistral-small'

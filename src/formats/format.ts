@@ -34,6 +34,8 @@ export interface Enclosure {
 export interface CallForm {
   /** The whitespace that usually comes first. */
   readonly lead?: string;
+  /** The text that commits the model to a call, where the form's first word alone is common in prose. */
+  readonly opener?: string;
   readonly open?: Grammar;
   readonly call: readonly (Grammar | Slot)[];
   /** A form without one has no parallel calls. */

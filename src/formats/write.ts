@@ -49,10 +49,17 @@ function writeList(input: PastCall['input'], layout: ArgumentLayout, mark: Mark)
   ].map((wording) => spell(wording, mark));
   return members(input)
     .map(([key, value]) => {
-      const written = layout.rawUntil && typeof value === 'string' ? value : writeValue(value, layout.values, mark);
+      const written =
+        layout.rawUntil && typeof value === 'string'
+          ? writeRaw(value, layout, mark)
+          : writeValue(value, layout.values, mark);
       return beforeKey + key + afterKey + written + afterValue;
     })
     .join(separator);
+}
+
+function writeRaw(text: string, { rawBlock }: ArgumentLayout, mark: Mark): string {
+  return rawBlock && /[<&\n]/.test(text) ? mark(rawBlock[0]) + text + mark(rawBlock[1]) : text;
 }
 
 export function writeValue(value: unknown, syntax: ValueSyntax = JSON_SYNTAX, mark: Mark = String): string {

@@ -69,7 +69,8 @@ const pastCall = (word: string, index: number) => ({
   id: `00000000${index}`,
   index,
   name: NAME,
-  input: { [KEY]: word },
+  // A template cannot see the brackets in users' text, so one that quotes a value for them cannot be left to print it.
+  input: { [KEY]: `${word}<` },
 });
 
 const resultOf = (word: string): string => word.toUpperCase();
@@ -82,7 +83,7 @@ function callTurn(words: string[], content = ''): Message[] {
       content,
       tool_calls: calls.map(({ id, name, input }) => ({ id, type: 'function', function: { name, arguments: input } })),
     },
-    ...calls.map(({ id, input }): Message => ({ role: 'tool', tool_call_id: id, content: resultOf(input[KEY]) })),
+    ...calls.map(({ id }, at): Message => ({ role: 'tool', tool_call_id: id, content: resultOf(words[at]) })),
   ];
 }
 

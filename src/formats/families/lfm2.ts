@@ -1,13 +1,20 @@
-import { literal, marker, NOTHING, sequence } from '../../automaton/grammar.js';
+import { literal, marker, NOTHING, sequence, type ValueSyntax } from '../../automaton/grammar.js';
 import { type Format, listIn, NAME } from '../format.js';
 import { COMMA, closing, opening } from '../wording.js';
+
+export const PYTHON_SYNTAX: ValueSyntax = {
+  strings: 'python',
+  bareKeys: false,
+  keywords: 'json-or-python',
+  spaced: true,
+};
 
 const KEYWORD_ARGUMENTS = listIn({
   beforeKey: NOTHING,
   afterKey: literal('='),
   afterValue: NOTHING,
   separator: COMMA,
-  values: { strings: 'python', bareKeys: false, keywords: 'json-or-python', spaced: true },
+  values: PYTHON_SYNTAX,
 });
 
 const lfm2 = (sign: string): Format<'lfm2'> => ({

@@ -48,6 +48,19 @@ export const SAMPLES = [
     ),
   },
   {
+    name: 'minicpm5',
+    signs: '<function name=" <param name="',
+    ...calls(
+      '',
+      '<function name="get_weather"><param name="city">Paris</param><param name="days">2</param></function>',
+      '\n',
+      '<function name="get_time"><param name="zone">CET</param></function>',
+    ),
+    others: [
+      '<function name="get_weather">\n<param name="city"><![CDATA[Paris]]></param>\n<param name="days">2</param>\n</function>',
+    ],
+  },
+  {
     name: 'llama-3',
     signs: '<|start_header_id|>ipython',
     one: `{"name": "get_weather", "parameters": ${CITY}}`,
