@@ -142,6 +142,8 @@ describe("other libraries' messages", () => {
     ['audio', assistant(null, { audio: { id: 'a', transcript: 'Hello' } })],
     ['prefix', assistant('Once', { prefix: true })],
     ['tool_calls', { ...callMessage(['a', 'tide', {}]), role: 'user' }],
+    ['file', { ...user('Look'), file: new Blob(['a']) }],
+    ['result', { role: 'tool', tool_call_id: 'a', result: 42 }],
     ['is_error', { ...resultMessage('a', 'No'), is_error: true }],
     ['function', { role: 'function', name: 'tide', content: 'High' }],
   ])('`%s` is refused by name', (field, given) => {

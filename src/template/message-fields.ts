@@ -20,12 +20,15 @@ const BOOKKEEPING =
 /** A template that prints a placeholder for these still gets no media. */
 const MEDIA = /^(image|audio|video)s?$/;
 
-/** Flags that change what a message means. Any other flag, like a number or a date, is bookkeeping. */
-const MEANINGFUL_FLAG = /^(is_?error|prefix|partial)$/i;
+/** Fields in which even a flag or a number is part of what was said. In any other, it is bookkeeping. */
+const ALWAYS_SAYS = /^(is_?error|prefix|partial|result|output|response|value)$/i;
 
 function saysSomething(field: string, value: unknown): boolean {
-  if (value === true) return MEANINGFUL_FLAG.test(field);
-  return typeof value === 'object' ? Object.keys(value ?? {}).length > 0 : typeof value === 'string' && value !== '';
+  if (typeof value === 'string') return value !== '';
+  if (typeof value !== 'object') return (value === true || typeof value === 'number') && ALWAYS_SAYS.test(field);
+  if (value === null || value instanceof Date) return false;
+  // A Blob or a Map has no keys of its own, and is not empty for that.
+  return Object.keys(value).length > 0 || Symbol.toStringTag in value;
 }
 
 const ADVICE =
