@@ -37,10 +37,14 @@ export const LIMITS = {
   schemaWork: 2_000_000,
   /** Alternatives that combining unions may give one value. Past them, the keyword is reported. */
   alternatives: 256,
+  /** Alternatives, over one schema, that are split again once a value has many. Past them, the keyword is reported. */
+  resplits: 1000,
   /** States for one pattern, or one `multipleOf`. Past them, the keyword is reported. */
   languageStates: 10_000,
-  /** Steps spent on compiling one pattern. Past them, it is reported. */
+  /** Steps spent on compiling one pattern, less a share of what the plan's other patterns took. Past them, it is reported. */
   patternWork: 500_000,
+  /** Steps spent on testing one value's texts against patterns, beyond ten a character. Past them, the value is refused. */
+  patternTestWork: 3_000_000,
 
   /** Nesting past which the mask admits only what a value needs in order to end. */
   maskDepth: 200,

@@ -37,6 +37,7 @@ interface TextOptions {
   readonly max?: number;
   readonly distinct?: boolean;
   readonly tokenBudget?: number;
+  readonly prose?: boolean;
   /** For raw text: the characters that can come straight after it. Without them, its masks are not kept. */
   readonly followers?: string;
 }
@@ -92,14 +93,15 @@ export class Assembler {
   text(
     language: Language,
     next: Address,
-    { quoting = RAW, min = 0, max = Infinity, distinct, tokenBudget = Infinity, followers }: TextOptions = {},
+    { quoting = RAW, min = 0, max = Infinity, distinct, tokenBudget = Infinity, prose, followers }: TextOptions = {},
   ): Address {
     const table = this.indexOf(textTable(language, quoting, followers));
     const at = this.emit(TEXT, next, table, quoting, min);
-    const rest = this.reserve(3);
+    const rest = this.reserve(4);
     this.code[rest] = Math.min(max, UNBOUNDED);
     this.code[rest + 1] = distinct ? 1 : 0;
     this.code[rest + 2] = Math.min(tokenBudget, UNBOUNDED);
+    this.code[rest + 3] = prose ? 1 : 0;
     return at;
   }
 
@@ -155,8 +157,14 @@ export class Assembler {
     }
   }
 
-  finish(start: Address, open = false): Automaton {
-    return { open, code: this.code.slice(0, this.size), start, texts: [...this.texts.keys()] };
+  finish(start: Address, openExcept?: readonly string[]): Automaton {
+    return {
+      open: openExcept !== undefined,
+      openExcept: openExcept ?? [],
+      code: this.code.slice(0, this.size),
+      start,
+      texts: [...this.texts.keys()],
+    };
   }
 
   private indexOf(table: TextTable): number {

@@ -306,12 +306,24 @@ describe('the mask enforces', () => {
 
   test.each([
     ['date', ['2024-02-29', '2000-02-29', '2023-12-31'], ['2023-02-29', '1900-02-29', '2024-04-31', '2024-1-1']],
-    ['time', ['23:59:60Z', '08:30:06.25+01:00'], ['24:00:00Z', '08:30:06', '22:59:60Z']],
+    [
+      'time',
+      ['23:59:60Z', '15:59:60-08:00', '05:29:60+05:30', '08:30:06.25+01:00'],
+      ['24:00:00Z', '08:30:06', '22:59:60Z', '23:59:60+01:00'],
+    ],
     ['date-time', ['2024-02-29T08:30:06Z'], ['2024-02-30T08:30:06Z', '2024-02-29']],
-    ['duration', ['P1Y2M', 'PT36H', 'P2W'], ['P', 'PT', 'P1Y2W']],
-    ['email', ['jo+x@mail.example'], ['jo@', '.jo@a.b', 'jo@-a.b']],
+    [
+      'duration',
+      ['P1Y2M', 'PT36H', 'P2W', 'PT1H5S', 'P1Y35D', 'PT0.5S', 'PT1,5H', '-P1D', 'P1W2D'],
+      ['P', 'PT', 'P1S', 'PT1.5H2M'],
+    ],
+    ['email', ['jo+x@mail.example', 'root@localhost', '"j o"@a.b', 'jo@[10.0.0.1]'], ['jo@', '.jo@a.b', 'jo@-a.b']],
     ['hostname', ['a-b.example'], ['a_b', '-a', 'a'.repeat(64), 'a.'.repeat(127).concat('a')]],
-    ['uri', ['https://a.example:80/b?c#d', 'urn:x:1', 'http://[::1]/'], ['/b', 'http://a b', 'http://a/%zz']],
+    [
+      'uri',
+      ['https://a.example:80/b?c#d', 'urn:x:1', 'magnet:?xt=1', 'http://[::1]/'],
+      ['/b', 'http://a b', 'http://a/%zz'],
+    ],
     ['uri-template', ['/a/{b}{?c,d*}'], ['/a/{b']],
     ['uuid', ['123e4567-e89b-12d3-A456-426614174000'], ['123e4567']],
     ['ipv4', ['10.0.0.255'], ['10.0.0.256', '01.0.0.1']],
@@ -323,7 +335,6 @@ describe('the mask enforces', () => {
     ['idn-hostname', ['é.example'], ['-é']],
     ['json-pointer', ['', '/a~1b'], ['a', '/~2']],
     ['relative-json-pointer', ['0#', '1/a'], ['/a', '01']],
-    ['made-up', ['anything'], []],
   ])('format %s', (format, good, bad) =>
     expectExact({ ...string, format }, { accept: values(...good), refuse: values(...bad) }),
   );
@@ -414,9 +425,9 @@ describe('a bad schema', () => {
       'invalid-schema',
       '/$defs/a',
     ],
-    ['an unknown type', object({ a: { type: 'dict' } }), 'invalid-schema', '/properties/a'],
+    ['an unknown type', object({ a: { type: 'List[str]' } }), 'invalid-schema', '/properties/a'],
     ['a broken pattern', { pattern: '(' }, 'invalid-schema', ''],
-    ['a bound that is text', { minimum: '1' }, 'invalid-schema', ''],
+    ['a bound that is text', { minimum: 'one' }, 'invalid-schema', ''],
     ['a Zod type inside it', object({ a: z.string() }), 'invalid-schema', '/properties/a'],
     ['a Valibot type inside it', object({ a: v.object({ b: v.string() }) }), 'invalid-schema', '/properties/a'],
     ['Zod types and no object round them', { city: z.string() }, 'invalid-schema', ''],
@@ -436,7 +447,7 @@ describe('a bad schema', () => {
   });
 
   test('from a library says what it cannot express', () => {
-    expect(() => compileSchema(z.date())).toThrow(/zod schema has no JSON form/);
+    expect(() => compileSchema(z.date())).toThrow(/is a z.date\(\), which has no JSON form/);
   });
 });
 
@@ -484,6 +495,25 @@ describe('size', () => {
     const { automaton, report } = compileSchema({ type: 'object', allOf }, { undeclaredKeys: 'forbid' });
     expect(report).toContainEqual({ pointer: '/allOf/69', keyword: 'anyOf' });
     expect(acceptsText(automaton, JSON.stringify(allKeys(manyKeys)))).toBe(true);
+  });
+
+  test.each([200, 2000])('of %i conditions, the first are masked and the rest are left to the validator', (length) => {
+    const countries = Array.from({ length }, (_, index) => `C${index}`);
+    const allOf = countries.map((country, index) => ({
+      if: object({ country: { const: country } }, { required: ['country'] }),
+      then: object({ zip: { const: index } }),
+    }));
+    const schema = object({ country: { enum: countries } }, { allOf });
+    const { automaton, report, validate } = compileSchema(schema, { undeclaredKeys: 'forbid' });
+    const last = length - 1;
+    expect(report).toContainEqual({ pointer: `/allOf/${last}`, keyword: 'if' });
+    const texts = [
+      [0, 0],
+      [0, 1],
+      [last, last],
+    ].map(([index, zip]) => JSON.stringify({ country: `C${index}`, zip }));
+    expect(texts.map((text) => acceptsText(automaton, text))).toEqual([true, false, true]);
+    expect(validate({ country: `C${last}`, zip: 0 })).toMatchObject([{ pointer: '/zip' }]);
   });
 
   test('a discriminated union of 300 branches is exact', () => {

@@ -15,7 +15,7 @@ export interface CompileSchemaOptions {
 
 export interface CompiledSchema {
   readonly automaton: Automaton;
-  /** All that the mask leaves to the validator. */
+  /** All that the mask leaves to the validator, and what nothing checks. */
   readonly report: readonly ReportEntry[];
   /** Empty if the value is valid. */
   validate(value: unknown): Violation[];
@@ -24,7 +24,7 @@ export interface CompiledSchema {
 /** Compiles the schema of one JSON value. */
 export function compileSchema(schema: SchemaInput, options?: CompileSchemaOptions): CompiledSchema {
   const { undeclaredKeys = 'allow' } = checkOptions(options, { undeclaredKeys: oneOf('allow', 'forbid') });
-  const { node, report, validate } = analyseSchema(toJsonSchema(schema), { undeclaredKeys });
+  const { node, report, validate } = analyseSchema(toJsonSchema(schema, 'checked'), { undeclaredKeys });
   const grammar = value(node, { ...JSON_SYNTAX, verbatim: true });
   const automaton = compileGrammar(grammar);
   rememberGrammar(automaton, grammar, report);

@@ -6,8 +6,11 @@ import type { Grammar, ValueSyntax } from './grammar.js';
 import { ValueCompiler } from './values.js';
 import { whitespace } from './whitespace.js';
 
-/** The automaton whose text is complete exactly when the grammar is. */
-export function compileGrammar(grammar: Grammar): Automaton {
+/**
+ * The automaton whose text is complete exactly when the grammar is. With `openExcept`, control tokens pass wherever the
+ * text may end, but for those with these spellings, which are allowed only where the grammar has them as markers.
+ */
+export function compileGrammar(grammar: Grammar, { openExcept }: { openExcept?: readonly string[] } = {}): Automaton {
   const assembler = new Assembler();
   const compilers = new Map<ValueSyntax, ValueCompiler>();
   const values = (syntax: ValueSyntax): ValueCompiler =>
@@ -24,6 +27,7 @@ export function compileGrammar(grammar: Grammar): Automaton {
       case 'text':
         return assembler.text(freeText(part), next, {
           tokenBudget: part.tokenBudget,
+          prose: true,
           followers: part.until.map(([first]) => first).join(''),
         });
       case 'pattern':
@@ -61,5 +65,5 @@ export function compileGrammar(grammar: Grammar): Automaton {
 
   const start = compile(grammar, assembler.emit(END));
   for (const compiler of compilers.values()) compiler.finish();
-  return assembler.finish(start);
+  return assembler.finish(start, openExcept);
 }

@@ -27,6 +27,8 @@ function tryCompile(schema) {
   }
 }
 
+const isExact = ({ report }) => report.every(({ unchecked }) => unchecked);
+
 const brief = ({ keyword, pointer }) => `${keyword} at "${pointer}"`;
 
 /** Why the mask or the validator refuses a valid instance, if one does. */
@@ -34,8 +36,7 @@ function refusal({ automaton, validate }, data, random) {
   const [violation] = validate(data);
   if (violation) return `the validator refuses ${brief(violation)}`;
   const spellings = [JSON.stringify(data), shuffled(data, random), JSON.stringify(data, null, 2)];
-  if (spellings.every((text) => acceptsText(automaton, text))) return undefined;
-  return /(?<![\d.])\d{16}|e\+\d/.test(spellings[0]) ? 'an integer is past 2^53' : 'the mask refuses it';
+  return spellings.every((text) => acceptsText(automaton, text)) ? undefined : 'the mask refuses it';
 }
 
 describe('outside schemas', () => {
@@ -60,7 +61,7 @@ describe('outside schemas', () => {
         .find(Boolean);
       const leaks = tests.filter(({ valid, data }) => !valid && acceptsText(compiled.automaton, JSON.stringify(data)));
       const caught = leaks.map(({ data }) => compiled.validate(data)[0]);
-      if (leaks.length > 0 && compiled.report.length === 0) silent.push(name);
+      if (leaks.length > 0 && isExact(compiled)) silent.push(name);
       if (refused) failures.both.push(`${name}: a valid instance fails: ${refused}`);
       else if (caught.includes(undefined)) failures.both.push(`${name}: an invalid instance passes`);
       else if (leaks.length > 0)
@@ -102,7 +103,7 @@ describe('outside schemas', () => {
           if (valid || compiled instanceof Error) continue;
           const passesValidator = compiled.validate(data).length === 0;
           const passesMask = acceptsText(compiled.automaton, JSON.stringify(data));
-          if (passesValidator || (passesMask && compiled.report.length === 0)) accepted.push(name);
+          if (passesValidator || (passesMask && isExact(compiled))) accepted.push(name);
         }
       }
     }

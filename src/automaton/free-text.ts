@@ -16,7 +16,7 @@ export function freeText({ until, unlessStarts }: TextRules): Language {
 
 export const wholeMatch = (source: string): Language => startingWith(`(?:${source})$`);
 
-const startingWith = (source: string): Language => required(patternOf(`^(?:${source})`).language, source);
+const startingWith = (source: string): Language => required(patternOf(`^(?:${source})`).ownLanguage, source);
 
 function required(language: Language | undefined, source: string): Language {
   if (language) return language;

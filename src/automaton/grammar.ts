@@ -15,6 +15,8 @@ export interface ValueSyntax {
   readonly spaced: boolean;
   /** The text is taken as it stands, with no reader of ours to turn U+FFFD back into a listed string's lone surrogate. */
   readonly verbatim?: boolean;
+  /** Its strings are an answer in words, as in the envelope, and so count as free text. */
+  readonly prose?: boolean;
 }
 
 export const JSON_SYNTAX: ValueSyntax = { strings: 'json', bareKeys: false, keywords: 'json', spaced: true };

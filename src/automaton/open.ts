@@ -4,7 +4,7 @@ import { Assembler } from './assembler.js';
 
 function compileOpen(): Automaton {
   const assembler = new Assembler();
-  return assembler.finish(assembler.text(ANY_TEXT, assembler.emit(END), { followers: '' }), true);
+  return assembler.finish(assembler.text(ANY_TEXT, assembler.emit(END), { followers: '', prose: true }), []);
 }
 
 /** Masks nothing but invalid UTF-8. */

@@ -34,7 +34,11 @@ function oracle(schema) {
   });
   // Its tracking of evaluated keys throws on some schemas, and none here needs it.
   ajv.opts.unevaluated = false;
-  return addFormats(ajv, { keywords: false }).compile(reworded(schema));
+  addFormats(ajv, { keywords: false });
+  // Its own email format wants a dot in the domain, and takes no quotes or address literal, unlike RFC 5321.
+  const [atom, label] = ["[\\w!#$%&'*+/=?^`{|}~-]+", '[a-z\\d]([a-z\\d-]*[a-z\\d])?'];
+  const mailbox = `^(${atom}(\\.${atom})*|"([ !#-[\\]-~]|\\\\[ -~])*")@(${label}(\\.${label})*|\\[.+\\])$`;
+  return ajv.addFormat('email', new RegExp(mailbox, 'i')).compile(reworded(schema));
 }
 
 const hasLargeNumber = (text) => text.match(/\d[\d.]*(e[-+]?\d+)?/gi)?.some((number) => Number(number) > 1e12);

@@ -41,7 +41,10 @@ export class ScalarCompiler {
     const { language, min, max } = shape;
     const starts = formsFor(shape, forms).map(({ open, close, quoting, followers }) => {
       const after = quoting === RAW ? grammar(close, next) : next;
-      return grammar(open, assembler.text(language, after, { quoting, min, max, distinct, followers }));
+      return grammar(
+        open,
+        assembler.text(language, after, { quoting, min, max, distinct, followers, prose: this.syntax.prose }),
+      );
     });
     return assembler.fork(starts);
   }

@@ -5,8 +5,10 @@
 
 /** Opaque and cloneable. It is valid within one version of the package. */
 export interface Automaton {
-  /** Nothing but invalid UTF-8 is masked, so control tokens pass too. */
+  /** Wherever the text may end, a control token may pass too. */
   readonly open: boolean;
+  /** @internal The spellings of the control tokens that do not pass, even so. */
+  readonly openExcept: readonly string[];
   /** @internal */
   readonly code: Int32Array;
   /** @internal */
@@ -75,6 +77,8 @@ export const TEXT_MAX = 5;
 export const TEXT_DISTINCT = 6;
 /** No character is begun once this many tokens are accepted. */
 export const TEXT_BUDGET = 7;
+/** 1 if the text is an answer or reasoning, and no part of a value or a call. */
+export const TEXT_PROSE = 8;
 
 // A quoting's low byte is its closing quote.
 export const RAW = 0;

@@ -7,7 +7,7 @@ import { analyseSchema } from '../schema/analyse.js';
 import { createMatcher, TokenMatcher } from './matcher.js';
 import { byteVocabulary, qwenVocabulary } from './testing/vocabularies.js';
 import { acceptsText, allowedTokens, randomWalk } from './testing/walk.js';
-import { createVocabulary } from './vocabulary.js';
+import { createVocabulary, tokenBytes } from './vocabulary.js';
 
 const bytes = (string) => new TextEncoder().encode(string);
 const closed = (properties, required = Object.keys(properties)) => ({
@@ -124,6 +124,27 @@ describe('markers', () => {
     const { matcher, vocabulary, feed, idOf } = matcherFor(thinking, { special: ['</think>'] });
     feed('abé');
     expect(allowedTokens(matcher, vocabulary)).toEqual([0x3c, idOf('</think>')]);
+  });
+
+  test('an open grammar lets control tokens pass, but for its own markers', () => {
+    const { vocabulary: own } = byteVocabulary({ special: ['<think>', '<box>'] });
+    const [think, box] = ['<think>', '<box>'].map((spelling) =>
+      own.special.find((id) => new TextDecoder().decode(tokenBytes(own, id)) === spelling),
+    );
+    const grammar = sequence(optional(marker('<think>')), text({ until: ['<think>'] }));
+    const matcher = createMatcher(compileGrammar(grammar, { openExcept: ['<think>'] }), own);
+    expect([think, box].map((id) => matcher.allows(id))).toEqual([true, true]);
+    matcher.accept(0x61);
+    expect([think, box].map((id) => allowedTokens(matcher, own).includes(id))).toEqual([false, true]);
+    expect([think, box].map((id) => matcher.accept(id))).toEqual([false, true]);
+  });
+
+  test('free text counts as prose, and a string in a value does not', () => {
+    const string = value(analyseSchema({ type: 'string' }, { undeclaredKeys: 'allow' }).node);
+    const grammar = sequence(text({ until: ['<c>'] }), marker('<c>'), string);
+    const matcher = new TokenMatcher(compileGrammar(grammar), byteVocabulary().vocabulary);
+    const isProseAfter = (more) => bytes(more).every((byte) => matcher.accept(byte)) && matcher.inProse();
+    expect([isProseAfter('Hi'), isProseAfter('<c>"a')]).toEqual([true, false]);
   });
 
   test('open text takes control tokens, and refuses only invalid UTF-8', () => {

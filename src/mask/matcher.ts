@@ -1,11 +1,11 @@
 import { ToolmaskError } from '../errors.js';
 import { BASE_FRAME, Frames } from './frames.js';
-import type { Automaton } from './layout.js';
+import { type Automaton, TEXT, TEXT_PROSE } from './layout.js';
 import { LookAhead } from './look-ahead.js';
 import { layPath, pathTrie } from './small-tries.js';
-import { FRAME, THREAD_SIZE, Threads } from './threads.js';
+import { FRAME, PC, THREAD_SIZE, Threads } from './threads.js';
 import { ROOT, SPECIAL_ROOT, setBits, type Trie } from './trie.js';
-import { END_TOKEN, ORDINARY_TOKEN, SPECIAL_TOKEN, type Vocabulary } from './vocabulary.js';
+import { END_TOKEN, ORDINARY_TOKEN, SPECIAL_TOKEN, tokenBytes, type Vocabulary } from './vocabulary.js';
 import { Walker } from './walker.js';
 
 /** Follows one text, token by token. None of its methods allocates once it is warm. */
@@ -40,6 +40,9 @@ export class TokenMatcher implements Matcher {
   private readonly path: Trie;
   private readonly pathWalker: Walker;
   private readonly trieWalker: Walker;
+  /** The control tokens that pass through open text, as a list and as a set. */
+  private readonly passing: Int32Array;
+  private readonly passingSet: ReadonlySet<number>;
   private lookingAhead: LookAhead | undefined = undefined;
 
   constructor(automaton: Automaton, vocabulary: Vocabulary) {
@@ -48,6 +51,11 @@ export class TokenMatcher implements Matcher {
     this.path = pathTrie(vocabulary.longestToken);
     this.pathWalker = new Walker(automaton, this.path, this.frames);
     this.trieWalker = new Walker(automaton, vocabulary.trie, this.frames, vocabulary);
+    const isExcepted = (id: number) =>
+      automaton.openExcept.includes(new TextDecoder().decode(tokenBytes(vocabulary, id)));
+    const special = automaton.open ? vocabulary.special : new Int32Array(0);
+    this.passing = automaton.openExcept.length > 0 ? special.filter((id) => !isExcepted(id)) : special;
+    this.passingSet = new Set(this.passing);
     this.reset();
   }
 
@@ -59,7 +67,7 @@ export class TokenMatcher implements Matcher {
   }
 
   fillMask(mask: Uint32Array): void {
-    const { size, end, special } = this.vocabulary;
+    const { size, end } = this.vocabulary;
     // The tag, unlike `instanceof`, also knows an array from another realm.
     const kind: string = mask?.[Symbol.toStringTag];
     if ((kind !== 'Uint32Array' && kind !== 'Int32Array') || mask.length * 32 < size) {
@@ -74,7 +82,7 @@ export class TokenMatcher implements Matcher {
       return;
     }
     setBits(mask, end, 0, end.length);
-    if (this.automaton.open) setBits(mask, special, 0, special.length);
+    setBits(mask, this.passing, 0, this.passing.length);
   }
 
   allows(id: number): boolean {
@@ -114,6 +122,16 @@ export class TokenMatcher implements Matcher {
     return this.ahead.isOver(this.threads, this.pathWalker.acceptedTokens);
   }
 
+  /** Whether the next token may be part of an answer or of reasoning, and not only of a value, a key or a marker. */
+  inProse(): boolean {
+    const { code, open } = this.automaton;
+    const { data, end } = this.threads;
+    for (let at = 0; at < end; at += THREAD_SIZE) {
+      if (code[data[at + PC]] === TEXT && code[data[at + PC] + TEXT_PROSE] === 1) return true;
+    }
+    return open;
+  }
+
   private get ahead(): LookAhead {
     this.lookingAhead ??= new LookAhead(this.automaton, this.frames);
     return this.lookingAhead;
@@ -143,6 +161,6 @@ export class TokenMatcher implements Matcher {
 
   /** Open text takes any control token between two characters, and goes on as before. */
   private passesThrough(id: number): boolean {
-    return this.automaton.open && this.vocabulary.kinds[id] === SPECIAL_TOKEN;
+    return this.vocabulary.kinds[id] === SPECIAL_TOKEN && this.passingSet.has(id);
   }
 }

@@ -3,6 +3,7 @@ import { ToolmaskError } from '../errors.js';
 import { argumentSlot, nameEnds } from '../formats/call-form.js';
 import type { Format } from '../formats/format.js';
 import { LIMITS } from '../limits.js';
+import { withAllowance } from '../schema/language/allowance.js';
 import type { ReportEntry, ValueNode } from '../schema/normal-form.js';
 import type { ToolDefinition } from '../template/messages.js';
 import { type PreparedSchema, prepareSchema } from './prepared-schema.js';
@@ -37,7 +38,7 @@ export function checkTools(tools: Tools): CheckedTool[] {
   if (entries.length > LIMITS.tools) {
     throw new ToolmaskError('limit-exceeded', `There are ${entries.length} tools. Offer at most ${LIMITS.tools}.`);
   }
-  return entries.map(([name, tool]) => naming(name, () => checkTool(name, tool)));
+  return withAllowance(() => entries.map(([name, tool]) => naming(name, () => checkTool(name, tool))));
 }
 
 export function planTool(tool: CheckedTool, format: Format): PlannedTool {
@@ -47,7 +48,7 @@ export function planTool(tool: CheckedTool, format: Format): PlannedTool {
     const slot = argumentSlot(format.forms[0]);
     const how = slot?.kind === 'list' ? slot.layout : slot?.kind === 'object' ? slot.syntax : undefined;
     const { node, report } = how ? writable(schema.node, how) : { node: schema.node, report: [] };
-    const parameters = Object.keys(schema.shown).length > 0 ? schema.shown : NO_ARGUMENTS;
+    const parameters = Object.keys(schema.shown).length > 0 ? schema.shown : { type: 'object' };
     return {
       ...tool,
       definition: { type: 'function', function: { name, description, parameters } },

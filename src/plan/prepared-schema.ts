@@ -1,6 +1,6 @@
 import { ToolmaskError } from '../errors.js';
 import { analyseSchema } from '../schema/analyse.js';
-import { type JsonSchema, type SchemaInput, toJsonSchema } from '../schema/input.js';
+import { type SchemaInput, toJsonSchema } from '../schema/input.js';
 import { isObject } from '../schema/json.js';
 import type { ReportEntry, ValueNode } from '../schema/normal-form.js';
 
@@ -28,7 +28,7 @@ export function prepareSchema(input: SchemaInput, use: 'tool' | 'object'): Prepa
   const text = editableText(input);
   const known = prepared[use].get(input as object);
   if (known && known.text === text) return known.schema;
-  const schema = prepare(toJsonSchema(input), use);
+  const schema = prepare(input, use);
   if (typeof input !== 'boolean') prepared[use].set(input, { text, schema });
   return schema;
 }
@@ -44,12 +44,21 @@ function editableText(input: SchemaInput): string | undefined {
   }
 }
 
-function prepare(schema: JsonSchema, use: 'tool' | 'object'): PreparedSchema {
-  const { node, report, validate } = analyseSchema(schema, { undeclaredKeys: 'forbid', toolInput: use === 'tool' });
+/** A lone surrogate is shown as U+FFFD, which every format can write, and not as an escape, which only some can. */
+function wellFormed(schema: Record<string, unknown>): Record<string, unknown> {
+  const text = editableText(schema) ?? '';
+  const mended = text.replace(/\\(\\|ud[89a-f]..)/g, (whole, escaped) => (escaped === '\\' ? whole : '\ufffd'));
+  return mended === text ? schema : JSON.parse(mended);
+}
+
+function prepare(input: SchemaInput, use: 'tool' | 'object'): PreparedSchema {
+  const options = { undeclaredKeys: 'forbid', toolInput: use === 'tool' } as const;
+  const { node, report, validate } = analyseSchema(toJsonSchema(input, 'checked'), options);
+  const schema = toJsonSchema(input, 'shown');
   // The draft's URL would only cost tokens.
   const { $schema: _, ...shown } = typeof schema === 'boolean' ? {} : schema;
   return {
-    shown,
+    shown: wellFormed(shown),
     node,
     report,
     check(value, tool) {

@@ -1,6 +1,7 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import { messageOf, ToolmaskError } from '../errors.js';
 import { childPointer } from '../schema/json.js';
+import { withBoundedPatterns } from '../schema/library-check.js';
 
 type Refined = { value: unknown; error?: undefined } | { error: ToolmaskError };
 
@@ -17,7 +18,7 @@ export async function refine(schema: unknown, value: unknown, tool?: string): Pr
   const standard = (schema as Partial<StandardSchemaV1> | undefined)?.['~standard'];
   if (!standard?.validate) return { value };
   try {
-    const result = await standard.validate(value);
+    const result = await withBoundedPatterns(schema as object, () => standard.validate(value));
     if (!result.issues) return { value: result.value };
     const problems = Array.from(result.issues, (issue) => ({ pointer: pointerOf(issue), text: issue.message }));
     const message = problems.map(({ pointer, text }, index) => (index && pointer ? `${pointer}: ${text}` : text));

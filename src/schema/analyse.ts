@@ -1,10 +1,12 @@
 import { undeclaredKeys } from './admits.js';
 import type { JsonSchema } from './input.js';
 import { isObject } from './json.js';
+import { withAllowance } from './language/allowance.js';
 import type { ReportEntry, ValueNode } from './normal-form.js';
 import { type NormaliseOptions, normalise } from './normalise.js';
 import { prune } from './prune.js';
 import { readSchema } from './read.js';
+import { schemaError } from './schema.js';
 import { type Violation, validate } from './validate.js';
 
 interface Analysis {
@@ -15,12 +17,19 @@ interface Analysis {
 
 /** Turns a JSON Schema of any draft into its normal form, its report and its validator. */
 export function analyseSchema(document: JsonSchema, options: NormaliseOptions): Analysis {
-  const schema = readSchema(document);
-  const node = normalise(schema, options);
-  const report = prune(node);
+  const { schema, unchecked } = readSchema(document);
+  const node = withAllowance((allowance) => {
+    const normal = normalise(schema, options);
+    if (allowance.testing >= 0) return normal;
+    throw schemaError(
+      'limit-exceeded',
+      '',
+      'has a pattern that takes too long on its own keys or values. Simplify it.',
+    );
+  });
   return {
     node,
-    report,
+    report: [...prune(node), ...unchecked],
     validate(value) {
       const violations = validate(schema, value);
       if (violations.length > 0) return violations;

@@ -1,5 +1,8 @@
 import type { StandardJSONSchemaV1 } from '@standard-schema/spec';
 import { messageOf, ToolmaskError } from '../errors.js';
+import { PARSED_URL } from './formats.js';
+import { sourceOf } from './language/pattern.js';
+import { zodOptions } from './zod.js';
 
 export type JsonSchema = boolean | { readonly [keyword: string]: unknown };
 
@@ -13,23 +16,58 @@ export function isLibrarySchema(value: unknown): value is StandardJSONSchemaV1 {
   return standard.vendor !== 'zod' || '_zod' in (value as object) || Object.keys(value as object).includes('~standard');
 }
 
-/** The JSON Schema of what the model must write: for a library's schema, its input, before defaults and transforms. */
-export function toJsonSchema(input: SchemaInput): JsonSchema {
+/**
+ * The JSON Schema of what the model must write: for a library's schema, its input, before defaults and transforms. The
+ * one that is `'shown'` is the library's own. The one that is `'checked'` admits all that the library takes.
+ */
+export function toJsonSchema(input: SchemaInput, use: 'shown' | 'checked'): JsonSchema {
   if (!isLibrarySchema(input)) return input;
-  const standard = input['~standard'];
-  if (!standard.jsonSchema) {
+  const { vendor, jsonSchema } = input['~standard'];
+  if (!jsonSchema) {
     throw new ToolmaskError(
       'invalid-schema',
-      `This ${standard.vendor} schema cannot give a JSON Schema. Use Zod 4.2 or later, or convert it first: z.toJSONSchema() for Zod Mini, toStandardJsonSchema() for Valibot.`,
+      `This ${vendor} schema cannot give a JSON Schema. Use Zod 4.2 or later, or convert it first: z.toJSONSchema() for Zod Mini, toStandardJsonSchema() for Valibot.`,
     );
   }
+  const isChecked = use === 'checked';
   try {
-    return standard.jsonSchema.input({ target: 'draft-2020-12' });
+    const libraryOptions =
+      vendor === 'zod' ? zodOptions(isChecked) : vendor === 'valibot' ? valibotOptions(isChecked) : undefined;
+    const schema = jsonSchema.input({ target: 'draft-2020-12', libraryOptions });
+    return vendor === 'arktype' && isChecked ? withoutFormats(schema) : schema;
   } catch (cause) {
+    if (cause instanceof ToolmaskError) throw cause;
     throw new ToolmaskError(
       'invalid-schema',
-      `This ${standard.vendor} schema has no JSON form (${messageOf(cause)}). Describe the value with types that JSON has.`,
+      `This ${vendor} schema has no JSON form (${messageOf(cause)}). Describe the value with types that JSON has.`,
       { cause },
     );
   }
+}
+
+interface ValibotVisit {
+  readonly valibotAction: { readonly type: string; readonly requirement?: unknown };
+  readonly jsonSchema: { readonly [keyword: string]: unknown; readonly allOf?: readonly unknown[] };
+}
+
+/** Valibot checks its formats with regular expressions, which differ from JSON Schema's formats and may have flags. */
+function valibotOptions(isChecked: boolean): Record<string, unknown> {
+  function overrideAction({ valibotAction: { type, requirement }, jsonSchema }: ValibotVisit): object | undefined {
+    if (type === 'url' && isChecked) return { ...jsonSchema, format: PARSED_URL };
+    if (!(requirement instanceof RegExp)) return undefined;
+    // `isoTime` and `isoDateTime` have no seconds or offset, so the formats that stand for them would mislead the model.
+    const { format, pattern, ...rest } = jsonSchema;
+    if (!isChecked) return /^iso_(date_)?time$/.test(type) ? { ...rest, pattern: requirement.source } : jsonSchema;
+    const kept = { ...(format === PARSED_URL && { format }), ...(pattern !== requirement.source && { pattern }) };
+    return { ...rest, ...kept, allOf: [...(rest.allOf ?? []), { pattern: sourceOf(requirement) }] };
+  }
+  return { overrideAction };
+}
+
+/** ArkType checks a string by the pattern beside its format, or else by parsing it. */
+function withoutFormats(schema: JsonSchema): JsonSchema {
+  return JSON.parse(JSON.stringify(schema), (_, part) => {
+    if (part?.type !== 'string' || typeof part.format !== 'string') return part;
+    return { ...part, format: part.format === 'uri' ? PARSED_URL : undefined };
+  });
 }

@@ -5,11 +5,12 @@ import { isLibrarySchema } from './input.js';
 import { canonical, childPointer, isDeeperThan, isObject, type JsonObject, typeOf } from './json.js';
 import { type Pattern, patternOf } from './language/pattern.js';
 import { type Schema, schemaError } from './schema.js';
-
-const TYPES = ['null', 'boolean', 'number', 'integer', 'string', 'array', 'object'];
+import { isForOtherTypes, isKeyword, looksLikeKeyword, plainValue, TYPES, typesNamed } from './slips.js';
 
 /** Fills in one schema from its keywords, in whichever draft they are written. */
 export class KeywordReader {
+  /** What was surely meant to restrict values, and restricts none. */
+  readonly unchecked: string[] = [];
   private readonly raw: JsonObject;
   private readonly schema: Schema;
   private readonly subschema: (value: unknown, pointer: string) => Schema;
@@ -22,10 +23,17 @@ export class KeywordReader {
 
   read(): void {
     for (const keyword of Object.keys(this.raw)) {
-      const value = this.raw[keyword];
-      // Serialisers write null for a keyword that is not set.
-      if (value !== undefined && (value !== null || keyword === 'const')) this.readKeyword(keyword, value);
+      const value = plainValue(keyword, this.raw[keyword]);
+      if (value !== undefined) this.readKeyword(keyword, value);
     }
+    const { type } = this.schema;
+    // Draft 3's `required: true` stands on a value of any type.
+    const isMisplaced = (keyword: string): boolean =>
+      type !== undefined &&
+      isForOtherTypes(keyword, type) &&
+      this.raw[keyword] != null &&
+      typeof this.raw[keyword] !== 'boolean';
+    this.unchecked.push(...Object.keys(this.raw).filter(isMisplaced));
   }
 
   private readKeyword(keyword: string, value: unknown): void {
@@ -77,6 +85,7 @@ export class KeywordReader {
         break;
       case 'format':
         schema.format = formatOf(String(value));
+        if (!schema.format) this.unchecked.push(keyword);
         break;
       case 'uniqueItems':
         schema.uniqueItems = this.expect(keyword, value, typeof value === 'boolean', 'true or false');
@@ -130,6 +139,7 @@ export class KeywordReader {
             schema.pointer,
             `lists "${keyword}" outside any object type. Wrap the fields in one, such as z.object().`,
           );
+        if (!isKeyword(keyword) && looksLikeKeyword(keyword, value)) this.unchecked.push(keyword);
     }
   }
 
@@ -164,7 +174,7 @@ export class KeywordReader {
 
   /** OpenAPI 3.0 adds null to a type with `nullable`. */
   private types(value: unknown): Schema['type'] {
-    const types = Array.isArray(value) ? value : [value];
+    const types = [value].flat().flatMap(typesNamed) as NonNullable<Schema['type']>;
     this.expect(
       'type',
       value,
@@ -193,7 +203,7 @@ export class KeywordReader {
       throw schemaError(
         'invalid-schema',
         this.schema.pointer,
-        `has a "${keyword}" that JavaScript cannot read (${messageOf(error)}). Write it in ECMA-262 syntax.`,
+        `has a "${keyword}" that JavaScript cannot read (${messageOf(error)}). Write it in ECMA-262 syntax, as for the u flag.`,
       );
     }
   }

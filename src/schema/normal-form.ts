@@ -19,6 +19,8 @@ export type Shape = LiteralShape | NumberShape | StringShape | ArrayShape | Obje
 export interface ReportEntry {
   readonly pointer: string;
   readonly keyword: string;
+  /** The validator does not check it either: it is misspelt or misplaced, or an unknown format. */
+  readonly unchecked?: true;
 }
 
 interface Reported {

@@ -30,7 +30,7 @@ import { canAlwaysGrow, stringShape } from './strings.js';
 
 export interface NormaliseOptions {
   readonly undeclaredKeys: 'allow' | 'forbid';
-  /** The root takes only objects, and only `{}` if it declares nothing. */
+  /** The root takes only objects, and only `{}` if its `properties` are empty. */
   readonly toolInput?: boolean;
 }
 

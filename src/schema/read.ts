@@ -2,20 +2,31 @@ import { LIMITS } from '../limits.js';
 import { isLibrarySchema } from './input.js';
 import { isObject, type JsonObject } from './json.js';
 import { KeywordReader } from './keywords.js';
+import type { ReportEntry } from './normal-form.js';
 import { References } from './references.js';
 import { branchesOf, type Schema, schemaError } from './schema.js';
+import { isKeyword, plainSchema, wrappedSchemaField } from './slips.js';
 
 const OLD_DRAFT = /json-schema\.org\/draft-0[3-7]\//;
 
-/** Checks a schema document and reads the parts that its root reaches. */
-export function readSchema(document: unknown): Schema {
+/** Checks a schema document and reads the parts that its root reaches. `unchecked` lists what has no effect in them. */
+export function readSchema(document: unknown): { schema: Schema; unchecked: ReportEntry[] } {
+  const field = isObject(document) && wrappedSchemaField(document);
+  if (field)
+    throw schemaError(
+      'invalid-schema',
+      '',
+      `is a whole definition, not a JSON Schema. Pass the schema that its "${field}" holds.`,
+    );
+  const unchecked: ReportEntry[] = [];
   const refHidesSiblings = isObject(document) && OLD_DRAFT.test(String(document.$schema));
   const known = new Map<unknown, Schema>();
   const queue: { raw: JsonObject; schema: Schema; depth: number }[] = [];
   let references: References | undefined;
   let count = 0;
 
-  function subschema(value: unknown, pointer: string, depth: number): Schema {
+  function subschema(written: unknown, pointer: string, depth: number): Schema {
+    const value = pointer === '' ? written : plainSchema(written);
     const seen = known.get(value);
     if (seen) return seen;
     if (++count > LIMITS.subschemas)
@@ -55,15 +66,32 @@ export function readSchema(document: unknown): Schema {
 
   const root = subschema(document, '', 0);
   for (const { raw, schema, depth } of queue) {
-    if (!(refHidesSiblings && raw.$ref))
-      new KeywordReader(raw, schema, (value, pointer) => subschema(value, pointer, depth + 1)).read();
+    const reader = new KeywordReader(raw, schema, (value, pointer) => subschema(value, pointer, depth + 1));
+    const isHidden = refHidesSiblings && raw.$ref;
+    if (!isHidden) reader.read();
+    const ignored = isHidden
+      ? Object.keys(raw).filter((key) => isKeyword(key) && !/^(\$ref|type|nullable)$/.test(key))
+      : reader.unchecked;
+    for (const keyword of ignored) unchecked.push({ pointer: schema.pointer, keyword, unchecked: true });
     for (const keyword of ['$ref', '$dynamicRef', '$recursiveRef'] as const) {
       if (raw[keyword] != null) schema.allOf = [target(raw, schema, keyword), ...(schema.allOf ?? [])];
     }
+    if (raw.nullable === true && (schema.enum || schema.const || schema.allOf || schema.anyOf || schema.oneOf))
+      admitNull(schema, () => ++count);
   }
   const heights = new Map<Schema, number>();
   for (const { schema } of queue) measureChain(schema, heights, 0);
-  return root;
+  return { schema: root, unchecked };
+}
+
+/** OpenAPI's authors write `nullable` beside an `enum` or a reference too, which would otherwise still rule null out. */
+function admitNull(schema: Schema, newId: () => number): void {
+  const { id: _, pointer, ...keywords } = schema;
+  for (const keyword of Object.keys(keywords)) Reflect.deleteProperty(schema, keyword);
+  schema.anyOf = [
+    { ...keywords, id: newId(), pointer },
+    { id: newId(), pointer, type: ['null'] },
+  ];
 }
 
 const MEASURING = -1;

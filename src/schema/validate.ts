@@ -1,5 +1,6 @@
 import { LIMITS } from '../limits.js';
 import { canonical, childPointer, isDeeperThan, type JsonObject, typeOf } from './json.js';
+import { currentAllowance, withAllowance } from './language/allowance.js';
 import { countCodePoints } from './language/pattern.js';
 import { getOrMake } from './memo.js';
 import { isMultiple } from './numbers.js';
@@ -16,13 +17,20 @@ export interface Violation {
 /** More would not help anybody, and a union would multiply them. */
 const MAX_VIOLATIONS = 32;
 const SHOWN_VALUES = 12;
+const TOO_SLOW = 'takes too long to check against its pattern, and must be shorter';
 
 /** Checks a value against every keyword, as the specification has them. */
 export function validate(schema: Schema, value: unknown): Violation[] {
   const tooDeep = [{ pointer: '', keyword: 'depth', message: 'is nested too deeply to check' }];
   if (isDeeperThan(value, LIMITS.valueDepth)) return tooDeep;
   try {
-    return new Validation().check(schema, value);
+    return withAllowance((allowance) => {
+      const violations = new Validation().check(schema, value);
+      // A test that was given up counts as no match, which under `not` or in a union can let a value pass.
+      return violations.length === 0 && allowance.testing < 0
+        ? [{ pointer: '', keyword: 'pattern', message: TOO_SLOW }]
+        : violations;
+    });
   } catch (error) {
     // A long chain of references at each level of a deep value can still use up the stack.
     if (error instanceof RangeError) return tooDeep;
@@ -214,7 +222,8 @@ function checkNumber(schema: Schema, value: number, found: Findings): void {
 function checkString(schema: Schema, text: string, found: Findings): void {
   const { pattern, format, minLength, maxLength } = schema;
   if ((minLength ?? maxLength) !== undefined) found.bounds(schema, countCodePoints(text), 'Length', 'characters');
-  if (pattern && !pattern.test(text)) found.add('pattern', `must match the pattern ${pattern.source}`);
+  if (pattern && !pattern.test(text))
+    found.add('pattern', currentAllowance().testing < 0 ? TOO_SLOW : `must match the pattern ${pattern.shown}`);
   if (format && !format.test(text)) found.add('format', `must be a valid ${format.name}`);
 }
 

@@ -23,3 +23,34 @@ export function spellNumber(value, random) {
   const scale = pick(['e', 'E'], random) + sign + String(Math.abs(shift)).padStart(pick([1, 2], random), '0');
   return (value < 0 ? '-' : '') + padded + (shift === 0 ? '' : scale);
 }
+
+/** A quoted string as JavaScript, Python, Go or PHP would write it. */
+function spellString(text, { strings }, random) {
+  if (typeof strings === 'object') return strings.quote + text + strings.quote;
+  const json = JSON.stringify(text);
+  const single = `'${json.slice(1, -1).replace(/\\.|'/g, (part) => ({ '\\"': '"', "'": "\\'" })[part] ?? part)}'`;
+  const escaping = (characters) =>
+    json.replace(characters, (character) => {
+      const inCase = pick(['toLowerCase', 'toUpperCase'], random);
+      return character.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')[inCase]()}`);
+    });
+  const own = strings === 'python' ? single : json.replaceAll('/', '\\/');
+  return pick([json, own, escaping(/[^ -~]/gu), escaping(/[<>&'=]/g)], random);
+}
+
+/** A value in a syntax, with its keys in any order and a spelling drawn for each scalar. */
+export function spellValue(value, syntax, random) {
+  if (typeof value === 'number') return spellNumber(value, random);
+  if (typeof value === 'string') return spellString(value, syntax, random);
+  if (typeof value !== 'object' || value === null) {
+    const python = { true: 'True', false: 'False', null: 'None' }[value];
+    return syntax.keywords === 'json' ? String(value) : pick([String(value), python], random);
+  }
+  const comma = pick([',', ', '], random);
+  if (Array.isArray(value)) return `[${value.map((item) => spellValue(item, syntax, random)).join(comma)}]`;
+  const members = Object.entries(value).map(([key, member]) => {
+    const isBare = syntax.bareKeys && /^\w([^:]*\w)?$/.test(key) && !/\p{Cc}/u.test(key) && random() < 0.8;
+    return `${isBare ? key : spellString(key, syntax, random)}:${spellValue(member, syntax, random)}`;
+  });
+  return `{${(random() < 0.5 ? members : members.reverse()).join(comma)}}`;
+}

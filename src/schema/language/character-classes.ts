@@ -1,5 +1,6 @@
-import { getOrMake } from '../memo.js';
-import { codePointOf, invert, type Ranges, rangesOf, SCALARS, unite } from './ranges.js';
+import { LAST_CODE_POINT } from '../../mask/characters.js';
+import { getOrMake, memoise } from '../memo.js';
+import { codePointOf, invert, overlap, type Ranges, rangesOf, SCALARS, unite } from './ranges.js';
 
 const span = (first: string, last: string): [number, number] => [codePointOf(first), codePointOf(last)];
 
@@ -21,18 +22,44 @@ const properties = new Map<string, Ranges>();
 
 /** Asks the JavaScript engine, so that no Unicode tables are shipped and the mask agrees with `RegExp`. */
 export function propertyRanges(property: string): Ranges {
-  return getOrMake(properties, property, () => {
-    const runs = new RegExp(`\\p{${property}}+`, 'gu');
-    const ranges: [number, number][] = [];
-    for (const [first, last] of SCALARS) {
-      for (let start = first; start <= last; start += BLOCK) {
-        const block = String.fromCodePoint(...Array.from({ length: BLOCK }, (_, index) => start + index));
-        for (const [run] of block.matchAll(runs)) {
-          const runStart = codePointOf(run);
-          ranges.push([runStart, runStart + run.length / (start > 0xffff ? 2 : 1) - 1]);
-        }
+  return getOrMake(properties, property, () => scan(property, LAST_CODE_POINT));
+}
+
+function scan(property: string, end: number): Ranges {
+  const runs = new RegExp(`\\p{${property}}+`, 'gu');
+  const ranges: [number, number][] = [];
+  for (const [first, last] of SCALARS) {
+    for (let start = first; start <= Math.min(last, end); start += BLOCK) {
+      const block = String.fromCodePoint(...Array.from({ length: BLOCK }, (_, index) => start + index));
+      for (const [run] of block.matchAll(runs)) {
+        const runStart = codePointOf(run);
+        ranges.push([runStart, runStart + run.length / (start > 0xffff ? 2 : 1) - 1]);
       }
     }
-    return unite(ranges);
+  }
+  return unite(ranges);
+}
+
+/** No letter beyond the first two planes has a case. */
+const LAST_CASED = 0x1ffff;
+let cased: { ranges: Ranges; text: string } | undefined;
+const folded = memoise<Ranges>(256);
+
+/** What a character or a class matches under the `i` flag. The engine is asked about each letter that has a case. */
+export function ignoringCase(ranges: Ranges, source: string, unicode: boolean): Ranges {
+  return folded(`${unicode} ${source}`, () => {
+    cased ??= casedLetters();
+    const letters = unicode ? cased.ranges : overlap(cased.ranges, [[0, 0xffff]]);
+    const text = unicode ? cased.text : cased.text.replace(/[^\0-\uffff]/gu, '');
+    const matched = text.match(new RegExp(source, unicode ? 'giu' : 'gi')) ?? [];
+    return unite([...overlap(ranges, invert(letters)), ...rangesOf(matched.join(''))]);
   });
+}
+
+function casedLetters(): { ranges: Ranges; text: string } {
+  const ranges = scan('Changes_When_Casemapped', LAST_CASED);
+  const codes = ranges.flatMap(([first, last]) =>
+    Array.from({ length: last - first + 1 }, (_, index) => first + index),
+  );
+  return { ranges, text: String.fromCodePoint(...codes) };
 }

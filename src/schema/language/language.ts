@@ -1,6 +1,6 @@
 import { LIMITS } from '../../limits.js';
 import { getOrMake } from '../memo.js';
-import { codePointOf } from './ranges.js';
+import { codePointOf, rangeAt } from './ranges.js';
 
 export type Edge<Target = number> = readonly [first: number, last: number, target: Target];
 
@@ -62,16 +62,11 @@ function trim(states: Language): Language {
     }));
 }
 
-/** The state after `codePoint`, if there is one. */
-function follow({ edges }: State, codePoint: number): number | undefined {
-  return edges.find(([first, last]) => first <= codePoint && codePoint <= last)?.[2];
-}
-
 export function matches(language: Language, text: string): boolean {
   let state: State | undefined = language[0];
   for (const character of text) {
     if (!state) return false;
-    state = language[follow(state, codePointOf(character)) ?? -1];
+    state = language[rangeAt(state.edges, codePointOf(character))?.[2] ?? -1];
   }
   return state?.accepts ?? false;
 }

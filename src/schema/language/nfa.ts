@@ -1,10 +1,12 @@
-import { LIMITS } from '../../limits.js';
 import { LAST_CODE_POINT } from '../../mask/characters.js';
 import { getOrMake } from '../memo.js';
 import { type Edge, explore, type Language } from './language.js';
 import { complement, sharedEdges } from './operations.js';
-import { type Alternatives, BeyondMask, type Lookahead, type Repeat, type Term } from './pattern-syntax.js';
+import type { Alternatives, Lookaround, Repeat, Term } from './pattern-syntax.js';
 import type { Ranges } from './ranges.js';
+
+/** Thrown when a pattern is too large for the mask, or is not regular. */
+export class BeyondMask extends Error {}
 
 interface Moves {
   readonly edges?: readonly Edge<Place>[];
@@ -38,25 +40,30 @@ const MAX_OPEN_LOOKAHEADS = 64;
 
 /** Turns one pattern into a language over the characters that it sees: code points, or UTF-16 units without `u`. */
 export class PatternCompiler {
-  private work = 0;
+  work = 0;
+  private readonly limit: number;
   private places = 0;
   private readonly openLookaheads = new Map<Place, number>();
-  private readonly lookaheads = new Map<Lookahead, (next: Place) => Place>();
-  private readonly matched: Place = this.place(() => ({
-    edges: this.edgesTo(EVERYTHING, this.matched),
-    accepts: true,
-  }));
+  private readonly lookaheads = new Map<Lookaround, (next: Place) => Place>();
+  private readonly matched: Place;
+
+  /** `limit` is the most work that it may do. */
+  constructor(limit: number) {
+    this.limit = limit;
+    this.matched = this.place(() => ({ edges: this.edgesTo(EVERYTHING, this.matched), accepts: true }));
+  }
 
   /** The texts in which the pattern matches somewhere. Its edges may hold surrogates. */
   search(pattern: Alternatives): Language {
     const match = this.alternatives(pattern, this.matched);
+    if (pattern.every(([first]) => first?.kind === 'start')) return this.determinise(match);
     const anywhere: Place = this.place(() => ({ edges: this.edgesTo(EVERYTHING, anywhere), skips: [match] }));
     return this.determinise(anywhere);
   }
 
   private spend(steps: number): void {
     this.work += steps;
-    if (this.work > LIMITS.patternWork) throw new BeyondMask();
+    if (this.work > this.limit) throw new BeyondMask();
   }
 
   private place(find: () => Moves): Place {
@@ -85,8 +92,13 @@ export class PatternCompiler {
         return this.alternatives(term.body, next);
       case 'repeat':
         return this.repeat(term, 0, next);
-      case 'lookahead':
+      case 'lookaround':
+        if (term.behind) throw new BeyondMask();
         return this.place(() => ({ skips: [getOrMake(this.lookaheads, term, () => this.lookahead(term))(next)] }));
+      case 'backreference':
+        throw new BeyondMask();
+      default:
+        return next;
     }
   }
 
@@ -101,7 +113,7 @@ export class PatternCompiler {
   }
 
   /** A lookahead is a language that the rest of the text must be in, so it runs beside the rest of the pattern. */
-  private lookahead(node: Lookahead): (next: Place) => Place {
+  private lookahead(node: Lookaround): (next: Place) => Place {
     const matching = this.determinise(this.alternatives(node.body, this.matched));
     const language = node.negate ? complement(matching, EVERYTHING) : matching;
     const pairs = new Map<string, Place>();

@@ -32,6 +32,19 @@ export function invert(ranges: Ranges): Ranges {
 
 export const overlap = (a: Ranges, b: Ranges): Ranges => invert(unite([...invert(a), ...invert(b)]));
 
+/** The one of some sorted, disjoint ranges that holds a code point. */
+export function rangeAt<Range extends readonly [number, number, ...unknown[]]>(
+  ranges: readonly Range[],
+  codePoint: number,
+): Range | undefined {
+  for (let low = 0, high = ranges.length; low < high; ) {
+    const middle = (low + high) >>> 1;
+    if (ranges[middle][0] > codePoint) high = middle;
+    else if (ranges[middle][1] >= codePoint) return ranges[middle];
+    else low = middle + 1;
+  }
+}
+
 export const rangesOf = (characters: string): Ranges =>
   unite(Array.from(characters, (character) => [codePointOf(character), codePointOf(character)]));
 

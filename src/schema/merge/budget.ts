@@ -1,12 +1,22 @@
 import { LIMITS } from '../../limits.js';
 import type { ReportEntry } from '../normal-form.js';
 import { type Schema, schemaError } from '../schema.js';
-import { type Draft, loosen } from './drafts.js';
+import type { Draft } from './drafts.js';
 import type { OpenDraft } from './narrow.js';
+
+/** A keyword that is left to the validator, with its subschemas. */
+export interface Unmerged {
+  readonly blame: ReportEntry;
+  readonly branches: readonly Schema[];
+}
+
+/** To split this many drafts costs little, however often it is done. */
+const FEW_DRAFTS = 8;
 
 /** Keeps one schema's merging within the limits. */
 export class Budget {
   private work = 0;
+  private resplits = 0;
 
   /** What is left is kept for the keywords that cannot be reported. */
   get isLow(): boolean {
@@ -22,15 +32,13 @@ export class Budget {
   }
 
   /**
-   * Replaces each draft with its parts. One union may be any size, but unions of unions multiply. Past the limit, the
-   * drafts stay whole and `blame` is reported.
+   * Replaces each draft with its parts. One union may be any size, but unions of unions multiply, and each condition in
+   * a long list meets every draft that those before it made. Past the limits, the result is undefined.
    */
-  split(
-    drafts: readonly Draft[],
-    blame: ReportEntry,
-    branches: readonly Schema[],
-    partsOf: (draft: OpenDraft) => readonly Draft[],
-  ): readonly Draft[] {
+  split(drafts: readonly Draft[], partsOf: (draft: OpenDraft) => readonly Draft[]): readonly Draft[] | undefined {
+    const cost = drafts.filter(({ kind }) => kind !== 'literal').length - FEW_DRAFTS;
+    if (cost > 0 && (this.isLow || this.resplits + cost > LIMITS.resplits)) return undefined;
+    this.resplits += Math.max(cost, 0);
     const limit = Math.max(this.isLow ? 0 : LIMITS.alternatives, drafts.length);
     const results: (readonly Draft[])[] = [];
     let count = 0;
@@ -41,14 +49,23 @@ export class Budget {
       const added = parts.filter(({ kind }) => kind !== 'literal').length;
       count += added;
       if (added > 1) splitCount++;
-      if (splitCount > 1 && count > limit) return drafts.map((whole) => keepWhole(whole, blame, branches));
+      if (splitCount > 1 && count > limit) return undefined;
       results.push(parts);
     }
     return results.flat();
   }
 }
 
-function keepWhole(draft: Draft, blame: ReportEntry, branches: readonly Schema[]): Draft {
-  if (draft.kind === 'literal') return draft;
-  return loosen(draft.kind === 'object' ? { ...draft, unmerged: [...draft.unmerged, ...branches] } : draft, blame);
+/** The drafts as they are, with the keywords reported. */
+export function keepWhole(drafts: readonly Draft[], unmerged: readonly Unmerged[]): readonly Draft[] {
+  if (unmerged.length === 0) return drafts;
+  const blames = unmerged.map(({ blame }) => blame);
+  const branches = unmerged.flatMap((each) => each.branches);
+  return drafts.map((draft) => {
+    if (draft.kind === 'literal') return draft;
+    const loose = [...new Set([...draft.loose, ...blames])];
+    return draft.kind === 'object'
+      ? { ...draft, loose, unmerged: [...draft.unmerged, ...branches] }
+      : { ...draft, loose };
+  });
 }

@@ -1,6 +1,6 @@
 import type { ReportEntry } from '../normal-form.js';
 import { conjunctsOf, type Schema } from '../schema.js';
-import type { Budget } from './budget.js';
+import { type Budget, keepWhole } from './budget.js';
 import type { Conjunctions, Exclusion } from './conjunctions.js';
 import { type Draft, loosen, type ObjectDraft, requiring } from './drafts.js';
 import type { OpenDraft } from './narrow.js';
@@ -32,7 +32,8 @@ export class Excluder {
     );
     let others: readonly Draft[] = from.filter(({ kind }) => kind !== 'object');
     for (const exclusion of others.length > 0 ? exclusions : []) {
-      others = this.merging.budget.split(others, blame, [], (draft) => this.exclude(draft, exclusion));
+      const parts = this.merging.budget.split(others, (draft) => this.exclude(draft, exclusion));
+      others = parts ?? keepWhole(others, [{ blame, branches: [] }]);
     }
     return [...others, ...objects];
   }

@@ -5,7 +5,7 @@ import type { ReportEntry } from '../normal-form.js';
 import { conjunctsOf, type Schema } from '../schema.js';
 import { rivalsOf } from '../unions.js';
 import { Validation } from '../validate.js';
-import { Budget } from './budget.js';
+import { Budget, keepWhole, type Unmerged } from './budget.js';
 import { close } from './closing.js';
 import { type Conjunction, Conjunctions, NOTHING } from './conjunctions.js';
 import { ANY_VALUE, type Draft, entry, requiring, withProperty } from './drafts.js';
@@ -55,9 +55,12 @@ export class Merger {
   apply(from: readonly Draft[], schemas: readonly Schema[]): readonly Draft[] {
     const parts = conjunctsOf(schemas);
     let drafts = from;
-    for (const schema of parts) drafts = drafts.flatMap((draft) => this.narrow(draft, schema));
-    for (const schema of parts) drafts = this.applyBranches(drafts, schema);
-    return drafts;
+    // A `const` leaves one value, which spares checking each member of an `enum` beside it.
+    const constFirst = [...parts].sort((a, b) => Number(!a.const) - Number(!b.const));
+    for (const schema of constFirst) drafts = drafts.flatMap((draft) => this.narrow(draft, schema));
+    const unmerged: Unmerged[] = [];
+    for (const schema of parts) drafts = this.applyBranches(drafts, schema, unmerged);
+    return keepWhole(drafts, unmerged);
   }
 
   private expand(conjunction: Conjunction): readonly Draft[] {
@@ -89,7 +92,8 @@ export class Merger {
     return !isWrongType && this.validation.passes(schema, value) ? [draft] : [];
   }
 
-  private applyBranches(from: readonly Draft[], schema: Schema): readonly Draft[] {
+  /** Adds to `unmerged` the keywords that it leaves out. */
+  private applyBranches(from: readonly Draft[], schema: Schema, unmerged: Unmerged[]): readonly Draft[] {
     const { anyOf, oneOf, not, if: condition, dependentSchemas } = schema;
     let drafts = from;
     const split = (
@@ -98,9 +102,9 @@ export class Merger {
       partsOf: (draft: OpenDraft, blame: ReportEntry) => readonly Draft[],
     ): void => {
       const blame = entry(schema, keyword);
-      drafts = this.budget.split(drafts, blame, branches, (draft) =>
-        partsOf(draft, blame).filter((part) => !this.isEmpty(part)),
-      );
+      const parts = this.budget.split(drafts, (draft) => partsOf(draft, blame).filter((part) => !this.isEmpty(part)));
+      if (parts) drafts = parts;
+      else unmerged.push({ blame, branches });
     };
 
     if (anyOf) split('anyOf', anyOf, (draft) => anyOf.flatMap((branch) => this.apply([draft], [branch])));

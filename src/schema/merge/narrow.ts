@@ -67,6 +67,7 @@ function narrowString(draft: StringDraft, schema: Schema): StringDraft {
   const { pattern, format } = schema;
   let narrowed = within(draft, schema.minLength, schema.maxLength);
   if (format) narrowed = matching(narrowed, format.bounded, entry(schema, 'format'));
+  if (format?.isLoose) narrowed = loosen(narrowed, entry(schema, 'format'));
   return pattern ? matching(narrowed, pattern.bounded, entry(schema, 'pattern')) : narrowed;
 }
 

@@ -83,7 +83,7 @@ function violateString(draft: StringDraft, { minLength, maxLength, pattern, form
   return [
     ...miscounted(draft, minLength, maxLength),
     ...(pattern ? mismatching(pattern.bounded) : []),
-    ...(format ? mismatching(format.bounded) : []),
+    ...(format ? mismatching(format.isLoose ? undefined : format.bounded) : []),
   ];
 }
 
