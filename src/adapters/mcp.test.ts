@@ -101,6 +101,9 @@ it('warns of a tool that is left out if the app does not listen', async () => {
 });
 
 it.each([
+  [{ inputSchema: { type: 'object', properties: { n: { type: 'int' } } } }, { n: 3 }],
+  [{ inputSchema: { type: 'dict', properties: { n: { type: 'String' } } } }, { n: 'a' }],
+  [{ inputSchema: { type: 'object', properties: [] } }, {}],
   [{ inputSchema: { properties: { n: true } } }, { n: null }],
   [{ inputSchema: undefined }, {}],
   [{ outputSchema: { type: 'object', properties: { n: { $ref: '#/none' } } } }, {}],
