@@ -8,15 +8,18 @@ import type { ReportEntry } from '../schema/normal-form.js';
 /** A chat goes back and forth between a few kinds of turn: forced and free, with reasoning and without. */
 const KEPT = 6;
 
-/** Gives a grammar's automaton. `kind` is plain data that tells the grammar from the others. */
-export type Automata = (kind: unknown, describe: () => Grammar) => Automaton;
+/**
+ * Gives a grammar's automaton. `kind` is plain data that tells the grammar from the others. With `openExcept`, its
+ * text may hold any control token but those.
+ */
+export type Automata = (kind: unknown, describe: () => Grammar, openExcept?: readonly string[]) => Automaton;
 
 export function createAutomata(report: readonly ReportEntry[]): Automata {
   const remembered = memoise<Automaton>(KEPT);
-  return (kind, describe) =>
+  return (kind, describe, openExcept) =>
     remembered(JSON.stringify(kind), () => {
       const grammar = describe();
-      const automaton = compileGrammar(grammar);
+      const automaton = compileGrammar(grammar, { openExcept });
       rememberGrammar(automaton, grammar, report);
       return automaton;
     });

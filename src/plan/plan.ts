@@ -16,7 +16,15 @@ import type { Tools } from './tool.js';
 import type { Turn } from './turn.js';
 import { turnGrammar } from './turn-grammar.js';
 import { callRules, type ToolChoice, type TurnRules } from './turn-rules.js';
-import { startReasoning, THINKING, type Thinking, thinkingSwitch, voiceOf } from './voice.js';
+import {
+  framingWords,
+  type ReasoningStart,
+  startReasoning,
+  THINKING,
+  type Thinking,
+  thinkingSwitch,
+  voiceOf,
+} from './voice.js';
 
 export interface PlanOptions {
   template: ChatTemplate;
@@ -96,6 +104,9 @@ function createPlan(template: ChatTemplate, tools: readonly PlannedTool[], setti
   const definitions = tools.map((tool) => tool.definition);
   const offered = enveloped ? { instructions: describeEnvelope(definitions, refusals) } : { definitions };
   const forms = enveloped || tools.length > 0 ? format.forms : [];
+  const isPlainChat = forms.length === 0;
+  // A model may answer in control tokens of its own, as those that mark boxes in an image do.
+  const openExcept = isPlainChat ? framingWords(voice) : undefined;
   const parallel = format.forms.some((form) => form.separator);
 
   function createTurn(options: TurnOptions): Turn {
@@ -113,17 +124,14 @@ function createPlan(template: ChatTemplate, tools: readonly PlannedTool[], setti
     // Where free text may come first, so may reasoning that the template never mentions.
     const { parts, start } = startReasoning(prompt.parts, voice, thinking, !enveloped && !calls.required);
     const rules: TurnRules = { ...calls, voice, start, forms, enveloped, refusals };
-    const open = forms.length === 0 && (thinking === true || (thinking === undefined && !voice.reasons));
+    const compile = (at: ReasoningStart) =>
+      automata([toolChoice ?? 'auto', calls.maxCalls, at], () => turnGrammar({ ...rules, start: at }), openExcept);
     return {
       prompt: joinParts(parts),
       parts,
       stop: voice.stop,
       images: prompt.images,
-      automaton: open
-        ? OPEN_AUTOMATON
-        : turnAutomaton(start, (at) =>
-            automata([toolChoice ?? 'auto', calls.maxCalls, at], () => turnGrammar({ ...rules, start: at })),
-          ),
+      automaton: isPlainChat && thinking === true ? OPEN_AUTOMATON : turnAutomaton(start, compile),
       createReader: () => new TurnReader(rules),
     };
   }

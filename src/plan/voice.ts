@@ -2,7 +2,7 @@ import { choice, type Grammar, gap, marker, NOTHING, optional, sequence, text } 
 import { ancestorOf } from '../formats/detect.js';
 import type { Format } from '../formats/format.js';
 import { type ProbedFraming, probeFraming } from '../formats/reasoning.js';
-import { firstWords, spell } from '../formats/wording.js';
+import { firstWords, spell, spellings } from '../formats/wording.js';
 import { ANYTHING, type Rule, wholeNumber } from '../options.js';
 import { getOrMake } from '../schema/memo.js';
 import type { PromptPart } from '../template/messages.js';
@@ -74,6 +74,12 @@ export function startReasoning(
   }
   if (wanted !== false) return { parts: rendered, start: { state: 'open', ...limit } };
   return { parts: [...rendered, { text: spell(reasoning.close), literal: false }], start: { state: 'closed' } };
+}
+
+/** The words of all the wording that frames a turn. */
+export function framingWords({ reasoning, answer, stop }: Voice): string[] {
+  const wordings = [reasoning, answer].flatMap((enclosure) => (enclosure ? [enclosure.open, enclosure.close] : []));
+  return [...wordings.flatMap(spellings).flat(), ...stop];
 }
 
 /** A whole turn: `reasoning? body stop?` */
