@@ -5,11 +5,12 @@ import { stockUrls } from '../e2e/engine/stock-urls.js';
 import { withPage } from '../e2e/support/with-page.js';
 import buildLibrary from '../scripts/build-library.js';
 import { MODEL_NAMES, realModel } from '../scripts/models/index.js';
-import { measureAllocations } from './decode/allocation.js';
+import { measureStepCosts } from './decode/allocation.js';
 import type * as InPage from './decode/page.js';
 import { median } from './statistics.js';
 
 const STEP_TARGET = 1.05;
+const PICK_TARGET_MS = 0.5;
 const CALL_TARGET = 1.2;
 /** What browsers call a long task. */
 const STALL_TARGET_MS = 50;
@@ -41,7 +42,7 @@ type Call = <Name extends 'load' | 'timeSteps' | 'timeCall'>(
 
 await buildLibrary();
 const modelPath = await realModel(model);
-const met = [await checkAllocations()];
+const met = [await checkSampler()];
 await withPage(
   async (page, site) => {
     const url = await site.moduleUrl(join(import.meta.dirname, 'decode/page.ts'));
@@ -59,12 +60,15 @@ await withPage(
 );
 if (met.includes(false)) process.exitCode = 1;
 
-async function checkAllocations(): Promise<boolean> {
-  const { pick, wholeMask, control } = await measureAllocations();
-  console.log("Bytes allocated by the sampler's `apply`, after warm-up. Target: 0.");
+async function checkSampler(): Promise<boolean> {
+  const { pick, wholeMask, control, pickMilliseconds } = await measureStepCosts();
+  console.log('Bytes that a step allocates in the mask and the sampler, after warm-up. Target: 0.');
   const row = (bytes: number[]) => ({ steps: bytes.length, mean: round(sum(bytes) / bytes.length) });
   console.table({ 'one pick': row(pick), 'the whole mask': row(wholeMask), 'control: one small object': row(control) });
-  return [pick, wholeMask].every((bytes) => bytes.length > 0 && sum(bytes) <= 0) && median(control) > 0;
+  const pickTime = median(pickMilliseconds);
+  console.log(`A pick among 151,936 tokens takes ${round(pickTime)} ms. Target: ${PICK_TARGET_MS}.`);
+  const allocatesNothing = [pick, wholeMask].every((bytes) => bytes.length > 0 && sum(bytes) <= 0);
+  return allocatesNothing && median(control) > 0 && pickTime <= PICK_TARGET_MS;
 }
 
 async function compareSteps(call: Call): Promise<boolean> {

@@ -97,20 +97,40 @@ test('`assetsUrl` moves the worker and the wasm, also to another origin', async 
   expect(site.requests.filter(({ path }) => /^\/lib\/(worker|wllama)/.test(path))).toEqual([]);
 });
 
-test('a hook that llama.cpp does not call fails the load', async ({ page, site, smallModelUrl }) => {
-  const skipOneSlot = `const { set } = WebAssembly.Table.prototype; let calls = 0;
-    WebAssembly.Table.prototype.set = function (...values) { if (calls++ > 0) set.apply(this, values); };`;
-  mockThreads(site, { engine: skipOneSlot });
-  expect(await loadFailure(page, smallModelUrl)).toEqual(typed('engine-failed', /did not call these hooks: apply/));
+test.describe('with threads', () => {
+  test.use({ isolated: true });
+  test.beforeEach(({ page }) =>
+    page
+      .evaluate(() => navigator.hardwareConcurrency)
+      .then((cores) => test.skip(cores < 2, 'One core runs no further thread.')),
+  );
+
+  for (const [when, helper] of [
+    ['does not start', 'throw new Error("crash");'],
+    ['crashes while the others wait for it', 'WebAssembly.promising = () => () => { throw new Error("crash"); };'],
+  ]) {
+    test(`a thread that ${when} fails the load, and none outlives it`, async ({ page, site, smallModelUrl }) => {
+      mockThreads(site, { helper });
+      expect(await loadFailure(page, smallModelUrl)).toEqual(typed('engine-failed', /crash/));
+      await expect.poll(() => page.workers().length).toBe(0);
+    });
+  }
+
+  test('no thread outlives a model that is disposed of', async ({ page, smallModelUrl }) => {
+    const model = await page.evaluateHandle((url) => window.toolmask.loadModel(url), smallModelUrl);
+    expect(page.workers().length).toBeGreaterThan(1);
+    await model.evaluate((model) => model.dispose());
+    await expect.poll(() => page.workers().length).toBe(0);
+  });
 });
 
 test.describe('under the strictest policy', () => {
-  test.use({ csp: STRICT_CSP });
+  test.use({ csp: STRICT_CSP, isolated: true });
 
   test('a call runs with no violation in any thread', async ({ page, site, smallModelUrl }) => {
     const report = `addEventListener('securitypolicyviolation', (event) =>
       new BroadcastChannel('violations').postMessage(event.violatedDirective));`;
-    mockThreads(site, { worker: report, engine: report });
+    mockThreads(site, { worker: report, helper: report });
     const result = await page.evaluate(async (url) => {
       const violations = [];
       addEventListener('securitypolicyviolation', (event) => violations.push(event.violatedDirective));
@@ -122,8 +142,11 @@ test.describe('under the strictest policy', () => {
 });
 
 for (const [lacking, csp, expected] of [
-  ['any worker', STRICT_CSP.replace("'self' blob:", "'none'"), typed('worker-blocked', /worker-src 'self' blob:/)],
-  ['blob workers', STRICT_CSP.replace(' blob:', ''), typed('worker-blocked', /worker-src 'self' blob:/)],
+  [
+    'any worker',
+    STRICT_CSP.replace("worker-src 'self'", "worker-src 'none'"),
+    typed('worker-blocked', /worker-src 'self'/),
+  ],
   ['WebAssembly', STRICT_CSP.replace(" 'wasm-unsafe-eval'", ''), typed('wasm-unavailable', /'wasm-unsafe-eval'/)],
 ]) {
   test.describe(`under a policy without ${lacking}`, () => {
@@ -148,7 +171,7 @@ for (const [obstacle, mock, reason] of [
   ['no device', adapter(`${WITH_F16}, requestDevice: () => Promise.reject(new Error('busy'))`), /no device: busy/],
 ]) {
   test(`with ${obstacle}, 'auto' takes the CPU and 'webgpu' fails early`, async ({ page, site, smallModelUrl }) => {
-    mockThreads(site, { worker: mock, engine: mock });
+    mockThreads(site, { worker: mock });
     expect(await loadFailure(page, smallModelUrl, { device: 'webgpu' })).toEqual(typed('webgpu-unavailable', reason));
     expect(modelRequests(site)).toEqual([]);
     const info = await page.evaluate(async (url) => (await window.toolmask.loadModel(url)).info, smallModelUrl);
@@ -161,10 +184,9 @@ test('an adapter that passes the probe but not llama.cpp is not reported as in u
   site,
   smallModelUrl,
 }) => {
-  mockThreads(site, {
-    worker: adapter(`${WITH_F16}, requestDevice: async () => ({ destroy() {} })`),
-    engine: gpu('{ requestAdapter: async () => null }'),
-  });
+  const onlyOnce = `{ requestAdapter: async () => self.asked ? null : (self.asked = {
+    ${WITH_F16}, requestDevice: async () => ({ destroy() {} }) }) }`;
+  mockThreads(site, { worker: gpu(onlyOnce) });
   expect(await loadFailure(page, smallModelUrl, { device: 'webgpu' })).toEqual(
     typed('webgpu-unavailable', /no layers/),
   );

@@ -129,15 +129,10 @@ const ENDINGS = {
     status: 'failed',
     mocks: { worker: onCue('end', 'close()') },
   },
-  'an engine thread that the browser ends': {
+  'an uncaught error in the worker': {
     code: 'engine-failed',
     status: 'failed',
-    mocks: { engine: onCue('end', 'close()') },
-  },
-  'an uncaught error on the engine thread': {
-    code: 'engine-failed',
-    status: 'failed',
-    mocks: { engine: onCue('end', 'throw new Error("crash")') },
+    mocks: { worker: onCue('end', 'throw new Error("crash")') },
   },
 };
 

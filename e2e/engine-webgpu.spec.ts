@@ -15,7 +15,7 @@ test.beforeEach(async ({ page }) => {
 
 for (const build of ['default', 'compat']) {
   test(`the ${build} build makes a masked call with its layers on WebGPU`, async ({ page, site, smallModelUrl }) => {
-    if (build === 'compat') mockThreads(site, { worker: WITHOUT_JSPI, engine: WITHOUT_JSPI });
+    if (build === 'compat') mockThreads(site, { worker: WITHOUT_JSPI });
     const result = await page.evaluate(async (url) => {
       const model = await window.toolmask.loadModel(url, { device: 'webgpu', contextSize: 256 });
       return { info: model.info, ...(await window.helpers.callTide(model)) };
@@ -28,7 +28,7 @@ for (const build of ['default', 'compat']) {
 
 test('a lost device fails running and queued requests, and a new load works', async ({ page, site, smallModelUrl }) => {
   mockThreads(site, {
-    engine: `const lost = new Promise((resolve) => { ${onCue('lose', "resolve({ reason: 'unknown', message: 'reset' })")} });
+    worker: `const lost = new Promise((resolve) => { ${onCue('lose', "resolve({ reason: 'unknown', message: 'reset' })")} });
       Object.defineProperty(GPUDevice.prototype, 'lost', { get: () => lost });`,
   });
   const result = await page.evaluate(async (url) => {

@@ -8,7 +8,7 @@ import { expectCallFromViteDev } from './package/vite-dev.js';
 import { expect, test } from './support/fixtures.js';
 import { STRICT_CSP } from './support/server.js';
 
-const PAGE_BUDGET_BYTES = 75_000;
+const PAGE_BUDGET_BYTES = 80_000;
 
 let app;
 let tarball;

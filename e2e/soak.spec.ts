@@ -6,18 +6,38 @@ test.use({ isolated: true });
 
 const TURNS = 300;
 const MIB = 2 ** 20;
+/** Buffers keep the size of the largest batch so far. A leak of 256 bytes a turn would pass this. */
+const MAX_GROWTH = 64_000;
 
-/** Answers each cue with the size of the wasm memory. */
-const REPORT_MEMORY = `let memory;
-  WebAssembly.Memory = new Proxy(WebAssembly.Memory, { construct: (Native, values) => (memory = new Native(...values)) });
-  ${onCue('memory', 'self.cue.postMessage(memory.buffer.byteLength)')}`;
+/**
+ * Answers each cue with the bytes that llama.cpp has allocated and not freed. The memory's size would hide a leak until
+ * it had filled the free space. dlmalloc's blocks lie end to end, each after a word with its size and a bit for "in use".
+ */
+const REPORT_MEMORY = `let memory, firstBlock;
+  const { instantiate } = WebAssembly;
+  WebAssembly.instantiate = async (module, imports) => {
+    const instance = await instantiate(module, imports);
+    if (imports?.env?.memory) [memory, firstBlock] = [imports.env.memory, Number(instance.exports.malloc(1n))];
+    return instance;
+  };
+  function allocatedBytes() {
+    const view = new DataView(memory.buffer);
+    let total = 0;
+    for (let block = firstBlock, size = 1; size > 0 && block < view.byteLength; block += size) {
+      const head = view.getUint32(block - 8, true);
+      size = head - (head & 7);
+      if (head & 2) total += size;
+    }
+    return total;
+  }
+  ${onCue('memory', 'self.cue.postMessage(allocatedBytes())')}`;
 
 test(`${TURNS} turns with aborts and unrelated prompts leave memory flat and the history whole`, async ({
   page,
   site,
 }) => {
   test.setTimeout(600_000);
-  mockThreads(site, { engine: REPORT_MEMORY });
+  mockThreads(site, { worker: REPORT_MEMORY });
   const url = site.fileUrl(await randomModel({ ...SMALL, kv: 'realistic' }));
   const soak = await page.evaluateHandle(async (url) => {
     const { generate, rawTurn } = window.helpers;
@@ -43,7 +63,7 @@ test(`${TURNS} turns with aborts and unrelated prompts leave memory flat and the
       if (chance === 0) setTimeout(() => controller.abort(), random(100));
       const onToken = () => chance === 1 && random(4) === 0 && controller.abort();
       const options = { signal: controller.signal, onToken, seed: number };
-      // Each of these replaces the whole cache, which is when llama.cpp would keep a copy of it.
+      // Each of these parts from the conversation before it, which is then parked.
       if (number % 50 >= 15) {
         const prompt = Array.from({ length: 8 }, () => random(1000)).join('');
         return (await generate(model, rawTurn(model, prompt), { ...options, maxTokens: 2 })).finish;
@@ -79,7 +99,9 @@ test(`${TURNS} turns with aborts and unrelated prompts leave memory flat and the
   }
   const warm = await memoryAfter(0, 50);
   const end = await memoryAfter(50, TURNS);
-  expect(end.wasm).toBe(warm.wasm);
+  // The weights and the context alone take more than this, so the walk has covered the heap.
+  expect(warm.wasm).toBeGreaterThan(50 * MIB);
+  expect(end.wasm - warm.wasm).toBeLessThan(MAX_GROWTH);
   expect(end.page - warm.page).toBeLessThan(2 * MIB);
 
   const { ran, statuses, messages, prompt } = await soak.evaluate((soak) => soak.summary());

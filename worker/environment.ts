@@ -1,8 +1,8 @@
 import { messageOf, ToolmaskError } from '../src/errors.js';
 import { checkBrowser, unsupportedBrowser } from '../src/store/browser-support.js';
 import type { SizeLimit } from '../src/store/size-limit.js';
-import type { Device } from './device.js';
-import type { Build } from './protocol.js';
+import type { Device } from './gpu/device.js';
+import type { Build } from './llama/abi.js';
 
 const EMPTY_WASM = Uint8Array.of(0, 0x61, 0x73, 0x6d, 1, 0, 0, 0);
 /** A module with one type, of a function that takes a 128-bit vector. */
@@ -10,7 +10,7 @@ const SIMD_WASM = Uint8Array.of(...EMPTY_WASM, 1, 5, 1, 0x60, 1, 0x7b, 0);
 const MAX_THREADS = 8;
 const GIB = 2 ** 30;
 
-/** Fails, before any download, where wllama would hang. */
+/** Fails, before any download, where the engine could not start. */
 export async function checkEnvironment(): Promise<void> {
   checkBrowser();
   await WebAssembly.compile(EMPTY_WASM).catch((error) => {
@@ -18,25 +18,6 @@ export async function checkEnvironment(): Promise<void> {
     throw new ToolmaskError('wasm-unavailable', `WebAssembly is blocked. ${advice} (${messageOf(error)})`);
   });
   if (!WebAssembly.validate(SIMD_WASM)) throw unsupportedBrowser('WebAssembly SIMD');
-  if (!(await canStartBlobWorker())) {
-    const advice = "Add `worker-src 'self' blob:` to the Content-Security-Policy.";
-    throw new ToolmaskError('worker-blocked', `The engine's worker is blocked. ${advice}`);
-  }
-}
-
-async function canStartBlobWorker(): Promise<boolean> {
-  const url = URL.createObjectURL(new Blob(['postMessage(0); close();'], { type: 'text/javascript' }));
-  try {
-    const worker = new Worker(url, { type: 'module' });
-    return await new Promise((resolve) => {
-      worker.onmessage = () => resolve(true);
-      worker.onerror = () => resolve(false);
-    });
-  } catch {
-    return false;
-  } finally {
-    URL.revokeObjectURL(url);
-  }
 }
 
 /** The default build needs promise integration and 64-bit memory, which Safari lacks. */

@@ -1,6 +1,6 @@
 /**
- * A worker that the browser kills sends no event, but its locks are freed. So each thread takes one for life, and its
- * parent waits for it. Resolves to the lock's name, or to undefined where there are no locks, as on an insecure page.
+ * A worker that the browser kills sends no event, but its locks are freed. So it takes one for life, and the page
+ * waits for it. Resolves to the lock's name, or to undefined where there are no locks, as on an insecure page.
  */
 export function holdLifeLock(): Promise<string | undefined> {
   return new Promise((resolve) => {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { parseTemplate } from '../src/formats/parse-template.js';
-import { chatTemplateOf, checkRole, contextSizeOf, isRecurrent } from './model-facts.js';
+import { chatTemplateOf, checkRole, contextSizeOf, samplingOf } from './model-facts.js';
 
 const messages = [{ role: 'user', content: 'Hi' }];
 const tools = [{ type: 'function', function: { name: 'moon' } }];
@@ -44,11 +44,6 @@ test('the default context follows the size of the KV cache, and none passes the 
   expect(contextSizeOf(model({ ...light, context_length: 2048 }), 16_384)).toBe(2048);
 });
 
-test('a state-space or convolution layer makes a model recurrent', () => {
-  const models = [{ 'ssm.state_size': 128 }, { 'shortconv.l_cache': 3 }, { block_count: 2 }].map(model);
-  expect(models.map(isRecurrent)).toEqual([true, true, false]);
-});
-
 test.each([
   [{ pooling_type: 3 }, /embedding model/],
   [{ pooling_type: 1, 'attention.causal': false }, /embedding model/],
@@ -62,4 +57,13 @@ test.each([
 test.each([{}, { pooling_type: 0, 'attention.causal': true }])('a file with %j is no embedding model', (sizes) => {
   expect(() => checkRole(model(sizes), 'model')).not.toThrow();
   expect(() => checkRole(model(sizes), 'embedder')).toThrow(/chat model/);
+});
+
+test('sampling follows the file where its values are sound', () => {
+  const fromFile = { temp: 0.6, top_k: -1, top_p: 7, penalty_repeat: 1.1 };
+  const metadata = Object.fromEntries(
+    Object.entries(fromFile).map(([key, value]) => [`general.sampling.${key}`, value]),
+  );
+  expect(samplingOf(metadata)).toMatchObject({ temperature: 0.6, topK: 0, topP: 0.95, minP: 0.05, repeatPenalty: 1.1 });
+  expect(samplingOf({})).toMatchObject({ temperature: 0.5, topK: 40, repeatPenalty: 1 });
 });

@@ -1,5 +1,6 @@
 import { ToolmaskError } from '../src/errors.js';
 import type { GgufMetadata } from '../src/store/gguf.js';
+import type { SamplingSettings } from './decode/sampler.js';
 
 const LARGE_CONTEXT = 8192;
 const SMALL_CONTEXT = 4096;
@@ -16,20 +17,39 @@ export function chatTemplateOf(metadata: GgufMetadata): string {
   return `{% if tools %}${branch(forTools)}{% else %}${branch(plain)}{% endif %}`;
 }
 
-/** The default is 8,192 tokens, or 4,096 if their KV cache would pass 512 MiB. llama.cpp caps it at the trained size. */
+/** The default is 8,192 tokens, or 4,096 if their KV cache would pass 512 MiB, and never more than the trained size. */
 export function contextSizeOf(metadata: GgufMetadata, wanted: number | undefined): number {
-  // Hybrid models give some sizes layer by layer.
-  const size = (key: string): number => Math.max(...[architectural(metadata, key) ?? 0].flat().map(Number));
-  const heads = size('attention.head_count') || 1;
-  const headSize = size('attention.key_length') || size('embedding_length') / heads;
-  const valuesPerToken = 2 * size('block_count') * (size('attention.head_count_kv') || heads) * headSize;
+  const keyHeads = sizeOf(metadata, 'attention.head_count_kv') || sizeOf(metadata, 'attention.head_count');
+  const valuesPerToken = 2 * sizeOf(metadata, 'block_count') * (keyHeads || 1) * headSizeOf(metadata);
   const fits = valuesPerToken * HALF_FLOAT_BYTES * LARGE_CONTEXT <= KV_CACHE_BUDGET;
-  return Math.min(wanted ?? (fits ? LARGE_CONTEXT : SMALL_CONTEXT), size('context_length') || Infinity);
+  return Math.min(wanted ?? (fits ? LARGE_CONTEXT : SMALL_CONTEXT), sizeOf(metadata, 'context_length') || Infinity);
 }
 
-/** Whether the model has a state that llama.cpp cannot roll back, and so saves a copy of it for each request. */
-export function isRecurrent(metadata: GgufMetadata): boolean {
-  return ['ssm.state_size', 'shortconv.l_cache'].some((key) => architectural(metadata, key) !== undefined);
+export function headSizeOf(metadata: GgufMetadata): number {
+  const heads = sizeOf(metadata, 'attention.head_count') || 1;
+  return sizeOf(metadata, 'attention.key_length') || sizeOf(metadata, 'embedding_length') / heads;
+}
+
+/** As llama.cpp counts them: the blocks, and the output layer. */
+export function layerCountOf(metadata: GgufMetadata): number {
+  return sizeOf(metadata, 'block_count') + 1;
+}
+
+/** The file's own settings where it has sound ones, and otherwise values that suit small models. */
+export function samplingOf(metadata: GgufMetadata): Omit<SamplingSettings, 'seed'> {
+  const setting = (key: string, fallback: number, least: number, most = Infinity): number => {
+    const value = metadata[`general.sampling.${key}`];
+    return typeof value === 'number' && value >= least && value <= most ? value : fallback;
+  };
+  return {
+    temperature: setting('temp', 0.5, 0),
+    topK: Math.max(0, setting('top_k', 40, -1)),
+    topP: setting('top_p', 0.95, 0, 1),
+    minP: setting('min_p', 0.05, 0, 1),
+    repeatPenalty: setting('penalty_repeat', 1, 1),
+    presencePenalty: 0,
+    frequencyPenalty: 0,
+  };
 }
 
 type Role = 'model' | 'projector' | 'embedder' | 'reranker';
@@ -57,6 +77,11 @@ function roleOf(metadata: GgufMetadata): Role {
   const pooling = Number(architectural(metadata, 'pooling_type') ?? POOLING.none);
   if (pooling === POOLING.rank) return 'reranker';
   return pooling > POOLING.none || architectural(metadata, 'attention.causal') === false ? 'embedder' : 'model';
+}
+
+/** Hybrid models give some sizes layer by layer. A missing size is 0. */
+function sizeOf(metadata: GgufMetadata, key: string): number {
+  return Math.max(...[architectural(metadata, key) ?? 0].flat().map(Number));
 }
 
 function architectural(metadata: GgufMetadata, key: string): GgufMetadata[string] {

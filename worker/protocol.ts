@@ -3,8 +3,8 @@ import type { ErrorCode } from '../src/errors.js';
 import type { EngineTurn, GenerateResult, TokenReport, Usage } from '../src/run/engine.js';
 import type { ModelInfo } from '../src/run/model.js';
 import type { Progress } from '../src/store/progress.js';
-
-export type Build = ModelInfo['build'];
+import type { SamplingSettings } from './decode/sampler.js';
+import type { Build } from './llama/abi.js';
 
 export interface LoadRequest {
   readonly source: string | Blob;
@@ -25,13 +25,15 @@ export interface Loaded {
   readonly template: { source: string; bosToken: string; eosToken: string; addBos: boolean };
 }
 
-export type Prompt = Pick<EngineTurn, 'parts' | 'images'>;
+export interface Prompt extends Pick<EngineTurn, 'parts'> {
+  readonly images: readonly Blob[];
+}
 
-export interface GenerateRequest extends EngineTurn {
+export interface GenerateRequest extends Prompt, Pick<EngineTurn, 'automaton' | 'stop'> {
   readonly id: number;
   readonly maxTokens?: number;
-  readonly temperature?: number;
-  readonly seed?: number;
+  /** Only the settings that the app has chosen. */
+  readonly sampling: Partial<SamplingSettings>;
 }
 
 export interface Output {
@@ -39,6 +41,8 @@ export interface Output {
   readonly text: string;
   /** The request's totals so far. */
   readonly usage: Usage;
+  /** While the prompt is read: how many of its tokens the model has. */
+  readonly read?: number;
 }
 
 /** Comlink drops a thrown error's fields, so a failure travels as a value. */

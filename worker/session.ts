@@ -1,120 +1,93 @@
 import { ToolmaskError } from '../src/errors.js';
 import type { GenerateResult, Usage } from '../src/run/engine.js';
-import { type Step, type TokenRange, toPlaceholder } from './hook/protocol.js';
-import { ImageLoader, splitAtImages } from './images.js';
-import type { Llama } from './llama.js';
+import type { Backend, Item, ShouldStop } from './decode/backend.js';
+import { Decoding } from './decode/decoding.js';
+import { countTokens } from './decode/items.js';
+import { PromptCache } from './decode/prompt-cache.js';
+import { Sampler, type SamplingSettings } from './decode/sampler.js';
+import { Sequence } from './decode/sequence.js';
+import { writeTurn } from './decode/write-turn.js';
+import type { Images } from './images.js';
+import { itemsOf } from './prompt-items.js';
 import type { GenerateRequest, Output, Prompt } from './protocol.js';
+import type { Lexicon } from './tokens/token-table.js';
+import type { Tokenizer } from './tokens/tokenizer.js';
 
-/** The fewest forced tokens that are worth a new request, which takes far less time than a decoding step. */
-const MIN_FORCED = 1;
-/** llama.cpp rounds its context up to a multiple of this. */
-const CONTEXT_ALIGNMENT = 256;
-
-interface SessionOptions {
+export interface SessionParts {
+  readonly backend: Backend;
+  readonly lexicon: Lexicon;
+  readonly tokenizer: Tokenizer;
+  readonly images: Images | undefined;
   readonly contextSize: number;
-  /** What stands for an image in llama.cpp's prompts. There is none without a projector. */
-  readonly mediaMarker: string | undefined;
-  readonly isRecurrent: boolean;
+  /** The most bytes that idle conversations may take. */
+  readonly cacheBytes: number;
+  readonly sampling: Omit<SamplingSettings, 'seed'>;
 }
 
-/** A prompt whose tokens the hook holds. */
-interface StagedPrompt {
-  readonly images: Uint8Array[];
-  readonly tokens: number;
+/** How a request hears from the page, and talks to it. */
+export interface Requester {
+  readonly shouldStop: ShouldStop;
+  onOutput(output: Output): void;
 }
 
-/** Runs turns on a loaded model, one at a time. */
+/** Serves requests on a loaded model. The caller sees to it that they come one at a time. */
 export class Session {
-  readonly #llama: Llama;
-  readonly #options: SessionOptions;
-  readonly #images = new ImageLoader();
+  readonly #parts: SessionParts;
+  readonly #sequence: Sequence;
+  readonly #cache: PromptCache;
+  readonly #sampler: Sampler;
 
-  constructor(llama: Llama, options: SessionOptions) {
-    this.#llama = llama;
-    this.#options = options;
+  constructor(parts: SessionParts) {
+    const { backend, lexicon, cacheBytes } = parts;
+    this.#parts = parts;
+    this.#sequence = new Sequence(backend);
+    this.#cache = new PromptCache(this.#sequence, { maxBytes: cacheBytes, endTokens: lexicon.end });
+    this.#sampler = new Sampler(lexicon.vocabulary.size);
   }
 
   async countTokens(prompt: Prompt): Promise<number> {
-    return (await this.#stage(prompt)).tokens;
+    return countTokens(await this.#itemsOf(prompt));
   }
 
-  async generate(
-    request: GenerateRequest,
-    signal: AbortSignal,
-    onOutput: (output: Output) => void,
-  ): Promise<GenerateResult['finish']> {
-    if (signal.aborted) return 'aborted';
-    const { automaton, stop, temperature, seed } = request;
-    const prompt = await this.#stage(request, signal);
-    const maxTokens = Math.min(request.maxTokens ?? Infinity, this.#roomAfter(prompt));
-    const usage: Usage = { promptTokens: prompt.tokens, cachedTokens: 0, generatedTokens: 0, forcedTokens: 0 };
-    onOutput({ tokens: [], text: '', usage });
-
-    // Each request would decode the images again, or copy a recurrent state and push out the copy at the prompt's end.
-    const canResume = prompt.images.length === 0 && !this.#options.isRecurrent;
-    let cached: number | undefined;
-    await this.#llama.hook.begin({ automaton, stop, maxTokens, minForced: canResume ? MIN_FORCED : Infinity });
-
-    for (let resumes = 0; !signal.aborted; resumes++) {
-      let next: Step['next'] = 'sample';
-      for await (const report of this.#complete(prompt, {}, { temperature, seed: seedFor(seed, resumes) })) {
-        if (report.refusal) throw new Error(report.refusal.message);
-        cached ??= report.cachedTokens;
-        if (report.step) {
-          const { tokens, text } = report.step;
-          usage.cachedTokens = Math.min(cached ?? 0, prompt.tokens);
-          usage.generatedTokens += tokens.length;
-          usage.forcedTokens += tokens.filter(({ kind }) => kind === 'forced').length;
-          onOutput({ tokens, text, usage });
-          next = report.step.next;
-        }
-        if (next !== 'sample' || signal.aborted) break;
-      }
-      // llama.cpp stops by itself only when its context is full.
-      if (next !== 'resume' && !signal.aborted) return next === 'end' ? 'end' : 'length';
+  async generate(request: GenerateRequest, { shouldStop, onOutput }: Requester): Promise<GenerateResult['finish']> {
+    if (await shouldStop()) return 'aborted';
+    const { lexicon, tokenizer, sampling } = this.#parts;
+    const prompt = await this.#itemsOf(request);
+    const promptTokens = countTokens(prompt);
+    const maxTokens = Math.min(request.maxTokens ?? Infinity, this.#roomAfter(promptTokens));
+    const decoding = new Decoding(lexicon, tokenizer, { automaton: request.automaton, stop: request.stop, maxTokens });
+    // A turn that forcing alone has finished may fill the context, and the model need not see it.
+    const replyStart = decoding.finish ? [] : decoding.tokens.slice();
+    if (typeof (replyStart.at(-1) ?? prompt.at(-1)) !== 'number') {
+      throw new ToolmaskError('unsupported-content', 'The prompt ends in an image. Put some text after it.');
     }
-    return 'aborted';
+
+    const usage: Usage = { promptTokens, cachedTokens: 0, generatedTokens: 0, forcedTokens: 0 };
+    const onProgress = reportReading(usage, onOutput);
+    if (!(await this.#cache.read(prompt, { replyStart, shouldStop, onProgress }))) return 'aborted';
+
+    this.#sampler.start({ ...sampling, seed: Math.floor(Math.random() * 2 ** 32), ...request.sampling });
+    return writeTurn({
+      sequence: this.#sequence,
+      sampler: this.#sampler,
+      decoding,
+      suppressed: lexicon.suppressed,
+      shouldStop,
+      onStep({ tokens, text }) {
+        usage.generatedTokens += tokens.length;
+        usage.forcedTokens += tokens.filter(({ kind }) => kind === 'forced').length;
+        onOutput({ tokens, text, usage });
+      },
+    });
   }
 
-  /** `last` pads the prompt's last stretch. */
-  #complete(
-    { images }: Pick<StagedPrompt, 'images'>,
-    last: Omit<TokenRange, 'stretch'>,
-    sampling?: { temperature?: number; seed?: number },
-  ): ReturnType<Llama['complete']> {
-    const ranges = [...images.map((_, stretch) => ({ stretch })), { stretch: images.length, ...last }];
-    const prompt = ranges.map(toPlaceholder).join(this.#options.mediaMarker);
-    return this.#llama.complete({ prompt, ...sampling }, images);
+  #itemsOf(prompt: Prompt): Promise<Item[]> {
+    const { tokenizer, lexicon, images } = this.#parts;
+    return itemsOf(prompt, { tokenizer, bos: lexicon.bos, images });
   }
 
-  async #stage({ parts, images: urls }: Prompt, signal?: AbortSignal): Promise<StagedPrompt> {
-    if (urls.length === 0) return { images: [], tokens: await this.#llama.hook.setPrompt([parts]) };
-    if (this.#options.mediaMarker === undefined) {
-      throw new ToolmaskError('unsupported-content', 'Images need a vision model, loaded with its `projector` file.');
-    }
-    const stretches = splitAtImages(parts);
-    if (stretches.length !== urls.length + 1) {
-      const counts = `${urls.length} images, but the chat template made room for ${stretches.length - 1}`;
-      throw new ToolmaskError('unsupported-content', `The messages have ${counts}. Put images in user messages.`);
-    }
-    const images = await this.#images.load(urls, signal);
-    await this.#llama.hook.setPrompt(stretches);
-    return { images, tokens: await this.#countWithImages(images) };
-  }
-
-  /** Only llama.cpp knows an image's size in tokens. It gives the count when it refuses a prompt as too long. */
-  async #countWithImages(images: Uint8Array[]): Promise<number> {
-    const padding = this.#options.contextSize + CONTEXT_ALIGNMENT;
-    let reason = 'llama.cpp gave no token count';
-    for await (const { refusal } of this.#complete({ images }, { padding })) {
-      if (refusal?.promptTokens) return refusal.promptTokens - padding;
-      reason = refusal?.message ?? reason;
-    }
-    throw new ToolmaskError('unsupported-content', `The model cannot read these images (${reason}). Try smaller ones.`);
-  }
-
-  #roomAfter({ tokens }: StagedPrompt): number {
-    const { contextSize } = this.#options;
+  #roomAfter(tokens: number): number {
+    const { contextSize } = this.#parts;
     if (tokens === 0) throw new ToolmaskError('invalid-message', 'The prompt is empty. Send at least one message.');
     if (tokens < contextSize) return contextSize - tokens;
     throw new ToolmaskError(
@@ -125,7 +98,13 @@ export class Session {
   }
 }
 
-/** Each request starts its generator afresh, so one seed would repeat the same draws. The first has the caller's. */
-function seedFor(seed: number | undefined, resumes: number): number | undefined {
-  return seed === undefined ? undefined : ((seed >>> 0) + Math.imul(resumes, 0x9e3779b9)) >>> 0;
+/** The first count is of the tokens that were cached. */
+function reportReading(usage: Usage, onOutput: Requester['onOutput']): (tokens: number) => void {
+  let last: number | undefined;
+  return (read) => {
+    if (last === undefined) usage.cachedTokens = read;
+    else if (read <= last) return;
+    last = read;
+    onOutput({ tokens: [], text: '', usage, read });
+  };
 }

@@ -5,7 +5,7 @@ import sirv from 'sirv';
 
 /** The least that a page must allow for the library to run. */
 export const STRICT_CSP =
-  "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; worker-src 'self' blob:; connect-src 'self'";
+  "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; worker-src 'self'; connect-src 'self'";
 
 export interface ServerOptions {
   /** Sends COOP and COEP, which threads need. On by default. */

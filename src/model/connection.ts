@@ -1,7 +1,7 @@
 import { type Remote, wrap } from 'comlink';
 import type { Failure, Outcome, WorkerApi, WorkerEvent } from '../../worker/protocol.js';
 import { messageOf, ToolmaskError } from '../errors.js';
-import { unlessStopped } from '../run/stopping.js';
+import { unlessStopped, whenAborted } from '../run/stopping.js';
 
 /** The page's end of a model's worker. Once it closes, for whatever reason, every call rejects with that reason. */
 export class Connection {
@@ -45,10 +45,13 @@ export class Connection {
     else this.onEvent(event);
   }
 
-  /** The worker holds this lock for as long as it lives. */
+  /** The worker holds this lock for as long as it lives. Its threads report their faults on a channel of that name. */
   #watch(lock: string): void {
     const onDeath = (): void => this.close(died('The browser ended it, perhaps for lack of memory.'));
     navigator.locks.request(lock, { signal: this.closed }, onDeath).catch(() => {});
+    const alarm = new BroadcastChannel(lock);
+    alarm.onmessage = ({ data }) => this.close(died(data));
+    whenAborted(this.closed, () => alarm.close());
   }
 }
 
@@ -70,8 +73,8 @@ function toError({ code, message }: Failure): ToolmaskError {
 function blocked(url: string): ToolmaskError {
   return new ToolmaskError(
     'worker-blocked',
-    `The worker ${url} did not start. The Content-Security-Policy must have \`worker-src 'self' blob:\`, ` +
-      'and the file must be served as JavaScript, there or under `assetsUrl`.',
+    `The worker ${url} did not start. The Content-Security-Policy must have \`worker-src 'self'\`, with ` +
+      '`blob:` if the file is on another origin, and it must be served as JavaScript, there or under `assetsUrl`.',
   );
 }
 

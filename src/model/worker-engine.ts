@@ -4,6 +4,7 @@ import type { ToolmaskError } from '../errors.js';
 import type { Engine, EngineTurn, GenerateResult, Usage } from '../run/engine.js';
 import { whenAborted } from '../run/stopping.js';
 import type { Connection } from './connection.js';
+import { readImage } from './read-image.js';
 
 /** The engine of a model that a worker has loaded. */
 export function createWorkerEngine(connection: Connection, contextSize: number): Engine {
@@ -16,12 +17,15 @@ export function createWorkerEngine(connection: Connection, contextSize: number):
   return {
     contextSize,
     closed: connection.closed,
-    countTokens: (turn) => connection.call((remote) => remote.countTokens(promptOf(turn))),
+    countTokens: (turn) => connection.call(async (remote) => remote.countTokens(await promptOf(turn))),
 
     async generate(turn, { signal, onToken, constrain, maxTokens, temperature, seed }, onText) {
       const id = ++lastId;
       const automaton = constrain === false ? OPEN_AUTOMATON : turn.automaton;
-      const request = { id, ...promptOf(turn), stop: [...turn.stop], automaton, maxTokens, temperature, seed };
+      const sampling = Object.fromEntries(
+        Object.entries({ temperature, seed }).filter(([, value]) => value !== undefined),
+      );
+      const request = { id, stop: [...turn.stop], automaton, maxTokens, sampling };
       let usage: Usage = { promptTokens: 0, cachedTokens: 0, generatedTokens: 0, forcedTokens: 0 };
       if (signal?.aborted) return { finish: 'aborted', usage };
 
@@ -34,8 +38,13 @@ export function createWorkerEngine(connection: Connection, contextSize: number):
       try {
         const finish = await new Promise<GenerateResult['finish']>((resolve, reject) => {
           const onFailure = (error: ToolmaskError) => (error.code === 'disposed' ? resolve('aborted') : reject(error));
-          connection.call((remote) => remote.generate(request)).then(resolve, onFailure);
-          // An abort settles at once. The worker ends its batch before it starts on the next request.
+          connection
+            .call(async (remote) => {
+              const prompt = await promptOf(turn, signal);
+              return signal?.aborted ? { value: 'aborted' as const } : remote.generate({ ...request, ...prompt });
+            })
+            .then(resolve, onFailure);
+          // An abort settles at once. The worker stops a moment later, before it starts on the next request.
           stopListening =
             signal &&
             whenAborted(signal, () => {
@@ -52,11 +61,11 @@ export function createWorkerEngine(connection: Connection, contextSize: number):
   };
 }
 
-/** Plain data, and URLs that mean the same in the worker. */
-function promptOf({ parts, images }: EngineTurn): Prompt {
+/** Plain data, with each image's bytes. */
+async function promptOf({ parts, images }: EngineTurn, signal?: AbortSignal): Promise<Prompt> {
   return {
     parts: parts.map(({ text, literal }) => ({ text, literal })),
-    images: images.map((url) => (URL.canParse(url, pageUrl()) ? new URL(url, pageUrl()).href : url)),
+    images: await Promise.all(images.map((url) => readImage(url, signal))),
   };
 }
 

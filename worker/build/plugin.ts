@@ -1,11 +1,9 @@
 import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
-import { fileURLToPath } from 'node:url';
-import { build, type Plugin, type Rolldown } from 'vite';
-import type { BuildLayout } from '../hook/protocol.js';
+import { normalizePath, type Plugin } from 'vite';
 import { prepareWasm } from './prepare-wasm.js';
 
-const SCRIPTS_MODULE = 'virtual:engine-scripts';
+const GLUE_MODULE = 'virtual:glue';
 
 /** wllama's two builds. */
 export const BUILDS = {
@@ -13,47 +11,43 @@ export const BUILDS = {
     glue: '@wllama/wllama/src/wasm/wllama.js',
     wasm: '@wllama/wllama/esm/wasm/wllama.wasm',
     fileName: 'wllama.wasm',
-    pointerSize: 8,
-    defaultsAddress: 2252156,
   },
   compat: {
     glue: '@wllama/wllama-compat/wasm/wllama.js',
     wasm: '@wllama/wllama-compat/wasm/wllama.wasm',
     fileName: 'wllama-compat.wasm',
-    pointerSize: 4,
-    defaultsAddress: 2217488,
   },
 } as const;
 
-export const readPackageFile = (name: string): Promise<Buffer> =>
-  readFile(createRequire(import.meta.url).resolve(name));
+const { resolve } = createRequire(import.meta.url);
 
-/** Emits both wasm files, and gives the worker each one's Emscripten glue with the hook appended. */
-export function enginePlugin(): Plugin {
-  return {
-    name: 'toolmask-engine',
-    resolveId: (id) => (id === SCRIPTS_MODULE ? `\0${SCRIPTS_MODULE}` : undefined),
-    async load(id) {
-      if (id !== `\0${SCRIPTS_MODULE}`) return;
-      const glues: Record<string, string> = {};
-      for (const [name, { glue, wasm, fileName, pointerSize, defaultsAddress }] of Object.entries(BUILDS)) {
-        const { wasm: source, slots } = await prepareWasm(await readPackageFile(wasm));
-        this.emitFile({ type: 'asset', fileName, source });
-        const layout: BuildLayout = { slots, pointerSize, defaultsAddress };
-        glues[name] = `${await readPackageFile(glue)}\n;var BUILD_LAYOUT = ${JSON.stringify(layout)};\n`;
-      }
-      return `export const GLUE = ${JSON.stringify(glues)};\nexport const HOOK = ${JSON.stringify(await bundleHook())};`;
-    },
-  };
+export const readPackageFile = (name: string): Promise<Buffer> => readFile(resolve(name));
+
+/** An Emscripten script as the source of a `Glue` function. Its last three names matter only in Node. */
+export async function glueSource(script: string): Promise<string> {
+  return `function ({ Module, navigator, Worker, require, module, __dirname }) {
+    ${await readPackageFile(script)}
+    ;return () => ({ wasmExports, wasmTable, Asyncify, FS, PThread, _malloc, _free, _wllama_start });
+  }`;
 }
 
-async function bundleHook(): Promise<string> {
-  const entry = fileURLToPath(new URL('../hook/main.ts', import.meta.url));
-  const [{ output }] = (await build({
-    configFile: false,
-    publicDir: false,
-    logLevel: 'warn',
-    build: { write: false, target: 'es2022', lib: { entry, name: 'hook', formats: ['iife'] } },
-  })) as Rolldown.RolldownOutput[];
-  return output[0].code;
+/** Emits both wasm files, and gives the worker each one's Emscripten script. */
+export function enginePlugin(): Plugin {
+  const builds = Object.entries(BUILDS);
+  return {
+    name: 'toolmask-engine',
+    enforce: 'pre',
+    resolveId: (id) => (id === GLUE_MODULE ? `\0${GLUE_MODULE}` : undefined),
+    async load(id) {
+      // The scripts keep their own paths as modules, by which the bundler finds their licences.
+      if (builds.some(([, { glue }]) => id === normalizePath(resolve(glue))))
+        return `export default ${await glueSource(id)}`;
+      if (id !== `\0${GLUE_MODULE}`) return;
+      for (const [, { wasm, fileName }] of builds) {
+        this.emitFile({ type: 'asset', fileName, source: await prepareWasm(await readPackageFile(wasm)) });
+      }
+      const imports = builds.map(([name, { glue }]) => `import ${name}Glue from ${JSON.stringify(resolve(glue))};`);
+      return `${imports.join('')} export const GLUES = { ${builds.map(([name]) => `${name}: ${name}Glue`)} };`;
+    },
+  };
 }

@@ -1,7 +1,7 @@
 import type { TokenMatcher } from '../../src/mask/matcher.js';
 import { bytesAfter } from '../../src/mask/trie.js';
 import { tokenBytes, type Vocabulary } from '../../src/mask/vocabulary.js';
-import type { Tokenizer } from './tokenizer.js';
+import type { Tokenizer } from '../tokens/tokenizer.js';
 
 /** The most bytes that one look ahead takes. A longer span is forced in several. */
 const LOOK_AHEAD_BYTES = 4096;
@@ -17,22 +17,21 @@ export interface ForcingContext {
   readonly vocabulary: Vocabulary;
   readonly tokenizer: Tokenizer;
   /** The matcher's present mask. */
-  mask(): Uint32Array;
+  mask(): Int32Array;
 }
 
 /**
- * Yields the tokens that must come next, as the model's own tokeniser would spell them, if there are `minTokens` or
- * more. The caller accepts each one before it asks for the next.
+ * Yields the tokens that must come next, as the model's own tokeniser would spell them. The caller accepts each one
+ * before it asks for the next.
  */
-export function* forcedTokens(context: ForcingContext, minTokens: number): Generator<number> {
+export function* forcedTokens(context: ForcingContext): Generator<number> {
   const { matcher, vocabulary, tokenizer } = context;
-  for (let needed = minTokens; ; needed = 1) {
+  for (;;) {
     const length = matcher.lookAhead(ahead);
     if (length === 0 || isContinuationByte(ahead[0])) return;
     const text = textOf(ahead.subarray(0, length));
     let rest = new TextEncoder().encode(text);
     const tokens = tokenizer.continuation(text, true);
-    if (tokens.length < needed) return;
 
     let forced = 0;
     let atCharacter = true;
@@ -73,7 +72,7 @@ function couldSplit({ matcher, vocabulary, tokenizer }: ForcingContext, rest: Ui
     .some((byte) => tokenizer.continuation(textOf(rest) + String.fromCharCode(byte), true)[0] !== token);
 }
 
-/** A request cannot start inside a character, so the text ends on a whole one. */
+/** The tokeniser takes only whole characters, so the text ends on a whole one. */
 function textOf(bytes: Uint8Array): string {
   return new TextDecoder('utf-8', { ignoreBOM: true }).decode(bytes, { stream: true });
 }

@@ -1,7 +1,20 @@
-import { ToolmaskError } from '../src/errors.js';
-import { indexTokens, withEnd } from '../src/mask/vocabulary.js';
-import type { GgufMetadata } from '../src/store/gguf.js';
-import type { Lexicon } from './hook/protocol.js';
+import { ToolmaskError } from '../../src/errors.js';
+import { indexTokens, type Vocabulary, withEnd } from '../../src/mask/vocabulary.js';
+import type { GgufMetadata } from '../../src/store/gguf.js';
+
+/** What the engine knows of a model's tokens. */
+export interface Lexicon {
+  readonly vocabulary: Vocabulary;
+  /** The tokens that llama.cpp picks out of text by their spelling, and that users' text must not turn into. */
+  readonly markers: ReadonlyMap<string, number>;
+  /** Padding. It has a spelling, so that an open automaton lets it pass, but it stands for no text. */
+  readonly unused: ReadonlySet<number>;
+  /** Tokens that the file says must never be sampled. */
+  readonly suppressed: readonly number[];
+  readonly end: readonly number[];
+  /** The token that starts every prompt, if the model wants one. */
+  readonly bos: number | undefined;
+}
 
 /** Of GGUF's token types, 1 is ordinary text and 3 a control token. */
 const UNKNOWN = 2;
@@ -31,39 +44,39 @@ interface ReadTokens {
   readonly unused: Set<number>;
 }
 
+/** Gives the tokeniser's kind, if the mask can tell which bytes its tokens stand for. */
+export function checkTokenizer(metadata: GgufMetadata): string {
+  const kind = String(metadata['tokenizer.ggml.model'] ?? 'none');
+  if (Object.hasOwn(SPELLINGS, kind) && TOKENS in metadata) return kind;
+  const advice = 'Load a chat model with a byte-level BPE or SentencePiece vocabulary.';
+  throw new ToolmaskError('unsupported-model', `The model's tokeniser is "${kind}". ${advice}`);
+}
+
 /** A GGUF file's tokens. Only llama.cpp knows which of them end a turn, since it also picks some by name. */
 export class TokenTable {
   readonly #metadata: GgufMetadata;
   readonly #template: string;
   readonly #spell: (text: string) => Uint8Array;
-  #read: ReadTokens | undefined;
+  readonly #read: ReadTokens;
 
+  /** This is the slow part, which needs nothing of llama.cpp. */
   constructor(metadata: GgufMetadata, template: string) {
-    const kind = String(metadata['tokenizer.ggml.model'] ?? 'none');
-    if (!Object.hasOwn(SPELLINGS, kind) || !(TOKENS in metadata)) {
-      const advice = 'Load a chat model with a byte-level BPE or SentencePiece vocabulary.';
-      throw new ToolmaskError('unsupported-model', `The model's tokeniser is "${kind}". ${advice}`);
-    }
     this.#metadata = metadata;
     this.#template = template;
-    this.#spell = SPELLINGS[kind];
+    this.#spell = SPELLINGS[checkTokenizer(metadata)];
+    this.#read = this.#readTokens();
   }
 
   textOf(token: number): string {
     return this.#list<string>(TOKENS)[token] ?? '';
   }
 
-  /** Does the slow part of `toLexicon` ahead of time. */
-  prepare(): ReadTokens {
-    this.#read ??= this.#readTokens();
-    return this.#read;
-  }
-
   toLexicon({ end, bos }: Pick<Lexicon, 'end' | 'bos'>): Lexicon {
-    const { indexed, unused, markers } = this.prepare();
+    const { indexed, unused, markers } = this.#read;
     for (const token of end) markers.set(this.textOf(token), token);
     markers.delete('');
-    return { vocabulary: withEnd(indexed, end), markers, unused, end, bos };
+    const suppressed = this.#list<number>('tokenizer.ggml.suppress_tokens');
+    return { vocabulary: withEnd(indexed, end), markers, unused, suppressed, end, bos };
   }
 
   /**

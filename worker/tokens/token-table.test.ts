@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { tokenBytes } from '../src/mask/vocabulary.js';
-import { TokenTable } from './lexicon.js';
+import { tokenBytes } from '../../src/mask/vocabulary.js';
+import { TokenTable } from './token-table.js';
 
 function lexiconOf(model, entries, template = '') {
   const table = new TokenTable(

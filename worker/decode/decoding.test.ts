@@ -4,8 +4,8 @@ import { compileSchema } from '../../src/automaton/compile-schema.js';
 import { OPEN_AUTOMATON } from '../../src/automaton/open.js';
 import { qwenVocabulary } from '../../src/mask/testing/vocabularies.js';
 import { tokenBytes } from '../../src/mask/vocabulary.js';
+import { Tokenizer } from '../tokens/tokenizer.js';
 import { Decoding } from './decoding.js';
-import { Tokenizer } from './tokenizer.js';
 
 const { vocabulary, encode } = qwenVocabulary();
 const [END, START] = encode('<|im_end|><|im_start|>');
@@ -19,18 +19,19 @@ const textOf = (tokens) => Buffer.concat(tokens.map((token) => tokenBytes(vocabu
 
 function start(schema, options = {}) {
   const automaton = schema ? compileSchema(schema, { undeclaredKeys: 'forbid' }).automaton : OPEN_AUTOMATON;
-  const mask = new Uint32Array(Math.ceil(vocabulary.size / 32));
-  return new Decoding(lexicon, tokenizer, mask, { automaton, stop: [], maxTokens: 500, minForced: 1, ...options });
+  return new Decoding(lexicon, tokenizer, { automaton, stop: [], maxTokens: 500, ...options });
 }
 
 /** Plays a model that wants these tokens, and goes on from wherever forcing leaves it. */
 function play(decoding, wanted) {
   const steps = [];
-  do steps.push(decoding.step(wanted[decoding.tokens.length] ?? END, 'free'));
-  while (['sample', 'resume'].includes(steps.at(-1).next));
+  do {
+    if (!decoding.finish) decoding.accept(wanted[decoding.tokens.length] ?? END, 'free');
+    steps.push(decoding.takeStep());
+  } while (!decoding.finish);
   const tokens = steps.flatMap((step) => step.tokens);
   const forced = tokens.filter(({ kind }) => kind === 'forced').map(({ text }) => text);
-  return { steps, forced, text: steps.map(({ text }) => text).join(''), finish: steps.at(-1).next };
+  return { steps, forced, text: steps.map(({ text }) => text).join(''), finish: decoding.finish };
 }
 
 const object = (properties) => ({ type: 'object', properties, required: Object.keys(properties) });
@@ -93,13 +94,6 @@ describe('forcing', () => {
     expect(steps.at(-1).tokens.length).toBeGreaterThan(4);
   });
 
-  test('asks for a new request only for a span that is long enough', () => {
-    const schema = { type: 'array', items: { enum: ['one two three', 'zero'] } };
-    const resumes = (minForced) =>
-      play(start(schema, { minForced }), encode('["one two three"]')).steps.filter(({ next }) => next === 'resume');
-    expect([1, 5, Infinity].map((minForced) => resumes(minForced).length)).toEqual([1, 0, 0]);
-  });
-
   test('keeps to the token limit', () => {
     expect(play(start({ const: 'one two three four' }, { maxTokens: 3 }), [])).toMatchObject({
       finish: 'length',
@@ -149,12 +143,13 @@ describe('text', () => {
 
   test('may end with a stop token wherever it may end', () => {
     const decoding = start({ type: 'integer' }, { stop: ['<|im_start|>'] });
-    decoding.step(encode('7')[0], 'free');
+    decoding.accept(encode('7')[0], 'free');
     expect((decoding.mask()[START >>> 5] >>> (START & 31)) & 1).toBe(1);
-    expect(decoding.step(START, 'free')).toMatchObject({ text: '', next: 'end' });
+    decoding.accept(START, 'free');
+    expect([decoding.takeStep().text, decoding.finish]).toEqual(['7', 'end']);
   });
 });
 
 test('a banned token that the sampler picks all the same is an error', () => {
-  expect(() => start({ type: 'integer' }).step(encode('x')[0], 'free')).toThrow(/banned/);
+  expect(() => start({ type: 'integer' }).accept(encode('x')[0], 'free')).toThrow(/banned/);
 });

@@ -1,5 +1,5 @@
-import { messageOf, ToolmaskError } from '../src/errors.js';
-import type { LoadRequest } from './protocol.js';
+import { messageOf, ToolmaskError } from '../../src/errors.js';
+import type { LoadRequest } from '../protocol.js';
 
 export type Device = { readonly kind: 'webgpu' } | { readonly kind: 'cpu'; readonly reason: string };
 

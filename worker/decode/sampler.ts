@@ -1,0 +1,171 @@
+/**
+ * Picks a token from a row of logits. One pass over the vocabulary keeps the likeliest tokens in a small heap, and
+ * nearly every token fails its first comparison. Those that are kept pass through min-p, top-p and the temperature.
+ * Nothing is allocated, and numbers that are not small integers stay in typed arrays, where they need no box.
+ */
+
+export interface SamplingSettings {
+  /** 0 takes the likeliest token. */
+  readonly temperature: number;
+  /** 0 keeps every token. */
+  readonly topK: number;
+  readonly topP: number;
+  readonly minP: number;
+  /** Taken from the logit of a token that was counted. */
+  readonly presencePenalty: number;
+  /** Taken from it for each time that it was counted. */
+  readonly frequencyPenalty: number;
+  /** Shrinks it towards minus infinity by this factor. 1 changes nothing. */
+  readonly repeatPenalty: number;
+  readonly seed: number;
+}
+
+/** A token whose logit is this far below the best has less than one chance in ten million. */
+const NEGLIGIBLE = 16;
+
+export const NO_TOKEN = -1;
+
+export class Sampler {
+  /** The candidates: a heap with the least likely on top while they are gathered, and then a list, likeliest first. */
+  readonly #tokens: Int32Array;
+  readonly #scores: Float64Array;
+  /** How often each token was counted, and a list of those that were. */
+  readonly #counts: Int32Array;
+  readonly #counted: Int32Array;
+  #countedLength = 0;
+  #settings!: SamplingSettings;
+  #seed = 0;
+
+  constructor(vocabularySize: number) {
+    this.#tokens = new Int32Array(vocabularySize);
+    this.#scores = new Float64Array(vocabularySize);
+    this.#counts = new Int32Array(vocabularySize);
+    this.#counted = new Int32Array(vocabularySize);
+  }
+
+  /** Begins a turn. */
+  start(settings: SamplingSettings): void {
+    this.#settings = settings;
+    this.#seed = mix(mix(settings.seed | 0) ^ Math.floor(settings.seed / 2 ** 32));
+    this.#counts.fill(0);
+    this.#countedLength = 0;
+  }
+
+  /** Makes later calls of `penalise` hold this token against itself. */
+  count(token: number): void {
+    if (this.#counts[token]++ === 0) this.#counted[this.#countedLength++] = token;
+  }
+
+  penalise(logits: Float32Array): void {
+    const { presencePenalty, frequencyPenalty, repeatPenalty } = this.#settings;
+    for (let index = 0; index < this.#countedLength; index++) {
+      const token = this.#counted[index];
+      const shrunk = logits[token] > 0 ? logits[token] / repeatPenalty : logits[token] * repeatPenalty;
+      logits[token] = shrunk - presencePenalty - frequencyPenalty * this.#counts[token];
+    }
+  }
+
+  /**
+   * Gives `NO_TOKEN` if no token has a number for its logit. `mask` has a bit for each token that may be picked.
+   * The random choice follows from the seed and `draw` alone, so it does not matter how tokens were batched.
+   */
+  pick(logits: Float32Array, draw: number, mask?: Int32Array): number {
+    const gathered = this.#gather(logits, mask);
+    if (gathered <= 1) return gathered === 1 ? this.#tokens[0] : NO_TOKEN;
+    this.#sort(gathered);
+    return this.#tokens[this.#choose(this.#likelyCount(gathered), draw)];
+  }
+
+  #gather(logits: Float32Array, mask: Int32Array | undefined): number {
+    const { temperature, topK, minP } = this.#settings;
+    const scores = this.#scores;
+    const size = this.#tokens.length;
+    const most = temperature === 0 ? 1 : topK || size;
+    const reach = Math.min(-Math.log(minP), NEGLIGIBLE * Math.max(temperature, 1));
+    let floor = -Infinity;
+    let count = 0;
+    for (let token = 0; token < size; token++) {
+      if (!(logits[token] > floor)) continue;
+      if (mask !== undefined && (mask[token >> 5] & (1 << token)) === 0) continue;
+      const place = count < most ? count++ : 0;
+      this.#tokens[place] = token;
+      scores[place] = logits[token];
+      if (place > 0) this.#raise(place);
+      else this.#sink(count);
+      floor = Math.max(floor, logits[token] - reach, count === most ? scores[0] : floor);
+    }
+    return count;
+  }
+
+  #sort(count: number): void {
+    for (let last = count - 1; last > 0; last--) {
+      this.#swap(0, last);
+      this.#sink(last);
+    }
+  }
+
+  /** How many of the sorted candidates pass min-p and then top-p. */
+  #likelyCount(count: number): number {
+    const { minP, topP } = this.#settings;
+    const scores = this.#scores;
+    let total = 0;
+    let kept = 0;
+    for (; kept < count; kept++) {
+      const weight = Math.exp(scores[kept] - scores[0]);
+      if (weight < minP) break;
+      total += weight;
+    }
+    if (topP >= 1) return kept;
+    let needed = 1;
+    for (let sum = 1; needed < kept && sum < topP * total; needed++) sum += Math.exp(scores[needed] - scores[0]);
+    return needed;
+  }
+
+  #choose(count: number, draw: number): number {
+    const { temperature } = this.#settings;
+    const scores = this.#scores;
+    const best = scores[0];
+    let total = 0;
+    for (let index = 0; index < count; index++) {
+      total += Math.exp((scores[index] - best) / temperature);
+      scores[index] = total;
+    }
+    const target = ((mix(this.#seed ^ mix(draw)) & (2 ** 30 - 1)) / 2 ** 30) * total;
+    let index = 0;
+    while (index < count - 1 && scores[index] <= target) index++;
+    return index;
+  }
+
+  #raise(start: number): void {
+    const scores = this.#scores;
+    for (let place = start; place > 0 && scores[place] < scores[(place - 1) >> 1]; place = (place - 1) >> 1) {
+      this.#swap(place, (place - 1) >> 1);
+    }
+  }
+
+  /** Moves the top of a heap of `count` down to its place. */
+  #sink(count: number): void {
+    const scores = this.#scores;
+    for (let place = 0, child = 1; child < count; place = child, child = 2 * child + 1) {
+      if (child + 1 < count && scores[child + 1] < scores[child]) child++;
+      if (scores[child] >= scores[place]) return;
+      this.#swap(place, child);
+    }
+  }
+
+  #swap(a: number, b: number): void {
+    const token = this.#tokens[a];
+    const score = this.#scores[a];
+    this.#tokens[a] = this.#tokens[b];
+    this.#scores[a] = this.#scores[b];
+    this.#tokens[b] = token;
+    this.#scores[b] = score;
+  }
+}
+
+/** Scrambles 31 bits into 31 others, which are still a small integer to every JavaScript engine. */
+function mix(value: number): number {
+  let bits = Math.imul(value ^ 0x3c6ef372 ^ (value >>> 16), 0x21f0aaad);
+  bits = Math.imul(bits ^ (bits >>> 15), 0x735a2d97);
+  return (bits ^ (bits >>> 15)) >> 1;
+}

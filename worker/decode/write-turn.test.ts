@@ -1,0 +1,71 @@
+import { expect, test } from 'vitest';
+import { compileSchema } from '../../src/automaton/compile-schema.js';
+import { OPEN_AUTOMATON } from '../../src/automaton/open.js';
+import { createVocabulary } from '../../src/mask/vocabulary.js';
+import { Tokenizer } from '../tokens/tokenizer.js';
+import { Decoding } from './decoding.js';
+import { Sampler } from './sampler.js';
+import { Sequence } from './sequence.js';
+import { FakeModel } from './testing/fake-model.js';
+import { writeTurn } from './write-turn.js';
+
+/** One token for each ASCII character, and then the end token. */
+const END = 128;
+const tokens = Array.from({ length: END + 1 }, (_, byte) => Uint8Array.of(byte % END));
+const vocabulary = createVocabulary({ tokens, special: [END], end: [END] });
+const lexicon = { vocabulary, markers: new Map(), unused: new Set(), end: [END] };
+const encode = (text) => [...Buffer.from(text)];
+const GREEDY = { temperature: 0, topK: 0, topP: 1, minP: 0, presencePenalty: 0, frequencyPenalty: 0, repeatPenalty: 1 };
+
+/** Runs a turn on a model that always likes these characters best, the first of them most. */
+async function write(likes, { schema, sampling, suppressed = [], shouldStop = async () => false, ...options } = {}) {
+  const model = new FakeModel();
+  model.logitsFor = () =>
+    Float32Array.from(tokens, (_, token) => likes.length - (encode(likes).indexOf(token) + 1 || 99));
+  const sequence = new Sequence(model);
+  const automaton = schema ? compileSchema(schema, { undeclaredKeys: 'forbid' }).automaton : OPEN_AUTOMATON;
+  const decoding = new Decoding(lexicon, new Tokenizer(encode, new Map()), {
+    automaton,
+    stop: [],
+    maxTokens: 60,
+    ...options,
+  });
+  for (const token of [1, ...decoding.tokens]) await sequence.append([token], { outputs: 1 });
+  model.passes = 0;
+  const sampler = new Sampler(vocabulary.size);
+  sampler.start({ ...GREEDY, seed: 1, ...sampling });
+  const steps = [];
+  const onStep = (step) => steps.push(step);
+  const finish = await writeTurn({ sequence, sampler, decoding, suppressed, shouldStop, onStep });
+  const kinds = steps.flatMap((step) => step.tokens.map(({ kind }) => kind));
+  return { model, finish, kinds, text: steps.map(({ text }) => text).join('') };
+}
+
+const object = (properties) => ({ type: 'object', properties, required: Object.keys(properties) });
+
+test('a forced span is read with the token before it, in as few batches as fit, and the last tokens never', async () => {
+  const schema = object({ a: { enum: ['1', '2'] }, longer_than_a_batch: { enum: ['3', '4'] } });
+  const { text, model, finish, kinds } = await write('24', { schema });
+  expect([text, finish]).toEqual(['{"a": "2", "longer_than_a_batch": "4"}', 'end']);
+  expect(kinds.filter((kind) => kind !== 'forced')).toEqual(['free', 'corrected']);
+  const read = Buffer.from(model.values.slice(1)).toString();
+  expect(read).toBe('{"a": "2", "longer_than_a_batch": "');
+  expect(model.passes).toBe(Math.ceil('2", "longer_than_a_batch": "'.length / model.batchSize));
+});
+
+test('penalties bind free text, and never a value', async () => {
+  const sampling = { frequencyPenalty: 0.6 };
+  expect((await write('ab', { sampling, maxTokens: 5 })).text).toBe('aabab');
+  expect((await write('ab', { sampling, schema: { type: 'string', maxLength: 5 } })).text).toBe('"aaaaa"');
+});
+
+test('a suppressed token comes only where the mask allows no other', async () => {
+  const suppressed = encode('ac');
+  expect((await write('ab', { suppressed, maxTokens: 2 })).text).toBe('bb');
+  expect((await write('ab', { suppressed, schema: { enum: ['a', 'c'] } })).text).toBe('"a"');
+});
+
+test('an abort is noticed before the next pass', async () => {
+  const { finish, text, model } = await write('a', { shouldStop: async () => true });
+  expect([finish, text, model.passes]).toEqual(['aborted', 'a', 0]);
+});

@@ -1,0 +1,157 @@
+/**
+ * All that toolmask knows of the insides of wllama 3.13.0's wasm (llama.cpp b12211). wllama exports only its server
+ * loop, but its wasm keeps its functions' names, so the build exports those below. Where the compiler has inlined an
+ * accessor, the field is read at its offset. "Upgrading wllama" in docs/engine.md tells how to find each again.
+ */
+
+export type Build = 'default' | 'compat';
+
+/**
+ * Each function's name in the wasm, and its signature as `parameters:result`. `i` is a 32-bit integer, and `p` a
+ * pointer or a size, which has 64 bits in the default build. A struct that is returned comes first, as a pointer.
+ */
+export const FUNCTIONS = {
+  constructDefaults: ['common_params::common_params()', 'p:p'],
+  destroyDefaults: ['common_params::~common_params()', 'p:'],
+  modelParams: ['common_model_params_to_llama', 'pp:'], // result, defaults
+  contextParams: ['common_context_params_to_llama', 'pp:'], // result, defaults
+  countDevices: ['ggml_backend_dev_count', ':p'],
+  /** wllama's wrapper, which makes the pool the one that every graph runs on. */
+  startThreadPool: ['__wrap_ggml_threadpool_new', 'p:p'],
+
+  loadModel: ['llama_model_load_from_file', 'pp:p'], // path, params
+  tokenize: ['llama_vocab::tokenize', 'ppipiii:i'], // vocab, text, length, out, room, addSpecial, parseSpecial
+  endsTurn: ['llama_vocab::is_eog', 'pi:i'],
+
+  createContext: ['llama_init_from_model', 'pp:p'], // model, params
+  freeContext: ['llama_free', 'p:'],
+  decode: ['llama_decode', 'pp:i'], // context, batch
+  synchronize: ['llama_context::synchronize()', 'p:'],
+  logits: ['llama_get_logits_ith', 'pi:p'],
+  pooledEmbedding: ['llama_get_embeddings_seq', 'pi:p'],
+  setCausal: ['llama_set_causal_attn', 'pi:'],
+
+  stateSize: ['llama_context::state_seq_get_size', 'pii:p'], // context, sequence, flags
+  getState: ['llama_state_seq_get_data_ext', 'pppii:p'], // context, out, room, sequence, flags
+  setState: ['llama_state_seq_set_data_ext', 'pppii:p'], // context, data, length, sequence, flags
+  writeStateFile: ['llama_context::state_seq_save_file', 'pippp:p'], // context, sequence, path, tokens, count
+  readStateFile: ['llama_state_seq_load_file', 'ppippp:p'], // context, path, sequence, tokens, room, countOut
+
+  constructProjector: ['mtmd_context::mtmd_context', 'ppppi:p'], // this, path, model, params, measureOnly
+  projectorWidth: ['mtmd_model::n_mmproj_embd()', 'p:i'],
+  createBitmap: ['mtmd_bitmap_init', 'iip:p'], // width, height, RGB
+  freeBitmap: ['mtmd_bitmap_free', 'p:'],
+  createChunks: ['mtmd_input_chunks_init', ':p'],
+  freeChunks: ['mtmd_input_chunks_free', 'p:'],
+  tokenizeImages: ['mtmd_tokenize', 'ppppp:i'], // projector, chunks, text, bitmaps, count
+  chunkTokens: ['mtmd_input_chunk_get_n_tokens', 'p:p'],
+  chunkPositions: ['mtmd_input_chunk_get_n_pos', 'p:i'],
+  encodeChunk: ['mtmd_encode_chunk_impl', 'ppp:i'], // projector, chunk, vector<float>
+  imagePosition: ['mtmd_image_tokens_get_decoder_pos', 'ppip:'], // result, image, start, index
+
+  /** Never called, so its slot in the function table is free for a callback of ours. */
+  spare: ['llama_sampler_grammar_apply', 'pp:'],
+} as const;
+
+export type FunctionName = keyof typeof FUNCTIONS;
+
+export const exportName = (name: FunctionName): string => `toolmask_${name}`;
+
+/** Places in a class's table of virtual methods. */
+export const METHODS = {
+  /** The destructor that also frees the object. */
+  delete: 1,
+  // Those of `llama_memory_i`.
+  clear: 6,
+  removePositions: 7,
+  firstPosition: 12,
+} as const;
+
+/** More than any struct that is allocated here takes. */
+export const STRUCT_ROOM = 16_384;
+
+/** `LLAMA_STATE_SEQ_FLAGS_PARTIAL_ONLY`: the recurrent state, without the attention cache. */
+export const RECURRENT_PART = 1;
+/** As a sequence's id. A single sequence is saved without what has slid out of its window, and so could not go back. */
+export const ALL_SEQUENCES = -1;
+/** What a state file holds besides the state: a magic number, a version and a count of tokens. */
+export const STATE_FILE_HEADER = 12;
+export const DECODE_ABORTED = 2;
+export const MEAN_POOLING = 1;
+export const TEXT_CHUNK = 0;
+
+/** `mtmd_decode_use_non_causal`: whether an image's tokens all attend to each other, as Gemma's do. */
+export function attendsBothWays(projectorType: number, width: number): boolean {
+  // Gemma 4's two smallest models share their projector type with the larger ones, but are causal.
+  if (projectorType === 13) return width !== 1536 && width !== 2560;
+  return [10, 15, 45, 78].includes(projectorType);
+}
+
+/** Byte offsets, by struct and field. */
+export function layoutOf(build: Build) {
+  const either = (inDefault: number, inCompat: number): number => (build === 'default' ? inDefault : inCompat);
+  const P = either(8, 4);
+  const flags = either(144, 120);
+  return {
+    pointerSize: P,
+    /** The place of `spare` in the function table. */
+    spareSlot: either(5710, 8823),
+    /** `ggml_threadpool_params` */
+    threadPool: { threads: 512, poll: 520 },
+    /** `llama_model_params` */
+    modelParams: { devices: 0, gpuLayers: 2 * P, loadMode: 2 * P + 8, lazyMode: 2 * P + 12 },
+    /** `llama_model` */
+    model: { vocab: either(46_512, 46_496) },
+    /** `llama_vocab::impl`, to which a `llama_vocab` points. */
+    vocab: {
+      bos: either(68, 40),
+      eos: either(72, 44),
+      addBos: either(129, 101),
+      tokens: either(192, 140),
+      tokenSize: either(32, 20),
+    },
+    /** `llama_context_params` */
+    contextParams: {
+      size: 0,
+      batch: 4,
+      physicalBatch: 8,
+      sequences: 12,
+      outputs: 20,
+      outputsInSequence: 24,
+      threads: 28,
+      batchThreads: 32,
+      pooling: 44,
+      abortCallback: either(128, 112),
+      embeddings: flags,
+      offloadCache: flags + 1,
+      offloadOperations: flags + 3,
+      fullSlidingCache: flags + 4,
+    },
+    /** `llama_context` */
+    context: { memory: either(280, 208) },
+    /** `llama_batch` */
+    batch: { count: 0, tokens: P, embeddings: 2 * P, positions: 3 * P, outputs: 6 * P, size: 7 * P },
+    /** `mtmd_context_params` */
+    projectorParams: {
+      useGpu: 0,
+      threads: 2 * P + 4,
+      marker: 3 * P + 8,
+      flashAttention: 4 * P + 8,
+      fewestTokens: 4 * P + 16,
+      mostTokens: 4 * P + 20,
+      batchTokens: 6 * P + 24,
+    },
+    /** `mtmd_context`. `vision` points to a struct that starts with a pointer to the `mtmd_model`. */
+    projector: { vision: 3 * P, positionType: either(200, 104) },
+    /** `mtmd_model` */
+    projectorModel: { type: 4 },
+    /** `mtmd_input_text` */
+    inputText: { text: 0, length: P, parseSpecial: 2 * P + 1 },
+    /** `mtmd_input_chunk` */
+    chunk: { type: 0, tokens: P, image: 4 * P, size: 6 * P },
+    /** libc++'s `std::vector` */
+    vector: { begin: 0, end: P, size: 3 * P },
+  };
+}
+
+export type Layout = ReturnType<typeof layoutOf>;

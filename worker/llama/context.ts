@@ -1,0 +1,189 @@
+import { DECODE_ABORTED, MEAN_POOLING, STRUCT_ROOM } from './abi.js';
+import { Interrupter, type ShouldStop } from './interrupter.js';
+import type { LlamaModel } from './model.js';
+import type { Runtime } from './runtime.js';
+
+const WORD = 4;
+/** With M-RoPE, an image's token has a time, a row, a column and a spare. */
+export const POSITION_AXES = 4;
+const TO_THE_END = -1;
+/** llama.cpp's cache grows in steps of this many tokens. */
+const SIZE_STEP = 256;
+/** Each output reserves a row of the vocabulary's size, so a context has few unless it asks for more. */
+const DEFAULT_OUTPUTS = 32;
+
+export interface ContextOptions {
+  /** In tokens. */
+  readonly size: number;
+  /** The most tokens in one call of `decode`. */
+  readonly batchSize: number;
+  /** The most tokens of one batch whose logits are wanted. */
+  readonly maxOutputs?: number;
+  /** Makes a context for embeddings of this length, pooled as the file says or by their mean. */
+  readonly embedding?: { readonly length: number; readonly pooling: 'file' | 'mean' };
+}
+
+export interface DecodeOptions {
+  /** How many tokens at the batch's end get logits, or count towards an embedding. */
+  readonly outputs: number;
+  /** Asked now and then while a CPU computes. */
+  readonly shouldStop?: ShouldStop;
+}
+
+/** One sequence of tokens, and what the model has computed for them. */
+export class LlamaContext {
+  readonly runtime: Runtime;
+  readonly address: number;
+  readonly batchSize: number;
+  readonly #outputLength: number;
+  readonly #hasLogits: boolean;
+  readonly #interrupter: Interrupter | undefined;
+  /** A `llama_batch` and its arrays, which every call uses again. */
+  readonly #batch: { address: number; tokens: Int32Array; positions: Int32Array; outputs: Uint8Array };
+  #firstRow = 0;
+  #rows: Float32Array[] = [];
+
+  static async create(model: LlamaModel, options: ContextOptions): Promise<LlamaContext> {
+    const { runtime } = model;
+    const { heap } = runtime;
+    const fields = runtime.layout.contextParams;
+    const { size, batchSize, embedding } = options;
+    const outputs = embedding ? batchSize : Math.min(batchSize, options.maxOutputs ?? DEFAULT_OUTPUTS);
+    const interrupter = model.onGpu ? undefined : Interrupter.of(runtime);
+    const address = await heap.scoped(async (allocate) => {
+      const params = allocate(STRUCT_ROOM);
+      await runtime.writeDefaults('contextParams', params);
+      const set = (field: keyof typeof fields, value: number) => heap.setInt(params + fields[field], value);
+      set('size', Math.ceil(size / SIZE_STEP) * SIZE_STEP);
+      set('batch', batchSize);
+      set('physicalBatch', batchSize);
+      set('sequences', 1);
+      set('outputs', outputs);
+      set('outputsInSequence', outputs);
+      set('threads', runtime.threads);
+      set('batchThreads', runtime.threads);
+      set('abortCallback', interrupter?.callback ?? 0);
+      if (embedding?.pooling === 'mean') set('pooling', MEAN_POOLING);
+      heap.setFlag(params + fields.embeddings, embedding !== undefined);
+      heap.setFlag(params + fields.offloadCache, model.onGpu);
+      heap.setFlag(params + fields.offloadOperations, model.onGpu);
+      // A sliding-window model can then go back to any point.
+      heap.setFlag(params + fields.fullSlidingCache, true);
+      return runtime.run('createContext', model.address, params);
+    });
+    if (!address) throw new Error('The model got no context.');
+    return new LlamaContext(model, address, options, interrupter);
+  }
+
+  private constructor(model: LlamaModel, address: number, options: ContextOptions, interrupter?: Interrupter) {
+    const { runtime } = model;
+    const { heap, layout } = runtime;
+    const { batchSize } = options;
+    this.runtime = runtime;
+    this.address = address;
+    this.batchSize = batchSize;
+    this.#outputLength = options.embedding?.length ?? model.vocabularySize;
+    this.#hasLogits = options.embedding === undefined;
+    this.#interrupter = interrupter;
+
+    const batch = heap.allocate(layout.batch.size + batchSize * (WORD + POSITION_AXES * WORD + 1));
+    const tokens = heap.view<Int32Array>(Int32Array, batch + layout.batch.size, batchSize);
+    const positions = heap.view<Int32Array>(Int32Array, endOf(tokens), POSITION_AXES * batchSize);
+    const outputs = heap.bytes(endOf(positions), batchSize);
+    heap.setInt(batch + layout.batch.positions, positions.byteOffset);
+    heap.setInt(batch + layout.batch.outputs, outputs.byteOffset);
+    this.#batch = { address: batch, tokens, positions, outputs };
+  }
+
+  /** Whether `shouldStop` can cut a batch short. */
+  get isInterruptible(): boolean {
+    return this.#interrupter !== undefined;
+  }
+
+  /** Appends tokens from `position` on. Gives false if it was stopped, which leaves a recurrent state half changed. */
+  async decode(tokens: readonly number[], position: number, options: DecodeOptions): Promise<boolean> {
+    const batch = this.#batch;
+    batch.tokens.set(tokens);
+    for (let index = 0; index < tokens.length; index++) batch.positions[index] = position + index;
+    return this.#decode(tokens.length, batch.tokens.byteOffset, 0, options);
+  }
+
+  /** Appends `count` rows of an image's embeddings. `positions` has all the rows' values for one axis, then the next. */
+  decodeEmbeddings(address: number, count: number, positions: readonly number[], shouldStop?: ShouldStop) {
+    this.#batch.positions.set(positions);
+    return this.#decode(count, 0, address, { outputs: 0, shouldStop });
+  }
+
+  /** The logits of one of the last batch's outputs. They are good, and may be changed, until the next batch. */
+  logits(output: number): Float32Array {
+    const length = this.#outputLength;
+    this.#rows[output] ??= this.runtime.heap.view(Float32Array, this.#firstRow + output * length * WORD, length);
+    return this.#rows[output];
+  }
+
+  /** A copy of the pooled embedding of the last batch. */
+  async pooledEmbedding(): Promise<Float32Array> {
+    const address = await this.runtime.run('pooledEmbedding', this.address, 0);
+    if (!address) throw new Error('The model gave no embedding.');
+    return this.runtime.heap.view<Float32Array>(Float32Array, address, this.#outputLength).slice();
+  }
+
+  /** Drops all from `position` on. Gives false if the model's state is recurrent, and is past that position. */
+  truncate(position: number): boolean {
+    return this.runtime.callMethod(this.#memory, 'removePositions', 0, position, TO_THE_END) !== 0;
+  }
+
+  /** Whether the cache still has the sequence's first position, which a sliding window may have given up. */
+  get hasStart(): boolean {
+    return this.runtime.callMethod(this.#memory, 'firstPosition', 0) <= 0;
+  }
+
+  clear(): void {
+    // An encoder keeps nothing between batches.
+    if (this.#memory) this.runtime.callMethod(this.#memory, 'clear', 0);
+  }
+
+  setCausal(isCausal: boolean): void {
+    this.runtime.call('setCausal', this.address, Number(isCausal));
+  }
+
+  async free(): Promise<void> {
+    await this.runtime.run('freeContext', this.address);
+    this.runtime.heap.free(this.#batch.address);
+  }
+
+  get #memory(): number {
+    return this.runtime.heap.pointer(this.address + this.runtime.layout.context.memory);
+  }
+
+  async #decode(count: number, tokens: number, embeddings: number, options: DecodeOptions): Promise<boolean> {
+    const { runtime } = this;
+    const { heap, layout } = runtime;
+    const { outputs, shouldStop } = options;
+    const batch = this.#batch.address;
+    heap.setInt(batch + layout.batch.count, count);
+    heap.setInt(batch + layout.batch.tokens, tokens);
+    heap.setInt(batch + layout.batch.embeddings, embeddings);
+    this.#batch.outputs.fill(0, 0, count).fill(1, count - outputs, count);
+
+    const decode = () => runtime.run('decode', this.address, batch);
+    const status = await (this.#interrupter?.during(shouldStop, decode) ?? decode());
+    if (status !== 0 && status !== DECODE_ABORTED) {
+      runtime.stop(runtime.log.crash(`llama_decode gave ${status}.`));
+    }
+    // This waits for the GPU.
+    await runtime.run('synchronize', this.address);
+    if (status === DECODE_ABORTED) return false;
+    if (outputs > 0 && this.#hasLogits) this.#pointAt(await runtime.run('logits', this.address, count - outputs));
+    return true;
+  }
+
+  #pointAt(firstRow: number): void {
+    if (firstRow !== this.#firstRow) this.#rows = [];
+    this.#firstRow = firstRow;
+  }
+}
+
+function endOf(view: ArrayBufferView): number {
+  return view.byteOffset + view.byteLength;
+}
