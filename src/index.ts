@@ -1,6 +1,7 @@
 export { type ErrorCode, ToolmaskError } from './errors.js';
+export { type Embedder, loadEmbedder } from './model/load-embedder.js';
 export { loadModel } from './model/load-model.js';
-export type { LoadOptions, ModelSource } from './model/load-options.js';
+export type { EmbedderOptions, LoadOptions, ModelSource } from './model/load-options.js';
 export { type Tool, type ToolContext, type Tools, tool } from './plan/tool.js';
 export type { Chat } from './run/chat.js';
 export type { GenerateOptions, TokenReport, Usage } from './run/engine.js';
@@ -10,4 +11,5 @@ export type { ChatOptions, SendOptions } from './run/options.js';
 export type { JsonSchema } from './schema/input.js';
 export { inspectModel, listModels, type ModelStatus, removeModel, type StoredModel } from './store/catalog.js';
 export type { Progress } from './store/progress.js';
+export { clearPrompts } from './store/prompts/folder.js';
 export type { Content, Message, ToolCall } from './template/messages.js';

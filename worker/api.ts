@@ -1,7 +1,8 @@
 import { messageOf, ToolmaskError } from '../src/errors.js';
+import type { Embedder } from './embedder.js';
 import type { LoadListeners } from './launch.js';
 import { holdLifeLock } from './liveness.js';
-import { load } from './load.js';
+import { load, loadEmbedder } from './load.js';
 import type { Failure, Outcome, WorkerApi, WorkerEvent } from './protocol.js';
 import { nextTask, Queue } from './queue.js';
 import type { Requester, Session } from './session.js';
@@ -10,7 +11,9 @@ import type { Requester, Session } from './session.js';
 export function createApi(post: (event: WorkerEvent) => void): WorkerApi {
   const queue = new Queue();
   const running = new Map<number, { isAborted: boolean }>();
+  // A worker has one of the two, and the page asks nothing of it until it has loaded.
   let session: Session;
+  let embedder: Embedder;
 
   async function listeners(): Promise<LoadListeners> {
     const lock = await holdLifeLock();
@@ -25,23 +28,29 @@ export function createApi(post: (event: WorkerEvent) => void): WorkerApi {
   function abortable<T>(id: number, work: (requester: Requester) => Promise<T>): Promise<Outcome<T>> {
     const request = { isAborted: false };
     running.set(id, request);
-    const result = work({
+    const requester: Requester = {
       shouldStop: () => nextTask().then(() => request.isAborted),
       onOutput: (output) => post({ event: 'output', request: id, output }),
-    });
-    return toOutcome(result).finally(() => running.delete(id));
+    };
+    return toOutcome(() => work(requester)).finally(() => running.delete(id));
   }
 
   return {
     load: (request) =>
-      toOutcome(
-        queue.add(async () => {
-          const result = await load(request, await listeners());
-          session = result.session;
-          return result.loaded;
-        }),
-      ),
-    countTokens: (prompt) => toOutcome(queue.add(() => session.countTokens(prompt))),
+      toOutcome(async () => {
+        const result = await load(request, await listeners());
+        session = result.session;
+        return result.loaded;
+      }),
+    loadEmbedder: (request) =>
+      toOutcome(async () => {
+        const result = await loadEmbedder(request, await listeners());
+        embedder = result.embedder;
+        return result.loaded;
+      }),
+    embed: ({ id, texts }) => abortable(id, ({ shouldStop }) => queue.add(() => embedder.embed(texts, shouldStop))),
+    prepare: (request) => abortable(request.id, (requester) => queue.addInBackground(session.prepare(request, requester))),
+    countTokens: (prompt) => toOutcome(() => queue.add(() => session.countTokens(prompt))),
     generate: (request) => abortable(request.id, (requester) => queue.add(() => session.generate(request, requester))),
     abort(id) {
       const request = running.get(id);
@@ -50,8 +59,8 @@ export function createApi(post: (event: WorkerEvent) => void): WorkerApi {
   };
 }
 
-function toOutcome<T>(result: Promise<T>): Promise<Outcome<T>> {
-  return result.then(
+function toOutcome<T>(work: () => Promise<T>): Promise<Outcome<T>> {
+  return work().then(
     (value) => ({ value }),
     (error) => ({ failure: toFailure(error) }),
   );

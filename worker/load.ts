@@ -1,8 +1,12 @@
+import { WASM_HASHES } from 'virtual:glue';
+import { xxhash128 } from 'hash-wasm';
+import { StoredPrompts } from '../src/store/prompts/stored-prompts.js';
+import { Embedder } from './embedder.js';
 import { createBackend } from './backend.js';
 import { Images } from './images.js';
 import { type LoadListeners, launch, openFiles } from './launch.js';
-import { chatTemplateOf, checkRole, contextSizeOf, layerCountOf, samplingOf } from './model-facts.js';
-import type { Loaded, LoadRequest } from './protocol.js';
+import { chatTemplateOf, checkRole, contextSizeOf, embeddingFactsOf, layerCountOf, samplingOf } from './model-facts.js';
+import type { Loaded, LoadedEmbedder, LoadRequest } from './protocol.js';
 import { Session } from './session.js';
 import { checkTokenizer, TokenTable } from './tokens/token-table.js';
 import { Tokenizer } from './tokens/tokenizer.js';
@@ -25,11 +29,13 @@ export async function load(
   const contextSize = contextSizeOf(metadata, request.contextSize);
   const tokens = new TokenTable(metadata, template);
 
-  return launch(opened, listeners, async ({ model, projector, device }) => {
+  return launch(opened, listeners, async ({ model, projector, device, fingerprint }) => {
     const images = projector?.hasVision ? new Images(projector) : undefined;
     const { backend, fullStateSize } = await createBackend(model, contextSize, images);
     const { bos, eos, addBos } = model.specialTokens;
     const lexicon = tokens.toLexicon({ end: model.endTokens(), bos: addBos ? bos : undefined });
+    // A state is good only for the same weights, arithmetic and cache.
+    const engineHash = await xxhash128([fingerprint, WASM_HASHES[build], device.kind, contextSize].join());
     const session = new Session({
       backend,
       lexicon,
@@ -37,6 +43,7 @@ export async function load(
       images,
       contextSize,
       cacheBytes: Math.min(Math.max(fullStateSize, CACHE_BYTES.least), CACHE_BYTES.most),
+      stored: new StoredPrompts(opened.model.id, engineHash),
       sampling: samplingOf(metadata),
     });
     const info = {
@@ -51,8 +58,18 @@ export async function load(
       images: images !== undefined,
     };
     const [bosToken, eosToken] = [bos, eos].map((id) => tokens.textOf(id));
-    return { session, loaded: { info, template: { source: template, bosToken, eosToken, addBos } } };
+    return { session, loaded: { ...info, template: { source: template, bosToken, eosToken, addBos } } };
   });
+}
+
+export async function loadEmbedder(
+  request: LoadRequest,
+  listeners: LoadListeners,
+): Promise<{ loaded: LoadedEmbedder; embedder: Embedder }> {
+  const opened = await openFiles(request, listeners.onProgress, (metadata) => checkRole(metadata, 'embedder'));
+  const facts = embeddingFactsOf(opened.metadata, request.contextSize);
+  const embedder = await launch(opened, listeners, ({ model }) => Embedder.create(model, facts));
+  return { embedder, loaded: { dimensions: facts.dimensions, stored: opened.model.stored } };
 }
 
 /** A URL's query may hold a signature. */

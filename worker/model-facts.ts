@@ -6,6 +6,9 @@ const LARGE_CONTEXT = 8192;
 const SMALL_CONTEXT = 4096;
 const KV_CACHE_BUDGET = 512 * 2 ** 20;
 const HALF_FLOAT_BYTES = 2;
+const EMBEDDER_CONTEXT = 2048;
+/** llama.cpp's `llama_pooling_type`. */
+const POOLING = { none: 0, last: 3, rank: 4 };
 
 /** As llama.cpp picks it: the `tool_use` template where there are tools. An empty template stands for ChatML. */
 export function chatTemplateOf(metadata: GgufMetadata): string {
@@ -52,10 +55,26 @@ export function samplingOf(metadata: GgufMetadata): Omit<SamplingSettings, 'seed
   };
 }
 
-type Role = 'model' | 'projector' | 'embedder' | 'reranker';
+export interface EmbeddingFacts {
+  readonly dimensions: number;
+  readonly maxTokens: number;
+  /** Some old files name no pooling. Theirs is the mean. */
+  readonly pooling: 'file' | 'mean';
+  /** Only a causal model that takes its last token's output can read a text in several batches. */
+  readonly needsWholeText: boolean;
+}
 
-/** llama.cpp's `llama_pooling_type`. */
-const POOLING = { none: 0, rank: 4 };
+export function embeddingFactsOf(metadata: GgufMetadata, wantedTokens: number | undefined): EmbeddingFacts {
+  const pooling = sizeOf(metadata, 'pooling_type');
+  return {
+    dimensions: sizeOf(metadata, 'embedding_length_out') || sizeOf(metadata, 'embedding_length'),
+    maxTokens: Math.min(wantedTokens ?? EMBEDDER_CONTEXT, sizeOf(metadata, 'context_length') || Infinity),
+    pooling: pooling === POOLING.none ? 'mean' : 'file',
+    needsWholeText: pooling !== POOLING.last || architectural(metadata, 'attention.causal') === false,
+  };
+}
+
+type Role = 'model' | 'projector' | 'embedder' | 'reranker';
 
 const ADVICE: Readonly<Record<Role, string>> = {
   model: 'This file is a chat model. Load it with `loadModel`.',
@@ -74,7 +93,7 @@ export function checkRole(metadata: GgufMetadata, wanted: Exclude<Role, 'reranke
 /** An embedding model may share a chat model's architecture and template, but it pools its outputs or reads both ways. */
 function roleOf(metadata: GgufMetadata): Role {
   if (metadata['general.architecture'] === 'clip') return 'projector';
-  const pooling = Number(architectural(metadata, 'pooling_type') ?? POOLING.none);
+  const pooling = sizeOf(metadata, 'pooling_type');
   if (pooling === POOLING.rank) return 'reranker';
   return pooling > POOLING.none || architectural(metadata, 'attention.causal') === false ? 'embedder' : 'model';
 }

@@ -20,9 +20,13 @@ export interface LoadRequest {
   readonly hubUrl?: string;
 }
 
-export interface Loaded {
-  readonly info: Omit<ModelInfo, 'format'>;
+export interface Loaded extends Omit<ModelInfo, 'format'> {
   readonly template: { source: string; bosToken: string; eosToken: string; addBos: boolean };
+}
+
+export interface LoadedEmbedder {
+  readonly dimensions: number;
+  readonly stored: boolean;
 }
 
 export interface Prompt extends Pick<EngineTurn, 'parts'> {
@@ -34,6 +38,11 @@ export interface GenerateRequest extends Prompt, Pick<EngineTurn, 'automaton' | 
   readonly maxTokens?: number;
   /** Only the settings that the app has chosen. */
   readonly sampling: Partial<SamplingSettings>;
+}
+
+export interface PrepareRequest extends Prompt {
+  readonly id: number;
+  readonly store: boolean;
 }
 
 export interface Output {
@@ -55,6 +64,10 @@ export type Outcome<T> = { readonly value: T } | { readonly failure: Failure };
 
 export interface WorkerApi {
   load(request: LoadRequest): Promise<Outcome<Loaded>>;
+  loadEmbedder(request: LoadRequest): Promise<Outcome<LoadedEmbedder>>;
+  /** Gives undefined if it was aborted. */
+  embed(request: { id: number; texts: readonly string[] }): Promise<Outcome<Float32Array[] | undefined>>;
+  prepare(request: PrepareRequest): Promise<Outcome<'done' | 'aborted'>>;
   countTokens(prompt: Prompt): Promise<Outcome<number>>;
   generate(request: GenerateRequest): Promise<Outcome<GenerateResult['finish']>>;
   abort(id: number): void;

@@ -1,15 +1,16 @@
 import { ToolmaskError } from '../src/errors.js';
 import type { GenerateResult, Usage } from '../src/run/engine.js';
+import type { StoredPrompts } from '../src/store/prompts/stored-prompts.js';
 import type { Backend, Item, ShouldStop } from './decode/backend.js';
 import { Decoding } from './decode/decoding.js';
-import { countTokens } from './decode/items.js';
-import { PromptCache } from './decode/prompt-cache.js';
+import { countTokens, sharedLength } from './decode/items.js';
+import { PromptCache, type StoredReading } from './decode/prompt-cache.js';
 import { Sampler, type SamplingSettings } from './decode/sampler.js';
 import { Sequence } from './decode/sequence.js';
 import { writeTurn } from './decode/write-turn.js';
 import type { Images } from './images.js';
 import { itemsOf } from './prompt-items.js';
-import type { GenerateRequest, Output, Prompt } from './protocol.js';
+import type { GenerateRequest, Output, PrepareRequest, Prompt } from './protocol.js';
 import type { Lexicon } from './tokens/token-table.js';
 import type { Tokenizer } from './tokens/tokenizer.js';
 
@@ -21,6 +22,7 @@ export interface SessionParts {
   readonly contextSize: number;
   /** The most bytes that idle conversations may take. */
   readonly cacheBytes: number;
+  readonly stored: StoredPrompts<Item>;
   readonly sampling: Omit<SamplingSettings, 'seed'>;
 }
 
@@ -55,7 +57,7 @@ export class Session {
     const prompt = await this.#itemsOf(request);
     const promptTokens = countTokens(prompt);
     const maxTokens = Math.min(request.maxTokens ?? Infinity, this.#roomAfter(promptTokens));
-    const decoding = new Decoding(lexicon, tokenizer, { automaton: request.automaton, stop: request.stop, maxTokens });
+    const decoding = new Decoding(lexicon, tokenizer, { ...request, maxTokens });
     // A turn that forcing alone has finished may fill the context, and the model need not see it.
     const replyStart = decoding.finish ? [] : decoding.tokens.slice();
     if (typeof (replyStart.at(-1) ?? prompt.at(-1)) !== 'number') {
@@ -64,7 +66,8 @@ export class Session {
 
     const usage: Usage = { promptTokens, cachedTokens: 0, generatedTokens: 0, forcedTokens: 0 };
     const onProgress = reportReading(usage, onOutput);
-    if (!(await this.#cache.read(prompt, { replyStart, shouldStop, onProgress }))) return 'aborted';
+    const stored = await this.#storedReadings();
+    if (!(await this.#cache.read(prompt, { replyStart, stored, shouldStop, onProgress }))) return 'aborted';
 
     this.#sampler.start({ ...sampling, seed: Math.floor(Math.random() * 2 ** 32), ...request.sampling });
     return writeTurn({
@@ -79,6 +82,51 @@ export class Session {
         onOutput({ tokens, text, usage });
       },
     });
+  }
+
+  /** Gives a job for the background, which reads the start of a prompt ahead of time. */
+  prepare(request: PrepareRequest, { shouldStop, onOutput }: Requester) {
+    const usage: Usage = { promptTokens: 0, cachedTokens: 0, generatedTokens: 0, forcedTokens: 0 };
+    const onProgress = reportReading(usage, onOutput);
+    return async (shouldPause: () => boolean): Promise<'done' | 'aborted' | undefined> => {
+      if (await shouldStop()) return 'aborted';
+      // The last token may merge with the text that is still to come.
+      const items = (await this.#itemsOf(request)).slice(0, -1);
+      if (items.length === 0) return 'done';
+      usage.promptTokens = countTokens(items);
+      this.#roomAfter(usage.promptTokens);
+
+      const mustStore = request.store && !(await this.#isStored(items));
+      if (!mustStore && this.#cache.has(items)) {
+        onProgress(usage.promptTokens);
+        return 'done';
+      }
+      const stored = await this.#storedReadings();
+      const isRead = await this.#cache.read(items, { stored, shouldStop, shouldPause, onProgress });
+      if (await shouldStop()) return 'aborted';
+      if (isRead && mustStore) await this.#store(items);
+      return isRead ? 'done' : undefined;
+    };
+  }
+
+  async #storedReadings(): Promise<StoredReading[]> {
+    return (await this.#parts.stored.list()).map(({ items, load }) => ({ items, load, checkpoints: [] }));
+  }
+
+  async #isStored(items: readonly Item[]): Promise<boolean> {
+    const stored = await this.#parts.stored.list();
+    const same = stored.find((prompt) => prompt.items.length === items.length && startsWith(items, prompt.items));
+    return (await same?.load()) !== undefined;
+  }
+
+  /** Stores what the model holds. A shorter prompt is then needless, unless the model cannot go back to it. */
+  async #store(items: readonly Item[]): Promise<void> {
+    const { backend, stored } = this.#parts;
+    const state = await backend.saveState();
+    const needless = (await stored.list()).filter(
+      (prompt) => startsWith(items, prompt.items) && (!backend.isRecurrent || prompt.items.length === items.length),
+    );
+    if (state) await stored.add(items, state, needless);
   }
 
   #itemsOf(prompt: Prompt): Promise<Item[]> {
@@ -96,6 +144,10 @@ export class Session {
         'Shorten it, or load the model with a larger `contextSize`.',
     );
   }
+}
+
+function startsWith(items: readonly Item[], start: readonly Item[]): boolean {
+  return sharedLength(items, start) === start.length;
 }
 
 /** The first count is of the tokens that were cached. */

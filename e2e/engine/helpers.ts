@@ -65,3 +65,14 @@ export function failureOf(
 export function cue(channel: string): void {
   new BroadcastChannel(channel).postMessage(null);
 }
+
+/** The data: URL of a PNG of coloured blocks, which is wider than it is high. */
+export function picture(seed: number): string {
+  const canvas = Object.assign(document.createElement('canvas'), { width: 96, height: 48 });
+  const context = canvas.getContext('2d') as CanvasRenderingContext2D;
+  for (let block = 0; block < 18; block++) {
+    context.fillStyle = `hsl(${(seed * 97 + block * block * seed * 31) % 360} 90% ${20 + ((seed * block * 7) % 60)}%)`;
+    context.fillRect(16 * (block % 6), 16 * Math.floor(block / 6), 16, 16);
+  }
+  return canvas.toDataURL();
+}

@@ -41,7 +41,7 @@ export function realModel(model: ModelName, weights: WeightType = 'Q8_0'): Promi
   });
 }
 
-function download(repository: string, file: string): Promise<string> {
+export function download(repository: string, file: string): Promise<string> {
   return cachedFile(`${repository}/${file}`, async () => {
     const url = `https://huggingface.co/${repository}/resolve/main/${file}`;
     console.error(`Downloading ${url}`);

@@ -15,15 +15,20 @@ export interface StoredTensor {
   read(): Float32Array;
 }
 
-/** Lists the tensors of a bfloat16 `.safetensors` file, without reading their values yet. */
+/** Lists the tensors of a `.safetensors` file, without reading their values yet. */
 export function listTensors(path: string): StoredTensor[] {
   const headerLength = Number(readBytes(path, 0, LENGTH_BYTES).readBigUInt64LE());
   const header: Record<string, Entry> = JSON.parse(readBytes(path, LENGTH_BYTES, headerLength).toString());
   const { __metadata__, ...entries } = header;
   return Object.entries(entries).map(([name, { dtype, shape, data_offsets }]) => {
-    if (dtype !== 'BF16') throw new Error(`${name} in ${path} is ${dtype}; only BF16 can be converted.`);
     const [start, end] = data_offsets;
-    return { name, shape, read: () => widen(readBytes(path, LENGTH_BYTES + headerLength + start, end - start)) };
+    const read = (): Float32Array => {
+      const bytes = readBytes(path, LENGTH_BYTES + headerLength + start, end - start);
+      if (dtype === 'F32') return new Float32Array(bytes.buffer);
+      if (dtype === 'BF16') return widen(bytes);
+      throw new Error(`${name} in ${path} is ${dtype}; only BF16 and F32 can be converted.`);
+    };
+    return { name, shape, read };
   });
 }
 

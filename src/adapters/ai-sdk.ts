@@ -19,8 +19,6 @@ import { complete } from './completion.js';
 import { toReadable } from './to-readable.js';
 
 /** Each of these gets a warning, which is the SDK's way to refuse a setting. */
-const UNSUPPORTED_SETTINGS = ['topP', 'topK', 'presencePenalty', 'frequencyPenalty', 'stopSequences'] as const;
-
 /** A loaded model as the `model` of the Vercel AI SDK's `generateText`, `streamText` and agents. */
 export function languageModel(model: Model, defaults: AdapterOptions = {}): LanguageModelV4 {
   const checkedDefaults = checkDefaults(defaults);
@@ -65,6 +63,11 @@ function optionsOf(call: LanguageModelV4CallOptions): SendOptions {
     toolChoice: toolChoice?.type === 'tool' ? { name: toolChoice.toolName } : toolChoice?.type,
     maxTokens: call.maxOutputTokens,
     temperature: call.temperature,
+    topK: call.topK,
+    topP: call.topP,
+    presencePenalty: call.presencePenalty,
+    frequencyPenalty: call.frequencyPenalty,
+    stop: call.stopSequences,
     seed: call.seed,
     thinking: THINKING_BY_EFFORT[call.reasoning ?? 'provider-default'],
   };
@@ -77,10 +80,9 @@ function toTool({ name, description, inputSchema, inputExamples = [] }: Language
 }
 
 function warningsFor(call: LanguageModelV4CallOptions): SharedV4Warning[] {
-  const settings = UNSUPPORTED_SETTINGS.filter((name) => call[name] !== undefined);
   const tools = (call.tools ?? []).flatMap((tool) => (tool.type === 'provider' ? `provider tool ${tool.id}` : []));
   const options = Object.keys(call.providerOptions?.toolmask ?? {}).map((name) => `providerOptions.toolmask.${name}`);
-  return [...settings, ...tools, ...options, ...partsLeftOut(call.prompt)].map((feature) => ({
+  return [...tools, ...options, ...partsLeftOut(call.prompt)].map((feature) => ({
     type: 'unsupported',
     feature,
   }));

@@ -1,6 +1,7 @@
 // Every field of a chat request that OpenAI or llama-server defines is in one of three groups: it is honoured, it cannot
 // change an answer, or it is taken only at the value that does nothing. Any other field is refused by name.
 import { ANYTHING, BOOLEAN, either, oneOf, type Rule, type Rules, STRING, wholeNumber } from '../options.js';
+import { GENERATE_RULES } from '../run/options.js';
 import type { JsonSchema } from '../schema/input.js';
 import { isObject } from '../schema/json.js';
 import type { Message, ToolDefinition } from '../template/messages.js';
@@ -22,6 +23,12 @@ export interface Body {
   max_tokens?: number;
   n_predict?: number;
   temperature?: number;
+  top_p?: number;
+  top_k?: number;
+  min_p?: number;
+  presence_penalty?: number;
+  frequency_penalty?: number;
+  stop?: string | string[];
   seed?: number;
   reasoning_effort?: string;
   chat_template_kwargs?: { enable_thinking?: boolean; reasoning_effort?: string };
@@ -51,6 +58,12 @@ const HONOURED: Rules<Body> = {
   max_tokens: limitFrom(1),
   n_predict: limitFrom(1),
   temperature: ANYTHING,
+  top_p: GENERATE_RULES.topP,
+  top_k: limitFrom(0),
+  min_p: GENERATE_RULES.minP,
+  presence_penalty: GENERATE_RULES.presencePenalty,
+  frequency_penalty: GENERATE_RULES.frequencyPenalty,
+  stop: ANYTHING,
   seed: ANYTHING,
   reasoning_effort: EFFORT,
   chat_template_kwargs: objectWith({ enable_thinking: BOOLEAN, reasoning_effort: EFFORT }),
@@ -71,13 +84,6 @@ const HARMLESS = [
 
 /** What toolmask cannot do, with the values that ask for none of it. An empty text, list or object never does. */
 const UNSUPPORTED: Readonly<Record<string, readonly unknown[]>> = {
-  top_p: [1],
-  top_k: [0, -1],
-  min_p: [0],
-  presence_penalty: [0],
-  frequency_penalty: [0],
-  stop: [],
-
   n: [1],
   logprobs: [false],
   top_logprobs: [0],

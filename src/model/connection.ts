@@ -1,18 +1,20 @@
 import { type Remote, wrap } from 'comlink';
-import type { Failure, Outcome, WorkerApi, WorkerEvent } from '../../worker/protocol.js';
+import type { Failure, Outcome, Output, WorkerApi, WorkerEvent } from '../../worker/protocol.js';
 import { messageOf, ToolmaskError } from '../errors.js';
 import { unlessStopped, whenAborted } from '../run/stopping.js';
 
 /** The page's end of a model's worker. Once it closes, for whatever reason, every call rejects with that reason. */
 export class Connection {
-  readonly remote: Remote<WorkerApi>;
+  readonly #remote: Remote<WorkerApi>;
   onEvent: (event: WorkerEvent) => void = () => {};
   readonly #worker: Worker;
   readonly #life = new AbortController();
+  readonly #listeners = new Map<number, (output: Output) => void>();
+  #lastId = 0;
 
   constructor(url: string) {
     this.#worker = startWorker(url);
-    this.remote = wrap<WorkerApi>(this.#worker);
+    this.#remote = wrap<WorkerApi>(this.#worker);
     this.#worker.addEventListener('message', ({ data }) => this.#receive(data));
     this.#worker.addEventListener('error', (event) => {
       event.preventDefault();
@@ -31,9 +33,36 @@ export class Connection {
     this.#worker.terminate();
   }
 
+  readonly dispose = async (): Promise<void> =>
+    this.close(new ToolmaskError('disposed', 'The model was disposed of. Load it again to use it.'));
+
+  /**
+   * A call that the worker knows by an id, so that it can report on it and stop it. An abort gives undefined at once.
+   * The worker stops a moment later, before it starts on the next request.
+   */
+  async request<T>(
+    signal: AbortSignal | undefined,
+    send: (remote: Remote<WorkerApi>, id: number) => Promise<Outcome<T>>,
+    onOutput: (output: Output) => void = () => {},
+  ): Promise<T | undefined> {
+    if (signal?.aborted) return undefined;
+    const id = ++this.#lastId;
+    this.#listeners.set(id, onOutput);
+    try {
+      const result = this.call((remote) => send(remote, id));
+      return await (signal ? unlessStopped(signal, result) : result);
+    } catch (error) {
+      if (!signal?.aborted) throw error;
+      this.#remote.abort(id);
+      return undefined;
+    } finally {
+      this.#listeners.delete(id);
+    }
+  }
+
   async call<T>(request: (remote: Remote<WorkerApi>) => Promise<Outcome<T>>): Promise<T> {
     this.closed.throwIfAborted();
-    const outcome = await unlessStopped(this.closed, request(this.remote));
+    const outcome = await unlessStopped(this.closed, request(this.#remote));
     if ('failure' in outcome) throw toError(outcome.failure);
     return outcome.value;
   }
@@ -42,6 +71,7 @@ export class Connection {
     if (this.closed.aborted) return;
     if (event.event === 'died') this.close(toError(event.failure));
     else if (event.event === 'alive') this.#watch(event.lock);
+    else if (event.event === 'output') this.#listeners.get(event.request)?.(event.output);
     else this.onEvent(event);
   }
 

@@ -27,22 +27,25 @@ export interface LoadOptions {
   assetsUrl?: string | URL;
 }
 
+/** Here `contextSize` is the most tokens in one text: by default what the model was trained for, up to 2,048. */
+export type EmbedderOptions = Omit<LoadOptions, 'template' | 'projector'>;
+
 const isUrl = (value: unknown): value is string | URL => typeof value === 'string' || value instanceof URL;
 const isSource = (value: unknown): value is ModelSource => isUrl(value) || value instanceof Blob;
 const SOURCE = 'a hub id, a URL, a path or a File';
 
-export const LOAD_RULES: Rules<LoadOptions> = {
+export const EMBEDDER_RULES: Rules<EmbedderOptions> = {
   onProgress: FUNCTION,
   signal: SIGNAL,
   contextSize: wholeNumber(2),
   device: oneOf('auto', 'webgpu', 'cpu'),
   sha256: ['a hash, or an array of them', (value: unknown) => [value].flat().every((hash) => typeof hash === 'string')],
-  template: STRING,
-  projector: [SOURCE, isSource],
   token: STRING,
   hubUrl: STRING,
   assetsUrl: ['a URL or a path', (value: unknown) => isUrl(value) && URL.canParse(value, 'https://localhost')],
 };
+
+export const LOAD_RULES: Rules<LoadOptions> = { ...EMBEDDER_RULES, template: STRING, projector: [SOURCE, isSource] };
 
 export function toSource(source: ModelSource): string | Blob {
   if (!isSource(source)) throw new ToolmaskError('invalid-source', `A model's source must be ${SOURCE}.`);

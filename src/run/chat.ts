@@ -1,18 +1,21 @@
 import { ToolmaskError } from '../errors.js';
-import { checkOptions, STRING } from '../options.js';
+import { BOOLEAN, checkOptions, SIGNAL, STRING } from '../options.js';
 import { compilePlan } from '../plan/plan.js';
 import type { Tools } from '../plan/tool.js';
 import type { Content, Message } from '../template/messages.js';
 import { pendingCall } from './calls/pending.js';
 import type { Decision } from './calls/resume.js';
 import { ChatHistory } from './chat-history.js';
+import { ChatImages } from './chat-images.js';
 import { ContextWindow } from './context-window.js';
+import { countTokens, type TokenCounts } from './count-tokens.js';
 import type { PendingCall, Run } from './events.js';
 import { userMessage } from './history.js';
 import type { Host } from './host.js';
 import { CHAT_RULES, type ChatOptions, SEND_RULES, type SendOptions } from './options.js';
+import { type Prepared, type PrepareOptions, prepare } from './prepare.js';
 import { type ChatRequest, resultOf, serve } from './request.js';
-import type { RunContext } from './run-context.js';
+import type { PromptContext, RunContext } from './run-context.js';
 import { RunQueue } from './run-queue.js';
 import { following, throwIfStopped, unlessStopped } from './stopping.js';
 import { startStream } from './stream.js';
@@ -38,6 +41,16 @@ export interface Chat<T extends Tools = Tools> {
   deny(id: string, reason?: string, options?: SendOptions<T>): Run<T>;
   /** Gives the output of the pending call, whose tool has no `execute`, and goes on. */
   answer(id: string, output: unknown, options?: SendOptions<T>): Run<T>;
+  /**
+   * Reads the system text, the tools and the history ahead of the next message, so that its reply starts sooner. Any
+   * other request goes first.
+   *
+   * @example
+   * input.onfocus = () => chat.prepare({ store: true });
+   */
+  prepare(options?: PrepareOptions): Promise<Prepared>;
+  /** The size of the prompt as it stands, and each tool's part in it. */
+  countTokens(): Promise<TokenCounts>;
 }
 
 export function createChat(host: Host, chatOptions?: ChatOptions): Chat {
@@ -57,6 +70,8 @@ export function createChat(host: Host, chatOptions?: ChatOptions): Chat {
 
   const history = new ChatHistory(host.template, messages);
   const window = new ContextWindow(host.engine.contextSize);
+  const images = new ChatImages(host.images ? host.engine.readImage : undefined);
+  const chat = { host, settings, history, window, images };
   const queue = new RunQueue();
   let derived: { from?: readonly Message[]; pending?: PendingCall } = {};
 
@@ -80,12 +95,20 @@ export function createChat(host: Host, chatOptions?: ChatOptions): Chat {
             await unlessStopped(signal, earlierRuns);
             throwIfStopped(signal);
             const callApp: RunContext['callApp'] = (callback) => queue.callApp(callback, signal);
-            const context = { host, settings, history, window, options, signal, progress, emit, delivered, callApp };
+            const context = { ...chat, options, signal, progress, emit, delivered, callApp };
             return serve(request, context, controller);
           });
         }),
       );
     return queue.add(run, given?.signal);
+  }
+
+  /** For work that only looks at the prompt, and so need not wait for the chat's runs. */
+  function outsideRuns<Result>(given: AbortSignal | undefined, work: (context: PromptContext) => Promise<Result>) {
+    return following([host.engine.closed, given], async ({ signal }) => {
+      throwIfStopped(signal);
+      return work({ ...chat, options: defaults, signal, callApp: (callback) => callback() });
+    });
   }
 
   function decide(id: string, decision: Decision, options?: SendOptions): Run {
@@ -115,9 +138,14 @@ export function createChat(host: Host, chatOptions?: ChatOptions): Chat {
       return pending();
     },
     send: (content, options) =>
-      start(options, () => (content === null ? {} : { message: userMessage(content, host.images) })),
+      start(options, () => (content === null ? {} : { message: images.capture(userMessage(content, host.images)) })),
     approve: (id, options) => decide(id, { type: 'approve' }, options),
     deny: (id, reason, options) => decide(id, { type: 'deny', reason }, options),
     answer: (id, output, options) => decide(id, { type: 'answer', output }, options),
+    async prepare(options) {
+      const { store, signal } = checkOptions(options, { store: BOOLEAN, signal: SIGNAL });
+      return outsideRuns(signal, (context) => prepare(context, store));
+    },
+    countTokens: () => outsideRuns(undefined, countTokens),
   };
 }

@@ -29,6 +29,18 @@ export class ContextWindow {
     this.#size = size;
   }
 
+  /** A window with the same cut, which can be fitted without moving this one's. */
+  copy(): ContextWindow {
+    const copy = new ContextWindow(this.#size);
+    copy.#cut = this.#cut;
+    return copy;
+  }
+
+  /** The messages that a prompt holds, if it is cut there. */
+  kept(messages: readonly Message[], cut = this.#currentCut(messages)): Message[] {
+    return messages.filter(({ role }, index) => index >= cut || role === 'system' || role === 'developer');
+  }
+
   canDropMore(messages: readonly Message[]): boolean {
     return this.#laterCuts(messages).length > 0;
   }
@@ -46,10 +58,7 @@ export class ContextWindow {
   /** `dropped` is set if the cut moved. A turn that cannot fit is refused here, or given at its smallest to the engine. */
   async fit<Turn extends EngineTurn>(request: FitRequest<Turn>): Promise<{ turn: Turn; dropped?: number }> {
     const { system, messages, room, neededRoom, engine, signal } = request;
-    const keptFrom = (cut: number) => [
-      ...system,
-      ...messages.filter(({ role }, index) => index >= cut || role === 'system' || role === 'developer'),
-    ];
+    const keptFrom = (cut: number) => [...system, ...this.kept(messages, cut)];
     const count = async (turn?: Turn) => (turn ? unlessStopped(signal, engine.countTokens(turn)) : Infinity);
 
     const uncut = keptFrom(this.#currentCut(messages));

@@ -1,7 +1,7 @@
 import type { ToolmaskError } from '../errors.js';
 import type { ToolInput, ToolRaw, Tools } from '../plan/tool.js';
 import type { Message } from '../template/messages.js';
-import type { Usage } from './engine.js';
+import type { ReadingProgress, Usage } from './engine.js';
 import type { Stream } from './stream.js';
 
 /** A value that is still being written: any key may be missing, and the last string may grow. */
@@ -33,6 +33,8 @@ export type CallOutcome = { output: unknown; error?: undefined } | { output?: un
 
 /** Later releases may add event types. */
 export type RunEvent<T extends Tools = Tools> =
+  /** The model is reading a turn's prompt. `done` starts at the tokens that were cached, and ends at `total`. */
+  | ({ type: 'progress' } & ReadingProgress)
   | { type: 'text'; text: string }
   | { type: 'reasoning'; text: string }
   | ({ type: 'call-delta' } & CallDelta<T>)

@@ -1,8 +1,10 @@
 import { ToolmaskError } from '../errors.js';
 import { checkOptions } from '../options.js';
 import { automatonForRoom } from '../plan/reasoning-room.js';
-import type { Engine, EngineTurn, GenerateOptions, GenerateResult } from './engine.js';
+import type { Turn } from '../plan/turn.js';
+import type { Engine, EngineTurn, GenerateOptions, GenerateResult, ReadingProgress } from './engine.js';
 import { GENERATE_RULES } from './options.js';
+import { PLAIN_READER, StopTexts } from './stop-texts.js';
 import { following, guarded, stopError, throwIfStopped, unlessStopped } from './stopping.js';
 import { type Stream, startStream } from './stream.js';
 import { noUsage } from './usage.js';
@@ -10,7 +12,7 @@ import { noUsage } from './usage.js';
 /** The text of one turn, markers included. An abort ends it quietly; a fault rejects `result` and throws from the loop. */
 export type Generation = Stream<string, GenerateResult>;
 
-export function generate(engine: Engine, turn: EngineTurn, options?: GenerateOptions): Generation {
+export function generate(engine: Engine, turn: EngineTurn, options?: GenerateOptions, onProgress?: (progress: ReadingProgress) => void): Generation {
   return startStream(async (emit) => {
     const { signal, onToken, ...sampling } = checkOptions(options, GENERATE_RULES);
     if (!Array.isArray(turn?.parts) || !turn.automaton) {
@@ -25,20 +27,33 @@ export function generate(engine: Engine, turn: EngineTurn, options?: GenerateOpt
       const stop = controller.signal;
       const fitted = await withRoomToReply(engine, turn, { ...sampling, signal: stop });
       if (!fitted) return { finish: 'aborted', usage: noUsage() };
+      const stopTexts = stopTextsFor(turn, sampling.stop);
+      const emitAny = (text: string) => text && emit(text);
       const result = await engine.generate(
         fitted,
         { ...sampling, signal: stop, onToken: onToken && guarded('onToken', onToken, controller) },
         (text) => {
           // The engine is on another thread, so some tokens are on their way when an abort reaches it.
-          if (!stop.aborted) emit(text);
+          if (stop.aborted) return;
+          emitAny(stopTexts?.pass(text) ?? text);
+          if (stopTexts?.isReached) controller.abort();
         },
+        onProgress,
       );
+      if (stopTexts && !stop.aborted) emitAny(stopTexts.end());
+      if (stopTexts?.isReached) return { ...result, finish: 'end' };
       if (!stop.aborted) return result;
       const error = stopError(stop.reason);
       if (error.code === 'callback-failed') throw error;
       return { ...result, finish: 'aborted' };
     });
   });
+}
+
+function stopTextsFor(turn: EngineTurn & Partial<Pick<Turn, 'createReader'>>, stop: GenerateOptions['stop'] = []) {
+  const texts = [stop].flat();
+  const reader = texts.length > 0 && (turn.createReader?.() ?? (turn.automaton.open && PLAIN_READER));
+  return reader ? new StopTexts(texts, reader) : undefined;
 }
 
 /** Where reasoning has only its default limit, that limit shrinks with the room. Gives undefined after an abort. */

@@ -45,6 +45,11 @@ export const DEFAULT_MAX_TURNS = 10;
 
 const limit = (least: number) => either(wholeNumber(least), oneOf(Infinity));
 
+const between = (least: number, most: number): Rule => [
+  `a number from ${least} to ${most}`,
+  (value) => typeof value === 'number' && value >= least && value <= most,
+];
+
 const objectWith = (field: string, rule: Rule): Rule => [
   `{ ${field} }`,
   (value) => isObject(value) && rule[1](value[field]),
@@ -54,6 +59,15 @@ const objectWith = (field: string, rule: Rule): Rule => [
 export const GENERATE_RULES: Rules<GenerateOptions> = {
   maxTokens: wholeNumber(1),
   temperature: ['a number from 0', (value) => Number.isFinite(value) && (value as number) >= 0],
+  topK: wholeNumber(0),
+  topP: between(0, 1),
+  minP: between(0, 1),
+  presencePenalty: between(-2, 2),
+  frequencyPenalty: between(-2, 2),
+  stop: [
+    'a string that is not empty, or an array of them',
+    (value) => (Array.isArray(value) ? [...value] : [value]).every((text) => typeof text === 'string' && text !== ''),
+  ],
   seed: ['a whole number', Number.isSafeInteger],
   signal: SIGNAL,
   constrain: BOOLEAN,

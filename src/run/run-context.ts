@@ -1,4 +1,5 @@
 import type { ChatHistory } from './chat-history.js';
+import type { ChatImages } from './chat-images.js';
 import type { ContextWindow } from './context-window.js';
 import type { RunEvent, RunResult } from './events.js';
 import type { Host } from './host.js';
@@ -7,19 +8,24 @@ import type { ChatOptions, SendOptions } from './options.js';
 /** The options that belong to a chat and not to one `send`. */
 type Settings = Pick<ChatOptions, 'system' | 'tools' | 'format' | 'refusals' | 'overflow'>;
 
-/** All that one run works with. */
-export interface RunContext {
+/** All that it takes to make a chat's next prompt. */
+export interface PromptContext {
   readonly host: Host;
   readonly settings: Settings;
   readonly history: ChatHistory;
   readonly window: ContextWindow;
+  readonly images: ChatImages;
   readonly options: SendOptions;
   readonly signal: AbortSignal;
+  /** Calls a function of the app's that the run will wait for. */
+  callApp<T>(callback: () => Promise<T>): Promise<T>;
+}
+
+/** All that one run works with. */
+export interface RunContext extends PromptContext {
   /** The result so far, which a run gives however it ends. */
   readonly progress: Pick<RunResult, 'text' | 'calls' | 'usage'>;
   emit(event: RunEvent): void;
   /** Gives the app's loops over the run a moment to take the events so far. */
   delivered(): Promise<void>;
-  /** Calls a function of the app's that the run will wait for. */
-  callApp<T>(callback: () => Promise<T>): Promise<T>;
 }

@@ -1,12 +1,12 @@
 import { ToolmaskError } from '../errors.js';
-import type { Engine, EngineTurn, GenerateOptions, GenerateResult } from './engine.js';
+import type { Engine, EnginePrompt, EngineTurn, GenerateOptions, GenerateResult, Usage } from './engine.js';
 import { following, throwIfStopped, unlessStopped } from './stopping.js';
 import { noUsage } from './usage.js';
 
 /** The pieces of text in which a turn arrives. */
 type Script = (turn: EngineTurn, options: GenerateOptions) => AsyncIterable<string>;
 
-const tokensOf = ({ parts }: EngineTurn) => parts.reduce((sum, { text }) => sum + [...text].length, 0);
+const tokensOf = ({ parts }: EnginePrompt) => parts.reduce((sum, { text }) => sum + [...text].length, 0);
 
 /** An engine that says what a script tells it to, whatever the mask allows. Each character is one token. */
 export class ScriptedEngine implements Engine {
@@ -25,9 +25,15 @@ export class ScriptedEngine implements Engine {
     this.#life.abort(reason);
   }
 
-  async countTokens(turn: EngineTurn): Promise<number> {
+  async countTokens(prompt: EnginePrompt): Promise<number> {
     throwIfStopped(this.closed);
-    return tokensOf(turn);
+    return tokensOf(prompt);
+  }
+
+  /** It has no cache, so there is nothing to read ahead. */
+  async prepare(prompt: EnginePrompt): Promise<Usage> {
+    throwIfStopped(this.closed);
+    return { ...noUsage(), promptTokens: this.#measure(prompt) };
   }
 
   generate(turn: EngineTurn, options: GenerateOptions, onText: (text: string) => void): Promise<GenerateResult> {
@@ -60,8 +66,8 @@ export class ScriptedEngine implements Engine {
     return result;
   }
 
-  #measure(turn: EngineTurn): number {
-    const tokens = tokensOf(turn);
+  #measure(prompt: EnginePrompt): number {
+    const tokens = tokensOf(prompt);
     if (tokens < this.contextSize) return tokens;
     throw new ToolmaskError(
       'context-overflow',

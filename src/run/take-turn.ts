@@ -1,6 +1,5 @@
 import { ToolmaskError } from '../errors.js';
 import { pickOptions } from '../options.js';
-import { compilePlan } from '../plan/plan.js';
 import type { Outcome } from '../plan/reader.js';
 import type { Tools } from '../plan/tool.js';
 import type { AssistantMessage, Message } from '../template/messages.js';
@@ -9,18 +8,15 @@ import { generate } from './generate.js';
 import { GENERATE_RULES, type SendOptions } from './options.js';
 import { buildWithinContext } from './oversize.js';
 import { lengthError } from './read-turn.js';
+import { readPrompting } from './prompting.js';
 import { refine } from './refine.js';
 import { generateWithRetries, rejectCall, rejectReply, type Verdict } from './retries.js';
 import type { RunContext } from './run-context.js';
-import { readSystem, readTools } from './settings.js';
-import { throwIfStopped } from './stopping.js';
+import { throwIfStopped, unlessStopped } from './stopping.js';
 
 type Reply =
   | { type: 'answer' | 'refusal'; message: AssistantMessage }
   | { type: 'calls'; message: AssistantMessage; calls: Call[]; tools: Tools };
-
-/** The share of the context that is kept free for a reply, unless `maxTokens` is less. */
-const REPLY_SHARE = 1 / 4;
 
 /** Generates until the model writes a whole, valid turn. Nothing is run, and the history is left alone. */
 export async function takeTurn(run: RunContext, toolChoice: SendOptions['toolChoice']): Promise<Reply> {
@@ -37,13 +33,10 @@ export async function takeTurn(run: RunContext, toolChoice: SendOptions['toolCho
 
 async function attemptTurn(run: RunContext, toolChoice: SendOptions['toolChoice']): Promise<Reply> {
   const { host, settings, options, signal, progress, emit } = run;
-  const { engine, template } = host;
-  const { maxCalls, maxTokens, thinking } = options;
+  const { engine } = host;
 
   throwIfStopped(signal);
-  const system = await readSystem(run);
-  const tools = await readTools(run);
-  const plan = compilePlan({ template, tools, format: settings.format, refusals: settings.refusals });
+  const { system, tools, room, build } = await readPrompting(run, toolChoice);
   const { messages } = run.history;
   const mayDrop = settings.overflow !== 'fail';
   let neededRoom = 0;
@@ -52,19 +45,20 @@ async function attemptTurn(run: RunContext, toolChoice: SendOptions['toolChoice'
     signal,
     maxRetries: options.maxRetries,
     usage: progress.usage,
-    async createTurn(feedback) {
-      const build = (kept: readonly Message[]) =>
-        plan.createTurn({ messages: [...kept, ...feedback], toolChoice, maxCalls, thinking });
-      const maker = { engine, signal, build };
-      if (!mayDrop) return buildWithinContext([...system, ...messages], maker);
-      const room = Math.min(maxTokens ?? Infinity, Math.ceil(engine.contextSize * REPLY_SHARE));
-      const { turn, dropped } = await run.window.fit({ ...maker, system, messages, room, neededRoom });
-      if (dropped) emit({ type: 'overflow', dropped });
-      return turn;
+    createTurn(feedback) {
+      const withFeedback = (kept: readonly Message[]) => build([...kept, ...feedback]);
+      const fitting = run.images.settle(messages, withFeedback, async (build) => {
+        const maker = { engine, signal, build };
+        if (!mayDrop) return buildWithinContext([...system, ...messages], maker);
+        const { turn, dropped } = await run.window.fit({ ...maker, system, messages, room, neededRoom });
+        if (dropped) emit({ type: 'overflow', dropped });
+        return turn;
+      });
+      return unlessStopped(signal, fitting);
     },
     generate(turn) {
       progress.text = '';
-      return generate(engine, turn, { ...pickOptions(options, GENERATE_RULES), signal });
+      return generate(engine, turn, { ...pickOptions(options, GENERATE_RULES), signal }, (read) => emit({ type: 'progress', ...read }));
     },
     onEvent(event) {
       if (event.type === 'text') progress.text += event.text;
@@ -75,7 +69,7 @@ async function attemptTurn(run: RunContext, toolChoice: SendOptions['toolChoice'
         progress.text = outcome.text;
         return judgeReply(outcome, tools);
       }
-      const error = lengthError(usage, engine.contextSize, maxTokens);
+      const error = lengthError(usage, engine.contextSize, options.maxTokens);
       // A reply that is longer than its prompt has little to gain from a shorter one, and is most often a loop.
       const roomToGain = mayDrop && run.window.canDropMore(messages) && usage.generatedTokens < usage.promptTokens;
       if (error.code !== 'context-overflow' || !roomToGain) throw error;

@@ -4,6 +4,7 @@ import { checkBrowser } from './browser-support.js';
 import { bytesIn, type Contents, entryId, openStore, readEntry, removeEntry, storageError } from './entry.js';
 import { findEntryName } from './find-entry.js';
 import { acquireForRemoval } from './locks.js';
+import { removePrompts } from './prompts/folder.js';
 import { findSize, resolveSource, totalSize } from './resolve.js';
 import { type Hub, type HubOptions, parseHub, parseSource, type Source } from './source.js';
 
@@ -54,7 +55,7 @@ export async function listModels(options: { readonly partial?: boolean } = {}): 
   return models.sort((a, b) => (a.source < b.source ? -1 : 1));
 }
 
-/** Frees a model's storage, and stops its download in any tab. A model that is loaded already keeps working. */
+/** Deletes a model and its stored prompts, and stops its download in any tab. A model that is loaded already keeps working. */
 export async function removeModel(source: string | URL, options: HubOptions = {}): Promise<void> {
   const [parsed] = parse(source, checkOptions(options, HUB_RULES));
   await withStore(async (store) => {
@@ -66,6 +67,7 @@ export async function removeModel(source: string | URL, options: HubOptions = {}
         throw new ToolmaskError('storage-failed', message);
       }
       await removeEntry(store, id);
+      await removePrompts(id);
     } finally {
       release();
     }

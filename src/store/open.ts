@@ -28,6 +28,8 @@ interface OpenedModel {
   readonly files: Blob[];
   /** False if the files are the caller's own, or are in memory because the browser cannot store them. */
   readonly stored: boolean;
+  /** The id of its entry in the store, if it has one. */
+  readonly id?: string;
   /** Call this once the engine has read the files. Until then, or until the worker ends, `removeModel` waits. */
   release(): void;
 }
@@ -100,7 +102,7 @@ async function openStored(job: Job): Promise<OpenedModel | undefined> {
   try {
     endUse = await acquire(id, 'use', { mode: 'shared', signal });
     held = await openCached({ store, id, name }, { ...job, signal, report });
-    return held && { ...held, release };
+    return held && { ...held, id, release };
   } finally {
     shared.flush();
     peers.close();

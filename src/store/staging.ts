@@ -158,11 +158,11 @@ export async function writeManifest(
   }
 }
 
-function openHandle(file: FileSystemFileHandle): Promise<SyncHandle> {
+export function openHandle(file: FileSystemFileHandle): Promise<SyncHandle> {
   return onceUnlocked(() => (file as WorkerFileHandle).createSyncAccessHandle());
 }
 
-function writeAll(handle: SyncHandle, bytes: Uint8Array, at: number): void {
+export function writeAll(handle: SyncHandle, bytes: Uint8Array, at: number): void {
   // Some browsers report a full quota only by the count.
   if (handle.write(bytes, { at }) !== bytes.length) throw new DOMException('A write fell short.', 'QuotaExceededError');
 }

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { normalizePath, type Plugin } from 'vite';
@@ -43,11 +44,16 @@ export function enginePlugin(): Plugin {
       if (builds.some(([, { glue }]) => id === normalizePath(resolve(glue))))
         return `export default ${await glueSource(id)}`;
       if (id !== `\0${GLUE_MODULE}`) return;
-      for (const [, { wasm, fileName }] of builds) {
-        this.emitFile({ type: 'asset', fileName, source: await prepareWasm(await readPackageFile(wasm)) });
+      const hashes: Record<string, string> = {};
+      for (const [name, { wasm, fileName }] of builds) {
+        const source = await prepareWasm(await readPackageFile(wasm));
+        this.emitFile({ type: 'asset', fileName, source });
+        hashes[name] = createHash('sha256').update(source).digest('hex');
       }
       const imports = builds.map(([name, { glue }]) => `import ${name}Glue from ${JSON.stringify(resolve(glue))};`);
-      return `${imports.join('')} export const GLUES = { ${builds.map(([name]) => `${name}: ${name}Glue`)} };`;
+      return `${imports.join('')}
+        export const GLUES = { ${builds.map(([name]) => `${name}: ${name}Glue`)} };
+        export const WASM_HASHES = ${JSON.stringify(hashes)};`;
     },
   };
 }

@@ -1,0 +1,54 @@
+import type { Remote } from 'comlink';
+import type { LoadRequest, Outcome, WorkerApi } from '../../worker/protocol.js';
+import { ToolmaskError } from '../errors.js';
+import { callbackError, whenAborted } from '../run/stopping.js';
+import { checkBrowser } from '../store/browser-support.js';
+import { requestPersistence } from '../store/persist.js';
+import { findAssets } from './assets.js';
+import { Connection } from './connection.js';
+import { type LoadOptions, type ModelSource, toSource } from './load-options.js';
+
+export function checkPage(caller: string): void {
+  if (typeof Worker === 'undefined' || typeof location === 'undefined') {
+    const message = `\`${caller}\` needs a browser. Call it from code that runs there.`;
+    throw new ToolmaskError('unsupported-environment', message);
+  }
+  checkBrowser();
+}
+
+/** Starts a worker, has it load a model, and gives what `finish` makes of that. A load that fails ends the worker. */
+export async function loadInWorker<Loaded extends { stored: boolean }, Result>(
+  source: ModelSource,
+  { onProgress, signal, assetsUrl, projector, ...settings }: LoadOptions,
+  load: (remote: Remote<WorkerApi>, request: LoadRequest) => Promise<Outcome<Loaded>>,
+  finish: (loaded: Loaded, connection: Connection) => Result,
+): Promise<Result> {
+  const sources = { source: toSource(source), projector: projector === undefined ? undefined : toSource(projector) };
+  const aborted = () => new ToolmaskError('aborted', 'Loading the model was aborted.', { cause: signal?.reason });
+  if (signal?.aborted) throw aborted();
+
+  const baseUrl = globalThis.document?.baseURI ?? location.href;
+  const assets = findAssets(assetsUrl, baseUrl);
+  const connection = new Connection(assets.worker);
+  const stopListening = signal && whenAborted(signal, () => connection.close(aborted()));
+  connection.onEvent = (event) => {
+    try {
+      if (event.event === 'progress') onProgress?.(event.progress);
+    } catch (cause) {
+      connection.close(callbackError('onProgress', cause));
+    }
+  };
+
+  try {
+    const request = { ...settings, ...sources, baseUrl, wasmUrls: assets.wasm };
+    const loaded = await connection.call((remote) => load(remote, request));
+    connection.closed.throwIfAborted();
+    if (loaded.stored) requestPersistence();
+    return finish(loaded, connection);
+  } catch (error) {
+    await connection.dispose();
+    throw error;
+  } finally {
+    stopListening?.();
+  }
+}
