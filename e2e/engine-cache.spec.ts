@@ -12,7 +12,15 @@ async function open(page, url, options = {}) {
       window.model = await window.toolmask.loadModel(url, { contextSize: 1024, ...options });
       window.newChat = (more) => {
         const tools = { tide: window.toolmask.tool({ input: window.helpers.tide, execute: () => 'high' }) };
-        return window.model.chat({ system, tools, toolChoice: 'required', maxCalls: 1, maxTurns: 1, temperature: 0, ...more });
+        return window.model.chat({
+          system,
+          tools,
+          toolChoice: 'required',
+          maxCalls: 1,
+          maxTurns: 1,
+          temperature: 0,
+          ...more,
+        });
       };
       window.ask = async (chat, options = { toolChoice: 'none', maxTokens: 8 }) => {
         const [tokens, progress] = [[], []];
@@ -40,7 +48,10 @@ for (const [kind, architecture] of [
   ['a hybrid', 'lfm2'],
   ['a sliding window', 'gemma3'],
 ]) {
-  test(`with ${kind}, other requests and a reload cost a chat no reading, and change no token`, async ({ page, site }) => {
+  test(`with ${kind}, other requests and a reload cost a chat no reading, and change no token`, async ({
+    page,
+    site,
+  }) => {
     const url = site.fileUrl(await randomModel({ ...SMALL, architecture }));
     await open(page, url);
     const cold = await askNewChat(page);
@@ -69,13 +80,19 @@ for (const [kind, architecture] of [
     for (const { progress, cachedTokens, promptTokens } of [cold, warm]) {
       const done = progress.map((event) => event.done);
       expect([done[0], done.at(-1)]).toEqual([cachedTokens, promptTokens]);
-      expect(progress).toEqual([...new Set(done)].toSorted((a, b) => a - b).map((done) => ({ type: 'progress', done, total: promptTokens })));
+      expect(progress).toEqual(
+        [...new Set(done)].toSorted((a, b) => a - b).map((done) => ({ type: 'progress', done, total: promptTokens })),
+      );
     }
     expect(cold.progress.length).toBeGreaterThan(3);
   });
 }
 
-test('a stored prompt that is damaged, or is another model’s, is passed over', async ({ page, site, smallModelUrl }) => {
+test('a stored prompt that is damaged, or is another model’s, is passed over', async ({
+  page,
+  site,
+  smallModelUrl,
+}) => {
   await open(page, smallModelUrl);
   const cold = await askNewChat(page);
   await store(page);
@@ -106,7 +123,13 @@ test('stored prompts are few, and go with `removeModel` and `clearPrompts`', asy
   const otherUrl = site.fileUrl(await randomModel({ ...SMALL, seed: 2 }));
   await open(page, smallModelUrl);
   await store(page, { system: 'First.' });
-  await store(page, { system: 'First.', messages: [{ role: 'user', content: 'Hi' }, { role: 'assistant', content: 'Hello' }] });
+  await store(page, {
+    system: 'First.',
+    messages: [
+      { role: 'user', content: 'Hi' },
+      { role: 'assistant', content: 'Hello' },
+    ],
+  });
   expect(await storedFiles(page)).toHaveLength(1);
   for (let number = 0; number < 17; number++) await store(page, { system: `${number}` });
   expect(await storedFiles(page)).toHaveLength(16);
@@ -133,7 +156,10 @@ test('a prompt that the quota has no room for is prepared all the same', async (
   expect((await askNewChat(page)).cachedTokens).toBe(promptTokens);
 });
 
-test('`prepare` gives way to a request, and `countTokens` agrees with what is read', async ({ page, smallModelUrl }) => {
+test('`prepare` gives way to a request, and `countTokens` agrees with what is read', async ({
+  page,
+  smallModelUrl,
+}) => {
   await open(page, smallModelUrl, { contextSize: 4096 });
   const result = await page.evaluate(async (system) => {
     const { failureOf } = window.helpers;

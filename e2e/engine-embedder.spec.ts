@@ -4,7 +4,11 @@ import { expect, SMALL, test } from './engine/fixtures.js';
 const dot = (a, b) => a.reduce((sum, value, index) => sum + value * b[index], 0);
 
 for (const pooling of ['mean', 'last']) {
-  test(`an embedder that pools by ${pooling} gives each text a unit vector of its own`, async ({ page, site, smallModelUrl }) => {
+  test(`an embedder that pools by ${pooling} gives each text a unit vector of its own`, async ({
+    page,
+    site,
+    smallModelUrl,
+  }) => {
     const url = site.fileUrl(await randomModel({ ...SMALL, pooling }));
     const result = await page.evaluate(
       async ({ url, chatUrl }) => {

@@ -41,11 +41,17 @@ for (const [name, architecture, kind] of [
   });
 }
 
-test('each message keeps the image that it had, and a chat goes on without one that is lost', async ({ page, site, smallModelUrl }) => {
+test('each message keeps the image that it had, and a chat goes on without one that is lost', async ({
+  page,
+  site,
+  smallModelUrl,
+}) => {
   const pictures = await page.evaluate(() => [1, 2].map(window.helpers.picture));
   let shots = 0;
   site.route('/camera.png', (_, response) => {
-    response.writeHead(200, { 'Cache-Control': 'max-age=600' }).end(Buffer.from(pictures[shots++].split(',')[1], 'base64'));
+    response
+      .writeHead(200, { 'Cache-Control': 'max-age=600' })
+      .end(Buffer.from(pictures[shots++].split(',')[1], 'base64'));
   });
   const result = await page.evaluate(
     async ({ url, projector, pictures }) => {
@@ -84,5 +90,10 @@ test('each message keeps the image that it had, and a chat goes on without one t
   expect(same.cachedTokens).toBe(camera.promptTokens - 1);
   expect(kept.cachedTokens).toBeGreaterThanOrEqual(first.promptTokens);
   expect(lost.promptTokens).toBeLessThan(kept.promptTokens);
-  expect(result).toMatchObject({ kept: { calls: 1 }, lost: { calls: 1 }, refused: { code: 'unsupported-content' }, grew: 0 });
+  expect(result).toMatchObject({
+    kept: { calls: 1 },
+    lost: { calls: 1 },
+    refused: { code: 'unsupported-content' },
+    grew: 0,
+  });
 });

@@ -92,7 +92,10 @@ test.describe('with threads', () => {
   });
 });
 
-test("'auto' takes a GPU that is right, where a hybrid model's cache and images work as on the CPU", async ({ page, site }) => {
+test("'auto' takes a GPU that is right, where a hybrid model's cache and images work as on the CPU", async ({
+  page,
+  site,
+}) => {
   mockThreads(site, { worker: AS_HARDWARE });
   const url = site.fileUrl(await randomModel({ ...SMALL, architecture: 'lfm2', quantised: true }));
   const { device, first, again } = await page.evaluate(

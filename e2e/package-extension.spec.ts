@@ -18,9 +18,14 @@ const idOf = (folder) =>
 
 test('a Manifest V3 extension’s page, with the manual’s manifest, makes a masked call on threads', async ({ site }) => {
   const { args = [], ...options } = launchOptions();
-  test.skip(/google/i.test(options.executablePath), 'Google Chrome loads no extension from its command line. Chromium does.');
+  test.skip(
+    /google/i.test(options.executablePath),
+    'Google Chrome loads no extension from its command line. Chromium does.',
+  );
   const manual = await readFile(join(ROOT, 'docs/hosting.md'), 'utf8');
-  const manifest = /```json\n([^`]*"manifest_version"[^`]*)```/.exec(manual)[1].replaceAll('https://huggingface.co', site.origin);
+  const manifest = /```json\n([^`]*"manifest_version"[^`]*)```/
+    .exec(manual)[1]
+    .replaceAll('https://huggingface.co', site.origin);
   const app = await site.moduleUrl(join(import.meta.dirname, 'package/app/masked-call.js'));
   const folder = await realpath(await mkdtemp(join(tmpdir(), 'toolmask-extension-')));
   await cp(DIST, join(folder, 'lib'), { recursive: true });

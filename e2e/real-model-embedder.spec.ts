@@ -28,5 +28,9 @@ test('all-MiniLM-L6-v2 gives the reference vectors, and refuses a text past its 
   });
   console.log('Cosines:', ...cosines.map((cosine) => cosine.toFixed(4)));
   expect(Math.min(...cosines)).toBeGreaterThanOrEqual(0.99);
-  expect({ dimensions, longest, tooLong }).toMatchObject({ dimensions: 384, longest: 'none', tooLong: { code: 'context-overflow' } });
+  expect({ dimensions, longest, tooLong }).toMatchObject({
+    dimensions: 384,
+    longest: 'none',
+    tooLong: { code: 'context-overflow' },
+  });
 });

@@ -49,7 +49,8 @@ export function createApi(post: (event: WorkerEvent) => void): WorkerApi {
         return result.loaded;
       }),
     embed: ({ id, texts }) => abortable(id, ({ shouldStop }) => queue.add(() => embedder.embed(texts, shouldStop))),
-    prepare: (request) => abortable(request.id, (requester) => queue.addInBackground(session.prepare(request, requester))),
+    prepare: (request) =>
+      abortable(request.id, (requester) => queue.addInBackground(session.prepare(request, requester))),
     countTokens: (prompt) => toOutcome(() => queue.add(() => session.countTokens(prompt))),
     generate: (request) => abortable(request.id, (requester) => queue.add(() => session.generate(request, requester))),
     abort(id) {

@@ -15,7 +15,11 @@ export class Embedder {
     const { maxTokens, dimensions, pooling, needsWholeText } = facts;
     const batchSize = needsWholeText ? maxTokens : Math.min(maxTokens, batchSizeFor(model, false));
     const embedding = { length: dimensions, pooling };
-    const embedder = new Embedder(model, await LlamaContext.create(model, { size: maxTokens, batchSize, embedding }), maxTokens);
+    const embedder = new Embedder(
+      model,
+      await LlamaContext.create(model, { size: maxTokens, batchSize, embedding }),
+      maxTokens,
+    );
     // This warms the model up, and shows that it gives embeddings at all.
     await embedder.#embed([0]);
     return embedder;

@@ -1,8 +1,8 @@
 import { WASM_HASHES } from 'virtual:glue';
 import { xxhash128 } from 'hash-wasm';
 import { StoredPrompts } from '../src/store/prompts/stored-prompts.js';
-import { Embedder } from './embedder.js';
 import { createBackend } from './backend.js';
+import { Embedder } from './embedder.js';
 import { Images } from './images.js';
 import { type LoadListeners, launch, openFiles } from './launch.js';
 import { chatTemplateOf, checkRole, contextSizeOf, embeddingFactsOf, layerCountOf, samplingOf } from './model-facts.js';

@@ -81,5 +81,10 @@ export interface Engine {
    * as `'aborted'`. It rejects only with a `ToolmaskError`, such as `context-overflow`. The `stop` option is the
    * caller's to apply.
    */
-  generate(turn: EngineTurn, options: GenerateOptions, onText: (text: string) => void, onProgress?: (progress: ReadingProgress) => void): Promise<GenerateResult>;
+  generate(
+    turn: EngineTurn,
+    options: GenerateOptions,
+    onText: (text: string) => void,
+    onProgress?: (progress: ReadingProgress) => void,
+  ): Promise<GenerateResult>;
 }

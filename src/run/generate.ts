@@ -12,7 +12,12 @@ import { noUsage } from './usage.js';
 /** The text of one turn, markers included. An abort ends it quietly; a fault rejects `result` and throws from the loop. */
 export type Generation = Stream<string, GenerateResult>;
 
-export function generate(engine: Engine, turn: EngineTurn, options?: GenerateOptions, onProgress?: (progress: ReadingProgress) => void): Generation {
+export function generate(
+  engine: Engine,
+  turn: EngineTurn,
+  options?: GenerateOptions,
+  onProgress?: (progress: ReadingProgress) => void,
+): Generation {
   return startStream(async (emit) => {
     const { signal, onToken, ...sampling } = checkOptions(options, GENERATE_RULES);
     if (!Array.isArray(turn?.parts) || !turn.automaton) {

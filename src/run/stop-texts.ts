@@ -5,7 +5,10 @@
  */
 import type { Reader } from './read-turn.js';
 
-type TextReader = Reader<{ type: string; text?: string }, { type: string; events: readonly { type: string; text?: string }[] }>;
+type TextReader = Reader<
+  { type: string; text?: string },
+  { type: string; events: readonly { type: string; text?: string }[] }
+>;
 
 /** One character of a JSON string, as it is written. */
 const JSON_CHARACTER = /\\u.{4}|\\.|./gs;

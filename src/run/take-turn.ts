@@ -7,8 +7,8 @@ import type { Call, RunEvent } from './events.js';
 import { generate } from './generate.js';
 import { GENERATE_RULES, type SendOptions } from './options.js';
 import { buildWithinContext } from './oversize.js';
-import { lengthError } from './read-turn.js';
 import { readPrompting } from './prompting.js';
+import { lengthError } from './read-turn.js';
 import { refine } from './refine.js';
 import { generateWithRetries, rejectCall, rejectReply, type Verdict } from './retries.js';
 import type { RunContext } from './run-context.js';
@@ -58,7 +58,9 @@ async function attemptTurn(run: RunContext, toolChoice: SendOptions['toolChoice'
     },
     generate(turn) {
       progress.text = '';
-      return generate(engine, turn, { ...pickOptions(options, GENERATE_RULES), signal }, (read) => emit({ type: 'progress', ...read }));
+      return generate(engine, turn, { ...pickOptions(options, GENERATE_RULES), signal }, (read) =>
+        emit({ type: 'progress', ...read }),
+      );
     },
     onEvent(event) {
       if (event.type === 'text') progress.text += event.text;

@@ -54,7 +54,12 @@ export class StoredPrompts<Item> {
 
   /** Stores a prompt in the place of those that it makes needless. */
   async add(items: readonly Item[], state: Uint8Array, replaced: readonly StoredPrompt<Item>[]): Promise<void> {
-    const header: Header<Item> = { version: FORMAT_VERSION, items, stateBytes: state.length, stateHash: await xxhash128(state) };
+    const header: Header<Item> = {
+      version: FORMAT_VERSION,
+      items,
+      stateBytes: state.length,
+      stateHash: await xxhash128(state),
+    };
     const headerBytes = new TextEncoder().encode(JSON.stringify(header));
     const pieces = [new Uint8Array(Uint32Array.of(headerBytes.length).buffer), headerBytes, state];
     const size = LENGTH_BYTES + headerBytes.length + state.length;
@@ -74,7 +79,10 @@ export class StoredPrompts<Item> {
   }
 }
 
-async function readPrompt<Item>(folder: FileSystemDirectoryHandle, name: string): Promise<StoredPrompt<Item> | undefined> {
+async function readPrompt<Item>(
+  folder: FileSystemDirectoryHandle,
+  name: string,
+): Promise<StoredPrompt<Item> | undefined> {
   const read = async (start: number, length: number): Promise<Uint8Array<ArrayBuffer>> => {
     const file = await (await folder.getFileHandle(name)).getFile();
     return new Uint8Array(await file.slice(start, start + length).arrayBuffer());
