@@ -28,7 +28,7 @@ export const readPackageFile = (name: string): Promise<Buffer> => readFile(resol
 export async function glueSource(script: string): Promise<string> {
   return `function ({ Module, navigator, Worker, require, module, __dirname }) {
     ${await readPackageFile(script)}
-    ;return () => ({ wasmExports, wasmTable, Asyncify, FS, PThread, _malloc, _free, _wllama_start });
+    ;return () => ({ wasmModule, wasmMemory, wasmExports, wasmTable, Asyncify, FS, PThread, _malloc, _free, _wllama_start });
   }`;
 }
 

@@ -72,6 +72,11 @@ export function leb(value: number): number[] {
   return value < 64 ? [value] : [(value & 127) | 128, ...leb(value >>> 7)];
 }
 
+export function encodeName(name: string): Uint8Array {
+  const bytes = new TextEncoder().encode(name);
+  return join([leb(bytes.length), bytes]);
+}
+
 export function join(pieces: readonly ArrayLike<number>[]): Uint8Array {
   const joined = new Uint8Array(pieces.reduce((sum, piece) => sum + piece.length, 0));
   let offset = 0;

@@ -1,4 +1,4 @@
-import { join, leb, Reader, readSections, SECTION, type Section, writeSections } from './wasm-binary.js';
+import { encodeName, join, leb, Reader, readSections, SECTION, type Section, writeSections } from './wasm-binary.js';
 
 export const I32 = 0x7f;
 const I64 = 0x7e;
@@ -51,9 +51,20 @@ export class WasmModule {
     const section = this.#section(SECTION.export);
     const reader = new Reader(section.body);
     const count = reader.number();
-    const bytes = new TextEncoder().encode(name);
-    const entry = [leb(bytes.length), bytes, [IMPORT.function], leb(this.#imported + index)];
+    const entry = [encodeName(name), [IMPORT.function], leb(this.#imported + index)];
     section.body = join([leb(count + 1), section.body.subarray(reader.offset), ...entry]);
+  }
+
+  /** Lengthens the function table, and returns the first new slot. */
+  reserveSlots(count: number): number {
+    const { start, functions } = this.#table;
+    // The table has no gaps, so any function stands in the slots until they are filled.
+    return start + functions.push(...functions.slice(0, count)) - count;
+  }
+
+  /** Stores bytes that `WebAssembly.Module.customSections` gives back. */
+  attach(name: string, bytes: Uint8Array): void {
+    this.#sections.push({ id: SECTION.custom, body: join([encodeName(name), bytes]) });
   }
 
   slotOf(index: number): number {

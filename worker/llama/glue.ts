@@ -17,6 +17,8 @@ export interface FileNode {
 
 /** The script's own variables. They are set once the wasm has started. */
 export interface GlueInsides {
+  readonly wasmModule: WebAssembly.Module;
+  readonly wasmMemory: WebAssembly.Memory;
   /** The exports, wrapped so that Asyncify can unwind and rewind them. */
   readonly wasmExports: Record<string, WasmFunction>;
   readonly wasmTable: {

@@ -1,4 +1,5 @@
 import { ToolmaskError } from '../../src/errors.js';
+import { installKernels } from '../kernels/install.js';
 import {
   type Build,
   exportName,
@@ -158,6 +159,7 @@ export class Runtime {
           WebAssembly.instantiate(module, imports)
             .then((instance) => {
               this.#exports = instance.exports as Record<string, WasmFunction>;
+              installKernels(module, instance, wasmMemory);
               done(instance, module);
             })
             .catch(reject);

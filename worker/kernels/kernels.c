@@ -1,0 +1,33 @@
+// The CPU kernels' entry point.
+//
+// Before ggml computes a node, it asks its extensions whether one of them wants it. An extension is a C++ object, a
+// `tensor_traits`, with one method that sizes the scratch buffer and one that computes. This file builds such an object
+// by hand. Both methods answer false for a node that the kernels do not cover, and ggml then runs its own code.
+#include "attention.h"
+#include "multiply.h"
+#include "swiglu.h"
+
+static bool size_scratch(const void *self, int threads, const Tensor *node, size_t *size) {
+  if (node->operation == OP_MUL_MAT && can_multiply(node)) *size = multiply_scratch_size(node, threads);
+  else if (node->operation == OP_FLASH_ATTN_EXT && can_attend(node)) *size = attention_scratch_size(node, threads);
+  else return false;
+  return true;
+}
+
+static bool compute(const void *self, const Thread *thread, const Tensor *node) {
+  if (node->operation == OP_MUL_MAT && can_multiply(node)) multiply(thread, node);
+  else if (node->operation == OP_FLASH_ATTN_EXT && can_attend(node)) attend(thread, node);
+  else if (node->operation == OP_GLU && can_swiglu(node)) swiglu(thread, node);
+  else return false;
+  return true;
+}
+
+/**
+ * The kernels' only data, so it lies at the address that the build gives. llama.cpp reads its extension from there, and
+ * finds none until the kernels are installed. A C++ object is a pointer to its virtual methods, destructors first.
+ */
+const struct {
+  const void *extension, *object, *destructors[2];
+  typeof(size_scratch) *size_scratch;
+  typeof(compute) *compute;
+} KERNELS = {&KERNELS.object, KERNELS.destructors, {}, size_scratch, compute};
