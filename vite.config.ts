@@ -9,6 +9,7 @@ const ENTRIES = {
   'ai-sdk': 'src/adapters/ai-sdk.ts',
   openai: 'src/adapters/openai.ts',
   mcp: 'src/adapters/mcp.ts',
+  react: 'src/adapters/react.ts',
   test: 'src/adapters/test.ts',
 };
 
@@ -34,7 +35,7 @@ export default defineConfig({
         minify: false,
         emptyOutDir: true,
         license: { fileName: 'licenses/page.md' },
-        rolldownOptions: { output: { chunkFileNames: 'chunk-[name].js' } },
+        rolldownOptions: { external: ['react'], output: { chunkFileNames: 'chunk-[name].js' } },
       },
     },
     worker: {

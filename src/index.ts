@@ -1,4 +1,5 @@
 export { type ErrorCode, ToolmaskError } from './errors.js';
+export { createChat } from './model/create-chat.js';
 export { type Embedder, loadEmbedder } from './model/load-embedder.js';
 export { loadModel } from './model/load-model.js';
 export type { EmbedderOptions, LoadOptions, ModelSource } from './model/load-options.js';
@@ -6,8 +7,10 @@ export { type Tool, type ToolContext, type Tools, tool } from './plan/tool.js';
 export type { Chat } from './run/chat.js';
 export type { GenerateOptions, TokenReport, Usage } from './run/engine.js';
 export type { PendingCall, Run, RunEvent, RunResult } from './run/events.js';
-export type { Model, ModelInfo } from './run/model.js';
+export type { Model, ModelInfo, ModelOrLoader } from './run/model.js';
+export type { LoaderOptions } from './run/model-holder.js';
 export type { ChatOptions, SendOptions } from './run/options.js';
+export type { ChatDraft, ChatState } from './run/state/chat-state.js';
 export type { JsonSchema } from './schema/input.js';
 export { inspectModel, listModels, type ModelStatus, removeModel, type StoredModel } from './store/catalog.js';
 export type { Progress } from './store/progress.js';

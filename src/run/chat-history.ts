@@ -1,17 +1,32 @@
-import { stringify } from '../template/conversation.js';
+import { checkShapes, stringify } from '../template/conversation.js';
 import type { AssistantMessage, Message } from '../template/messages.js';
 import { type ChatTemplate, checkConversation } from '../template/template.js';
 import { checkMessages } from './history.js';
 
 /** A chat's messages, which both its runs and the app change. Each change makes a new array, so a UI can compare. */
 export class ChatHistory {
-  messages: readonly Message[] = [];
-  readonly #template: ChatTemplate;
+  /** Until a model has loaded there is none, and only the messages' shape can be checked. */
+  template: ChatTemplate | undefined;
+  onChange: (by: 'run' | 'app') => void = () => {};
+  /** A live run has taken the last answer out in order to write it again, and has added nothing yet. */
+  isReplacing = false;
+  #messages: readonly Message[] = [];
   #watched?: { message: Message; onGone(): void };
 
-  constructor(template: ChatTemplate, messages: readonly Message[]) {
-    this.#template = template;
+  constructor(template: ChatTemplate | undefined, messages: readonly Message[]) {
+    this.template = template;
     this.assign(messages);
+  }
+
+  get messages(): readonly Message[] {
+    return this.#messages;
+  }
+
+  /** For runs. The app's messages go through `assign`. */
+  set messages(messages: readonly Message[]) {
+    if (messages.length > this.#messages.length) this.isReplacing = false;
+    this.#messages = messages;
+    this.onChange('run');
   }
 
   /**
@@ -19,18 +34,24 @@ export class ChatHistory {
    * a store does, the original stays.
    */
   assign(assigned: readonly Message[]): void {
-    checkConversation(this.#template, checkMessages(assigned));
+    checkMessages(assigned);
+    if (this.template) checkConversation(this.template, assigned);
+    else checkShapes(assigned);
     const before = this.messages;
-    this.messages = assigned.map((message, index) => {
+    const after = assigned.map((message, index) => {
       const earlier = before[index];
       return earlier && earlier !== message && stringify(earlier) === stringify(message) ? earlier : message;
     });
 
+    if (assigned === before || !isSameList(before, after)) this.#messages = after;
+
     const watched = this.#watched;
-    if (!watched || assigned.includes(watched.message)) return;
-    const successor = successorOf(watched.message, before, this.messages);
-    if (successor) watched.message = successor;
-    else watched.onGone();
+    if (watched && !assigned.includes(watched.message)) {
+      const successor = successorOf(watched.message, before, after);
+      if (successor) watched.message = successor;
+      else watched.onGone();
+    }
+    this.onChange('app');
   }
 
   /** Calls `onGone` if the app removes or rewrites this message. Returns a function that cancels this. */
@@ -41,6 +62,9 @@ export class ChatHistory {
     };
   }
 }
+
+export const isSameList = (one: readonly Message[], other: readonly Message[]): boolean =>
+  one.length === other.length && one.every((message, index) => message === other[index]);
 
 /** The copy of `message` among the messages that the app assigned. The same words elsewhere must not pass for it. */
 function successorOf(message: Message, before: readonly Message[], after: readonly Message[]): Message | undefined {

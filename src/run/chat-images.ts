@@ -14,13 +14,13 @@ interface Snapshot {
  * expire, or give another picture later, and neither may change what an earlier message showed.
  */
 export class ChatImages {
-  readonly #read: Engine['readImage'];
+  /** Without it, images pass through as URLs. */
+  read: Engine['readImage'];
   readonly #snapshots = new WeakMap<ContentPart, Snapshot>();
   #losses = 0;
 
-  /** Without `read`, images pass through as URLs. */
   constructor(read: Engine['readImage']) {
-    this.#read = read;
+    this.read = read;
   }
 
   /** Starts to read a new message's images now, since its run may have to wait. */
@@ -76,10 +76,10 @@ export class ChatImages {
   }
 
   #snapshotOf(part: ContentPart): Snapshot | undefined {
-    if (!this.#read || part?.type !== 'image_url' || typeof part.image_url?.url !== 'string') return undefined;
+    if (!this.read || part?.type !== 'image_url' || typeof part.image_url?.url !== 'string') return undefined;
     const known = this.#snapshots.get(part);
     if (known) return known;
-    const snapshot: Snapshot = { file: this.#read(part.image_url.url) };
+    const snapshot: Snapshot = { file: this.read(part.image_url.url) };
     snapshot.file.catch(() => {
       snapshot.isLost = true;
       this.#losses++;

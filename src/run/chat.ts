@@ -1,24 +1,22 @@
 import { ToolmaskError } from '../errors.js';
 import { BOOLEAN, checkOptions, SIGNAL, STRING } from '../options.js';
 import { compilePlan } from '../plan/plan.js';
+import { checkTools } from '../plan/planned-tool.js';
 import type { Tools } from '../plan/tool.js';
 import type { Content, Message } from '../template/messages.js';
 import { pendingCall } from './calls/pending.js';
 import type { Decision } from './calls/resume.js';
 import { ChatHistory } from './chat-history.js';
 import { ChatImages } from './chat-images.js';
-import { ContextWindow } from './context-window.js';
+import { ChatRuns } from './chat-runs.js';
 import { countTokens, type TokenCounts } from './count-tokens.js';
+import type { Engine } from './engine.js';
 import type { PendingCall, Run } from './events.js';
 import { userMessage } from './history.js';
-import type { Host } from './host.js';
-import { CHAT_RULES, type ChatOptions, SEND_RULES, type SendOptions } from './options.js';
+import type { ModelHolder } from './model-holder.js';
+import { CHAT_RULES, type ChatOptions, type SendOptions } from './options.js';
 import { type Prepared, type PrepareOptions, prepare } from './prepare.js';
-import { type ChatRequest, resultOf, serve } from './request.js';
-import type { PromptContext, RunContext } from './run-context.js';
-import { RunQueue } from './run-queue.js';
-import { following, throwIfStopped, unlessStopped } from './stopping.js';
-import { startStream } from './stream.js';
+import type { ChatState } from './state/chat-state.js';
 
 export interface Chat<T extends Tools = Tools> {
   /**
@@ -28,8 +26,22 @@ export interface Chat<T extends Tools = Tools> {
   messages: readonly Message[];
   /** The one call that waits for `approve`, `deny` or `answer`. It follows from `messages`, so it survives a reload. */
   readonly pending: PendingCall<T> | undefined;
+  /** All that a UI shows, as one immutable object. */
+  readonly state: ChatState<T>;
+  /**
+   * Calls `listener` with the state now, and after each change. Returns a function that ends this. So a chat is a
+   * Svelte store.
+   *
+   * @example
+   * chat.subscribe(({ draft }) => (output.textContent = draft?.text ?? ''));
+   */
+  subscribe(listener: (state: ChatState<T>) => void): () => void;
   /** Sends a message, or with `null` goes on from the history. The run starts once this chat's earlier ones end. */
   send(content: Content | null, options?: SendOptions<T>): Run<T>;
+  /** Writes the last answer again, without running its calls again. The old one stays if the run is stopped or fails. */
+  regenerate(options?: SendOptions<T>): Run<T>;
+  /** Aborts the live run and those that wait. The text that was written joins `messages`, marked as `stopped`. */
+  stop(): void;
   /**
    * Runs the pending call, and goes on. Any other id gives a failed run and changes nothing.
    *
@@ -53,7 +65,8 @@ export interface Chat<T extends Tools = Tools> {
   countTokens(): Promise<TokenCounts>;
 }
 
-export function createChat(host: Host, chatOptions?: ChatOptions): Chat {
+/** `readImage` keeps the images that are sent before there is a model to read them. */
+export function startChat(model: ModelHolder, chatOptions?: ChatOptions, readImage?: Engine['readImage']): Chat {
   const {
     system,
     tools,
@@ -65,14 +78,13 @@ export function createChat(host: Host, chatOptions?: ChatOptions): Chat {
   } = checkOptions(chatOptions, CHAT_RULES);
   const settings = { system, tools, format, refusals, overflow };
   const fixedTools = typeof tools === 'function' ? {} : tools;
+  const template = model.current?.template;
   // A bad tool or format is reported here, where it was written. The plan caches the work.
-  compilePlan({ template: host.template, tools: fixedTools, format, refusals });
+  if (template) compilePlan({ template, tools: fixedTools, format, refusals });
+  else checkTools(fixedTools ?? {});
 
-  const history = new ChatHistory(host.template, messages);
-  const window = new ContextWindow(host.engine.contextSize);
-  const images = new ChatImages(host.images ? host.engine.readImage : undefined);
-  const chat = { host, settings, history, window, images };
-  const queue = new RunQueue();
+  const history = new ChatHistory(template, messages);
+  const images = new ChatImages(readImage);
   let derived: { from?: readonly Message[]; pending?: PendingCall } = {};
 
   function pending(): PendingCall | undefined {
@@ -81,38 +93,11 @@ export function createChat(host: Host, chatOptions?: ChatOptions): Chat {
     return derived.pending;
   }
 
-  /** `readRequest` is called at once. What it throws fails the run, since no method of a chat throws. */
-  function start(given: SendOptions | undefined, readRequest: () => ChatRequest): Run {
-    const run = (earlierRuns: Promise<unknown>): Run =>
-      startStream((emit, delivered) =>
-        resultOf(host, async (progress) => {
-          const request = readRequest();
-          // The turn after a decision is not the first since the user spoke, so a default that demands a call is spent.
-          const spent = request.decision && defaults.toolChoice !== 'none' ? { toolChoice: undefined } : {};
-          const options = { ...defaults, ...spent, ...checkOptions(given, SEND_RULES) };
-          return following([host.engine.closed, options.signal], async (controller) => {
-            const { signal } = controller;
-            await unlessStopped(signal, earlierRuns);
-            throwIfStopped(signal);
-            const callApp: RunContext['callApp'] = (callback) => queue.callApp(callback, signal);
-            const context = { ...chat, options, signal, progress, emit, delivered, callApp };
-            return serve(request, context, controller);
-          });
-        }),
-      );
-    return queue.add(run, given?.signal);
-  }
-
-  /** For work that only looks at the prompt, and so need not wait for the chat's runs. */
-  function outsideRuns<Result>(given: AbortSignal | undefined, work: (context: PromptContext) => Promise<Result>) {
-    return following([host.engine.closed, given], async ({ signal }) => {
-      throwIfStopped(signal);
-      return work({ ...chat, options: defaults, signal, callApp: (callback) => callback() });
-    });
-  }
+  const runs = new ChatRuns({ model, settings, history, images, defaults, pending });
+  const { store } = runs.state;
 
   function decide(id: string, decision: Decision, options?: SendOptions): Run {
-    return start(options, () => {
+    return runs.start(options, () => {
       if (decision.type === 'deny') checkOptions({ reason: decision.reason }, { reason: STRING });
       // Other libraries' histories may give several calls one id, so a second click is also told by the results since.
       const state = () => JSON.stringify([pending(), history.messages.length]);
@@ -137,15 +122,26 @@ export function createChat(host: Host, chatOptions?: ChatOptions): Chat {
     get pending() {
       return pending();
     },
+    get state() {
+      return store.value;
+    },
+    subscribe(listener) {
+      if (typeof listener === 'function') return store.subscribe(listener);
+      throw new ToolmaskError('invalid-option', '`subscribe` takes a function, which it calls with the state.');
+    },
     send: (content, options) =>
-      start(options, () => (content === null ? {} : { message: images.capture(userMessage(content, host.images)) })),
+      runs.start(options, () =>
+        content === null ? {} : { message: images.capture(userMessage(content, model.current?.images ?? true)) },
+      ),
+    regenerate: (options) => runs.start(options, () => ({ regenerate: true })),
+    stop: () => runs.stop(),
     approve: (id, options) => decide(id, { type: 'approve' }, options),
     deny: (id, reason, options) => decide(id, { type: 'deny', reason }, options),
     answer: (id, output, options) => decide(id, { type: 'answer', output }, options),
     async prepare(options) {
-      const { store, signal } = checkOptions(options, { store: BOOLEAN, signal: SIGNAL });
-      return outsideRuns(signal, (context) => prepare(context, store));
+      const checked = checkOptions(options, { store: BOOLEAN, signal: SIGNAL });
+      return runs.beside(checked.signal, (context) => prepare(context, checked.store));
     },
-    countTokens: () => outsideRuns(undefined, countTokens),
+    countTokens: () => runs.beside(undefined, countTokens),
   };
 }

@@ -24,7 +24,8 @@ export type PendingCall<T extends Tools = Tools> = OneOf<{
   [Name in keyof T]-?: { id: string; name: Name & string; input: ToolRaw<NonNullable<T[Name]>> };
 }>;
 
-type CallDelta<T> = OneOf<{
+/** A call that is still being written. */
+export type CallDelta<T extends Tools = Tools> = OneOf<{
   [Name in keyof T]-?: { id: string; name: Name & string; input: DeepPartial<ToolRaw<NonNullable<T[Name]>>> };
 }>;
 

@@ -32,13 +32,14 @@ export function userMessage(content: Content, takesImages: boolean): UserMessage
     const shapes = "{ type: 'text', text } or { type: 'image_url', image_url: { url } }";
     throw new ToolmaskError('unsupported-content', `A content part must be ${shapes}.`);
   }
-  if (!takesImages && content.some((part) => part.type === 'image_url')) {
-    throw new ToolmaskError(
-      'unsupported-content',
-      'This model takes no images. Load a vision model with its projector.',
-    );
-  }
-  return { role: 'user', content: JSON.parse(JSON.stringify(content)) };
+  const message: UserMessage = { role: 'user', content: JSON.parse(JSON.stringify(content)) };
+  if (!takesImages) refuseImages(message);
+  return message;
+}
+
+export function refuseImages({ content }: Message): void {
+  if (!Array.isArray(content) || content.every((part) => part.type !== 'image_url')) return;
+  throw new ToolmaskError('unsupported-content', 'This model takes no images. Load a vision model with its projector.');
 }
 
 /** Checks what the loop itself relies on. Content and other fields are for `checkConversation`. */
@@ -63,6 +64,12 @@ export function withStage(message: Message, position?: number, stage?: CallStage
   if (calls.every((call, index) => call.stage === stageAt(index))) return message;
   const staged = calls.map(({ stage: _, ...call }, index) => (stageAt(index) ? { ...call, stage } : call));
   return { ...message, tool_calls: staged } as Message;
+}
+
+/** Whether a run is working through the calls of the history's last turn. */
+export function isInHand(messages: readonly Message[]): boolean {
+  const last = messages.findLast(({ role }) => role !== 'tool');
+  return last?.role === 'assistant' && Boolean(last.tool_calls?.some((call: StagedCall) => call.stage));
 }
 
 export function errorResult(id: string, problem: string): ToolMessage {

@@ -2,10 +2,12 @@ import { detectFormat, type FormatName } from '../formats/detect.js';
 import type { Tools } from '../plan/tool.js';
 import type { SchemaInput } from '../schema/input.js';
 import type { ChatTemplate } from '../template/template.js';
-import { type Chat, createChat } from './chat.js';
+import { type Chat, startChat } from './chat.js';
 import type { Engine, EngineTurn, GenerateOptions } from './engine.js';
 import { type Generation, generate } from './generate.js';
 import { type GenerateObjectOptions, generateObject, type ObjectResult } from './generate-object.js';
+import type { Host } from './host.js';
+import { type LoaderOptions, ModelHolder } from './model-holder.js';
 import type { ChatOptions } from './options.js';
 
 export interface ModelInfo {
@@ -39,9 +41,14 @@ export interface Model {
   generate(turn: EngineTurn, options?: GenerateOptions): Generation;
   /** @internal The adapters measure a prompt with it. */
   countTokens(turn: EngineTurn): Promise<number>;
+  /** @internal What a chat works with. */
+  readonly host: Host;
   /** Aborts live runs and frees the model's memory. */
   dispose(): Promise<void>;
 }
+
+/** A model, a promise of one, or a function that loads one when it is needed. */
+export type ModelOrLoader = Model | PromiseLike<Model> | ((options: LoaderOptions) => Model | PromiseLike<Model>);
 
 interface ModelParts {
   readonly engine: Engine;
@@ -55,11 +62,12 @@ export function createModel(parts: ModelParts): Model {
   const { engine, template, info } = parts;
   const host = { engine, template, images: info.images };
   let disposal: Promise<void> | undefined;
-  return {
+  const model: Model = {
+    host,
     info: { ...info, format: detectFormat(template) },
     template,
     // The tools' types are the app's to keep: the loop knows them only by their schemas.
-    chat: ((options?: ChatOptions) => createChat(host, options)) as Model['chat'],
+    chat: ((options?: ChatOptions) => startChat(new ModelHolder(model), options)) as Model['chat'],
     generateObject: (options) => generateObject(host, options),
     generate: (turn, options) => generate(engine, turn, options),
     countTokens: (turn) => engine.countTokens(turn),
@@ -68,4 +76,5 @@ export function createModel(parts: ModelParts): Model {
       return disposal;
     },
   };
+  return model;
 }

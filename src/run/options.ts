@@ -24,8 +24,8 @@ export interface SendOptions<T extends Tools = Tools> extends TurnOptions {
   maxTurns?: number;
 }
 
-/** A value, or a function that is read before each turn. */
-export type Live<T> = T | (() => T | PromiseLike<T>);
+/** A value, or a function that is read before each turn and gets the history as it then stands. */
+export type Live<T> = T | ((chat: { messages: readonly Message[] }) => T | PromiseLike<T>);
 
 /** Any option of `send` given here is its default. */
 export interface ChatOptions<T extends Tools = Tools> extends SendOptions<NoInfer<T>> {

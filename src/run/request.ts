@@ -1,17 +1,20 @@
 import { type ErrorCode, messageOf, ToolmaskError } from '../errors.js';
 import type { Message } from '../template/messages.js';
 import type { Decision } from './calls/resume.js';
+import { isSameList } from './chat-history.js';
 import type { RunResult } from './events.js';
-import { withAllResults } from './history.js';
-import type { Host } from './host.js';
+import { refuseImages, withAllResults } from './history.js';
 import { type Ending, loop, resume } from './loop.js';
-import type { RunContext } from './run-context.js';
+import type { ModelContext, RunContext } from './run-context.js';
+import { whenAborted } from './stopping.js';
 import { noUsage } from './usage.js';
 
 /** What a run was asked for: a new message to answer, or to go on from the history, perhaps with a decision. */
 export interface ChatRequest {
   readonly message?: Message;
   readonly decision?: Decision;
+  /** The history's last answer is to be replaced. */
+  readonly regenerate?: boolean;
   /** Throws if the request no longer applies when its turn comes. */
   check?(): void;
 }
@@ -25,13 +28,12 @@ const REFUSED_MESSAGE: readonly ErrorCode[] = [
   'limit-exceeded',
 ];
 
-/** Turns the way that a run ends, a throw included, into its result. */
+/** Turns the way that a run ends, a throw included, into its result. `hadModel` says if its engine was ever open to it. */
 export async function resultOf(
-  host: Host,
+  hadModel: () => boolean,
   run: (progress: RunContext['progress']) => Promise<Ending>,
 ): Promise<RunResult> {
   const progress = { text: '', calls: [], usage: noUsage() };
-  const wasOpen = !host.engine.closed.aborted;
   try {
     return { status: await run(progress), ...progress };
   } catch (thrown) {
@@ -39,39 +41,81 @@ export async function resultOf(
       thrown instanceof ToolmaskError
         ? thrown
         : new ToolmaskError('engine-failed', messageOf(thrown), { cause: thrown });
-    const aborted = error.code === 'aborted' || (error.code === 'disposed' && wasOpen);
+    const aborted = error.code === 'aborted' || (error.code === 'disposed' && hadModel());
     return aborted ? { status: 'aborted', ...progress } : { status: 'failed', ...progress, error };
   }
 }
 
+/** A run that may still have to wait for its model. */
+export interface StartingRun extends Omit<RunContext, keyof ModelContext> {
+  connect(): Promise<ModelContext>;
+}
+
+const connected = async (run: StartingRun): Promise<RunContext> => ({ ...run, ...(await run.connect()) });
+
 /** Carries out a request whose turn has come, for as long as the message that it answers stays in the history. */
-export async function serve(request: ChatRequest, run: RunContext, controller: AbortController): Promise<Ending> {
+export async function serve(request: ChatRequest, run: StartingRun, controller: AbortController): Promise<Ending> {
   const { message, decision, check } = request;
+  const { messages } = run.history;
   check?.();
-  const ownMessage = message ?? run.history.messages.findLast(({ role }) => role !== 'tool');
+  const replaces = !message && endsInAnswer(messages, request.regenerate);
+  const kept = replaces ? messages.slice(0, -1) : messages;
+  const ownMessage = message ?? kept.findLast(({ role }) => role !== 'tool');
   const stopWatching = run.history.watch(ownMessage, () => controller.abort());
   try {
-    return await (message ? replyTo(message, run) : resume(run, decision));
+    if (message) return await replyTo(message, run);
+    if (replaces) return await answerAgain(run);
+    const context = await connected(run);
+    // The app may have changed the history while the model loaded.
+    check?.();
+    return await resume(context, decision);
   } finally {
     stopWatching();
   }
 }
 
-async function replyTo(message: Message, run: RunContext): Promise<Ending> {
+/** Whether the last message is an answer to replace: any answer if the app asks for that, and otherwise a stopped one. */
+function endsInAnswer(messages: readonly Message[], regenerate = false): boolean {
+  const last = messages.at(-1);
+  return last?.role === 'assistant' && !last.tool_calls?.length && (regenerate || last.stopped === true);
+}
+
+async function replyTo(message: Message, run: StartingRun): Promise<Ending> {
   const { history, progress } = run;
   const before = history.messages;
   // Any calls that were waiting are cancelled.
   const after = withAllResults([...before, message]);
   history.messages = after;
   try {
-    return await loop(run);
+    const context = await connected(run);
+    if (!context.host.images) refuseImages(message);
+    return await loop(context);
   } catch (thrown) {
     const unread = progress.usage.promptTokens === 0;
     if (unread && thrown instanceof ToolmaskError && REFUSED_MESSAGE.includes(thrown.code)) {
       const now = history.messages;
-      const untouched = now.length === after.length && now.every((each, index) => each === after[index]);
-      history.messages = untouched ? before : now.filter((kept) => kept !== message);
+      history.messages = isSameList(now, after) ? before : now.filter((kept) => kept !== message);
     }
     throw thrown;
+  }
+}
+
+/** Replaces the last answer, which comes back if the run is stopped or fails before it has added a turn. */
+async function answerAgain(run: StartingRun): Promise<Ending> {
+  const { history, signal } = run;
+  const before = history.messages;
+  const kept = before.slice(0, -1);
+  const restore = () => {
+    history.isReplacing = false;
+    if (isSameList(history.messages, kept)) history.messages = before;
+  };
+  history.isReplacing = true;
+  history.messages = kept;
+  const stopListening = whenAborted(signal, restore);
+  try {
+    return await loop(await connected(run));
+  } finally {
+    stopListening();
+    if (!signal.aborted) restore();
   }
 }

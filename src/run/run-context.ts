@@ -21,6 +21,9 @@ export interface PromptContext {
   callApp<T>(callback: () => Promise<T>): Promise<T>;
 }
 
+/** The parts of a context that come with the model. */
+export type ModelContext = Pick<PromptContext, 'host' | 'window'>;
+
 /** All that one run works with. */
 export interface RunContext extends PromptContext {
   /** The result so far, which a run gives however it ends. */

@@ -7,10 +7,10 @@ import type { PromptContext } from './run-context.js';
 import { callbackError, unlessStopped } from './stopping.js';
 
 /** The present value of a setting that the app may have given as a function. */
-export function askApp<T>(name: string, live: Live<T>, { signal, callApp }: PromptContext): Promise<T> {
+export function askApp<T>(name: string, live: Live<T>, { history, signal, callApp }: PromptContext): Promise<T> {
   const current = async () => {
     try {
-      return typeof live === 'function' ? await (live as () => T)() : live;
+      return typeof live === 'function' ? await (live as (chat: object) => T)({ messages: history.messages }) : live;
     } catch (thrown) {
       throw callbackError(name, thrown);
     }

@@ -166,6 +166,11 @@ function shapeContent(message: TemplateMessage, rules: Rules): TemplateMessage {
   return typeof content === 'string' ? { ...message, content: [{ type: 'text', text: content }] } : message;
 }
 
+/** Refuses messages that no template could take. */
+export function checkShapes(messages: readonly Message[]): void {
+  for (const [index, message] of messages.entries()) readMessage(message, index, { forModel: false } as Rules);
+}
+
 /** Brings OpenAI's shapes into those that a template can take, by llama-server's rules. The input is not changed. */
 export function normalise(
   input: { messages: readonly Message[]; tools?: readonly ToolDefinition[]; variables?: Conversation['variables'] },

@@ -36,6 +36,8 @@ export interface AssistantMessage {
   reasoning_content?: string;
   refusal?: string | null;
   tool_calls?: ToolCall[];
+  /** `chat.stop()` cut this reply short. */
+  stopped?: boolean;
 }
 
 export interface ToolMessage {

@@ -1,0 +1,18 @@
+import type { Tools } from '../plan/tool.js';
+import { type Chat, startChat } from '../run/chat.js';
+import type { ModelOrLoader } from '../run/model.js';
+import { ModelHolder } from '../run/model-holder.js';
+import type { ChatOptions } from '../run/options.js';
+import { readImage } from './read-image.js';
+
+/**
+ * `model.chat`, for a model that need not be there yet. A function is called on first need, and again after the engine
+ * has died. The history and the call that waits can be shown before then.
+ *
+ * @example
+ * const chat = createChat((options) => loadModel('/models/granite.gguf', options), { tools });
+ * chat.subscribe(({ messages, draft }) => render(messages, draft));
+ */
+export function createChat<T extends Tools = Tools>(model: ModelOrLoader, options?: ChatOptions<T>): Chat<T> {
+  return startChat(new ModelHolder(model), options as ChatOptions, readImage) as unknown as Chat<T>;
+}

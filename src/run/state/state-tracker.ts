@@ -1,0 +1,115 @@
+import type { ToolmaskError } from '../../errors.js';
+import type { Message } from '../../template/messages.js';
+import type { ReadingProgress } from '../engine.js';
+import type { PendingCall, RunEvent } from '../events.js';
+import { isInHand } from '../history.js';
+import { type ChatDraft, type ChatState, draftAfter } from './chat-state.js';
+import { Store } from './store.js';
+
+/** What a run that has not ended is doing. */
+export interface Activity {
+  status: 'reading' | 'writing' | 'running';
+  /** It waits for the model. */
+  isLoading: boolean;
+  draft?: ChatDraft;
+  progress?: ReadingProgress;
+}
+
+/** The parts of the state that are kept elsewhere. */
+interface Facts {
+  readonly messages: readonly Message[];
+  readonly pending: PendingCall | undefined;
+  /** How far the model has loaded. */
+  readonly progress: ReadingProgress | undefined;
+}
+
+/** Works out a chat's state from what its runs report. The state shows the oldest run, since the others wait for it. */
+export class StateTracker {
+  readonly store: Store<ChatState>;
+  readonly #facts: () => Facts;
+  readonly #live = new Set<Activity>();
+  #failure?: { error: ToolmaskError; draft?: ChatDraft };
+
+  constructor(facts: () => Facts) {
+    this.#facts = facts;
+    this.store = new Store(this.#compute());
+  }
+
+  get #shown(): Activity | undefined {
+    return this.#live.values().next().value;
+  }
+
+  /** The turn that a live run is writing. */
+  get liveDraft(): ChatDraft | undefined {
+    return this.#shown?.draft;
+  }
+
+  started(activity: Activity): void {
+    this.#live.add(activity);
+    this.#failure = undefined;
+    this.refresh();
+  }
+
+  loading(activity: Activity, isLoading: boolean): void {
+    activity.isLoading = isLoading;
+    this.refresh();
+  }
+
+  emitted(activity: Activity, event: RunEvent): void {
+    const draft = draftAfter(activity.draft, event);
+    if (event.type === 'progress') activity.progress = { done: event.done, total: event.total };
+    if (draft !== activity.draft) {
+      Object.assign(activity, { draft, status: draft ? 'writing' : 'reading', progress: undefined });
+    }
+    this.refresh();
+  }
+
+  ended(activity: Activity, error?: ToolmaskError): void {
+    this.#live.delete(activity);
+    // A second click on Approve changes nothing, so it is nothing to show.
+    if (error && error.code !== 'not-pending') {
+      const { draft } = activity;
+      const isWorthReading = draft?.text && error.code !== 'max-retries';
+      this.#failure = { error, draft: isWorthReading ? Object.freeze({ ...draft, calls: [] }) : undefined };
+    }
+    this.refresh();
+  }
+
+  /** A run has changed the history, which it does only between turns. */
+  recorded(): void {
+    const activity = this.#shown;
+    if (activity) {
+      const { messages } = this.#facts();
+      Object.assign(activity, { draft: undefined, progress: undefined });
+      if (isInHand(messages)) activity.status = 'running';
+      else if (messages.at(-1)?.role !== 'assistant') activity.status = 'reading';
+    }
+    this.refresh();
+  }
+
+  /** The app has assigned the history. */
+  assigned(): void {
+    this.#failure = undefined;
+    this.refresh();
+  }
+
+  refresh(): void {
+    const [before, after] = [this.store.value, this.#compute()];
+    const fields = Object.keys(after) as (keyof ChatState)[];
+    if (fields.some((field) => before[field] !== after[field])) this.store.set(after);
+  }
+
+  #compute(): ChatState {
+    const { messages, pending, progress } = this.#facts();
+    const activity = this.#shown;
+    const atRest = pending ? 'paused' : 'idle';
+    return Object.freeze({
+      status: activity ? (activity.isLoading ? 'loading' : activity.status) : atRest,
+      messages,
+      draft: (activity ?? this.#failure)?.draft,
+      pending,
+      progress: activity?.isLoading ? progress : activity?.progress,
+      error: this.#failure?.error,
+    });
+  }
+}
