@@ -92,7 +92,7 @@ describe.each([
     [{ messages: [{ role: 'human', content: 'Hi' }] }, 'invalid-message'],
     [{ messages: [] }, 'invalid-message'],
     [{ n: 2 }, 'invalid-option'],
-    [{ stop: ['\n'] }, 'invalid-option'],
+    [{ stop: [5] }, 'invalid-option'],
     [{ tools: [{ type: 'function', function: { name: 'tide', input_schema: parameters } }] }, 'invalid-tool'],
     [{ messages: [{ role: 'user', content: [{ type: 'file', file: { file_id: 'f' } }] }] }, 'unsupported-content'],
     [{ json_schema: {}, response_format: { type: 'json_object', schema: {} } }, 'invalid-option'],
@@ -138,9 +138,9 @@ it("streams all of the reasoning, and leaves no fragment of it in the client's m
 });
 
 it.each([
-  { top_p: 0.5 },
-  { top_k: 40 },
-  { presence_penalty: 1 },
+  { top_p: 1.5 },
+  { top_k: 0.5 },
+  { presence_penalty: 3 },
   { logit_bias: { 7: -100 } },
   { top_logprobs: 3 },
   { verbosity: 'low' },
@@ -157,6 +157,15 @@ it.each([
 ])('refuses %j by name', async (body) => {
   const message = expect.stringContaining(`\`${Object.keys(body)[0]}`);
   await expect(setUp([]).completions.create({ ...asked, ...body })).rejects.toMatchObject({ status: 400, message });
+});
+
+it('passes the sampling fields on, over the defaults', async () => {
+  const { completions, turns } = setUp(['One. Two.'], { topK: 5, minP: 0.2, seed: 7 });
+  const sampling = { top_p: 0.5, top_k: 40, min_p: 0.1, presence_penalty: 1, frequency_penalty: -1, stop: '.' };
+  const { choices } = await completions.create({ ...asked, ...sampling });
+  expect(choices).toMatchObject([{ message: { content: 'One' }, finish_reason: 'stop' }]);
+  const options = { topP: 0.5, topK: 40, minP: 0.1, presencePenalty: 1, frequencyPenalty: -1, seed: 7 };
+  expect(turns[0].options).toMatchObject(options);
 });
 
 it('takes the fields that change nothing', async () => {

@@ -30,7 +30,7 @@ test('an answer ends before its first stop text, in any format and however it ar
     const { status, text } = await run.result;
     expect(status).toBe(spelling === 'escaped' ? 'refused' : 'answered');
     expect(joined(await collect(run), 'text')).toBe(text);
-    if (end === Infinity) return expect(text).toBe(answer);
+    if (end === Infinity) return void expect(text).toBe(answer);
     expect(stop.some((each) => text.includes(each))).toBe(false);
     expect(stop.some((each) => answer.startsWith(text + each))).toBe(true);
   };
