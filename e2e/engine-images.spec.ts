@@ -8,7 +8,7 @@ for (const [name, architecture, kind] of [
   ['with a row and a column', 'qwen3vl', 'qwen2vl_merger'],
 ]) {
   test(`after image tokens ${name}, the model goes on as in stock wllama`, async ({ page, site }) => {
-    const url = site.fileUrl(await randomModel({ ...SMALL, architecture }));
+    const url = site.fileUrl(await randomModel({ ...SMALL, architecture, untied: true }));
     const projector = site.fileUrl(await randomProjector(kind));
     const cases = await page.evaluate(
       async ({ url, projector, stock }) => {

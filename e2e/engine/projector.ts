@@ -22,6 +22,7 @@ const KINDS = {
   /** An image keeps its shape, and its tokens have a row and a column. It is for a model with M-RoPE. */
   qwen2vl_merger: {
     'v.patch_embd.weight.1': [PATCH, PATCH, 3, WIDTH],
+    ...Object.fromEntries(['q', 'k', 'v'].map((name) => [`v.blk.0.attn_${name}.bias`, [WIDTH]])),
     'mm.0.weight': [MERGED_WIDTH, MERGED_WIDTH],
     'mm.0.bias': [MERGED_WIDTH],
     'mm.2.weight': [MERGED_WIDTH, MODEL_WIDTH],

@@ -24,6 +24,8 @@ export interface RandomModelOptions {
   kv?: 'realistic';
   /** Stores the matrices as Q8_0, not as floats. */
   quantised?: boolean;
+  /** Gives the output layer weights of its own. A tied one tends to echo the last token, whatever came before. */
+  untied?: boolean;
   /** Makes it an embedding model. */
   pooling?: keyof typeof POOLING;
 }
@@ -72,11 +74,11 @@ function encodeRandomModel(options: RandomModelOptions): Iterable<Buffer> {
     ...Object.fromEntries(Object.entries(allParameters).map(([key, value]) => [`${architecture}.${key}`, value])),
     ...tokenizer.metadata,
   };
-  // The output layer is tied to the token embeddings.
   const shapes: Record<string, number[]> = { token_embd: [embedding, tokenizer.size], [outputNorm]: [embedding] };
   for (let layer = 0; layer < layers; layer++) {
     for (const [name, shape] of Object.entries(block(layer))) shapes[`blk.${layer}.${name}`] = shape;
   }
+  if (options.untied) shapes.output = shapes.token_embd;
   const random = seededRandom(seed);
   const type = options.quantised ? GGMLQuantizationType.Q8_0 : GGMLQuantizationType.F32;
   const tensors = Object.entries(shapes).map(([name, shape]) => randomTensor(`${name}.weight`, shape, type, random));

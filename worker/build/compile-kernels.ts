@@ -4,12 +4,10 @@ import { mkdir, readdir, readFile, rename, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { CACHE } from '../../scripts/paths.js';
+import { KERNELS_ADDRESS } from '../kernels/install.js';
 
 const SOURCES = join(import.meta.dirname, '../kernels');
 const COMPILER_VERSION: string = createRequire(import.meta.url)('../../package.json').devDependencies['@yowasp/clang'];
-
-/** The kernels' few words of data lie below Emscripten's, which starts at 1,024. */
-export const DATA_ADDRESS = 64;
 
 export interface KernelTarget {
   /** Whether pointers have 64 bits. */
@@ -48,7 +46,7 @@ function commandFor({ wide, relaxed, tableBase }: KernelTarget): string[] {
   // Safari 16.4 has each of these features.
   const features = ['simd128', 'atomics', 'bulk-memory', 'sign-ext', ...(relaxed ? ['relaxed-simd'] : [])];
   const linking = ['no-entry', 'import-memory', 'import-table', 'export=KERNELS', 'allow-undefined'];
-  const placement = [`global-base=${DATA_ADDRESS}`, `table-base=${tableBase}`, 'no-stack-first'];
+  const placement = [`global-base=${KERNELS_ADDRESS}`, `table-base=${tableBase}`, 'no-stack-first'];
   return [
     ...['kernels.c', '-o', 'kernels.wasm', `--target=wasm${wide ? 64 : 32}`, '-mcpu=mvp'],
     ...features.map((feature) => `-m${feature}`),

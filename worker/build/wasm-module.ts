@@ -1,8 +1,7 @@
 import { encodeName, join, leb, Reader, readSections, SECTION, type Section, writeSections } from './wasm-binary.js';
 
-export const I32 = 0x7f;
-const I64 = 0x7e;
-const OP = { end: 0x0b, callIndirect: 0x11, localGet: 0x20, i32Const: 0x41, i64Const: 0x42 } as const;
+const VALUE_TYPES: Record<string, number> = { i: 0x7f, L: 0x7e, f: 0x7d };
+const I64_CONST = 0x42;
 const IMPORT = { function: 0, memory: 2 } as const;
 const FUNCTION_NAMES = 1;
 
@@ -34,12 +33,13 @@ export class WasmModule {
     return this.#table.wide;
   }
 
-  get pointer(): number {
-    return this.wide ? I64 : I32;
-  }
-
-  /** The function of this name and these types. Names repeat and wasm-opt drops arguments, so all must match. */
-  find(name: string, parameters: readonly number[], results: readonly number[] = []): number {
+  /**
+   * The function of this name and signature, spelt as in `abi.ts`. Names repeat and wasm-opt drops arguments, so both
+   * must match.
+   */
+  find(name: string, signature: string): number {
+    const sides = signature.replaceAll('p', this.wide ? 'L' : 'i').split(':');
+    const [parameters, results] = sides.map((letters) => [...letters].map((letter) => VALUE_TYPES[letter]));
     const matches = this.#names
       .flatMap((entry) => (entry.name === name ? [entry.index - this.#imported] : []))
       .filter((index) => this.#signatures[this.#types[index]] === `${parameters}:${results}`);
@@ -67,28 +67,6 @@ export class WasmModule {
     this.#sections.push({ id: SECTION.custom, body: join([encodeName(name), bytes]) });
   }
 
-  slotOf(index: number): number {
-    const { start, functions } = this.#table;
-    const slots = functions.flatMap((entry, position) => (entry === this.#imported + index ? [start + position] : []));
-    return only(slots, `table slot for function ${index}`);
-  }
-
-  /** Moves a function's body to a new table slot, which it returns, and leaves a call to that slot in its place. */
-  routeThroughTable(index: number, parameterCount: number): number {
-    const { start, functions } = this.#table;
-    const slot = start + functions.length;
-    functions.push(this.#imported + this.bodies.length);
-    this.#types.push(this.#types[index]);
-    this.bodies.push(this.bodies[index]);
-    this.bodies[index] = join([
-      leb(0), // no locals
-      ...Array.from({ length: parameterCount }, (_, parameter) => [OP.localGet, parameter]),
-      [this.wide ? OP.i64Const : OP.i32Const, ...leb(slot)],
-      [OP.callIndirect, ...leb(this.#types[index]), 0, OP.end],
-    ]);
-    return slot;
-  }
-
   write(): Uint8Array {
     const { start, header, functions } = this.#table;
     const tableSize = leb(start + functions.length);
@@ -96,7 +74,6 @@ export class WasmModule {
     const bodies = this.bodies.flatMap((body) => [leb(body.length), body]);
     this.#section(SECTION.table).body = join([tableKind, tableSize, tableSize]);
     this.#section(SECTION.element).body = join([header, leb(functions.length), ...functions.map(leb)]);
-    this.#section(SECTION.function).body = join([leb(this.#types.length), ...this.#types.map(leb)]);
     this.#section(SECTION.code).body = join([leb(this.bodies.length), ...bodies]);
     return writeSections(this.#original, this.#sections);
   }
@@ -148,13 +125,13 @@ function readFunctionNames(sections: readonly Section[]): { index: number; name:
 function readTable({ body }: Section): { wide: boolean; start: number; header: Uint8Array; functions: number[] } {
   const reader = new Reader(body);
   if (reader.number() !== 1 || reader.number() !== 0) throw mismatch('element segment');
-  const wide = reader.byte() === OP.i64Const;
+  const wide = reader.byte() === I64_CONST;
   const start = reader.number();
   reader.byte();
   return { wide, start, header: body.subarray(0, reader.offset), functions: reader.list(() => reader.number()) };
 }
 
-export function only<T>(candidates: readonly T[], what: string): T {
+function only<T>(candidates: readonly T[], what: string): T {
   if (candidates.length !== 1) throw mismatch(what);
   return candidates[0];
 }

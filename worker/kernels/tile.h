@@ -85,7 +85,7 @@ INLINE void add_products(v128_t totals[], Shape shape, const WeightStrip weights
  * each token.
  */
 INLINE void multiply_tile(v128_t *restrict totals, Shape shape, const char *const weight_rows[], int blocks,
-                          const char *restrict inputs, int tokens) {
+                          const char *inputs, int tokens) {
   ROLLED for (int strip = 0; strip * STRIP_BLOCKS < blocks; strip++) {
     WeightStrip weights[TILE_ROWS];
     UNROLLED for (int row = 0; row < shape.rows; row++) {
@@ -93,11 +93,12 @@ INLINE void multiply_tile(v128_t *restrict totals, Shape shape, const char *cons
       UNROLLED for (int i = 0; i < vectors_per_strip(shape.type); i++) if (shape.rows > 1) PIN(weights[row].values[i]);
     }
     v128_t *cells = totals;
-    int token = 0;
+    const char *end = inputs + input_strip_size(shape.type) * tokens;
     ROLLED do {
       add_products(cells, shape, weights, inputs);
       cells += TILE_ROWS * shape.tokens;
-      inputs += input_strip_size(shape.type) * shape.tokens;
-    } while ((token += shape.tokens) < tokens);
+    } while ((inputs += input_strip_size(shape.type) * shape.tokens) < end);
+    // An odd batch has gone one token too far.
+    inputs = end;
   }
 }

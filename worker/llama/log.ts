@@ -6,6 +6,8 @@ const OUT_OF_MEMORY =
 /** wllama labels llama.cpp's own lines. Those of ggml's assertions and of the projector have no label. */
 const LABEL = /^@@([A-Z]+)@@/;
 const UNLABELLED_ERROR = /error|fail|abort/i;
+/** On the CPU, llama.cpp is kept from the GPU on purpose. */
+const EXPECTED = /navigator\.gpu is not available/;
 
 /** llama.cpp says why something failed only in its log, so the last errors are kept for our messages. */
 export class ErrorLog {
@@ -13,7 +15,7 @@ export class ErrorLog {
 
   add(line: string): void {
     const label = LABEL.exec(line)?.[1];
-    if (label ? label !== 'ERROR' : !UNLABELLED_ERROR.test(line)) return;
+    if (EXPECTED.test(line) || (label ? label !== 'ERROR' : !UNLABELLED_ERROR.test(line))) return;
     this.#lines = [...this.#lines, line.replace(LABEL, '').trim()].slice(-KEPT_LINES);
   }
 
