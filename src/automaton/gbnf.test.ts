@@ -17,8 +17,14 @@ test.each([
 });
 
 test("a turn's report names the tool", () => {
-  const turn = turnOf('hermes', { save: object({ text: { type: 'string', maxLength: 5000 } }) });
+  const turn = turnOf('hermes', { save: object({ text: { type: 'string', maxLength: 5000 } }) }, { thinking: true });
   expect(toGbnf(turn).report).toEqual([{ tool: 'save', pointer: '/properties/text', keyword: 'maxLength' }]);
+});
+
+test.each([undefined, { budget: 9 }])('a grammar cannot count reasoning, so its limit is reported: %j', (thinking) => {
+  expect(toGbnf(turnOf('hermes', { save: object({}) }, { thinking })).report).toEqual([
+    { pointer: '', keyword: 'thinking' },
+  ]);
 });
 
 test('a clone is refused', () => {

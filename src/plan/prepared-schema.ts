@@ -3,6 +3,7 @@ import { analyseSchema } from '../schema/analyse.js';
 import { type SchemaInput, toJsonSchema } from '../schema/input.js';
 import { isObject } from '../schema/json.js';
 import type { ReportEntry, ValueNode } from '../schema/normal-form.js';
+import { leanSchema } from './lean-schema.js';
 
 export interface PreparedSchema {
   /** The schema as the prompt shows it. */
@@ -55,10 +56,8 @@ function prepare(input: SchemaInput, use: 'tool' | 'object'): PreparedSchema {
   const options = { undeclaredKeys: 'forbid', toolInput: use === 'tool' } as const;
   const { node, report, validate } = analyseSchema(toJsonSchema(input, 'checked'), options);
   const schema = toJsonSchema(input, 'shown');
-  // The draft's URL would only cost tokens.
-  const { $schema: _, ...shown } = typeof schema === 'boolean' ? {} : schema;
   return {
-    shown: wellFormed(shown),
+    shown: typeof schema === 'boolean' ? {} : wellFormed(leanSchema(schema)),
     node,
     report,
     check(value, tool) {
