@@ -21,6 +21,7 @@ export type ErrorCode =
   | 'max-tokens'
   | 'max-turns'
   | 'max-retries'
+  | 'repetition'
   | 'context-overflow'
   | 'aborted'
   | 'denied'

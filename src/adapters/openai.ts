@@ -16,6 +16,7 @@ const SERVER_FAULTS: readonly ErrorCode[] = [
   'invalid-input',
   'missing-call',
   'max-retries',
+  'repetition',
   'aborted',
   'device-lost',
   'engine-failed',

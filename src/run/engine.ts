@@ -1,3 +1,4 @@
+import type { ToolmaskError } from '../errors.js';
 import type { Automaton } from '../mask/layout.js';
 import type { PromptPart } from '../template/messages.js';
 
@@ -42,9 +43,11 @@ export interface GenerateOptions {
 }
 
 export interface GenerateResult {
-  /** `'length'`: `maxTokens` or the context ran out. */
+  /** `'length'`: `maxTokens` or the context ran out, or `error` says why the turn was cut off. */
   finish: 'end' | 'length' | 'aborted';
   usage: Usage;
+  /** Set, with the code `repetition`, if the text was a loop. */
+  error?: ToolmaskError;
 }
 
 /** How far the model has read a prompt, in tokens. `done` includes the cached ones. */

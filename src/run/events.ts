@@ -29,7 +29,7 @@ export type CallDelta<T extends Tools = Tools> = OneOf<{
   [Name in keyof T]-?: { id: string; name: Name & string; input: DeepPartial<ToolRaw<NonNullable<T[Name]>>> };
 }>;
 
-/** What came of a call. The error's code is `tool-failed`, `denied`, or `aborted` if the call was cancelled. */
+/** What came of a call. The error's code is `tool-failed`, `denied`, `repetition`, or `aborted` if the call was cancelled. */
 export type CallOutcome = { output: unknown; error?: undefined } | { output?: undefined; error: ToolmaskError };
 
 /** Later releases may add event types. */

@@ -3,6 +3,7 @@ import { checkOptions } from '../options.js';
 import { automatonForRoom } from '../plan/reasoning-room.js';
 import type { Turn } from '../plan/turn.js';
 import type { Engine, EngineTurn, GenerateOptions, GenerateResult, ReadingProgress } from './engine.js';
+import { RepetitionWatch } from './loops/repeated-text.js';
 import { GENERATE_RULES } from './options.js';
 import { PLAIN_READER, StopTexts } from './stop-texts.js';
 import { following, guarded, stopError, throwIfStopped, unlessStopped } from './stopping.js';
@@ -33,6 +34,7 @@ export function generate(
       const fitted = await withRoomToReply(engine, turn, { ...sampling, signal: stop });
       if (!fitted) return { finish: 'aborted', usage: noUsage() };
       const stopTexts = stopTextsFor(turn, sampling.stop);
+      const repetition = new RepetitionWatch(turn, sampling.constrain !== false);
       const emitAny = (text: string) => text && emit(text);
       const result = await engine.generate(
         fitted,
@@ -41,12 +43,16 @@ export function generate(
           // The engine is on another thread, so some tokens are on their way when an abort reaches it.
           if (stop.aborted) return;
           emitAny(stopTexts?.pass(text) ?? text);
-          if (stopTexts?.isReached) controller.abort();
+          repetition.add(text);
+          if (stopTexts?.isReached || repetition.error) controller.abort();
         },
         onProgress,
       );
       if (stopTexts && !stop.aborted) emitAny(stopTexts.end());
       if (stopTexts?.isReached) return { ...result, finish: 'end' };
+      const hasTokensLeft = result.usage.generatedTokens < (sampling.maxTokens ?? Infinity);
+      if (result.finish === 'length' && hasTokensLeft) repetition.endAtContext();
+      if (repetition.error) return { ...result, finish: 'length', ...(hasTokensLeft && { error: repetition.error }) };
       if (!stop.aborted) return result;
       const error = stopError(stop.reason);
       if (error.code === 'callback-failed') throw error;

@@ -87,7 +87,7 @@ export interface Step {
   readonly pairings: Pairing[];
 }
 
-function stepsOf(messages: readonly Message[]): Step[] {
+export function stepsOf(messages: readonly Message[]): Step[] {
   const steps: Step[] = [];
   // A message that was queued behind a pause cancels its calls, while the app may still be asking its user about them.
   const cancelled = new Map<string | undefined, Pairing>();

@@ -121,7 +121,8 @@ describe('a run', () => {
   });
 
   it('ends a model that never stops calling, by default', async () => {
-    const chat = scripted(() => call('moon')).model.chat({ tools: { moon: tool({ execute() {} }) } });
+    let night = 0;
+    const chat = scripted(() => call('moon')).model.chat({ tools: { moon: tool({ execute: () => night++ }) } });
     const { error, calls } = await chat.send('Go').result;
     expect([error.code, calls.length]).toEqual(['max-turns', 10]);
   });

@@ -2,11 +2,13 @@ import { ToolmaskError } from '../errors.js';
 import { type Decision, resumedTurn } from './calls/resume.js';
 import { runCalls } from './calls/run-calls.js';
 import { unfinishedTurn, withAllResults } from './history.js';
+import { endsInRepeat } from './loops/repeated-calls.js';
 import { DEFAULT_MAX_TURNS } from './options.js';
 import type { RunContext } from './run-context.js';
 import { readTools } from './settings.js';
 import { throwIfStopped, unlessStopped } from './stopping.js';
 import { takeTurn } from './take-turn.js';
+import { blameTools } from './tool-overflow.js';
 
 export type Ending = 'answered' | 'refused' | 'paused';
 
@@ -18,7 +20,9 @@ export async function loop(run: RunContext): Promise<Ending> {
   for (let turn = 0; turn < maxTurns; turn++) {
     throwIfStopped(signal);
     history.messages = withAllResults(history.messages);
-    const reply = await takeTurn(run, turn === 0 || toolChoice === 'none' ? toolChoice : 'auto');
+    const asked = turn === 0 || toolChoice === 'none' ? (toolChoice ?? 'auto') : 'auto';
+    const choice = asked === 'auto' && endsInRepeat(history.messages) ? 'none' : asked;
+    const reply = await takeTurn(run, choice).catch((thrown) => blameTools(thrown, run));
     const { message } = reply;
     if (reply.type !== 'calls') {
       throwIfStopped(signal);

@@ -41,20 +41,28 @@ interface RetryLoop<Event, Outcome, Result> {
 }
 
 /** Generates one turn, and again with feedback for as long as it is rejected and retries are left. An abort rejects. */
-export async function generateWithRetries<Event, Outcome extends { events: readonly Event[] }, Result>(
-  loop: RetryLoop<Event, Outcome, Result>,
-): Promise<Result> {
+export async function generateWithRetries<
+  Event extends { type: string },
+  Outcome extends { events: readonly Event[] },
+  Result,
+>(loop: RetryLoop<Event, Outcome, Result>): Promise<Result> {
   const { signal, maxRetries = DEFAULT_MAX_RETRIES } = loop;
   const feedback: Message[] = [];
   for (let tries = 1; ; tries++) {
     throwIfStopped(signal);
     const turn = await loop.createTurn(feedback);
     throwIfStopped(signal);
-    const { outcome, finish, usage } = await readTurn(loop.generate(turn), turn.createReader(), loop.onEvent);
+    const seen = new Set<string>();
+    const { outcome, finish, usage, error } = await readTurn(loop.generate(turn), turn.createReader(), (event) => {
+      seen.add(event.type);
+      loop.onEvent(event);
+    });
     addUsage(loop.usage, usage);
     if (finish === 'aborted' || signal.aborted) throw stopError(signal.reason);
 
-    const verdict = await unlessStopped(signal, loop.judge({ outcome, finish, usage }));
+    // A loop among calls has run nothing and shown nothing, so it is worth another try. One in text is not.
+    if (error && (tries > maxRetries || seen.has('text') || !seen.has('call-delta'))) throw error;
+    const verdict = error ? rejectReply(error) : await unlessStopped(signal, loop.judge({ outcome, finish, usage }));
     if ('result' in verdict) return verdict.result;
     if (tries > maxRetries) throw verdict.feedback ? outOfRetries(verdict.error, tries) : verdict.error;
     feedback.push(...(verdict.feedback ?? []));

@@ -1,6 +1,7 @@
 import type { Tools } from '../../plan/tool.js';
 import type { Call, RunResult } from '../events.js';
 import type { Step } from '../history.js';
+import { repeatsIn } from '../loops/repeated-calls.js';
 import type { RunContext } from '../run-context.js';
 import { askApp } from '../settings.js';
 import { throwIfStopped, whenAborted } from '../stopping.js';
@@ -29,6 +30,7 @@ export interface CallTurn {
 export async function runCalls(run: RunContext, { step, calls, tools, first, fault }: CallTurn): Promise<boolean> {
   const { history, signal, progress, emit } = run;
   throwIfStopped(signal);
+  const repeats = repeatsIn(step, history.messages);
   const turn = new OpenTurn(history, step);
   const announced: RunResult['calls'] = [];
   const announce = (index: number) => {
@@ -73,7 +75,7 @@ export async function runCalls(run: RunContext, { step, calls, tools, first, fau
     for (let given = first; turn.unanswered.length > 0; given = undefined) {
       if (fault && !given) throw fault;
       const [index] = turn.unanswered;
-      const action = given ?? (await actionFor(calls[index], tools, run));
+      const action = given ?? repeats[index] ?? (await actionFor(calls[index], tools, run));
       throwIfStopped(signal);
       turn.record(action === 'wait' ? undefined : 'started');
       // The app may have appended this call's result meanwhile.

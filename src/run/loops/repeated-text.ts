@@ -1,0 +1,110 @@
+/**
+ * A small model can fall into writing one piece of text over and over, until its context is full. This file notices
+ * that as the text streams in. Only exact repeats count, so the rows of a table, a list or a program never do, and they
+ * must go on for longer than anyone asks for without saying how often.
+ */
+import { ToolmaskError } from '../../errors.js';
+import { limitsReasoning } from '../../plan/reasoning-room.js';
+import type { Turn } from '../../plan/turn.js';
+import { joinParts } from '../../template/messages.js';
+import type { EngineTurn } from '../engine.js';
+
+/** Whether so many repeats, of this length in all, are a loop. */
+type Measure = (repeats: number, length: number) => boolean;
+
+const WHILE_WRITING: Measure = (repeats, length) =>
+  (repeats >= 40 && length >= 1200) || (repeats >= 5 && length >= 4000);
+/** A reply that has filled the context has failed anyway, so less evidence will do to say why. */
+const AT_CONTEXT_END: Measure = (repeats, length) => repeats >= 3 && length >= 300;
+
+/** The last `WINDOW` characters are searched once in so many, which makes a fixed cost for each character. */
+const INTERVAL = 128;
+const WINDOW = 64 * INTERVAL;
+
+/** The end of a prompt, where the request is. */
+const REQUEST_LENGTH = 500;
+const MOST_ASKED = 1000;
+
+export class RepetitionWatch {
+  /** Set once the text is known to be a loop. */
+  error?: ToolmaskError;
+  readonly #turn: EngineTurn;
+  readonly #isInLimitedReasoning: () => boolean;
+  #recent = '';
+  #unread = '';
+  #unsearched = 0;
+  /** It doubles whenever a repetition that was asked for is about to outgrow the window. */
+  #scale = 1;
+
+  constructor(turn: EngineTurn & Partial<Pick<Turn, 'createReader'>>, isMasked: boolean) {
+    this.#turn = turn;
+    const reader = isMasked && limitsReasoning(turn.automaton) ? turn.createReader?.() : undefined;
+    let isReasoning = false;
+    this.#isInLimitedReasoning = () => {
+      const last = reader?.feed(this.#unread).at(-1);
+      this.#unread = '';
+      if (last) isReasoning = last.type === 'reasoning';
+      return isReasoning;
+    };
+  }
+
+  add(text: string): void {
+    this.#recent += text;
+    this.#unread += text;
+    this.#unsearched += text.length;
+    if (this.#unsearched < INTERVAL * this.#scale) return;
+    this.#unsearched = 0;
+    this.#search(WHILE_WRITING);
+  }
+
+  /** Says that the text has filled the context. */
+  endAtContext(): void {
+    this.#search(AT_CONTEXT_END);
+  }
+
+  #search(isLoop: Measure): void {
+    this.#recent = this.#recent.slice(-WINDOW * this.#scale);
+    const { unit, run } = repeatedEnd(this.#recent, isLoop);
+    // The mask closes reasoning that has a limit, and the answer after it is most often sound.
+    if (!run || this.#isInLimitedReasoning()) return;
+    const repeats = Math.floor(run.length / unit.length);
+    const prompt = joinParts(this.#turn.parts);
+    // Models count badly, so they may go half as far again as they were asked to.
+    if (repeats <= 1.5 * timesAskedFor(prompt) || prompt.includes(run)) {
+      if (2 * run.length > WINDOW * this.#scale) this.#scale *= 2;
+      return;
+    }
+    const shown = JSON.stringify(unit.length > 60 ? `${unit.slice(0, 60)}…` : unit);
+    this.error = new ToolmaskError(
+      'repetition',
+      `The model was repeating itself: it wrote ${shown} ${repeats} times in a row. ` +
+        'Reword the request, or set a `frequencyPenalty` or a higher `temperature`.',
+    );
+  }
+}
+
+/** The longest end of a text that is a loop, and the piece that it repeats. Both are empty if there is none. */
+function repeatedEnd(text: string, isLoop: Measure): { unit: string; run: string } {
+  const fromEnd = (index: number) => text.charCodeAt(text.length - 1 - index);
+  // Knuth, Morris and Pratt's table for the reversed text. The last `n` characters repeat every `n - borders[n - 1]`.
+  const borders = new Int32Array(text.length);
+  let [period, length] = [0, 0];
+  for (let index = 1, border = 0; index < text.length; index++) {
+    while (border > 0 && fromEnd(index) !== fromEnd(border)) border = borders[border - 1];
+    if (fromEnd(index) === fromEnd(border)) border++;
+    borders[index] = border;
+    const size = index + 1;
+    if (isLoop(size / (size - border), size)) [period, length] = [size - border, size];
+  }
+  const run = text.slice(text.length - length);
+  return { unit: run.slice(0, period), run };
+}
+
+/** The greatest count that a prompt may be asking for: a number near its end, or a least size in a schema. */
+function timesAskedFor(prompt: string): number {
+  const request = prompt.slice(-REQUEST_LENGTH);
+  const counts = (request.match(/\d+(,000)?/g) ?? []).map((digits) => Number(digits.replace(',', '')));
+  if (/(twen|thir|for|fif|six|seven|eigh|nine)ty|hundred/i.test(request)) counts.push(100);
+  const sizes = Array.from(prompt.matchAll(/min(?:Items|Length)\W+(\d+)/g), ([, size]) => Number(size));
+  return Math.max(0, ...counts.filter((count) => count <= MOST_ASKED), ...sizes);
+}
