@@ -6,6 +6,7 @@ import { enginePlugin } from './worker/build/plugin.js';
 const ENTRIES = {
   index: 'src/index.ts',
   core: 'src/core.ts',
+  select: 'src/select.ts',
   'ai-sdk': 'src/adapters/ai-sdk.ts',
   openai: 'src/adapters/openai.ts',
   mcp: 'src/adapters/mcp.ts',

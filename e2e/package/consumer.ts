@@ -5,6 +5,7 @@ import { z } from 'zod';
 
 export * as mcp from 'toolmask/mcp';
 export * as openai from 'toolmask/openai';
+export * as select from 'toolmask/select';
 export * as scripted from 'toolmask/test';
 
 const weather = tool({

@@ -14,7 +14,8 @@ const LAYERS = [
   ['src/store/'],
   ['worker/'],
   ['src/model/', 'src/adapters/'],
-  ['src/index.', 'src/core.'],
+  ['src/select/'],
+  ['src/index.', 'src/core.', 'src/select.'],
 ];
 
 interface Import {

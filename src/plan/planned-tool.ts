@@ -73,7 +73,8 @@ export function blame(tool: string, error: ToolmaskError): ToolmaskError {
   });
 }
 
-function naming<Result>(name: string, work: () => Result): Result {
+/** Does work on a tool, and puts any error down to it. */
+export function naming<Result>(name: string, work: () => Result): Result {
   try {
     return work();
   } catch (error) {

@@ -2,7 +2,9 @@ import { expect, test } from 'vitest';
 import { scripted } from './testing/harness.js';
 
 async function overflow(toolCount, message) {
-  const tools = Object.fromEntries(Array.from({ length: toolCount }, (_, at) => [`tool${at}`, { description: 'Does.' }]));
+  const tools = Object.fromEntries(
+    Array.from({ length: toolCount }, (_, at) => [`tool${at}`, { description: 'Does.' }]),
+  );
   const { error } = await scripted([], { contextSize: 2000 }).model.chat({ tools }).send(message).result;
   expect(error.code).toBe('context-overflow');
   return error.message;

@@ -1,0 +1,1 @@
+export { type RelevantToolsOptions, relevantTools } from './select/relevant-tools.js';

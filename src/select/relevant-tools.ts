@@ -1,0 +1,134 @@
+/**
+ * Chooses which of many tools to offer. Tools stand near the start of a prompt, so any change to them makes the model
+ * read the whole conversation again. The choice is therefore made once for each message of the user's, and it stays as
+ * it was unless that message clearly needs a tool that is not on offer. It follows from the history, so chats can share
+ * one function.
+ */
+import { ToolmaskError } from '../errors.js';
+import type { Embedder } from '../model/load-embedder.js';
+import { checkOptions, nearestName, type Rules, wholeNumber } from '../options.js';
+import { textOf } from '../plan/content.js';
+import { naming } from '../plan/planned-tool.js';
+import { checkToolFields, type Tools } from '../plan/tool.js';
+import { isObject } from '../schema/json.js';
+import type { Message } from '../template/messages.js';
+import { searchByMeaning } from './by-meaning.js';
+import { type Scores, searchByWords, termsOf } from './by-words.js';
+import { toolText } from './tool-text.js';
+
+export interface RelevantToolsOptions<T extends Tools = Tools> {
+  /** The most tools to offer at once, those of `always` included. */
+  limit: number;
+  /** The names of tools that every turn is offered. */
+  always?: readonly (keyof T & string)[];
+  /** With one, tools are found by meaning as well as by their words. */
+  embedder?: Pick<Embedder, 'embed'>;
+}
+
+const RULES: Rules<RelevantToolsOptions> = {
+  limit: wholeNumber(1),
+  always: ['an array of names', (value) => Array.isArray(value) && value.every((name) => typeof name === 'string')],
+  embedder: ['what `await loadEmbedder(…)` gives', (value) => typeof (value as Embedder).embed === 'function'],
+};
+
+/** A tool is clearly needed if its score is at least this share of the best one. */
+const CLEAR_SHARE = 0.6;
+/** Of a history that has not been seen before, as after a reload, only so many of the user's messages are searched. */
+const REPLAYED_MESSAGES = 16;
+/** Only the ends of a longer message are searched, since the middle is most often something that it quotes. */
+const SEARCHED_LENGTH = 2000;
+
+/**
+ * Gives a function for a chat's `tools`, which offers the model only those that fit the conversation.
+ *
+ * @example
+ * const chat = model.chat({ tools: relevantTools(await mcpTools(client), { limit: 8, always: ['search'] }) });
+ */
+export function relevantTools<T extends Tools>(
+  tools: T,
+  options: RelevantToolsOptions<NoInfer<T>>,
+): (chat: { messages: readonly Message[] }) => Promise<Partial<T>> {
+  const { limit, always, embedder } = checkArguments(tools, options);
+  const all = new Map(Object.entries(tools));
+  const names = [...all.keys()];
+  const texts = Array.from(all, ([name, tool]) =>
+    naming(name, () => {
+      checkToolFields(tool);
+      return toolText(name, tool);
+    }),
+  );
+  const byWords = searchByWords(texts);
+  const byMeaning = embedder && searchByMeaning(texts, embedder);
+  const chosenFor = new WeakMap<Message, readonly string[]>();
+
+  async function rank(message: string): Promise<[name: string, score: number][]> {
+    const half = SEARCHED_LENGTH / 2;
+    const text = message.length > SEARCHED_LENGTH ? `${message.slice(0, half)} ${message.slice(-half)}` : message;
+    if (termsOf(text).length === 0) return [];
+    const scores: Scores = byWords(text);
+    for (const [name, score] of (await byMeaning?.(text)) ?? []) scores.set(name, score + (scores.get(name) ?? 0));
+    return [...scores].sort((a, b) => b[1] - a[1]);
+  }
+
+  /** The latest first, and each only once. */
+  function calledIn(messages: readonly Message[]): string[] {
+    const calls = messages.flatMap((message) => (message.role === 'assistant' && message.tool_calls) || []);
+    return [...new Set(calls.map((call) => call.function.name).reverse())].filter((name) => all.has(name));
+  }
+
+  async function choose(messages: readonly Message[], at: number, before?: readonly string[]) {
+    const ranked = await rank(textOf(messages[at].content));
+    const clear = ranked.filter(([, score]) => score >= CLEAR_SHARE * ranked[0][1]).map(([name]) => name);
+    const half = Math.ceil((limit - always.length) / 2);
+    // "And in Paris?" needs the tool of the message before it, whatever its own words may match.
+    const earlier = calledIn(messages.slice(0, at)).filter((name) => !always.includes(name));
+    const needed = first(limit, always, clear.slice(0, half), earlier.slice(0, half));
+    if (before && needed.every((name) => before.includes(name))) return before;
+    const matching = ranked.map(([name]) => name);
+    // The model may have asked a question in place of calling, so the best tool for the last subject stays too.
+    const lastBest = before?.slice(always.length, always.length + 1) ?? [];
+    return first(limit, needed, clear, lastBest, matching, before ?? [], names);
+  }
+
+  async function offer(messages: readonly Message[]): Promise<readonly string[]> {
+    const requests = messages.flatMap(({ role }, at) => (role === 'user' ? at : [])).slice(-REPLAYED_MESSAGES);
+    const known = requests.findLastIndex((at) => chosenFor.has(messages[at]));
+    let chosen = chosenFor.get(messages[requests[known]]);
+    for (const at of requests.slice(known + 1)) {
+      chosen = await choose(messages, at, chosen);
+      chosenFor.set(messages[at], chosen);
+    }
+    const kept = first(Infinity, always, calledIn(messages.slice(requests.at(-1))));
+    return first(Math.max(limit, kept.length), kept, chosen ?? names);
+  }
+
+  return async ({ messages }) => {
+    const offered = new Set(all.size > limit ? await offer(messages) : names);
+    // In the app's own order, so that the same tools always make the same prompt.
+    return Object.fromEntries([...all].filter(([name]) => offered.has(name))) as Partial<T>;
+  };
+}
+
+/** The first `count` different names in these lists. */
+const first = (count: number, ...lists: (readonly string[])[]): string[] => [...new Set(lists.flat())].slice(0, count);
+
+function checkArguments(tools: Tools, options: RelevantToolsOptions) {
+  const invalid = (message: string) => new ToolmaskError('invalid-option', message);
+  if (!isObject(tools) || Symbol.toStringTag in tools) {
+    throw invalid(
+      '`relevantTools` takes an object with a tool under each name. If you have a promise of one, await it.',
+    );
+  }
+  const { limit, always: given = [], embedder } = checkOptions(options, RULES);
+  const always = [...new Set(given)];
+  if (limit === undefined) throw invalid('`relevantTools` needs a `limit`, such as { limit: 8 }.');
+  if (always.length > limit)
+    throw invalid(`\`always\` has ${always.length} tools, which \`limit\` must include. Raise it.`);
+  for (const name of always.filter((each) => !Object.hasOwn(tools, each))) {
+    const meant = nearestName(name, Object.keys(tools));
+    throw invalid(
+      `\`always\` names "${name}", which is not among the tools.${meant ? ` Did you mean "${meant}"?` : ''}`,
+    );
+  }
+  return { limit, always, embedder };
+}

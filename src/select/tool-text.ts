@@ -1,0 +1,32 @@
+import { leanSchema } from '../plan/lean-schema.js';
+import { mapSubschemas } from '../plan/plain-schema.js';
+import type { Tool } from '../plan/tool.js';
+import { toJsonSchema } from '../schema/input.js';
+import { isObject, type JsonObject } from '../schema/json.js';
+
+/** What a tool is found by. */
+export interface ToolText {
+  readonly id: string;
+  /** The name, as words. */
+  readonly name: string;
+  readonly description: string;
+  /** The names, descriptions and choices of its input's fields, at any depth. */
+  readonly fields: string;
+}
+
+/** Puts spaces into `getHTTPStatus` and `read_file`. */
+export const spaced = (text: string): string =>
+  text.replace(/(\p{Ll})(?=\p{Lu})|(\p{Lu})(?=\p{Lu}\p{Ll}{2})|(\S)[_.](?=\p{L})/gu, '$1$2$3 ');
+
+export function toolText(name: string, { description = '', input = true }: Tool): ToolText {
+  const root = toJsonSchema(input, 'shown');
+  const schemas = new Set<JsonObject>(isObject(root) ? [leanSchema(root)] : []);
+  const texts: unknown[] = [];
+  for (const schema of schemas) {
+    const names = isObject(schema.properties) ? Object.keys(schema.properties) : [];
+    texts.push(names, schema.description, schema.enum, schema.const);
+    mapSubschemas(schema, (subschema) => schemas.add(subschema));
+  }
+  const fields = texts.flat().filter((text) => typeof text === 'string');
+  return { id: name, name: spaced(name), description, fields: fields.join(' ') };
+}
