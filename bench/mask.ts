@@ -117,9 +117,10 @@ await withPage(async (page, site) => {
 });
 
 console.log('\nWith ten times as many');
+const { tokens, special, end } = qwenTokens();
 for (const { name, time, memory } of measureGrowth(
   core,
-  core.createVocabulary(qwenTokens()),
+  core.createVocabulary({ tokens, special, end }),
   qwenVocabulary().encode,
 )) {
   check(`Time, ${name}`, time, 12);

@@ -15,7 +15,7 @@ rmSync(FOLDER, { recursive: true, force: true });
 mkdirSync(FOLDER, { recursive: true });
 writeFileSync(join(FOLDER, 'tsconfig.json'), JSON.stringify(TSCONFIG));
 
-const pages = ['README.md', ...readdirSync(join(ROOT, 'docs')).map((name) => `docs/${name}`)];
+const pages = ['README.md', ...readdirSync(join(ROOT, 'docs'), { recursive: true }).map((name) => `docs/${name}`)];
 let count = 0;
 for (const page of pages.filter((name) => name.endsWith('.md'))) {
   const markdown = readFileSync(join(ROOT, page), 'utf8');

@@ -112,14 +112,14 @@ export function relevantTools<T extends Tools>(
 /** The first `count` different names in these lists. */
 const first = (count: number, ...lists: (readonly string[])[]): string[] => [...new Set(lists.flat())].slice(0, count);
 
-function checkArguments(tools: Tools, options: RelevantToolsOptions) {
+function checkArguments(tools: Tools, options: object) {
   const invalid = (message: string) => new ToolmaskError('invalid-option', message);
   if (!isObject(tools) || Symbol.toStringTag in tools) {
     throw invalid(
       '`relevantTools` takes an object with a tool under each name. If you have a promise of one, await it.',
     );
   }
-  const { limit, always: given = [], embedder } = checkOptions(options, RULES);
+  const { limit, always: given = [], embedder } = checkOptions(options as RelevantToolsOptions, RULES);
   const always = [...new Set(given)];
   if (limit === undefined) throw invalid('`relevantTools` needs a `limit`, such as { limit: 8 }.');
   if (always.length > limit)
