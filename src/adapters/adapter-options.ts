@@ -1,15 +1,11 @@
-import { checkOptions, type Rules } from '../options.js';
-import { TURN_RULES, type TurnOptions } from '../run/options.js';
+import type { Rules } from '../options.js';
+import { CHAT_RULES, type ChatOptions, TURN_RULES, type TurnOptions } from '../run/options.js';
 
 /** The options of an adapter: defaults for what a request does not set. */
-export type AdapterOptions = Omit<TurnOptions, 'signal' | 'onToken'>;
+export type AdapterOptions = Omit<TurnOptions, 'signal' | 'onToken'> & Pick<ChatOptions, 'overflow'>;
 
 const { signal: _signal, onToken: _onToken, ...turnRules } = TURN_RULES;
-const ADAPTER_RULES: Rules<AdapterOptions> = turnRules;
-
-export function checkDefaults(defaults: AdapterOptions | undefined): AdapterOptions {
-  return checkOptions(defaults, ADAPTER_RULES);
-}
+export const ADAPTER_RULES: Rules<AdapterOptions> = { ...turnRules, overflow: CHAT_RULES.overflow };
 
 /** `thinking` for each reasoning effort, as OpenAI and the AI SDK name them. */
 export const THINKING_BY_EFFORT: Readonly<Record<string, TurnOptions['thinking']>> = {

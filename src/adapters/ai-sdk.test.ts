@@ -1,8 +1,9 @@
 import { generateText, Output, streamText, tool } from 'ai';
-import { expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { z } from 'zod';
 import { ScriptedEngine } from '../run/scripted-engine.js';
 import { createScriptedModel } from '../run/scripted-model.js';
+import { call, collect, scripted } from '../run/testing/harness.js';
 import { languageModel } from './ai-sdk.js';
 import { scriptedModel } from './test.js';
 
@@ -85,11 +86,11 @@ test("a text file in a tool's result or an answer is in the prompt, and what can
       },
       { role: 'tool', content: [{ type: 'tool-result', ...call, output }] },
     ],
-    providerOptions: { toolmask: { minP: 0.1 }, openai: { store: false } },
+    providerOptions: { toolmask: { minP: 0.1, mirostat: 2 }, openai: { store: false } },
   });
   expect(model.requests[0].prompt).toMatch(/From the model.*From the tool/s);
   expect(warnings.map(({ feature }) => feature)).toEqual([
-    'providerOptions.toolmask.minP',
+    'providerOptions.toolmask.mirostat',
     "an assistant's image/png files",
     'custom parts',
   ]);
@@ -114,7 +115,7 @@ test.each(Object.entries({ generateText, streamText }))(
       inputSchema: z.object({ port: z.string() }),
       inputExamples: [{ input: { port: 'Dubrovnik' } }],
       onInputStart: () => heard.push('start'),
-      onInputDelta: ({ inputTextDelta }) => heard.push(JSON.parse(inputTextDelta).port),
+      onInputDelta: ({ inputTextDelta }) => heard.push(inputTextDelta),
       onInputAvailable: () => heard.push('available'),
     });
     const model = scriptedModel([{ reasoning: 'Look it up.', calls: [{ name: 'tide', input: { port: 'Pula' } }] }]);
@@ -122,7 +123,7 @@ test.each(Object.entries({ generateText, streamText }))(
     const { outputTokens, outputTokenDetails } = await result.usage;
 
     expect(model.requests[0].prompt).toContain('Dubrovnik');
-    expect(heard).toEqual(run === streamText ? ['start', 'Pula', 'available'] : ['start', 'available']);
+    expect(heard.join('')).toBe(run === streamText ? 'start{"port":"Pula"}available' : 'startavailable');
     expect(outputTokenDetails).toEqual({ reasoningTokens: 11, textTokens: outputTokens - 11 });
   },
 );
@@ -136,4 +137,104 @@ test('generateText retries an invalid object', async () => {
 test('an unknown default is refused at once', () => {
   const refusal = { code: 'invalid-option', message: expect.stringContaining('`maxTokens`') };
   expect(() => languageModel(scriptedModel([]), { maxOutputTokens: 9 })).toThrow(expect.objectContaining(refusal));
+});
+
+test('sampling settings reach the engine, and `providerOptions.toolmask` has the rest', async () => {
+  const model = scriptedModel(['One. Two.']);
+  const settings = { topK: 3, topP: 0.5, presencePenalty: 1, frequencyPenalty: -1, seed: 7, temperature: 0 };
+  const { text, warnings } = await generateText({
+    model: languageModel(model, { topK: 9, minP: 0.3 }),
+    prompt: 'Count',
+    ...settings,
+    stopSequences: ['.'],
+    providerOptions: { toolmask: { minP: 0.1 } },
+  });
+  expect([text, warnings]).toEqual(['One', []]);
+  expect(model.requests[0]).toMatchObject({ ...settings, minP: 0.1 });
+});
+
+test('takes a promise of a model, or a function that it calls on first need', async () => {
+  const load = vi.fn(async () => scriptedModel(() => 'Hello'));
+  const models = [languageModel(Promise.resolve(scriptedModel(() => 'Hello'))), languageModel(load)];
+  expect(load).not.toHaveBeenCalled();
+  for (const model of models) {
+    expect((await generateText({ model, prompt: 'Hi' })).text).toBe('Hello');
+    expect(await streamText({ model, prompt: 'Hi' }).text).toBe('Hello');
+    expect(model.modelId).toBe('scripted');
+  }
+  expect(load).toHaveBeenCalledOnce();
+});
+
+describe("a call's input", () => {
+  const tools = [{ type: 'function', name: 'note', inputSchema: { properties: { text: { minLength: 5 } } } }];
+  const prompt = [user({ type: 'text', text: 'Note it.' })];
+  const note = (text) => call('note', { text });
+  const partsFor = async (replies, options) =>
+    collect((await languageModel(scripted(replies).model).doStream({ prompt, tools, ...options })).stream);
+  const kinds = (parts) =>
+    parts.map(({ type }) => type.replace('tool-', '')).filter((type, at, all) => type !== all[at - 1]);
+
+  test('arrives while the model is still writing it', async () => {
+    let goOn;
+    const held = new Promise((resolve) => (goOn = resolve));
+    const [start, end] = note('Dear Ana').split('Ana');
+    const { stream } = await languageModel(scripted([[start, () => held, `Ana${end}`]]).model).doStream({
+      prompt,
+      tools,
+    });
+    const pieces = [];
+    for await (const part of stream) if (part.type === 'tool-input-delta' && pieces.push(part.delta)) goOn();
+    expect(pieces).toEqual(['{"text":"Dear ', 'Ana', '"}']);
+  });
+
+  test('is not handed over if a later call is cut off', async () => {
+    const parts = await partsFor([[...(note('First') + note('Second'))]], {
+      maxOutputTokens: 2 * note('First').length - 9,
+    });
+    expect(kinds(parts)).not.toContain('call');
+    expect(parts.at(-1).finishReason.unified).toBe('length');
+  });
+
+  test('starts again under the same id when its turn is retried', async () => {
+    const parts = await partsFor([[...note('No')], [...note('Long enough')]]);
+    const attempt = ['input-start', 'input-delta', 'input-end'];
+    expect(kinds(parts)).toEqual(['stream-start', ...attempt, ...attempt, 'call', 'finish']);
+    expect(new Set(parts.flatMap(({ id, toolCallId }) => id ?? toolCallId ?? [])).size).toBe(1);
+    expect(parts.at(-2).input).toBe('{"text":"Long enough"}');
+  });
+});
+
+describe('a long result', () => {
+  const called = { toolCallId: 'a', toolName: 'rows' };
+  const value = Array.from({ length: 2000 }, (_, id) => ({ id }));
+  const prompt = [
+    user({ type: 'text', text: 'List them.' }),
+    { role: 'assistant', content: [{ type: 'tool-call', ...called, input: {} }] },
+    { role: 'tool', content: [{ type: 'tool-result', ...called, output: { type: 'json', value } }] },
+  ];
+  const later = [
+    ...prompt,
+    { role: 'assistant', content: [{ type: 'text', text: 'Many.' }] },
+    user({ type: 'text', text: 'And?' }),
+  ];
+
+  test('is shortened with a warning, in the same way for later messages, so that the cache holds', async () => {
+    const model = scriptedModel(() => 'Many.', { contextSize: 3000 });
+    const adapter = languageModel(model);
+    const warnings = [{ type: 'other', message: expect.stringContaining('"rows"') }];
+    expect((await adapter.doGenerate({ prompt })).warnings).toEqual(warnings);
+    const [start] = await collect((await adapter.doStream({ prompt: structuredClone(later) })).stream);
+    expect(start.warnings).toEqual(warnings);
+    const [first, second] = model.requests.map((request) => request.prompt);
+    expect(first).toContain('of 2000 items are left out');
+    expect(second.startsWith(first)).toBe(true);
+  });
+
+  test("is named in the error under overflow: 'fail'", async () => {
+    const adapter = languageModel(scriptedModel([], { contextSize: 3000 }), { overflow: 'fail' });
+    await expect(adapter.doGenerate({ prompt: later })).rejects.toMatchObject({
+      code: 'context-overflow',
+      tool: 'rows',
+    });
+  });
 });

@@ -5,54 +5,66 @@ import type {
   LanguageModelV4FunctionTool,
   LanguageModelV4GenerateResult,
   LanguageModelV4StreamPart,
-  LanguageModelV4ToolCall,
   SharedV4Warning,
 } from '@ai-sdk/provider';
-import type { Model } from '../run/model.js';
+import { pickOptions } from '../options.js';
+import type { ModelOrLoader } from '../run/model.js';
 import type { SendOptions } from '../run/options.js';
-import type { Stream } from '../run/stream.js';
 import type { JsonSchema } from '../schema/input.js';
-import { type AdapterOptions, checkDefaults, THINKING_BY_EFFORT } from './adapter-options.js';
+import { ADAPTER_RULES, type AdapterOptions, THINKING_BY_EFFORT } from './adapter-options.js';
 import { partsLeftOut, toMessages } from './ai-sdk-prompt.js';
-import type { Completion, Delta } from './answer.js';
-import { complete } from './completion.js';
+import { StreamParts, toolCall } from './ai-sdk-stream.js';
+import type { Completion } from './answer.js';
+import { Backend } from './backend.js';
+import { type CompletionStream, complete } from './completion.js';
 import { toReadable } from './to-readable.js';
 
-/** Each of these gets a warning, which is the SDK's way to refuse a setting. */
-/** A loaded model as the `model` of the Vercel AI SDK's `generateText`, `streamText` and agents. */
-export function languageModel(model: Model, defaults: AdapterOptions = {}): LanguageModelV4 {
-  const checkedDefaults = checkDefaults(defaults);
+export type { AdapterOptions };
+
+/**
+ * A local model as the `model` of the Vercel AI SDK's `generateText`, `streamText` and agents. It takes a model as
+ * `createChat` does, so it can be made before the model has loaded.
+ *
+ * @example
+ * const { text } = await generateText({ model: languageModel(loadModel('/model.gguf')), prompt: 'Hello' });
+ */
+export function languageModel(model: ModelOrLoader, defaults: AdapterOptions = {}): LanguageModelV4 {
+  const backend = new Backend(model, defaults);
   const start = (call: LanguageModelV4CallOptions, { stream, signal }: { stream: boolean; signal?: AbortSignal }) => {
     const { responseFormat: format } = call;
     const tools = (call.tools ?? []).flatMap((tool) => (tool.type === 'function' ? toTool(tool) : []));
     const output = format?.type === 'json' ? { ...format, schema: (format.schema ?? true) as JsonSchema } : undefined;
-    const options = { ...optionsOf(call), signal };
-    return complete(model, { messages: toMessages(call.prompt), tools, output, options, stream }, checkedDefaults);
+    const own = pickOptions<AdapterOptions>(call.providerOptions?.toolmask ?? {}, ADAPTER_RULES);
+    const options = { ...optionsOf(call), ...own, signal };
+    return complete(backend, { messages: toMessages(call.prompt), tools, output, options, stream });
   };
 
   return {
     specificationVersion: 'v4',
     provider: 'toolmask',
-    modelId: model.info.name,
+    get modelId() {
+      return backend.holder.current?.info.name ?? 'local';
+    },
     supportedUrls: {},
 
     async doGenerate(call) {
-      const completion = await start(call, { stream: false, signal: call.abortSignal }).result.catch((thrown) => {
+      const started = start(call, { stream: false, signal: call.abortSignal });
+      const completion = await started.result.catch((thrown) => {
         // The SDK knows an abort by the signal's own reason.
         call.abortSignal?.throwIfAborted();
         throw thrown;
       });
-      const content: LanguageModelV4Content[] = (['reasoning', 'text'] as const)
+      const said: LanguageModelV4Content[] = (['reasoning', 'text'] as const)
         .map((type) => ({ type, text: completion[type] }))
         .filter(({ text }) => text);
-      return { content: [...content, ...toolCalls(completion)], ...ending(completion), warnings: warningsFor(call) };
+      const content = [...said, ...completion.calls.map(toolCall)];
+      return { content, ...ending(completion), warnings: warningsFor(call, started) };
     },
 
     async doStream(call) {
       const cancellation = new AbortController();
       const signal = AbortSignal.any([cancellation.signal, ...(call.abortSignal ? [call.abortSignal] : [])]);
-      const parts = streamParts(start(call, { stream: true, signal }), warningsFor(call), signal);
-      return { stream: toReadable(parts, cancellation) };
+      return { stream: toReadable(streamParts(start(call, { stream: true, signal }), call, signal), cancellation) };
     },
   };
 }
@@ -79,17 +91,18 @@ function toTool({ name, description, inputSchema, inputExamples = [] }: Language
   return { name, description: [description, ...examples].filter(Boolean).join('\n'), input: inputSchema as JsonSchema };
 }
 
-function warningsFor(call: LanguageModelV4CallOptions): SharedV4Warning[] {
+function warningsFor(call: LanguageModelV4CallOptions, stream: CompletionStream): SharedV4Warning[] {
   const tools = (call.tools ?? []).flatMap((tool) => (tool.type === 'provider' ? `provider tool ${tool.id}` : []));
-  const options = Object.keys(call.providerOptions?.toolmask ?? {}).map((name) => `providerOptions.toolmask.${name}`);
-  return [...tools, ...options, ...partsLeftOut(call.prompt)].map((feature) => ({
-    type: 'unsupported',
-    feature,
-  }));
-}
-
-function toolCalls({ calls }: Completion): LanguageModelV4ToolCall[] {
-  return calls.map((call) => ({ type: 'tool-call', toolCallId: call.id, toolName: call.name, input: call.arguments }));
+  const options = Object.keys(call.providerOptions?.toolmask ?? {})
+    .filter((name) => !Object.hasOwn(ADAPTER_RULES, name))
+    .map((name) => `providerOptions.toolmask.${name}`);
+  return [
+    ...[...tools, ...options, ...partsLeftOut(call.prompt)].map((feature) => ({
+      type: 'unsupported' as const,
+      feature,
+    })),
+    ...stream.warnings().map((message) => ({ type: 'other' as const, message })),
+  ];
 }
 
 function ending({
@@ -114,36 +127,24 @@ function ending({
 }
 
 async function* streamParts(
-  stream: Stream<Delta, Completion>,
-  warnings: SharedV4Warning[],
+  stream: CompletionStream,
+  call: LanguageModelV4CallOptions,
   signal: AbortSignal,
 ): AsyncGenerator<LanguageModelV4StreamPart> {
-  yield { type: 'stream-start', warnings };
-  let block: { type: Delta['type']; id: string } | undefined;
-  let blocks = 0;
+  // The warnings are known once the prompt is made. A fault comes again in the loop below.
+  await stream[Symbol.asyncIterator]()
+    .next()
+    .catch(() => {});
+  yield { type: 'stream-start', warnings: warningsFor(call, stream) };
+  const parts = new StreamParts();
   try {
-    for await (const { type, text } of stream) {
-      if (block?.type !== type) {
-        if (block) yield { type: `${block.type}-end`, id: block.id };
-        block = { type, id: String(blocks++) };
-        yield { type: `${type}-start`, id: block.id };
-      }
-      yield { type: `${type}-delta`, id: block.id, delta: text };
-    }
+    for await (const delta of stream) yield* parts.add(delta);
   } catch (error) {
     signal.throwIfAborted();
     yield { type: 'error', error };
     return;
   }
-  if (block) yield { type: `${block.type}-end`, id: block.id };
   const completion = await stream.result;
-  for (const call of toolCalls(completion)) {
-    // The SDK calls a tool's `onInputStart` and `onInputDelta` for these parts.
-    const { toolCallId: id, toolName } = call;
-    yield { type: 'tool-input-start', id, toolName };
-    yield { type: 'tool-input-delta', id, delta: call.input };
-    yield { type: 'tool-input-end', id };
-    yield call;
-  }
+  yield* parts.end(completion);
   yield { type: 'finish', ...ending(completion) };
 }

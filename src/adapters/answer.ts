@@ -1,4 +1,5 @@
 import { pickOptions } from '../options.js';
+import type { CallDeltaEvent } from '../plan/call-collector.js';
 import type { ObjectEvent, ObjectOutcome } from '../plan/object-turn.js';
 import type { Outcome, ReaderEvent } from '../plan/reader.js';
 import type { Turn } from '../plan/turn.js';
@@ -6,16 +7,17 @@ import type { GenerateOptions, Usage } from '../run/engine.js';
 import type { Generation } from '../run/generate.js';
 import type { Model } from '../run/model.js';
 import { GENERATE_RULES, type SendOptions } from '../run/options.js';
-import { buildWithinContext } from '../run/oversize.js';
 import type { Reader } from '../run/read-turn.js';
 import { type Attempt, generateWithRetries, rejectReply, type Verdict } from '../run/retries.js';
 import { noUsage } from '../run/usage.js';
 import type { Message } from '../template/messages.js';
+import type { FittedHistory } from './fitted-history.js';
 
-export interface Delta {
-  readonly type: 'text' | 'reasoning';
-  readonly text: string;
-}
+export type Delta =
+  | { readonly type: 'text' | 'reasoning'; readonly text: string }
+  /** The call may yet turn out invalid. A retry's calls have other ids. */
+  | CallDeltaEvent
+  | { readonly type: 'retry' };
 
 export interface Completion {
   readonly finish: 'stop' | 'length' | 'tool-calls';
@@ -41,19 +43,14 @@ const UNSENT_TEXT_SHARE = 1 / 2;
 /** What the model has said and spent so far, over all turns and attempts of one request. */
 export class Answer {
   readonly #model: Model;
-  readonly #history: readonly Message[];
+  readonly #history: FittedHistory;
   readonly #options: SendOptions;
   readonly #send: ((delta: Delta) => void) | undefined;
   readonly #said = { text: '', reasoning: '' };
   readonly #usage = noUsage();
   #reasoningTokens = 0;
 
-  constructor(
-    model: Model,
-    history: readonly Message[],
-    options: SendOptions,
-    send: ((delta: Delta) => void) | undefined,
-  ) {
+  constructor(model: Model, history: FittedHistory, options: SendOptions, send: ((delta: Delta) => void) | undefined) {
     this.#model = model;
     this.#history = history;
     this.#options = options;
@@ -72,7 +69,6 @@ export class Answer {
     if (this.#tokensLeft() <= 0) return undefined;
     const { signal = new AbortController().signal, maxRetries } = this.#options;
     const saidBefore = { ...this.#said };
-    const engine = { contextSize: this.#model.info.contextSize, countTokens: this.#model.countTokens };
     let turn: AnyTurn;
     let attempt: RunningAttempt;
 
@@ -82,7 +78,7 @@ export class Answer {
       usage: this.#usage,
       createTurn: async (feedback) => {
         const build = (history: readonly Message[]) => createTurn([...history, ...feedback]);
-        turn = await buildWithinContext(this.#history, { engine, signal, build });
+        turn = await this.#history.fit(build);
         return turn;
       },
       generate: () => {
@@ -98,7 +94,8 @@ export class Answer {
         if (event.type === 'reasoning' || (event.type === 'text' && sendsText)) {
           this.#said[event.type] += event.text;
           this.#send?.({ type: event.type, text: event.text });
-        } else if (event.type === 'text') {
+        } else if (event.type === 'call-delta') this.#send?.(event);
+        else if (event.type === 'text') {
           const written = attempt.tokens.length;
           attempt.textEnd ??= written + (this.#tokensLeft() - written) * UNSENT_TEXT_SHARE;
           if (written >= attempt.textEnd) attempt.cutShort();
@@ -109,7 +106,8 @@ export class Answer {
         return !sendsText && ended.outcome.type === 'answer' ? { result: undefined } : this.#judge(ended);
       },
       onRetry: () => {
-        if (!this.#send) Object.assign(this.#said, saidBefore);
+        if (this.#send) this.#send({ type: 'retry' });
+        else Object.assign(this.#said, saidBefore);
       },
     });
   }

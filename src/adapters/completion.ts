@@ -6,53 +6,75 @@
 import { ToolmaskError } from '../errors.js';
 import { checkOptions } from '../options.js';
 import { createObjectTurn } from '../plan/object-turn.js';
-import { compilePlan } from '../plan/plan.js';
+import { compilePlan, type PlanOptions } from '../plan/plan.js';
 import type { Tools } from '../plan/tool.js';
 import { checkMessages, withAllResults } from '../run/history.js';
-import type { Model } from '../run/model.js';
 import { SEND_RULES, type SendOptions } from '../run/options.js';
+import { isOverflow, withCause } from '../run/overflow/blame.js';
 import { type Stream, startStream } from '../run/stream.js';
 import type { JsonSchema } from '../schema/input.js';
 import { isObject } from '../schema/json.js';
 import type { Message } from '../template/messages.js';
-import type { AdapterOptions } from './adapter-options.js';
+import { ADAPTER_RULES, type AdapterOptions } from './adapter-options.js';
 import { Answer, type Completion, type Delta } from './answer.js';
+import type { Backend } from './backend.js';
+import { FittedHistory } from './fitted-history.js';
+
+const REQUEST_RULES = { ...SEND_RULES, ...ADAPTER_RULES };
 
 export interface CompletionRequest {
   readonly messages: readonly Message[];
   readonly tools: readonly { name: string; description?: string; input?: JsonSchema }[];
   /** The answer is JSON that fits this schema. The model is told its name and description too. */
   readonly output?: { readonly schema: JsonSchema; readonly name?: string; readonly description?: string };
-  readonly options: SendOptions;
+  readonly options: SendOptions & AdapterOptions;
   /** Whether the client gets the deltas as they come, after which they cannot be taken back. */
   readonly stream: boolean;
 }
 
+export interface CompletionStream extends Stream<Delta, Completion> {
+  /** What the prompt leaves out of the history. It is known by the first delta. */
+  warnings(): readonly string[];
+}
+
 /** An abort rejects. */
-export function complete(
-  model: Model,
-  request: CompletionRequest,
-  defaults: AdapterOptions,
-): Stream<Delta, Completion> {
-  return startStream(async (emit) => {
-    const { template } = model;
-    const { output, stream } = request;
-    const options = { ...defaults, ...checkOptions(request.options, SEND_RULES) };
-    const { toolChoice, maxCalls, thinking } = options;
-    const history = withAllResults(checkMessages(request.messages));
-    const plan = compilePlan({ template, tools: toolsByName(request.tools) });
-    const answer = new Answer(model, history, options, stream ? emit : undefined);
-    const chatTurn = (messages: readonly Message[]) => plan.createTurn({ messages, toolChoice, maxCalls, thinking });
-
-    if (!output) return answer.with(await answer.takeTurn(chatTurn, { sendsText: true }));
-
-    const schema = described(output);
-    // A call that is demanded with no tool to make it goes to the plan too, which refuses it.
-    const mayCall = (toolChoice ?? 'auto') === 'auto' ? request.tools.length > 0 : toolChoice !== 'none';
-    const objectTurn = (messages: readonly Message[]) => createObjectTurn({ template, schema, messages, thinking });
-    const called = mayCall ? await answer.takeTurn(chatTurn, { sendsText: false }) : undefined;
-    return answer.with(called ?? (await answer.takeTurn(objectTurn, { sendsText: true })));
+export function complete(backend: Backend, request: CompletionRequest): CompletionStream {
+  let history: FittedHistory | undefined;
+  const stream = startStream<Delta, Completion>(async (emit) => {
+    const options = { ...backend.defaults, ...checkOptions(request.options, REQUEST_RULES) };
+    const { signal = new AbortController().signal, overflow, maxTokens } = options;
+    const given = withAllResults(checkMessages(request.messages));
+    const tools = toolsByName(request.tools);
+    const model = await backend.holder.get(signal);
+    const { engine, template } = model.host;
+    history = new FittedHistory({ ...backend.open(model, given), engine, signal, overflow, maxTokens });
+    try {
+      const answer = new Answer(model, history, options, request.stream ? emit : undefined);
+      return await write(answer, { ...request, options }, { template, tools });
+    } catch (thrown) {
+      backend.holder.notice(thrown);
+      if (!isOverflow(thrown)) throw thrown;
+      const build = (messages: readonly Message[], withTools: boolean) =>
+        compilePlan({ template, tools: withTools ? tools : {} }).createTurn({ messages });
+      throw await withCause(thrown, { engine, signal, messages: history.shown, build });
+    }
   });
+  return { ...stream, warnings: () => history?.warnings ?? [] };
+}
+
+async function write(answer: Answer, request: CompletionRequest, planned: PlanOptions): Promise<Completion> {
+  const { template } = planned;
+  const { toolChoice, maxCalls, thinking } = request.options;
+  const plan = compilePlan(planned);
+  const chatTurn = (messages: readonly Message[]) => plan.createTurn({ messages, toolChoice, maxCalls, thinking });
+  if (!request.output) return answer.with(await answer.takeTurn(chatTurn, { sendsText: true }));
+
+  const schema = described(request.output);
+  // A call that is demanded with no tool to make it goes to the plan too, which refuses it.
+  const mayCall = (toolChoice ?? 'auto') === 'auto' ? request.tools.length > 0 : toolChoice !== 'none';
+  const objectTurn = (messages: readonly Message[]) => createObjectTurn({ template, schema, messages, thinking });
+  const called = mayCall ? await answer.takeTurn(chatTurn, { sendsText: false }) : undefined;
+  return answer.with(called ?? (await answer.takeTurn(objectTurn, { sendsText: true })));
 }
 
 function toolsByName(list: CompletionRequest['tools']): Tools {

@@ -24,8 +24,16 @@ export interface CallResult {
   isError?: boolean;
 }
 
+/** The result as a handler gives it: its output, or a throw if the tool has failed. */
+export function outputOrThrow(result: CallResult): unknown {
+  const output = outputOf(result);
+  if (!result.isError) return output;
+  const reason = typeof output === 'string' ? output : JSON.stringify(output);
+  throw new Error(reason || 'The tool failed and gave no reason.', { cause: result });
+}
+
 /** What the model is to see of a result: its text, its data if there is no text, or both. */
-export function outputOf({ content = [], structuredContent: data }: CallResult): unknown {
+function outputOf({ content = [], structuredContent: data }: CallResult): unknown {
   const texts = content.filter(isForModel).map(textOf);
   const text = texts.join('\n');
   if (data == null) return texts.length === 0 && content.length > 0 ? '[The result is for the user alone.]' : text;

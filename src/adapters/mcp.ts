@@ -1,15 +1,14 @@
-import { ToolmaskError } from '../errors.js';
+import type { ToolmaskError } from '../errors.js';
 import { BOOLEAN, checkOptions, either, FUNCTION, type Rules, SIGNAL } from '../options.js';
-import { checkTools } from '../plan/planned-tool.js';
-import type { Tool } from '../plan/tool.js';
 import { isObject } from '../schema/json.js';
 import { callTool, type ListedTool, listAllTools, type McpClient, runsTasks } from './mcp-client.js';
-import { outputOf } from './mcp-result.js';
+import { outputOrThrow } from './mcp-result.js';
+import { type Approval, faultOfTool, type McpTool, skipWithWarning, unusable } from './usable-tools.js';
 
-type McpTool = Tool<Record<string, unknown>>;
-type Approval = McpTool['needsApproval'];
+export { type PageTool, type PageToolsOptions, pageTools } from './page-tools.js';
+export type { ListedTool, McpClient };
 
-interface McpOptions {
+export interface McpOptions {
   /** Stops the reading of the list. */
   signal?: AbortSignal;
   /** Milliseconds that a request may go without an answer or a report of progress. The client's default is 60,000. */
@@ -33,7 +32,7 @@ const RULES: Rules<McpOptions> = {
 /** All of an MCP server's tools that a model can call, by name, as the `tools` of a chat. */
 export async function mcpTools(client: McpClient, options: McpOptions = {}): Promise<Record<string, McpTool>> {
   const { signal, timeout, needsApproval, onSkip } = checkOptions(options, RULES);
-  const skip = onSkip ?? ((_, error) => console.warn(`toolmask left out a tool of an MCP server. ${error.message}`));
+  const skip = onSkip ?? skipWithWarning;
   const tools = new Map<string, McpTool>();
 
   for (const listed of await listAllTools(client, { signal, timeout })) {
@@ -66,31 +65,15 @@ function toTool(client: McpClient, listed: ListedTool, timeout: number | undefin
     description: listed.description || listed.title || listed.annotations?.title,
     input: listed.inputSchema,
     annotations: listed.annotations,
-    async execute(input, { signal }) {
-      const result = await callTool(client, listed, input, { signal, timeout });
-      const output = outputOf(result);
-      if (!result.isError) return output;
-      const reason = typeof output === 'string' ? output : JSON.stringify(output);
-      throw new Error(reason || 'The tool failed and gave no reason.', { cause: result });
-    },
+    execute: async (input, { signal }) => outputOrThrow(await callTool(client, listed, input, { signal, timeout })),
   };
 }
 
-/** Why a chat could not use the tool. One such tool would otherwise fail every turn. */
+/** Why a chat could not use the tool. */
 function faultOf(client: McpClient, { name, execution }: ListedTool, tool: McpTool): ToolmaskError | undefined {
   if (typeof name !== 'string') return unusable(String(name), 'It has no name.');
   if (execution?.taskSupport === 'required' && !runsTasks(client)) {
     return unusable(name, 'It must be called as a task, and the server does not offer tasks.');
   }
-  try {
-    checkTools({ [name]: tool });
-    return undefined;
-  } catch (error) {
-    if (error instanceof ToolmaskError) return error;
-    throw error;
-  }
-}
-
-function unusable(tool: string, problem: string): ToolmaskError {
-  return new ToolmaskError('invalid-tool', `Tool ${JSON.stringify(tool)}: ${problem}`, { tool });
+  return faultOfTool(name, tool);
 }

@@ -30,7 +30,7 @@ describe.each([
     (completions, body) =>
       completions.stream({ ...body, stream_options: { include_usage: true } }).finalChatCompletion(),
   ],
-])('a %s completion', (_, complete) => {
+])('a %s completion', (kind, complete) => {
   it('makes a tool round trip with parallel calls', async () => {
     const { completions, prompts } = setUp([`<think>Both.</think>One sec.${north}\n${south}`, ['High, ', 'then low.']]);
     const first = await complete(completions, { ...asked, tools });
@@ -64,7 +64,10 @@ describe.each([
   it('gives no call from a turn that was cut off', async () => {
     const { completions } = setUp([north + south]);
     const [choice] = (await complete(completions, { ...asked, tools, max_tokens: north.length + 30 })).choices;
-    expect([choice.finish_reason, choice.message.tool_calls]).toEqual(['length', undefined]);
+    expect(choice.finish_reason).toBe('length');
+    // A stream has sent the start of the first call's input, and never its end.
+    const inputs = choice.message.tool_calls?.map((each) => each.function.arguments);
+    expect(inputs).toEqual(kind === 'whole' ? undefined : ['{"port":"North']);
   });
 
   it('retries an invalid call', async () => {
@@ -213,7 +216,7 @@ it.each([{}, { response_format: { type: 'json_object' } }])(
     await expect(completions.create({ ...asked, ...body, messages })).rejects.toMatchObject({
       code: 'context-overflow',
     });
-    expect(counted.mock.calls.map(([turn]) => turn.prompt.length < 20_000)).toEqual([true]);
+    expect(counted.mock.calls.reduce((sum, [turn]) => sum + turn.prompt.length, 0)).toBeLessThan(20_000);
     expect(generated).not.toHaveBeenCalled();
   },
 );
@@ -359,5 +362,67 @@ describe('stopping', () => {
 it('answers other endpoints with 404', async () => {
   await expect(setUp([]).client.embeddings.create({ model: 'local', input: 'a' })).rejects.toMatchObject({
     status: 404,
+  });
+});
+
+describe("a call's input in a stream", () => {
+  const inputsOf = (chunks) => chunks.flatMap(({ choices }) => choices[0].delta.tool_calls ?? []);
+  const invalid = [...call('tide', { port: ['No'] })];
+
+  it('arrives as it is written, and can be parsed only once every call is valid', async () => {
+    let goOn;
+    const held = new Promise((resolve) => (goOn = resolve));
+    const stream = setUp([[...north, () => held, ...south]]).completions.stream({ ...asked, tools });
+    let joined = '';
+    stream.on('tool_calls.function.arguments.delta', ({ index, arguments: sofar }) => {
+      if (index === 0) joined = sofar;
+    });
+    await vi.waitFor(() => expect(joined).toBe('{"port":"North'));
+    goOn();
+    const { tool_calls } = await stream.finalMessage();
+    expect(tool_calls.map((each) => each.function.arguments)).toEqual(['{"port":"North"}', '{"port":"South"}']);
+  });
+
+  it("is the retry's, where an invalid call was partly sent", async () => {
+    const stream = setUp([invalid, [...north]]).completions.stream({ ...asked, tools });
+    expect(inputsOf(await collect(stream)).length).toBeGreaterThan(1);
+    const { tool_calls } = await stream.finalMessage();
+    expect(tool_calls.map((each) => JSON.parse(each.function.arguments))).toEqual([{ port: 'North' }]);
+  });
+
+  it.each(['I cannot.', call('moon')])('fails, and runs nothing, if the retry is %s', async (retry) => {
+    const handler = vi.fn();
+    const runnable = tools.map((each) => ({ ...each, function: { ...each.function, function: handler } }));
+    const runner = setUp([invalid, retry]).completions.runTools({ ...asked, stream: true, tools: runnable });
+    await expect(runner.done()).rejects.toMatchObject({ code: 'invalid-input' });
+    expect(handler).not.toHaveBeenCalled();
+  });
+});
+
+it('takes a promise of a model, and answers 500 if it does not load', async () => {
+  const ask = (model) => new OpenAI({ fetch: openaiFetch(model), apiKey: 'unused' }).chat.completions.create(asked);
+  expect(await ask(Promise.resolve(scripted(['High.']).model))).toMatchObject({ model: 'scripted' });
+  const missing = Promise.reject(new ToolmaskError('model-not-found', 'No such file.'));
+  await expect(ask(missing)).rejects.toMatchObject({ status: 500, code: 'model-not-found' });
+});
+
+describe('overflow', () => {
+  const old = Array.from({ length: 80 }, (_, at) => ({ role: at % 2 ? 'assistant' : 'user', content: `Line ${at}.` }));
+  const messages = [{ role: 'system', content: 'Be brief.' }, ...old, ...asked.messages];
+
+  it('drops the oldest exchanges, and says so', async () => {
+    const { completions, prompts } = setUp(['ok', 'ok']);
+    const warnings = [expect.stringMatching(/oldest \d+ messages/)];
+    expect(await completions.create({ ...asked, messages })).toMatchObject({ warnings });
+    expect(await completions.stream({ ...asked, messages }).finalChatCompletion()).toMatchObject({ warnings });
+    expect(prompts[0]).toMatch(/Be brief\..*Line 79\./s);
+    expect(prompts[0]).not.toContain('Line 0.');
+  });
+
+  it("answers 400 under 'fail', and says when the tools are the cause", async () => {
+    const failing = setUp([], { overflow: 'fail' }).completions.create({ ...asked, messages });
+    await expect(failing).rejects.toMatchObject({ status: 400, code: 'context-overflow' });
+    const many = old.map((_, at) => ({ type: 'function', function: { name: `tool${at}` } }));
+    await expect(setUp([]).completions.create({ ...asked, tools: many })).rejects.toThrow('toolmask/select');
   });
 });

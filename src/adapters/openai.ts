@@ -1,34 +1,40 @@
 import { type ErrorCode, messageOf, ToolmaskError } from '../errors.js';
-import type { Model } from '../run/model.js';
+import type { ModelOrLoader } from '../run/model.js';
 import type { Stream } from '../run/stream.js';
-import { type AdapterOptions, checkDefaults } from './adapter-options.js';
+import type { AdapterOptions } from './adapter-options.js';
 import type { Completion, Delta } from './answer.js';
+import { Backend } from './backend.js';
 import { complete } from './completion.js';
+import { CallChunks, toolCalls } from './openai-calls.js';
 import { type ChatRequest, readChatRequest } from './openai-request.js';
 import { toReadable } from './to-readable.js';
 
 type Fetch = (input: string | URL | Request, init?: RequestInit) => Promise<Response>;
 
-/** Faults that are not the request's. */
-const SERVER_FAULTS: readonly ErrorCode[] = [
-  'malformed-output',
-  'unknown-tool',
-  'invalid-input',
-  'missing-call',
-  'max-retries',
-  'repetition',
-  'aborted',
-  'device-lost',
-  'engine-failed',
-  'disposed',
+export type { AdapterOptions };
+
+/** The faults that are the request's. Any other is the model's, or comes from loading it. */
+const REQUEST_FAULTS: readonly ErrorCode[] = [
+  'invalid-option',
+  'invalid-message',
+  'invalid-tool',
+  'invalid-schema',
+  'unsatisfiable-schema',
+  'limit-exceeded',
+  'template-failed',
+  'unsupported-content',
+  'context-overflow',
 ];
 
 /**
- * A `fetch` that answers OpenAI's chat completions from a local model, and never uses the network:
- * `new OpenAI({ fetch: openaiFetch(model), apiKey: 'unused', dangerouslyAllowBrowser: true })`.
+ * A `fetch` that answers OpenAI's chat completions from a local model, and never uses the network. It takes a model as
+ * `createChat` does.
+ *
+ * @example
+ * const client = new OpenAI({ fetch: openaiFetch(model), apiKey: 'unused', dangerouslyAllowBrowser: true });
  */
-export function openaiFetch(model: Model, defaults: AdapterOptions = {}): Fetch {
-  const checkedDefaults = checkDefaults(defaults);
+export function openaiFetch(model: ModelOrLoader, defaults: AdapterOptions = {}): Fetch {
+  const backend = new Backend(model, defaults);
   return async (input, init) => {
     const request = new Request(input, init);
     // A Request's signal stops following the caller's once the Request is collected.
@@ -44,12 +50,17 @@ export function openaiFetch(model: Model, defaults: AdapterOptions = {}): Fetch 
 
     try {
       const asked = readChatRequest(await request.text());
-      const completion = complete(model, { ...asked, options: { ...asked.options, signal } }, checkedDefaults);
-      const head = { id: `chatcmpl-${randomId()}`, created: Math.floor(Date.now() / 1000), model: model.info.name };
-      if (!asked.stream) return Response.json({ ...head, ...wholeBody(await completion.result) });
-
+      const completion = complete(backend, { ...asked, options: { ...asked.options, signal } });
       // Waiting for the first delta lets a bad request get its status, as it does from a server.
       await completion[Symbol.asyncIterator]().next();
+      const warnings = completion.warnings();
+      const head = {
+        id: `chatcmpl-${randomId()}`,
+        created: Math.floor(Date.now() / 1000),
+        model: backend.holder.current?.info.name,
+        warnings: warnings.length > 0 ? warnings : undefined,
+      };
+      if (!asked.stream) return Response.json({ ...head, ...wholeBody(await completion.result) });
       const events = toReadable(serverSentEvents(head, chunks(completion, asked), signal), cancellation);
       return new Response(events, { headers: { 'content-type': 'text/event-stream' } });
     } catch (thrown) {
@@ -63,7 +74,7 @@ const randomId = () => crypto.getRandomValues(new Uint32Array(3)).join('');
 
 function errorBody(thrown: unknown) {
   const code = thrown instanceof ToolmaskError ? thrown.code : 'engine-failed';
-  const type = SERVER_FAULTS.includes(code) ? 'server_error' : 'invalid_request_error';
+  const type = REQUEST_FAULTS.includes(code) ? 'invalid_request_error' : 'server_error';
   return { error: { message: messageOf(thrown), type, param: null, code } };
 }
 
@@ -77,9 +88,6 @@ function errorResponse(thrown: unknown, status?: number): Response {
 }
 
 const finishReason = ({ finish }: Completion) => (finish === 'tool-calls' ? 'tool_calls' : finish);
-
-const toolCalls = ({ calls }: Completion) =>
-  calls.map((call) => ({ id: call.id, type: 'function', function: { name: call.name, arguments: call.arguments } }));
 
 const usageBody = ({ usage: { promptTokens, cachedTokens, generatedTokens }, reasoningTokens }: Completion) => ({
   prompt_tokens: promptTokens,
@@ -108,15 +116,19 @@ async function* chunks(stream: Stream<Delta, Completion>, { includeUsage }: Chat
   });
   yield chunk({ role: 'assistant', content: '' });
   let piecesOfReasoning = 0;
-  for await (const { type, text } of stream) {
-    if (type === 'reasoning') piecesOfReasoning++;
-    yield chunk(type === 'text' ? { content: text } : { reasoning_content: text });
+  const calls = new CallChunks();
+  const callChunk = (call: object) => chunk({ tool_calls: [call] });
+  for await (const delta of stream) {
+    if (delta.type === 'retry') calls.retry();
+    else if (delta.type === 'call-delta') yield* calls.add(delta).map(callChunk);
+    else yield chunk(delta.type === 'text' ? { content: delta.text } : { reasoning_content: delta.text });
+    if (delta.type === 'reasoning') piecesOfReasoning++;
   }
   // OpenAI's client joins the pieces of `content`, but keeps only the last value of a field that it does not know. An
   // empty last piece keeps a fragment out of its message, and changes nothing for a reader that joins them.
   if (piecesOfReasoning > 1) yield chunk({ reasoning_content: '' });
   const completion = await stream.result;
-  for (const [index, call] of toolCalls(completion).entries()) yield chunk({ tool_calls: [{ index, ...call }] });
+  yield* calls.end(completion).map(callChunk);
   yield chunk({}, finishReason(completion));
   if (includeUsage) yield { choices: [], usage: usageBody(completion) };
 }

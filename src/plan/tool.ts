@@ -20,6 +20,8 @@ export interface Tool<Input = unknown, Raw = Input> {
   execute?(input: Input, context: ToolContext): unknown;
   /** Whether a call pauses the run until `chat.approve` or `chat.deny`. A function is asked once for each call. */
   readonly needsApproval?: boolean | ApprovalTest<Input>;
+  /** What the model sees of an output, and what the history keeps. Events and `result.calls` have the whole output. */
+  toModelOutput?(output: unknown): unknown;
   /** Facts about the tool for the app, such as an MCP server's hints. The model never sees them. */
   readonly annotations?: Readonly<Record<string, unknown>>;
   /** Carries the types. It is never set. */
@@ -43,6 +45,7 @@ const TOOL_RULES: Rules<Omit<Tool, '~types'>> = {
   input: ANYTHING,
   execute: FUNCTION,
   needsApproval: either(BOOLEAN, FUNCTION),
+  toModelOutput: FUNCTION,
   annotations: OBJECT,
 };
 
@@ -51,11 +54,21 @@ export function checkToolFields(definition: Tool): void {
   checkOptions<Omit<Tool, '~types'>>(definition, TOOL_RULES, 'invalid-tool');
 }
 
-/** Declares a tool. The type of `execute`'s first argument comes from `input`. */
-export function tool<const Schema extends SchemaInput = NoArguments>(definition: {
+/**
+ * Declares a tool. The type of `execute`'s first argument comes from `input`.
+ *
+ * @example
+ * const search = tool({
+ *   input: z.object({ words: z.string() }),
+ *   execute: ({ words }) => findNotes(words),
+ *   toModelOutput: (notes) => notes.map(({ id, title }) => ({ id, title })),
+ * });
+ */
+export function tool<const Schema extends SchemaInput = NoArguments, Output = unknown>(definition: {
   description?: string;
   input?: Schema;
-  execute?: (input: AsObject<SchemaOutput<Schema>>, context: ToolContext) => unknown;
+  execute?: (input: AsObject<SchemaOutput<Schema>>, context: ToolContext) => Output | PromiseLike<Output>;
+  toModelOutput?: (output: Output) => unknown;
   needsApproval?: boolean | ApprovalTest<AsObject<SchemaOutput<Schema>>>;
   annotations?: Tool['annotations'];
 }): Tool<AsObject<SchemaOutput<Schema>>, AsObject<SchemaRaw<Schema>>> {

@@ -33,14 +33,14 @@ export class ChatRuns {
     this.state = new StateTracker(() => ({ messages: history.messages, pending: pending(), progress: model.progress }));
     history.onChange = (by) => (by === 'run' ? this.state.recorded() : this.state.assigned());
     model.onProgress = () => this.state.refresh();
-    if (model.current) this.#attach(model.current);
+    if (model.current) this.#attach(model.current.host);
   }
 
   /** `readRequest` is called at once. What it throws fails the run, since no method of a chat throws. */
   start(given: SendOptions | undefined, readRequest: () => ChatRequest): Run {
     const { model, settings, history, images, defaults } = this.#chat;
     const activity: Activity = { status: 'reading', isLoading: !model.current };
-    let hadModel = model.current?.engine.closed.aborted === false;
+    let hadModel = model.current?.host.engine.closed.aborted === false;
     let announce = () => {};
 
     const work = (earlierRuns: Promise<unknown>, stream: Pick<RunContext, 'emit' | 'delivered' | 'progress'>) => {
@@ -126,9 +126,9 @@ export class ChatRuns {
     let stopListening = () => {};
     let isConnected = false;
     try {
-      return await following([model.current?.engine.closed, given], (controller) =>
+      return await following([model.current?.host.engine.closed, given], (controller) =>
         work(controller, async () => {
-          const host = await model.get(controller.signal);
+          const { host } = await model.get(controller.signal);
           const { closed } = host.engine;
           stopListening = whenAborted(closed, () => controller.abort(closed.reason));
           throwIfStopped(controller.signal);

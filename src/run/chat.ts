@@ -15,6 +15,7 @@ import type { PendingCall, Run } from './events.js';
 import { userMessage } from './history.js';
 import type { ModelHolder } from './model-holder.js';
 import { CHAT_RULES, type ChatOptions, type SendOptions } from './options.js';
+import { blameOverflow } from './overflow/blame.js';
 import { type Prepared, type PrepareOptions, prepare } from './prepare.js';
 import type { ChatState } from './state/chat-state.js';
 
@@ -78,7 +79,7 @@ export function startChat(model: ModelHolder, chatOptions?: ChatOptions, readIma
   } = checkOptions(chatOptions, CHAT_RULES);
   const settings = { system, tools, format, refusals, overflow };
   const fixedTools = typeof tools === 'function' ? {} : tools;
-  const template = model.current?.template;
+  const template = model.current?.host.template;
   // A bad tool or format is reported here, where it was written. The plan caches the work.
   if (template) compilePlan({ template, tools: fixedTools, format, refusals });
   else checkTools(fixedTools ?? {});
@@ -131,7 +132,7 @@ export function startChat(model: ModelHolder, chatOptions?: ChatOptions, readIma
     },
     send: (content, options) =>
       runs.start(options, () =>
-        content === null ? {} : { message: images.capture(userMessage(content, model.current?.images ?? true)) },
+        content === null ? {} : { message: images.capture(userMessage(content, model.current?.host.images ?? true)) },
       ),
     regenerate: (options) => runs.start(options, () => ({ regenerate: true })),
     stop: () => runs.stop(),
@@ -140,7 +141,9 @@ export function startChat(model: ModelHolder, chatOptions?: ChatOptions, readIma
     answer: (id, output, options) => decide(id, { type: 'answer', output }, options),
     async prepare(options) {
       const checked = checkOptions(options, { store: BOOLEAN, signal: SIGNAL });
-      return runs.beside(checked.signal, (context) => prepare(context, checked.store));
+      return runs.beside(checked.signal, (context) =>
+        prepare(context, checked.store).catch((thrown) => blameOverflow(thrown, context)),
+      );
     },
     countTokens: () => runs.beside(undefined, countTokens),
   };

@@ -30,6 +30,7 @@ describe.each(['drop-oldest', 'fail'])('a context of 256 tokens, with overflow: 
     const chat = model.chat({ overflow, tools: { dump: tool({ execute: () => 'z'.repeat(1000) }) } });
     const { error, calls } = await chat.send('Dump').result;
     expect([error.code, calls[0].output.length, results(chat)[0].length]).toEqual(['context-overflow', 1000, 1000]);
+    expect(error.tool).toBe('dump');
     expect((await model.chat().send('Hi').result).text).toBe('ready');
     const next = await chat.send('Hi').result;
     expect(next.usage.promptTokens > 0 || next.error.code !== 'context-overflow').toBe(overflow === 'drop-oldest');

@@ -1,5 +1,8 @@
 import type { Message } from '../template/messages.js';
 import type { EngineTurn } from './engine.js';
+import type { OverflowEvent } from './events.js';
+import { asShown, type Shortened, shortenResults } from './overflow/long-results.js';
+import { isResult, resultText, toolNameAt } from './overflow/results.js';
 import { buildUnlessOversized, buildWithinContext, type PromptMaker } from './oversize.js';
 import { unlessStopped } from './stopping.js';
 
@@ -13,6 +16,15 @@ interface FitRequest<Turn> extends PromptMaker<Turn> {
   readonly neededRoom: number;
 }
 
+/** A prompt that is far too long has no turn, and infinite tokens. */
+interface Measured<Turn> {
+  readonly turn?: Turn;
+  readonly tokens: number;
+}
+
+const keptFrom = (messages: readonly Message[], cut: number): Message[] =>
+  messages.filter(({ role }, index) => index >= cut || role === 'system' || role === 'developer');
+
 /** The search for a cut stops once it can gain no more than this share of the exchanges that it keeps. */
 const CUT_PRECISION = 1 / 8;
 
@@ -20,10 +32,12 @@ const CUT_PRECISION = 1 / 8;
  * Decides how much of a history the prompt leaves out. It cuts only before a user message, so never between a call and
  * its result, and keeps system messages. Each cut invalidates the engine's cache, so a cut frees half of the space
  * that old exchanges can take, and then stays where it is until the prompt outgrows the context again.
+ * A result that had to be shortened stays as it is for the same reason.
  */
 export class ContextWindow {
   readonly #size: number;
   #cut?: { index: number; firstKept: Message };
+  #shortened: Shortened = new Map();
 
   constructor(size: number) {
     this.#size = size;
@@ -33,16 +47,20 @@ export class ContextWindow {
   copy(): ContextWindow {
     const copy = new ContextWindow(this.#size);
     copy.#cut = this.#cut;
+    copy.#shortened = this.#shortened;
     return copy;
   }
 
   /** The messages that a prompt holds, if it is cut there. */
   kept(messages: readonly Message[], cut = this.#currentCut(messages)): Message[] {
-    return messages.filter(({ role }, index) => index >= cut || role === 'system' || role === 'developer');
+    return keptFrom(asShown(messages, this.#shortened), cut);
   }
 
   canDropMore(messages: readonly Message[]): boolean {
-    return this.#laterCuts(messages).length > 0;
+    const hasLongResult = this.kept(messages).some(
+      (each) => isResult(each) && resultText(each).length > this.#size / 4,
+    );
+    return hasLongResult || this.#laterCuts(messages).length > 0;
   }
 
   /** Returns a function that puts the cut back where it is now, and gives its index if that moved it. */
@@ -55,37 +73,85 @@ export class ContextWindow {
     };
   }
 
-  /** `dropped` is set if the cut moved. A turn that cannot fit is refused here, or given at its smallest to the engine. */
-  async fit<Turn extends EngineTurn>(request: FitRequest<Turn>): Promise<{ turn: Turn; dropped?: number }> {
+  /** `events` says what has changed. A turn that cannot fit is refused here, or given at its smallest to the engine. */
+  async fit<Turn extends EngineTurn>(request: FitRequest<Turn>): Promise<{ turn: Turn; events: OverflowEvent[] }> {
     const { system, messages, room, neededRoom, engine, signal } = request;
-    const keptFrom = (cut: number) => [...system, ...this.kept(messages, cut)];
-    const count = async (turn?: Turn) => (turn ? unlessStopped(signal, engine.countTokens(turn)) : Infinity);
+    const start = this.#currentCut(messages);
+    let cuts = this.#laterCuts(messages);
+    const hasResults = messages.slice(start).some(isResult);
+    const uncut = [...system, ...this.kept(messages)];
+    if (cuts.length === 0 && !hasResults) return { turn: await buildWithinContext(uncut, request), events: [] };
 
-    const uncut = keptFrom(this.#currentCut(messages));
-    const cuts = this.#laterCuts(messages);
-    if (cuts.length === 0) return { turn: await buildWithinContext(uncut, request) };
-    const current = await buildUnlessOversized(uncut, request);
-    const free = this.#size - (await count(current));
-    if (current && free >= Math.max(room, neededRoom)) return { turn: current };
+    const measure = async (shown: readonly Message[], cut: number): Promise<Measured<Turn>> => {
+      const turn = await buildUnlessOversized([...system, ...keptFrom(shown, cut)], request);
+      return { turn, tokens: turn ? await unlessStopped(signal, engine.countTokens(turn)) : Infinity };
+    };
+    const reserve = (least: number) => Math.max(Math.min(room, (this.#size - least) / 2), neededRoom);
+    let shown = asShown(messages, this.#shortened);
+    let current = await measure(shown, start);
+    if (current.turn && this.#size - current.tokens >= Math.max(room, neededRoom))
+      return { turn: current.turn, events: [] };
 
+    const before = this.#shortened;
+    const isAsBefore = (others: readonly Message[]) => others.every((message, index) => message === shown[index]);
+    const count = async (others: readonly Message[], cut: number) =>
+      (cut === start && isAsBefore(others) ? current : await measure(others, cut)).tokens;
+    const plan =
+      hasResults && (await shortenResults({ ...request, shortened: before, starts: [start, ...cuts], reserve, count }));
+    if (plan) {
+      this.#shortened = plan.shortened;
+      const after = asShown(messages, this.#shortened);
+      if (!isAsBefore(after)) [shown, current] = [after, await measure(after, start)];
+      cuts = cuts.filter((cut) => cut <= plan.recent);
+    }
+
+    const chosen = await this.#chooseCut(current, cuts, (cut) => measure(shown, cut), reserve);
+    // What is far too long has no turn, and is refused here.
+    const turn =
+      chosen.turn ?? (await buildWithinContext([...system, ...keptFrom(shown, cuts.at(-1) ?? start)], request));
+    const { cut } = chosen;
+    if (cut) this.#cut = { index: cut, firstKept: messages[cut] };
+    const events = this.changes(messages).filter((event) =>
+      event.type === 'overflow' ? cut : before.get(messages[event.index]) !== shown[event.index],
+    );
+    return { turn, events };
+  }
+
+  /** All that the prompt leaves out of this history. */
+  changes(messages: readonly Message[]): OverflowEvent[] {
+    const cut = this.#currentCut(messages);
+    const shortenings = messages.flatMap((whole, index): OverflowEvent[] => {
+      const short = this.#shortened.get(whole);
+      if (!short || index < cut || !isResult(whole)) return [];
+      const [shown, total] = [short, whole].map((result) => resultText(result).length);
+      return [{ type: 'shortened', id: whole.tool_call_id, name: toolNameAt(messages, index), index, shown, total }];
+    });
+    return cut > 0 ? [{ type: 'overflow', dropped: cut }, ...shortenings] : shortenings;
+  }
+
+  /** `cut` is set if the cut is to move. */
+  async #chooseCut<Turn>(
+    current: Measured<Turn>,
+    cuts: readonly number[],
+    measure: (cut: number) => Promise<Measured<Turn>>,
+    reserve: (least: number) => number,
+  ): Promise<{ turn?: Turn; cut?: number }> {
+    if (cuts.length === 0) return current;
     let high = cuts.length - 1;
-    let turn = await buildWithinContext(keptFrom(cuts[high]), request);
-    const least = await count(turn);
+    let { turn, tokens: least } = await measure(cuts[high]);
     if (least >= this.#size) return { turn };
-
-    const reserved = Math.max(Math.min(room, (this.#size - least) / 2), neededRoom);
-    if (current && free >= reserved) return { turn: current };
+    const reserved = reserve(least);
+    if (this.#size - current.tokens >= reserved) return current;
 
     // The search works back from the newest exchange, at most doubling what it keeps, so a long past costs nothing.
     const target = (least + this.#size - reserved) / 2;
     for (let low = 0; high - low > (cuts.length - high) * CUT_PRECISION; ) {
       const middle = Math.max((low + high) >> 1, 2 * high - cuts.length);
-      const candidate = await buildUnlessOversized(keptFrom(cuts[middle]), request);
-      if (!candidate || (await count(candidate)) > target) low = middle + 1;
-      else [high, turn] = [middle, candidate];
+      const candidate = await measure(cuts[middle]);
+      if (candidate.tokens > target) low = middle + 1;
+      else [high, turn] = [middle, candidate.turn];
     }
-    this.#cut = { index: cuts[high], firstKept: messages[cuts[high]] };
-    return { turn, dropped: cuts[high] };
+    return { turn, cut: cuts[high] };
   }
 
   /** A history that was edited at or before the cut starts whole again. */

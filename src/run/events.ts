@@ -32,6 +32,13 @@ export type CallDelta<T extends Tools = Tools> = OneOf<{
 /** What came of a call. The error's code is `tool-failed`, `denied`, `repetition`, or `aborted` if the call was cancelled. */
 export type CallOutcome = { output: unknown; error?: undefined } | { output?: undefined; error: ToolmaskError };
 
+/** What the prompt leaves out from now on, in order to fit. The history keeps it all. */
+export type OverflowEvent =
+  /** The exchanges before `chat.messages[dropped]`. */
+  | { type: 'overflow'; dropped: number }
+  /** A part of the result `chat.messages[index]`: the model gets `shown` characters in the place of `total`. */
+  | { type: 'shortened'; id: string; name: string; index: number; shown: number; total: number };
+
 /** Later releases may add event types. */
 export type RunEvent<T extends Tools = Tools> =
   /** The model is reading a turn's prompt. `done` starts at the tokens that were cached, and ends at `total`. */
@@ -45,8 +52,7 @@ export type RunEvent<T extends Tools = Tools> =
   | ({ type: 'result'; id: string; name: Call<T>['name'] } & CallOutcome)
   /** The turn is tried again: discard its events. */
   | { type: 'retry'; error: ToolmaskError }
-  /** From now on the prompt leaves out the exchanges before `chat.messages[dropped]`. The history keeps them. */
-  | { type: 'overflow'; dropped: number }
+  | OverflowEvent
   /** The history has gained an answer, a result or a call that waits: the point to save it. */
   | { type: 'turn-end'; messages: readonly Message[] };
 

@@ -4,11 +4,11 @@ import { runCalls } from './calls/run-calls.js';
 import { unfinishedTurn, withAllResults } from './history.js';
 import { endsInRepeat } from './loops/repeated-calls.js';
 import { DEFAULT_MAX_TURNS } from './options.js';
+import { blameOverflow } from './overflow/blame.js';
 import type { RunContext } from './run-context.js';
 import { readTools } from './settings.js';
 import { throwIfStopped, unlessStopped } from './stopping.js';
 import { takeTurn } from './take-turn.js';
-import { blameTools } from './tool-overflow.js';
 
 export type Ending = 'answered' | 'refused' | 'paused';
 
@@ -22,7 +22,7 @@ export async function loop(run: RunContext): Promise<Ending> {
     history.messages = withAllResults(history.messages);
     const asked = turn === 0 || toolChoice === 'none' ? (toolChoice ?? 'auto') : 'auto';
     const choice = asked === 'auto' && endsInRepeat(history.messages) ? 'none' : asked;
-    const reply = await takeTurn(run, choice).catch((thrown) => blameTools(thrown, run));
+    const reply = await takeTurn(run, choice).catch((thrown) => blameOverflow(thrown, run));
     const { message } = reply;
     if (reply.type !== 'calls') {
       throwIfStopped(signal);

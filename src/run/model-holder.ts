@@ -17,15 +17,16 @@ interface Hosted {
   dispose(): Promise<void>;
 }
 
-type Source = Hosted | PromiseLike<Hosted> | ((options: LoaderOptions) => Hosted | PromiseLike<Hosted>);
+type Source<Model> = Model | PromiseLike<Model> | ((options: LoaderOptions) => Model | PromiseLike<Model>);
 
-interface Load {
-  readonly done: Promise<Hosted>;
+interface Load<Model> {
+  readonly done: Promise<Model>;
   readonly controller: AbortController;
   waiting: number;
 }
 
-const isHosted = (value: unknown): value is Hosted => Boolean((value as Partial<Hosted> | undefined)?.host?.engine);
+const isModel = <Model>(value: unknown): value is Model =>
+  Boolean((value as Partial<Hosted> | undefined)?.host?.engine);
 
 const notAModel = () =>
   new ToolmaskError(
@@ -34,28 +35,28 @@ const notAModel = () =>
   );
 
 /** A model that may not be there yet. If it comes from a function, it is loaded on first need and after it has died. */
-export class ModelHolder {
+export class ModelHolder<Model extends Hosted = Hosted> {
   /** The bytes of the load that is under way. */
   progress: ReadingProgress | undefined;
   onProgress = () => {};
-  readonly #source: Source;
-  #model?: Hosted;
+  readonly #source: Source<Model>;
+  #model?: Model;
   #hasFailed = false;
-  #load?: Load;
+  #load?: Load<Model>;
 
-  constructor(source: Source) {
+  constructor(source: Source<Model>) {
     this.#source = source;
-    if (isHosted(source)) this.#model = source;
+    if (isModel<Model>(source)) this.#model = source;
     else if (typeof source === 'function') return;
     else if (typeof source?.then === 'function') this.#start();
     else throw notAModel();
   }
 
   /** The model that the next request would get without waiting. It is a dead one only if no other can be loaded. */
-  get current(): Host | undefined {
+  get current(): Model | undefined {
     const host = this.#model?.host;
     const needsAnother = typeof this.#source === 'function' && (this.#hasFailed || host?.engine.closed.aborted);
-    return needsAnother ? undefined : host;
+    return needsAnother ? undefined : this.#model;
   }
 
   /** Takes note of a request's error, since some say that the model is of no more use. */
@@ -64,7 +65,7 @@ export class ModelHolder {
     if (code === 'device-lost' || code === 'engine-failed') this.#hasFailed = true;
   }
 
-  async get(signal: AbortSignal): Promise<Host> {
+  async get(signal: AbortSignal): Promise<Model> {
     for (;;) {
       throwIfStopped(signal);
       if (this.current) return this.current;
@@ -72,7 +73,7 @@ export class ModelHolder {
       const load = this.#load ?? this.#start();
       load.waiting++;
       try {
-        return (await unlessStopped(signal, load.done)).host;
+        return await unlessStopped(signal, load.done);
       } catch (thrown) {
         if (signal.aborted || !load.controller.signal.aborted) throw thrown;
       } finally {
@@ -81,7 +82,7 @@ export class ModelHolder {
     }
   }
 
-  #start(): Load {
+  #start(): Load<Model> {
     const controller = new AbortController();
     const done = this.#obtain(controller.signal).finally(() => {
       this.#load = undefined;
@@ -93,7 +94,7 @@ export class ModelHolder {
     return this.#load;
   }
 
-  async #obtain(signal: AbortSignal): Promise<Hosted> {
+  async #obtain(signal: AbortSignal): Promise<Model> {
     const source = this.#source;
     const onProgress: LoaderOptions['onProgress'] = ({ loaded, total }) => {
       this.progress = total > 0 ? { done: loaded, total } : undefined;
@@ -105,7 +106,7 @@ export class ModelHolder {
     } catch (thrown) {
       throw thrown instanceof ToolmaskError ? thrown : callbackError('model', thrown);
     }
-    if (!isHosted(model)) throw notAModel();
+    if (!isModel<Model>(model)) throw notAModel();
     // An engine that has failed may still hold its memory.
     if (this.#model && this.#model.host.engine !== model.host.engine) void this.#model.dispose();
     this.#model = model;

@@ -39,9 +39,7 @@ export interface Model {
   ): Promise<ObjectResult<Schema>>;
   /** Generates one turn of a plan, for apps with their own loop. */
   generate(turn: EngineTurn, options?: GenerateOptions): Generation;
-  /** @internal The adapters measure a prompt with it. */
-  countTokens(turn: EngineTurn): Promise<number>;
-  /** @internal What a chat works with. */
+  /** @internal What chats and adapters work with. */
   readonly host: Host;
   /** Aborts live runs and frees the model's memory. */
   dispose(): Promise<void>;
@@ -70,7 +68,6 @@ export function createModel(parts: ModelParts): Model {
     chat: ((options?: ChatOptions) => startChat(new ModelHolder(model), options)) as Model['chat'],
     generateObject: (options) => generateObject(host, options),
     generate: (turn, options) => generate(engine, turn, options),
-    countTokens: (turn) => engine.countTokens(turn),
     dispose() {
       disposal ??= parts.dispose();
       return disposal;

@@ -43,7 +43,10 @@ describe('the work on a prompt follows the context', () => {
     ],
     ["a user's message of 10 MB", { messages: [user(huge)] }],
     ['10 MB in parts', { messages: [user([{ type: 'text', text: huge }])] }],
-    ['a result of 10 MB that was left as a value', { messages: [user('Look'), ...toolTurn('a', { rows: [huge] })] }],
+    [
+      "a result of 10 MB that was left as a value, under overflow: 'fail'",
+      { messages: [user('Look'), ...toolTurn('a', { rows: [huge] })], overflow: 'fail' },
+    ],
     ['system text of 10 MB', { system: huge, messages: exchanges(3).slice(0, -1) }],
   ])('when it refuses %s', async (_, options) => {
     const { model, work } = measured([]);
@@ -51,10 +54,10 @@ describe('the work on a prompt follows the context', () => {
     expect(work()).toBeLessThan(20 * CONTEXT);
   });
 
-  it("when it refuses a handler's result of 10 MB, which the history keeps", async () => {
-    const { model, work } = measured([call('dump'), 'ok']);
+  it("when it shortens a handler's result of 10 MB, which the history keeps", async () => {
+    const { model, work } = measured([call('dump'), 'Long.', 'ok']);
     const chat = model.chat({ tools: { dump: tool({ execute: () => huge }) } });
-    expect((await chat.send('Dump').result).error.code).toBe('context-overflow');
+    expect((await chat.send('Dump').result).text).toBe('Long.');
     expect(results(chat)[0].length).toBe(huge.length);
     expect((await chat.send('Never mind').result).text).toBe('ok');
     expect(work()).toBeLessThan(20 * CONTEXT);

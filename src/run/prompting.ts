@@ -9,6 +9,9 @@ import { readSystem, readTools } from './settings.js';
 /** The share of the context that is kept free for a reply, unless `maxTokens` is less. */
 const REPLY_SHARE = 1 / 4;
 
+export const roomForReply = (contextSize: number, maxTokens = Infinity): number =>
+  Math.min(maxTokens, Math.ceil(contextSize * REPLY_SHARE));
+
 /** What a chat's next prompt is made of, besides its history. */
 export interface Prompting {
   readonly system: readonly Message[];
@@ -23,14 +26,14 @@ export interface Prompting {
 export async function readPrompting(context: PromptContext, toolChoice: SendOptions['toolChoice']): Promise<Prompting> {
   const { template, engine } = context.host;
   const { format, refusals } = context.settings;
-  const { maxCalls, maxTokens = Infinity, thinking } = context.options;
+  const { maxCalls, maxTokens, thinking } = context.options;
   const system = await readSystem(context);
   const tools = await readTools(context);
   const plan = compilePlan({ template, tools, format, refusals });
   return {
     system,
     tools,
-    room: Math.min(maxTokens, Math.ceil(engine.contextSize * REPLY_SHARE)),
+    room: roomForReply(engine.contextSize, maxTokens),
     build: (messages, others) =>
       others
         ? compilePlan({ template, tools: others, format, refusals }).createTurn({ messages, thinking })

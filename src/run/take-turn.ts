@@ -50,8 +50,8 @@ async function attemptTurn(run: RunContext, toolChoice: SendOptions['toolChoice'
       const fitting = run.images.settle(messages, withFeedback, async (build) => {
         const maker = { engine, signal, build };
         if (!mayDrop) return buildWithinContext([...system, ...messages], maker);
-        const { turn, dropped } = await run.window.fit({ ...maker, system, messages, room, neededRoom });
-        if (dropped) emit({ type: 'overflow', dropped });
+        const { turn, events } = await run.window.fit({ ...maker, system, messages, room, neededRoom });
+        for (const event of events) emit(event);
         return turn;
       });
       return unlessStopped(signal, fitting);

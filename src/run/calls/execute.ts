@@ -64,12 +64,24 @@ export async function execute(tool: Tool, call: Call, signal: AbortSignal): Prom
   } catch (thrown) {
     return signal.aborted ? cancelled(call, true) : failure(call, 'tool-failed', describeThrow(thrown), thrown);
   }
-  return withOutput(call, output);
+  return withOutput(tool, call, output);
 }
 
-export function withOutput(call: Call, output: unknown): Settled {
+export async function withOutput(tool: Tool | undefined, call: Call, output: unknown): Promise<Settled> {
+  let shown = output;
   try {
-    return { outcome: { output }, message: { role: 'tool', tool_call_id: call.id, content: textOf(output) } };
+    if (tool?.toModelOutput) shown = await tool.toModelOutput(output);
+  } catch (thrown) {
+    // The whole output is no fallback, since the function may be there to keep a part of it from the model.
+    return failure(
+      call,
+      'tool-failed',
+      `The tool ran, but its \`toModelOutput\` threw: ${describeThrow(thrown)}`,
+      thrown,
+    );
+  }
+  try {
+    return { outcome: { output }, message: { role: 'tool', tool_call_id: call.id, content: textOf(shown) } };
   } catch (thrown) {
     const problem = `The tool ran, but its output cannot be written as JSON: ${messageOf(thrown)}`;
     return failure(call, 'tool-failed', problem, thrown);

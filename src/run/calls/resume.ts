@@ -54,7 +54,7 @@ export async function resumedTurn(step: Step, tools: Tools, decision?: Decision)
   const turn = { step, calls, tools, fault };
   if (decision?.type === 'approve') return { ...turn, first: 'run' };
   if (decision?.type === 'deny') return { ...turn, first: denied(calls[next], decision.reason) };
-  if (decision?.type === 'answer') return { ...turn, first: withOutput(calls[next], decision.output) };
+  if (decision?.type === 'answer') return { ...turn, first: await withOutput(tool, calls[next], decision.output) };
   // `needsApproval` is not asked again, since a second answer might let the call through unapproved.
   return !stored.stage && mayPause(tool) ? { ...turn, first: 'wait' } : turn;
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { scripted } from './testing/harness.js';
+import { scripted } from '../testing/harness.js';
 
 async function overflow(toolCount, message) {
   const tools = Object.fromEntries(

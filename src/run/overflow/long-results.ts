@@ -1,0 +1,115 @@
+/**
+ * Decides which results to shorten when a prompt has outgrown its room. Dropping old exchanges comes first, since a
+ * result is what the model was about to use. So results are shortened only as far as it takes to keep the present
+ * exchange and the one before it, which are called recent here.
+ */
+import type { Message, ToolMessage } from '../../template/messages.js';
+import { isResult, type Meter, resultText, tokensOf, withText } from './results.js';
+import { fairShare, shortenText } from './shorten-text.js';
+
+/** What shortened results take of the space that there is. The rest lets later turns follow without another cut. */
+const RESULTS_SHARE = 2 / 3;
+/** What the results that the model has not yet seen may take of that, whatever the earlier ones need. */
+const UNSEEN_SHARE = 3 / 4;
+/** What a long result of an older exchange keeps of the space. */
+const OLD_RESULT_SHARE = 1 / 4;
+const MOST_TRIES = 6;
+
+export interface ShorteningRequest extends Meter {
+  /** The history, with its results whole. */
+  readonly messages: readonly Message[];
+  /** The results that earlier prompts have shortened. */
+  readonly shortened: Shortened;
+  /** Where the prompt may start, in order. The last is the present exchange. */
+  readonly starts: readonly number[];
+  /** The tokens to keep free for the reply, in a prompt that takes at least `least`. */
+  reserve(least: number): number;
+  /** The fewest tokens that the reply may be left with for the sake of a whole result. */
+  readonly neededRoom: number;
+  /** The tokens of the prompt that has these messages from `start` on. It is Infinity if that is far too many. */
+  count(messages: readonly Message[], start: number): Promise<number>;
+}
+
+/** For a result of the history, what the prompt has in its place. */
+export type Shortened = ReadonlyMap<Message, ToolMessage>;
+
+export const asShown = (messages: readonly Message[], shortened: Shortened): readonly Message[] =>
+  messages.map((message) => shortened.get(message) ?? message);
+
+/** Gives the results as the prompt is to show them, and where the recent exchanges start. Undefined if none can help. */
+export async function shortenResults(
+  request: ShorteningRequest,
+): Promise<{ shortened: Shortened; recent: number } | undefined> {
+  const { messages, starts, count, engine } = request;
+  const emptied = messages.map((message) => (isResult(message) ? withText(message, '') : message));
+  const spaceBeside = (least: number) => engine.contextSize - least - request.reserve(least);
+  let recent = starts[starts.length - 1];
+  let bare = await count(emptied, recent);
+  if (!(spaceBeside(bare) > 0)) return undefined;
+  if (starts.length > 1) {
+    // An exchange that is long in itself is not worth a result's space.
+    const withEarlier = await count(emptied, starts[starts.length - 2]);
+    if (withEarlier - bare <= spaceBeside(bare) / 2) [recent, bare] = [starts[starts.length - 2], withEarlier];
+  }
+
+  const space = spaceBeside(bare);
+  const shortened = new Map([...request.shortened].filter(([result]) => messages.includes(result)));
+  const taken = async () => (await count(asShown(messages, shortened), recent)) - bare;
+  // A whole result is worth half of the reply's room.
+  const tolerated = engine.contextSize - bare - Math.max(request.reserve(bare) / 2, request.neededRoom);
+  const results = messages.slice(recent).filter(isResult);
+  // A template may add to a result, as by escaping it, so the prompt has the last word.
+  for (let budget = space * RESULTS_SHARE, tries = 0; (await taken()) > (tries ? space : tolerated); budget *= 2 / 3) {
+    if (++tries > MOST_TRIES) return undefined;
+    await shortenRecent(results, budget, shortened, request);
+  }
+  await shortenOld(messages.slice(starts[0], recent), space, shortened, request);
+  return { shortened, recent };
+}
+
+async function shortenRecent(
+  results: readonly ToolMessage[],
+  budget: number,
+  shortened: Map<Message, ToolMessage>,
+  request: ShorteningRequest,
+): Promise<void> {
+  const { messages } = request;
+  const sizes = await Promise.all(results.map((each) => tokensOf(resultText(shortened.get(each) ?? each), request)));
+  const seenCount = results.length - (messages.length - 1 - messages.findLastIndex((each) => !isResult(each)));
+  const [seen, unseen] = [sizes.slice(0, seenCount), sizes.slice(seenCount)];
+  const sum = (list: number[]) => list.reduce((total, size) => total + size, 0);
+  const forUnseen = Math.min(sum(unseen), Math.max(budget - sum(seen), budget * UNSEEN_SHARE));
+  const [seenShare, unseenShare] = [fairShare(seen, budget - forUnseen), fairShare(unseen, forUnseen)];
+  for (const [index, result] of results.entries()) {
+    const share = index < seenCount ? seenShare : unseenShare;
+    if (sizes[index] > share) await shortenTo(share, result, shortened, request);
+  }
+}
+
+/** A restored history has its results whole again, and one that can never fit would hide all that went before it. */
+async function shortenOld(
+  messages: readonly Message[],
+  space: number,
+  shortened: Map<Message, ToolMessage>,
+  meter: Meter,
+): Promise<void> {
+  const long = messages.filter(isResult).filter((result) => resultText(result).length > space);
+  // With more than these, the earlier ones are dropped anyway.
+  for (const result of long.slice(-1 / OLD_RESULT_SHARE)) {
+    if (shortened.has(result) || (await tokensOf(resultText(result), meter)) <= space) continue;
+    await shortenTo(space * OLD_RESULT_SHARE, result, shortened, meter);
+  }
+}
+
+async function shortenTo(tokens: number, result: ToolMessage, shortened: Map<Message, ToolMessage>, meter: Meter) {
+  const whole = resultText(result);
+  let length = (whole.length * tokens) / (await tokensOf(whole, meter));
+  let text = shortenText(whole, Math.floor(length));
+  // The part that is kept may be denser in tokens than the whole.
+  const size = await tokensOf(text, meter);
+  if (size > tokens) {
+    length = (Math.min(length, text.length) * tokens) / size;
+    text = shortenText(whole, Math.floor(length));
+  }
+  if (text.length < whole.length) shortened.set(result, withText(result, text));
+}
