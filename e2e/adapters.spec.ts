@@ -48,8 +48,8 @@ test.describe('the AI SDK on a scripted model', () => {
           usage: { inputTokens: seen.requests[1].prompt.length, outputTokens: 11 },
         },
       ]);
-      expect(seen.steps[0].warnings).toEqual([{ type: 'unsupported', feature: 'topK' }]);
-      expect(seen.requests[1].temperature).toBe(0.2);
+      expect(seen.steps[0].warnings).toEqual([]);
+      expect(seen.requests[1]).toMatchObject({ temperature: 0.2, topK: 5 });
       expect(seen.requests[1].prompt).toMatch(
         /Gets the tide.*Be brief.*Tide\?.*North.*\{"metres":1\.5\}.*No such port/s,
       );

@@ -39,9 +39,10 @@ test('publint and are-the-types-wrong find nothing', async () => {
 });
 
 test('every entry point imports in Node without touching the DOM, a worker or the network', async () => {
+  await link('react');
   const { touched, exported } = JSON.parse(await run(app, process.execPath, 'import-all.js'));
   expect(touched).toEqual([]);
-  expect(Object.keys(exported)).toEqual(['.', './core', './select', './ai-sdk', './openai', './mcp', './test']);
+  expect(Object.keys(exported)).toEqual(['.', './core', './select', './ai-sdk', './openai', './mcp', './react', './test']);
   expect(Object.values(exported)).not.toContain(0);
 });
 
