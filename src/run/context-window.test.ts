@@ -3,7 +3,8 @@ import { compilePlan } from '../plan/plan.js';
 import { tool } from '../plan/tool.js';
 import { call, collect, ofType, results, roles, scripted } from './testing/harness.js';
 
-const endless = 'x'.repeat(10_000);
+/** It never repeats itself, which would end it as a loop. */
+const endless = Array.from({ length: 2500 }, (_, at) => at).join(' ');
 
 describe.each(['drop-oldest', 'fail'])('a context of 256 tokens, with overflow: %s', (overflow) => {
   const frame = (model) =>
@@ -22,7 +23,7 @@ describe.each(['drop-oldest', 'fail'])('a context of 256 tokens, with overflow: 
   it('cuts the reply to a prompt of 250 off after 6, and blames the context', async () => {
     const { model } = scripted([endless], { contextSize: 256 });
     const result = await model.chat({ overflow }).send('y'.repeat(250 - frame(model)), { maxTokens: 100 }).result;
-    expect(result).toMatchObject({ status: 'failed', text: 'xxxxxx', error: { code: 'context-overflow' } });
+    expect(result).toMatchObject({ status: 'failed', text: '0 1 2 ', error: { code: 'context-overflow' } });
   });
 
   it('keeps a call and a result that do not fit', async () => {
@@ -96,7 +97,7 @@ describe('drop-oldest', () => {
   });
 
   it('makes room and tries again when a reply runs into the end of the context', async () => {
-    const long = 'x'.repeat(900);
+    const long = endless.slice(0, 900);
     const run = scripted([long, long], { contextSize: 2000 })
       .model.chat({ messages: exchanges(15) })
       .send('Essay');
