@@ -352,10 +352,24 @@ describe("undeclaredKeys: 'forbid'", () => {
       schema,
       {
         accept: values({ a: 1, b: 1 }, { a: 1, c: { d: 1 } }),
-        refuse: values({ b: 1, c: {} }, { z: 1 }, { c: { z: 1 } }),
+        refuse: values({ b: 1, c: { z: 1 } }, { z: 1 }, { c: { z: 1 } }),
       },
       forbid,
     );
+  });
+
+  test('lets an object have the keys of every branch of an anyOf that it fits', () => {
+    const needing = (name, more) => object({ [name]: string, ...more }, { required: [name] });
+    expectExact(
+      { anyOf: [needing('mail'), needing('phone'), needing('fax')] },
+      {
+        accept: values({ mail: '', fax: '' }, { mail: '', phone: '', fax: '' }),
+        refuse: values({}, { mail: '', phone: 1 }, { mail: '', z: '' }),
+      },
+      forbid,
+    );
+    const tagged = (kind, name) => object({ kind: { const: kind }, [name]: string }, { required: ['kind'] });
+    expectExact({ anyOf: [tagged(1, 'a'), tagged(2, 'b')] }, { refuse: values({ kind: 1, a: '', b: '' }) }, forbid);
   });
 
   test('leaves open an object that declares nothing, or speaks of other keys', () => {
@@ -514,6 +528,13 @@ describe('size', () => {
     ].map(([index, zip]) => JSON.stringify({ country: `C${index}`, zip }));
     expect(texts.map((text) => acceptsText(automaton, text))).toEqual([true, false, true]);
     expect(validate({ country: `C${last}`, zip: 0 })).toMatchObject([{ pointer: '/zip' }]);
+  });
+
+  test('costly steps share one allowance, and an everyday one is still masked after them', () => {
+    const steps = [...Array.from({ length: 100 }, (_, index) => 401 + 10 * index), 5];
+    const { report } = compileSchema({ prefixItems: steps.map((multipleOf) => ({ multipleOf, maximum: 1e9 })) });
+    expect(report.length).toBeGreaterThan(90);
+    expect(report.map(({ pointer }) => pointer)).not.toContain('/prefixItems/100');
   });
 
   test('a discriminated union of 300 branches is exact', () => {

@@ -107,3 +107,11 @@ test('a real schema that loses definitions still takes its valid instances', { t
     for (const { data } of tests.filter(({ valid }) => valid)) expect(validate(data), name).toEqual([]);
   }
 });
+
+test('a schema object that contains itself is refused, with what to write', () => {
+  const schema = object({}, []);
+  schema.properties.next = schema;
+  expect(() => shown(schema)).toThrow(
+    expect.objectContaining({ code: 'invalid-schema', message: expect.stringContaining('$ref') }),
+  );
+});

@@ -1,4 +1,4 @@
-import { ToolmaskError } from '../errors.js';
+import { messageOf, ToolmaskError } from '../errors.js';
 import { analyseSchema } from '../schema/analyse.js';
 import { type SchemaInput, toJsonSchema } from '../schema/input.js';
 import { isObject } from '../schema/json.js';
@@ -45,9 +45,18 @@ function editableText(input: SchemaInput): string | undefined {
   }
 }
 
+function jsonText(schema: object): string {
+  try {
+    return JSON.stringify(schema);
+  } catch (cause) {
+    const problem = `The schema cannot be written as JSON (${messageOf(cause)}). If it contains itself, use $ref.`;
+    throw new ToolmaskError('invalid-schema', problem, { cause });
+  }
+}
+
 /** A lone surrogate is shown as U+FFFD, which every format can write, and not as an escape, which only some can. */
 function wellFormed(schema: Record<string, unknown>): Record<string, unknown> {
-  const text = editableText(schema) ?? '';
+  const text = jsonText(schema);
   const mended = text.replace(/\\(\\|ud[89a-f]..)/g, (whole, escaped) => (escaped === '\\' ? whole : '\ufffd'));
   return mended === text ? schema : JSON.parse(mended);
 }

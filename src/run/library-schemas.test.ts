@@ -62,6 +62,18 @@ test.each([
   ['Valibot', v.pipe(v.string(), v.isoTime()), '10:30'],
   ['Valibot', v.pipe(v.string(), v.regex(/^ab$/i)), 'AB'],
   ['Valibot', v.pipe(v.string(), v.email()), 'Ana@Example.org'],
+  ['Valibot', v.pipe(v.string(), v.trim(), v.maxLength(2)), ' ab '],
+  ['Valibot', v.pipe(v.string(), v.toLowerCase(), v.regex(/^[a-z]+$/), v.description('A slug')), 'AB'],
+  [
+    'Valibot',
+    v.pipe(
+      v.string(),
+      v.check((text) => text !== 'no'),
+    ),
+    'yes',
+  ],
+  ['Valibot', v.looseObject({ a: v.string() }), { a: 'x', b: 1 }],
+  ['Zod', z.union([z.string(), z.undefined()]), 'a'],
   ['ArkType', type('string.url'), 'https://example.org/Čakovec?q[]=1'],
   ['ArkType', type('string.date.parse'), '2024-05-01'],
 ])('the mask is no narrower than %s', async (library, field, value) => {
@@ -115,7 +127,12 @@ test.each([
   );
 });
 
-describe("Zod's own check cannot hang the page", () => {
+test('a Valibot action that has no JSON form is still checked', async () => {
+  const input = toStandardJsonSchema(v.object({ name: v.pipe(v.string(), v.trim(), v.nonEmpty()) }));
+  expect(await handlerInputs(input, { name: ' ' }, { name: ' Ana ' })).toEqual([{ name: 'Ana' }]);
+});
+
+describe("a library's own check cannot hang the page", () => {
   const title = 'Quarterly report for the northern region and all of its many customers.';
   const words = /^(\w+\s?){1,100}$/;
 
@@ -129,6 +146,11 @@ describe("Zod's own check cannot hang the page", () => {
     });
     expect(await handlerInputs(input, { title }, { title: 'Report' })).toEqual([{ title: 'Report' }]);
     expect(seen).toEqual(['Report']);
+  });
+
+  test('where Valibot would backtrack', async () => {
+    const input = toStandardJsonSchema(v.object({ title: v.union([v.pipe(v.string(), v.regex(words)), v.string()]) }));
+    expect(await handlerInputs(input, { title })).toEqual([{ title }]);
   });
 
   test.each([

@@ -1,7 +1,7 @@
 import type { StandardJSONSchemaV1 } from '@standard-schema/spec';
 import { messageOf, ToolmaskError } from '../errors.js';
 import { PARSED_URL } from './formats.js';
-import { sourceOf } from './language/pattern.js';
+import { valibotOptions } from './valibot.js';
 import { zodOptions } from './zod.js';
 
 export type JsonSchema = boolean | { readonly [keyword: string]: unknown };
@@ -32,7 +32,7 @@ export function toJsonSchema(input: SchemaInput, use: 'shown' | 'checked'): Json
   const isChecked = use === 'checked';
   try {
     const libraryOptions =
-      vendor === 'zod' ? zodOptions(isChecked) : vendor === 'valibot' ? valibotOptions(isChecked) : undefined;
+      vendor === 'zod' ? zodOptions(isChecked) : vendor === 'valibot' ? valibotOptions(input, isChecked) : undefined;
     const schema = jsonSchema.input({ target: 'draft-2020-12', libraryOptions });
     return vendor === 'arktype' && isChecked ? withoutFormats(schema) : schema;
   } catch (cause) {
@@ -43,25 +43,6 @@ export function toJsonSchema(input: SchemaInput, use: 'shown' | 'checked'): Json
       { cause },
     );
   }
-}
-
-interface ValibotVisit {
-  readonly valibotAction: { readonly type: string; readonly requirement?: unknown };
-  readonly jsonSchema: { readonly [keyword: string]: unknown; readonly allOf?: readonly unknown[] };
-}
-
-/** Valibot checks its formats with regular expressions, which differ from JSON Schema's formats and may have flags. */
-function valibotOptions(isChecked: boolean): Record<string, unknown> {
-  function overrideAction({ valibotAction: { type, requirement }, jsonSchema }: ValibotVisit): object | undefined {
-    if (type === 'url' && isChecked) return { ...jsonSchema, format: PARSED_URL };
-    if (!(requirement instanceof RegExp)) return undefined;
-    // `isoTime` and `isoDateTime` have no seconds or offset, so the formats that stand for them would mislead the model.
-    const { format, pattern, ...rest } = jsonSchema;
-    if (!isChecked) return /^iso_(date_)?time$/.test(type) ? { ...rest, pattern: requirement.source } : jsonSchema;
-    const kept = { ...(format === PARSED_URL && { format }), ...(pattern !== requirement.source && { pattern }) };
-    return { ...rest, ...kept, allOf: [...(rest.allOf ?? []), { pattern: sourceOf(requirement) }] };
-  }
-  return { overrideAction };
 }
 
 /** ArkType checks a string by the pattern beside its format, or else by parsing it. */

@@ -7,14 +7,15 @@
 import { withAllowance } from './language/allowance.js';
 import { patternOf, sourceOf } from './language/pattern.js';
 import { getOrMake } from './memo.js';
+import { valibotExpressions } from './valibot.js';
 
 const expressionsBySchema = new WeakMap<object, RegExp[]>();
 /** How many checks that have not ended yet rely on each expression. */
 const users = new WeakMap<RegExp, number>();
 
-/** The regular expressions in a Zod schema. Other libraries do not show theirs. */
+/** The regular expressions in a Zod or Valibot schema. ArkType compiles its own into code, out of reach. */
 function expressionsIn(schema: object): RegExp[] {
-  const parts = new Set<object>('_zod' in schema ? [schema] : []);
+  const parts = new Set<object>('_zod' in schema ? [schema] : valibotExpressions.get(schema));
   for (const part of parts) {
     const { def, innerType } = (part as { _zod?: { def: object; innerType?: object } })._zod ?? {};
     // A default may be a function in disguise, which must not run before its time.

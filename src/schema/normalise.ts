@@ -41,12 +41,13 @@ export function normalise(schema: Schema, { undeclaredKeys, toolInput }: Normali
 }
 
 class GraphBuilder {
-  private readonly merger = new Merger();
+  private readonly merger: Merger;
   private readonly closing: 'never' | 'if-declared';
   private readonly nodes = new Map<Conjunction, ValueNode>();
 
   constructor(closing: 'never' | 'if-declared') {
     this.closing = closing;
+    this.merger = new Merger(closing !== 'never');
   }
 
   build(schema: Schema, toolInput: boolean): ValueNode {

@@ -8,6 +8,8 @@ test.each([
   [{ type: 'dict' }, { a: 1 }, []],
   [{ type: 'String' }, 'a', 1],
   [{ type: ['list', 'None'] }, null, {}],
+  [{ type: 'Optional[str]' }, null, 1],
+  [{ type: 'string | number' }, 1, null],
   [{ type: 'any', not: { type: 'bool' } }, [1], true],
   [{ type: 'OBJECT', properties: [], required: {} }, {}, 1],
   [{ properties: { a: 'string', b: [] }, required: 'a' }, { a: '', b: 1 }, { a: 1 }],

@@ -20,6 +20,8 @@ export const TYPES: readonly string[] = TYPE_NAMES.map(([type]) => type);
 export function typesNamed(name: unknown): readonly unknown[] {
   if (TYPES.includes(name as string)) return [name];
   const folded = String(name).trim().toLowerCase();
+  const members = folded.replace(/^optional\[(\w+)\]$/, '$1|null').split('|');
+  if (members.length > 1) return members.flatMap(typesNamed);
   return folded === 'any' ? TYPES : [TYPE_NAMES.find(([, names]) => names.test(folded))?.[0] ?? name];
 }
 

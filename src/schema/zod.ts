@@ -37,7 +37,7 @@ const STAND_INS: Readonly<Record<string, string>> = {
   map: 'z.record()',
   set: 'z.array()',
 };
-const NO_JSON_FORM = /^(date|bigint|map|set|symbol|function|custom|transform|nan|undefined|void)$/;
+const NO_JSON_FORM = /^(date|bigint|map|set|symbol|function|custom|transform|nan)$/;
 
 /** What the prompt asks for in place of a coerced type, and then all that is admitted. */
 const COERCED: Readonly<Record<string, readonly [shown: Subschema, checked: Subschema]>> = {
@@ -63,7 +63,8 @@ export function zodOptions(isChecked: boolean): Subschema {
     const pointer = path.reduce<string>(childPointer, '');
     if (def.coerce && type in COERCED) {
       if (!jsonSchema.type) Object.assign(jsonSchema, COERCED[type][Number(isChecked)]);
-    } else if (NO_JSON_FORM.test(type) && !['type', 'anyOf', 'oneOf', '$ref'].some((key) => key in jsonSchema)) {
+    } else if (type === 'undefined' || type === 'void') jsonSchema.not = {};
+    else if (NO_JSON_FORM.test(type) && !['type', 'anyOf', 'oneOf', '$ref'].some((key) => key in jsonSchema)) {
       const advice = STAND_INS[type] ?? 'a type that JSON has';
       throw schemaError('invalid-schema', pointer, `is a z.${type}(), which has no JSON form. Use ${advice}.`);
     } else if (isChecked && type === 'string') mendString(def, jsonSchema, pointer);

@@ -7,6 +7,7 @@ import { LIMITS } from '../../limits.js';
 import { POWER_ZERO } from '../../mask/layout.js';
 import { memoise } from '../memo.js';
 import { commonStep, type Decimal, decimalOf } from '../numbers.js';
+import { currentAllowance } from './allowance.js';
 import { type Edge, explore, type Language } from './language.js';
 import { codePointOf } from './ranges.js';
 
@@ -39,13 +40,23 @@ const DOUBLE_DIGITS = 17;
 /** Digits that a spelling may have beyond what the bounds need, as in `470e-9` and `0.00000000`. */
 const SPARE_WHOLE_DIGITS = 3;
 const SPARE_ZEROS = 20;
+const FEW_STATES = 1000;
+const WORK_PER_STATE = 10;
 const ZERO = codePointOf('0');
 
 const recent = memoise<NumberDigits | undefined>(256);
 
 /** The numbers from `min` to `max` that are multiples of each of `steps`, or undefined if that takes too many states. */
 export function numberDigits(min: number, max: number, steps: readonly number[]): NumberDigits | undefined {
-  return recent(`${min} ${max} ${steps}`, () => build(min, max, steps));
+  // Steps share the allowance of the job's patterns. Once it is low, only those that take few states are masked.
+  const allowance = currentAllowance();
+  const isCostly = steps.length > 0 && commonStep(steps).modulus > 1;
+  const limit = isCostly && allowance.compiling < LIMITS.patternWork / 2 ? FEW_STATES : LIMITS.languageStates;
+  return recent(`${min} ${max} ${steps} ${limit}`, () => {
+    const digits = build(min, max, steps, limit);
+    if (isCostly && limit > FEW_STATES) allowance.compiling -= WORK_PER_STATE * (digits?.language.length ?? limit);
+    return digits;
+  });
 }
 
 function sideOf(least: number, most: number): Side {
@@ -56,10 +67,10 @@ function sideOf(least: number, most: number): Side {
   };
 }
 
-function build(min: number, max: number, steps: readonly number[]): NumberDigits | undefined {
+function build(min: number, max: number, steps: readonly number[], limit: number): NumberDigits | undefined {
   const step = steps.length > 0 ? commonStep(steps) : undefined;
   const modulus = step?.modulus ?? 1;
-  if (modulus > LIMITS.languageStates) return undefined;
+  if (modulus > limit) return undefined;
   const sides = new Map<number, Side>();
   if (max >= 0 && min < Infinity) sides.set(codePointOf('+'), sideOf(min, max));
   if (min < 0 && max > -Infinity) sides.set(codePointOf('-'), sideOf(-max, -min));
@@ -102,23 +113,26 @@ function build(min: number, max: number, steps: readonly number[]): NumberDigits
   /** Whether one more digit would still stand at or above the step's last. */
   const canGrow = ({ count }: Digits, highest: number): boolean => !step || step.place + count <= highest;
 
-  const language = explore<Digits | 'start' | 'end'>({
-    start: 'start',
-    key(at) {
-      if (typeof at === 'string') return at;
-      const { side, count, toLeast, toMost, remainder } = at;
-      // Once the bounds' digits are used up, only a step makes the count matter.
-      const counted = step ? count : Math.min(count, Math.max(side.least.digits.length, side.most.digits.length));
-      const isMirrored = side !== firstSide && min !== -max;
-      return (((remainder * 64 + counted) * 3 + toLeast + 1) * 3 + toMost + 1) * 2 + Number(isMirrored);
+  const language = explore<Digits | 'start' | 'end'>(
+    {
+      start: 'start',
+      key(at) {
+        if (typeof at === 'string') return at;
+        const { side, count, toLeast, toMost, remainder } = at;
+        // Once the bounds' digits are used up, only a step makes the count matter.
+        const counted = step ? count : Math.min(count, Math.max(side.least.digits.length, side.most.digits.length));
+        const isMirrored = side !== firstSide && min !== -max;
+        return (((remainder * 64 + counted) * 3 + toLeast + 1) * 3 + toMost + 1) * 2 + Number(isMirrored);
+      },
+      edges(at) {
+        if (typeof at !== 'string') return edgesFrom(at);
+        const start = { count: 0, toLeast: 0, toMost: 0, remainder: 0 };
+        return at === 'end' ? [] : Array.from(sides, ([sign, side]) => [sign, sign, { side, ...start }]);
+      },
+      accepts: (at) => at === 'end',
     },
-    edges(at) {
-      if (typeof at !== 'string') return edgesFrom(at);
-      const start = { count: 0, toLeast: 0, toMost: 0, remainder: 0 };
-      return at === 'end' ? [] : Array.from(sides, ([sign, side]) => [sign, sign, { side, ...start }]);
-    },
-    accepts: (at) => at === 'end',
-  });
+    limit,
+  );
   const powers = [...sides.values()].flatMap(({ least, most }) =>
     most.digits ? [most.exponent, Math.max(least.exponent, step?.place ?? -Infinity)] : [],
   );

@@ -42,7 +42,11 @@ export class Excluder {
   resolvePending(draft: ObjectDraft, limit: number): readonly Draft[] {
     if (draft.pending.length === 0) return [draft];
     let drafts: readonly Draft[] = [{ ...draft, pending: [] }];
+    let skipped: ReportEntry | undefined;
     for (const exclusion of draft.pending) {
+      // Without budget an exclusion is only reported, and once is enough for all the branches of a union.
+      if (exclusion.blame === skipped) continue;
+      if (this.merging.budget.isLow) skipped = exclusion.blame;
       const rest = drafts
         .flatMap((part) => (part.kind === 'literal' ? [part] : this.exclude(part, exclusion)))
         .flatMap((part) => (part.kind === 'object' ? this.resolvePending(part, limit) : [part]));

@@ -16,6 +16,8 @@ import { narrow, type OpenDraft } from './narrow.js';
 /** Objects that differ only in what they exclude stay alive side by side, and multiply when nested, so they get less. */
 const EXCLUSION_ALTERNATIVES = LIMITS.alternatives / 4;
 const LEAST_SHARE = 4;
+/** The combinations of an `anyOf`'s branches double with each one. */
+const COMBINED_BRANCHES = 5;
 
 /**
  * Works `$ref`, `allOf`, unions, conditions and negations into plain alternatives. Where it cannot, it keeps too many
@@ -28,6 +30,11 @@ export class Merger {
   private readonly excluder: Excluder = new Excluder(this);
   private readonly emptiness: Emptiness = new Emptiness(this.conjunctions, (member) => this.expand(member));
   private readonly expanded = new Map<Conjunction, readonly Draft[]>();
+  private readonly closesObjects: boolean;
+
+  constructor(closesObjects: boolean) {
+    this.closesObjects = closesObjects;
+  }
 
   /** The alternatives for a value, with nothing pending. */
   settle(conjunction: Conjunction, closing: 'never' | 'if-declared' | 'always'): readonly Draft[] {
@@ -107,7 +114,7 @@ export class Merger {
       else unmerged.push({ blame, branches });
     };
 
-    if (anyOf) split('anyOf', anyOf, (draft) => anyOf.flatMap((branch) => this.apply([draft], [branch])));
+    if (anyOf) split('anyOf', anyOf, (draft) => this.any(anyOf, draft));
     if (oneOf)
       split('oneOf', oneOf, (draft, blame) => oneOf.flatMap((branch) => this.only(branch, oneOf, draft, blame)));
     if (not) drafts = this.excluder.excludeAll(drafts, [not], entry(schema, 'not'));
@@ -123,6 +130,26 @@ export class Merger {
         if (draft.kind !== 'object') return [draft];
         return [withProperty(draft, name, NOTHING), ...this.apply([requiring(draft, name)], [dependent])];
       });
+    }
+    return drafts;
+  }
+
+  /**
+   * The values of the draft that fit some branch. An object may fit several, as one with both "an e-mail address or a
+   * phone number" does. Closing each branch would forbid the others' keys, so their combinations are alternatives too.
+   */
+  private any(branches: readonly Schema[], draft: OpenDraft): Draft[] {
+    const keyCount = (each: Draft): number => (each.kind === 'object' ? each.properties.size : 0);
+    const combines = this.closesObjects && draft.kind === 'object' && branches.length <= COMBINED_BRANCHES;
+    const drafts: Draft[] = [];
+    for (const branch of branches) {
+      const own = this.apply([draft], [branch]);
+      const addsKeys = combines && own.length === 1 && keyCount(own[0]) > keyCount(draft);
+      for (const earlier of addsKeys ? drafts.filter((each) => keyCount(each) > keyCount(draft)) : []) {
+        const most = Math.max(keyCount(earlier), keyCount(own[0]));
+        drafts.push(...this.apply([earlier], [branch]).filter((both) => keyCount(both) > most));
+      }
+      for (const each of own) drafts.push(each);
     }
     return drafts;
   }

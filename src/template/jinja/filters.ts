@@ -118,6 +118,14 @@ export const FILTERS = new Map<string, Filter>(
         (sum, item) => sum + Number(attributeOf(item, args.get(0, 'attribute')).value),
         Number(args.get(1, 'start').value ?? 0),
       ),
+    wordcount: (operand) => stringOf(operand).match(/[\p{L}\p{N}_]+/gu)?.length ?? 0,
+    truncate(operand, args) {
+      const [text, length] = [stringOf(operand), Number(args.get(0, 'length').value ?? 255)];
+      if (text.length <= length + Number(args.get(3, 'leeway').value ?? 5)) return text;
+      const end = String(args.get(2, 'end').value ?? '...');
+      const start = text.slice(0, length - end.length);
+      return (isTrue(args.get(1, 'killwords')) ? start : start.replace(/ [^ ]*$/, '')) + end;
+    },
     format: (operand, args) => interpolate(textOf(operand), args.positional),
     items: (operand) => (isAbsent(operand) ? [] : [...dictOf(operand, 'items')]),
     dictsort(operand, args) {

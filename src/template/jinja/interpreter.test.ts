@@ -22,6 +22,10 @@ describe('expressions', () => {
     ['dict1 | string', "{'b': 1, 'a': 'x', 'items': [1]}"],
     [`["it's"] | string`, `["it's"]`],
     ["'a' + none + missing + 1 ~ true", 'a1True'],
+    [
+      "['one two three four' | truncate(12), 'abcdefghij' | truncate(5, true, '', 0), text | wordcount]",
+      "['one two...', 'abcde', 3]",
+    ],
     // JSON
     ['dict1 | tojson', '{"b": 1, "a": "x", "items": [1]}'],
     ["tojson(dict1, sort_keys=true, separators=(',', ':'))", '{"a":"x","b":1,"items":[1]}'],
@@ -156,4 +160,8 @@ describe('a runaway template is stopped', () => {
   ])('%s', (source, message) => {
     expect(() => render(source)).toThrow(message);
   });
+});
+
+test("a set block's filters apply to its text", () => {
+  expect(render('{% set x | trim | upper %} a {% endset %}[{{ x }}]')).toBe('[A]');
 });

@@ -42,6 +42,8 @@ const evaluated = (value: Value): Node => ({ type: 'Evaluated', value });
 const isOrdering = (node: Node): node is NodeOf<'BinaryExpression'> =>
   node.type === 'BinaryExpression' && /^[<>]/.test(node.operator.value);
 
+const filteredName = (node: Node): Node => (node.type === 'FilterExpression' ? filteredName(node.operand) : node);
+
 /** A boolean counts as 0 or 1. */
 const asNumber = (value: Value): Value => (value.type === 'BooleanValue' ? wrap(Number(value.value)) : value);
 
@@ -180,6 +182,11 @@ class ChatInterpreter extends (Interpreter as unknown as typeof Library) {
   /** Jinja sets a member only of a namespace. llama.cpp does it for any dict, and templates made for it rely on that. */
   #assign(node: NodeOf<'Set'>, scope: Environment): Value {
     const { assignee, value } = node;
+    if (assignee.type === 'FilterExpression') {
+      // In `{% set x | trim %}`, the filters are for the block's text.
+      super.evaluate({ ...node, assignee: filteredName(assignee) }, scope);
+      return super.evaluate({ ...node, assignee: filteredName(assignee), value: assignee }, scope);
+    }
     if (assignee.type !== 'MemberExpression' || assignee.property.type !== 'Identifier' || !value) {
       return super.evaluate(node, scope);
     }

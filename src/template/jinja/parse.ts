@@ -16,6 +16,7 @@ export type Node =
   | { type: 'CallExpression'; callee: Node; args: Node[] }
   | { type: 'BinaryExpression'; operator: { value: string }; left: Node; right: Node }
   | { type: 'TestExpression'; operand: Node; negate: boolean; test: { value: string } }
+  | { type: 'FilterExpression'; operand: Node }
   | { type: 'SelectExpression'; lhs: Node; test: Node }
   | { type: 'TupleLiteral' }
   | { type: 'Evaluated'; value: unknown };
