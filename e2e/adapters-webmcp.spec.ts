@@ -37,7 +37,10 @@ for (const isOwn of [false, true]) {
       const seen = await page.evaluate(async () => {
         const inputs = [];
         const registration = new AbortController();
-        const inputSchema = { type: 'object', properties: { count: { type: 'integer' }, toString: { type: 'string' } } };
+        const inputSchema = {
+          type: 'object',
+          properties: { count: { type: 'integer' }, toString: { type: 'string' } },
+        };
         await register('add', async (input) => ({ total: inputs.push(input) }), { inputSchema }, registration);
         const add = (count) => ({ calls: [{ name: 'add', input: { count, toString: 'é "x"' } }] });
         const model = scriptedModel([add('two'), add(2), 'Added.', 'Hello.']);

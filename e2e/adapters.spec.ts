@@ -165,6 +165,25 @@ test.describe('on the real engine', () => {
     expect(seen.cached).toBeGreaterThan(0);
   });
 
+  test('a long result is shortened to fit, by the real count of its tokens', async ({ page, modelUrl }) => {
+    const { usage, warnings, size } = await page.evaluate(async (url) => {
+      const { OpenAI, openaiFetch } = window.clients;
+      const model = window.toolmask.loadModel(url, { contextSize: 1024 });
+      const client = new OpenAI({ fetch: openaiFetch(model), apiKey: 'unused', dangerouslyAllowBrowser: true });
+      const rows = Array.from({ length: 20_000 }, (_, id) => ({ id, title: `Čakovec 🧭 ${id}` }));
+      const messages = [
+        { role: 'user', content: 'List them.' },
+        { role: 'assistant', tool_calls: [{ id: 'a', type: 'function', function: { name: 'rows', arguments: '{}' } }] },
+        { role: 'tool', tool_call_id: 'a', content: JSON.stringify(rows) },
+      ];
+      const completion = await client.chat.completions.create({ model: 'local', messages, max_tokens: 2 });
+      return { ...completion, size: (await model).info.contextSize };
+    }, modelUrl);
+    expect(warnings).toEqual([expect.stringContaining('"rows"')]);
+    expect(usage.prompt_tokens / size).toBeGreaterThan(0.5);
+    expect(usage.prompt_tokens / size).toBeLessThan(0.75);
+  });
+
   test('the OpenAI client gets a masked call, and then a masked object', async ({ page }) => {
     const { first, second } = await page.evaluate(async (ports) => {
       const { OpenAI, openaiFetch } = window.clients;

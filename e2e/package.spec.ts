@@ -42,7 +42,16 @@ test('every entry point imports in Node without touching the DOM, a worker or th
   await link('react');
   const { touched, exported } = JSON.parse(await run(app, process.execPath, 'import-all.js'));
   expect(touched).toEqual([]);
-  expect(Object.keys(exported)).toEqual(['.', './core', './select', './ai-sdk', './openai', './mcp', './react', './test']);
+  expect(Object.keys(exported)).toEqual([
+    '.',
+    './core',
+    './select',
+    './ai-sdk',
+    './openai',
+    './mcp',
+    './react',
+    './test',
+  ]);
   expect(Object.values(exported)).not.toContain(0);
 });
 

@@ -128,6 +128,14 @@ test.each(Object.entries({ generateText, streamText }))(
   },
 );
 
+test('generateText retries an invalid call that follows some text, and leaves no trace of it', async () => {
+  const reply = (text, port) => ({ text, calls: [{ name: 'tide', input: { port } }] });
+  const model = languageModel(scriptedModel([reply('One sec.', 5), reply('Now.', 'Pula')]));
+  const tools = { tide: tool({ inputSchema: z.object({ port: z.string() }) }) };
+  const { text, toolCalls } = await generateText({ model, prompt: 'Tide?', tools });
+  expect([text, toolCalls.map(({ input }) => input)]).toEqual(['Now.', [{ port: 'Pula' }]]);
+});
+
 test('generateText retries an invalid object', async () => {
   const model = languageModel(scriptedModel([{ object: { metres: 'two' } }, { object: { metres: 2 } }]));
   const output = Output.object({ schema: z.object({ metres: z.number() }) });

@@ -226,6 +226,14 @@ it('refuses an unknown default at once', () => {
   expect(() => setUp([], { max_tokens: 9 })).toThrow(expect.objectContaining(refusal));
 });
 
+it("leaves no fragment of reasoning in the next request of the client's tool runner", async () => {
+  const runnable = { type: 'function', function: { ...tools[0].function, function: () => 'high' } };
+  const { completions } = setUp([['<think>First ', 'this, ', 'then that.</think>', north], 'High.']);
+  const runner = completions.runTools({ ...asked, stream: true, tools: [runnable] });
+  await runner.done();
+  expect(runner.messages[1]).toMatchObject({ reasoning_content: '', tool_calls: [{ function: { name: 'tide' } }] });
+});
+
 it("drives the client's own tool runner", async () => {
   const tide = vi.fn(() => 'high');
   const runnable = { type: 'function', function: { ...tools[0].function, function: tide, parse: JSON.parse } };

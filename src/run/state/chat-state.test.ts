@@ -1,6 +1,7 @@
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { ToolmaskError } from '../../errors.js';
 import { createChat } from '../../model/create-chat.js';
+import { readImage } from '../../model/read-image.js';
 import { call, never, nextTask, roles, scripted } from '../testing/harness.js';
 
 const add = { input: { type: 'object', properties: { title: { type: 'string' } } }, execute: () => 'added' };
@@ -272,6 +273,38 @@ describe('createChat', () => {
     const chat = createChat(() => scripted([]).model);
     const { error } = await chat.send([{ type: 'image_url', image_url: { url: 'data:,' } }]).result;
     expect([error.code, chat.messages]).toEqual(['unsupported-content', []]);
+  });
+
+  test('refuses a field that the prompt would lose, once the template is known', async () => {
+    const { model, prompts } = scripted([]);
+    const messages = [{ role: 'user', parts: [{ type: 'text', text: 'Hi' }] }];
+    const { error } = await createChat(() => model, { messages }).send('Well?').result;
+    expect([error.code, prompts]).toEqual(['invalid-message', []]);
+  });
+
+  test('ends a run whose message is removed while the model loads', async () => {
+    const chat = createChat(never);
+    const run = chat.send('Hi');
+    await nextTask();
+    chat.messages = [];
+    expect((await run.result).status).toBe('aborted');
+    expect(chat.state).toEqual({ ...AT_REST, messages: [] });
+  });
+
+  test('keeps an image whose URL expires while the model loads', async () => {
+    // Node cannot decode an image.
+    vi.stubGlobal('createImageBitmap', async () => ({ close() {} }));
+    onTestFinished(() => vi.unstubAllGlobals());
+    const { model, engine, turns } = scripted(['A cat.'], { images: true });
+    engine.readImage = readImage;
+    const url = URL.createObjectURL(new Blob(['pixels']));
+    const run = createChat(async () => {
+      await nextTask();
+      URL.revokeObjectURL(url);
+      return model;
+    }).send([{ type: 'image_url', image_url: { url } }]);
+    expect((await run.result).text).toBe('A cat.');
+    expect(await (await turns[0].images[0]).text()).toBe('pixels');
   });
 
   test('`system` and `tools` get the messages before each turn, and may be async', async () => {
