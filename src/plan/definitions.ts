@@ -1,6 +1,6 @@
 /**
  * Many templates print a tool's schema in a syntax of their own, and skip the keywords that they do not know. To see
- * what a template skips, each field, choice and description gets a tag, and the tags are looked for in the prompt. A
+ * what a template skips, each field, choice, format and description gets a tag, and the tags are looked for in the prompt. A
  * tool that loses one is offered in a plainer schema or, failing that, with its whole schema in its description.
  */
 import type { Format } from '../formats/format.js';
@@ -84,7 +84,7 @@ function tagSchema(schema: JsonObject, tag: (text: unknown) => string, tagsType 
     }
     if (keyword === 'required' && Array.isArray(value)) return [keyword, value.map(tagName)];
     const isTold =
-      ['enum', 'const', 'description'].includes(keyword) ||
+      ['enum', 'const', 'description', 'format', 'pattern'].includes(keyword) ||
       // The types in a union are choices too, and a type may be all that a reference leads to.
       (keyword === 'type' && tagsType) ||
       // A template that follows references follows only those to definitions.

@@ -50,6 +50,10 @@ export function describeInput(schema: object): string {
   return `Its arguments fit this JSON Schema: ${writeValue(schema)}`;
 }
 
+export function describeSpelling(format: unknown, pattern: unknown): string {
+  return [format && `Format: ${format}.`, pattern && `Pattern: ${pattern}`].filter(Boolean).join(' ');
+}
+
 export const MAY_BE_NULL = 'It may be null.';
 
 export function describeObject(schema: object): string {

@@ -1,5 +1,5 @@
 import { isObject, type JsonObject } from '../schema/json.js';
-import { MAY_BE_NULL } from './instructions.js';
+import { describeSpelling, MAY_BE_NULL } from './instructions.js';
 
 const NAMED_SUBSCHEMAS = /^(properties|patternProperties|dependentSchemas|dependencies|\$defs|definitions)$/;
 const SUBSCHEMAS =
@@ -29,19 +29,19 @@ const MERGEABLE = ['description', 'title', 'default', 'type', 'nullable'];
 
 /**
  * The same schema in the few keywords that every template knows: references written out, `nullable` for a union with
- * null, and `enum` for constants. It is undefined if the references do not end.
+ * null, `enum` for constants, and words for formats. It is undefined if the references do not end.
  */
 export function plainSchema(root: JsonObject): JsonObject | undefined {
   let references = 0;
 
   function simplify({ $defs: _, definitions: __, ...given }: JsonObject, enclosing: readonly unknown[]): JsonObject {
     const { $ref, ...rest } = mapSubschemas(given, (sub) => simplify(sub, enclosing));
-    if (typeof $ref !== 'string') return withoutUnions(tellingOfNull(rest));
+    if (typeof $ref !== 'string') return withoutUnions(tellingOfNull(tellingOfSpelling(rest)));
     const target = resolve($ref, root);
     references += isObject(target) && !enclosing.includes(target) ? 1 : Infinity;
     if (references > MOST_REFERENCES) return rest;
     const inner = simplify(target as JsonObject, [...enclosing, target]);
-    return merge(rest, inner) ?? { allOf: [rest, inner] };
+    return merge(tellingOfSpelling(rest), inner) ?? { allOf: [rest, inner] };
   }
 
   const schema = simplify(root, [root]);
@@ -57,6 +57,12 @@ function tellingOfNull(schema: JsonObject): JsonObject {
     return [name, mayBeNull ? { ...field, description: joinDescriptions(field.description, MAY_BE_NULL) } : field];
   });
   return { ...schema, properties: told };
+}
+
+/** A model that is not told how a string must be spelt starts on another spelling, which the mask then bends. */
+function tellingOfSpelling({ format, pattern, ...schema }: JsonObject): JsonObject {
+  if (!format && !pattern) return schema;
+  return { ...schema, description: joinDescriptions(schema.description, describeSpelling(format, pattern)) };
 }
 
 function resolve(reference: string, root: JsonObject): unknown {

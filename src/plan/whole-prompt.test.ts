@@ -35,6 +35,8 @@ function drawCase(generate) {
       () => ({ enum: some(word) }),
       () => ({ type: 'integer', enum: some(number) }),
       () => ({ const: word() }),
+      () => ({ type: 'string', pattern: word() }),
+      () => ({ type: 'string', format: word() }),
       () => ({ type: ['string', 'null'], enum: [word(), null] }),
     ];
     const containers = (depth) => [
