@@ -1,1 +1,1 @@
-export { type RelevantToolsOptions, relevantTools } from './select/relevant-tools.js';
+export { type RelevantToolsOptions, relevantTools, type SomeTools } from './select/relevant-tools.js';

@@ -42,6 +42,8 @@ function libraryFault(path: string, { specifier, typesOnly }: Import): string | 
   if (!specifier.startsWith('.')) return undefined;
   const target = posix.join(posix.dirname(path), specifier);
   if (!specifier.endsWith('.js')) return 'a relative import ends in .js';
+  // That folder runs at build time, in Node, and is in no bundle.
+  if (path.startsWith('worker/build/') && target === 'scripts/paths.js') return undefined;
   if (isTestCode(target)) return 'that is test code';
   if (layerOf(target) < 0 || layerOf(target) > layerOf(path)) return 'that is not in an earlier layer';
   if (target.startsWith('worker/') && !inWorker && !typesOnly) return "the page takes only the worker's types";

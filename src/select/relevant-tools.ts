@@ -25,6 +25,9 @@ export interface RelevantToolsOptions<T extends Tools = Tools> {
   embedder?: Pick<Embedder, 'embed'>;
 }
 
+/** Some of these tools. Where their names are not known, any name may be missing already. */
+export type SomeTools<T extends Tools> = string extends keyof T ? T : Partial<T>;
+
 const RULES: Rules<RelevantToolsOptions> = {
   limit: wholeNumber(1),
   always: ['an array of names', (value) => Array.isArray(value) && value.every((name) => typeof name === 'string')],
@@ -47,7 +50,7 @@ const SEARCHED_LENGTH = 2000;
 export function relevantTools<T extends Tools>(
   tools: T,
   options: RelevantToolsOptions<NoInfer<T>>,
-): (chat: { messages: readonly Message[] }) => Promise<Partial<T>> {
+): (chat: { messages: readonly Message[] }) => Promise<SomeTools<T>> {
   const { limit, always, embedder } = checkArguments(tools, options);
   const all = new Map(Object.entries(tools));
   const names = [...all.keys()];
@@ -105,7 +108,7 @@ export function relevantTools<T extends Tools>(
   return async ({ messages }) => {
     const offered = new Set(all.size > limit ? await offer(messages) : names);
     // In the app's own order, so that the same tools always make the same prompt.
-    return Object.fromEntries([...all].filter(([name]) => offered.has(name))) as Partial<T>;
+    return Object.fromEntries([...all].filter(([name]) => offered.has(name))) as SomeTools<T>;
   };
 }
 
