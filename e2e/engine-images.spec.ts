@@ -3,12 +3,15 @@ import { expect, SMALL, test } from './engine/fixtures.js';
 import { randomProjector } from './engine/projector.js';
 import { stockUrls } from './engine/stock-urls.js';
 
+/** Spelt in pieces, Gemma's markers would push the image out of the sliding window. */
+const controlTokens = [...SMALL.controlTokens, '<start_of_image>', '<end_of_image>'];
+
 for (const [name, architecture, kind] of [
   ['that attend both ways', 'gemma3', 'gemma3'],
   ['with a row and a column', 'qwen3vl', 'qwen2vl_merger'],
 ]) {
   test(`after image tokens ${name}, the model goes on as in stock wllama`, async ({ page, site }) => {
-    const url = site.fileUrl(await randomModel({ ...SMALL, architecture, untied: true }));
+    const url = site.fileUrl(await randomModel({ ...SMALL, architecture, controlTokens, untied: true }));
     const projector = site.fileUrl(await randomProjector(kind));
     const cases = await page.evaluate(
       async ({ url, projector, stock }) => {

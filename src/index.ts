@@ -3,7 +3,7 @@ export { createChat } from './model/create-chat.js';
 export { type Embedder, loadEmbedder } from './model/load-embedder.js';
 export { loadModel } from './model/load-model.js';
 export type { EmbedderOptions, LoadOptions, ModelSource } from './model/load-options.js';
-export { type Tool, type ToolContext, type Tools, tool } from './plan/tool.js';
+export { type ApprovalContext, type Tool, type ToolContext, type Tools, tool } from './plan/tool.js';
 export type { Chat } from './run/chat.js';
 export type { GenerateOptions, TokenReport, Usage } from './run/engine.js';
 export type { PendingCall, Run, RunEvent, RunResult } from './run/events.js';

@@ -1,4 +1,5 @@
 import type { Backend } from './decode/backend.js';
+import { MAX_OUTPUTS } from './decode/predictor.js';
 import type { Images } from './images.js';
 import { LlamaContext } from './llama/context.js';
 import type { LlamaModel } from './llama/model.js';
@@ -20,7 +21,7 @@ export async function createBackend(
   images: Images | undefined,
 ): Promise<{ backend: Backend; fullStateSize: number }> {
   const batchSize = Math.min(batchSizeFor(model, images !== undefined), contextSize);
-  const context = await LlamaContext.create(model, { size: contextSize, batchSize });
+  const context = await LlamaContext.create(model, { size: contextSize, batchSize, maxOutputs: MAX_OUTPUTS });
 
   // Two steps warm the model up, and show how its state grows and whether it can go back.
   await context.decode([0], 0, { outputs: 1 });

@@ -1,9 +1,10 @@
 /** What passes between the page and the worker. Types only, so that the page imports none of the worker's code. */
 import type { ErrorCode } from '../src/errors.js';
-import type { EngineTurn, GenerateResult, TokenReport, Usage } from '../src/run/engine.js';
+import type { EngineTurn, TokenReport, Usage } from '../src/run/engine.js';
 import type { ModelInfo } from '../src/run/model.js';
 import type { Progress } from '../src/store/progress.js';
 import type { SamplingSettings } from './decode/sampler.js';
+import type { Ending } from './decode/write-turn.js';
 import type { Build } from './llama/abi.js';
 
 export interface LoadRequest {
@@ -33,9 +34,10 @@ export interface Prompt extends Pick<EngineTurn, 'parts'> {
   readonly images: readonly Blob[];
 }
 
-export interface GenerateRequest extends Prompt, Pick<EngineTurn, 'automaton' | 'stop'> {
+export interface GenerateRequest extends Prompt, Pick<EngineTurn, 'automaton' | 'stop' | 'declines'> {
   readonly id: number;
   readonly maxTokens?: number;
+  readonly drafts?: boolean;
   /** Only the settings that the app has chosen. */
   readonly sampling: Partial<SamplingSettings>;
 }
@@ -47,6 +49,8 @@ export interface PrepareRequest extends Prompt {
 
 export interface Output {
   readonly tokens: readonly TokenReport[];
+  /** How likely the model found each token. */
+  readonly chances: readonly number[];
   readonly text: string;
   /** The request's totals so far. */
   readonly usage: Usage;
@@ -69,7 +73,7 @@ export interface WorkerApi {
   embed(request: { id: number; texts: readonly string[] }): Promise<Outcome<Float32Array[] | undefined>>;
   prepare(request: PrepareRequest): Promise<Outcome<'done' | 'aborted'>>;
   countTokens(prompt: Prompt): Promise<Outcome<number>>;
-  generate(request: GenerateRequest): Promise<Outcome<GenerateResult['finish']>>;
+  generate(request: GenerateRequest): Promise<Outcome<Ending>>;
   abort(id: number): void;
 }
 

@@ -1,13 +1,17 @@
 import { ToolmaskError } from '../src/errors.js';
-import type { GenerateResult, Usage } from '../src/run/engine.js';
+import type { Usage } from '../src/run/engine.js';
+import { noUsage } from '../src/run/usage.js';
 import type { StoredPrompts } from '../src/store/prompts/stored-prompts.js';
 import type { Backend, Item, ShouldStop } from './decode/backend.js';
 import { Decoding } from './decode/decoding.js';
+import { Drafter } from './decode/drafts/drafter.js';
+import { Odds } from './decode/drafts/odds.js';
 import { countTokens, sharedLength } from './decode/items.js';
+import { Predictor } from './decode/predictor.js';
 import { PromptCache, type StoredReading } from './decode/prompt-cache.js';
 import { Sampler, type SamplingSettings } from './decode/sampler.js';
 import { Sequence } from './decode/sequence.js';
-import { writeTurn } from './decode/write-turn.js';
+import { type Ending, writeTurn } from './decode/write-turn.js';
 import type { Images } from './images.js';
 import { itemsOf } from './prompt-items.js';
 import type { GenerateRequest, Output, PrepareRequest, Prompt } from './protocol.js';
@@ -38,6 +42,7 @@ export class Session {
   readonly #sequence: Sequence;
   readonly #cache: PromptCache;
   readonly #sampler: Sampler;
+  readonly #odds = new Odds();
 
   constructor(parts: SessionParts) {
     const { backend, lexicon, cacheBytes } = parts;
@@ -51,8 +56,8 @@ export class Session {
     return countTokens(await this.#itemsOf(prompt));
   }
 
-  async generate(request: GenerateRequest, { shouldStop, onOutput }: Requester): Promise<GenerateResult['finish']> {
-    if (await shouldStop()) return 'aborted';
+  async generate(request: GenerateRequest, { shouldStop, onOutput }: Requester): Promise<Ending> {
+    if (await shouldStop()) return { finish: 'aborted' };
     const { lexicon, tokenizer, sampling } = this.#parts;
     const prompt = await this.#itemsOf(request);
     const promptTokens = countTokens(prompt);
@@ -64,29 +69,37 @@ export class Session {
       throw new ToolmaskError('unsupported-content', 'The prompt ends in an image. Put some text after it.');
     }
 
-    const usage: Usage = { promptTokens, cachedTokens: 0, generatedTokens: 0, forcedTokens: 0 };
+    const usage = { ...noUsage(), promptTokens };
     const onProgress = reportReading(usage, onOutput);
     const stored = await this.#storedReadings();
-    if (!(await this.#cache.read(prompt, { replyStart, stored, shouldStop, onProgress }))) return 'aborted';
+    if (!(await this.#cache.read(prompt, { replyStart, stored, shouldStop, onProgress }))) return { finish: 'aborted' };
 
     this.#sampler.start({ ...sampling, seed: Math.floor(Math.random() * 2 ** 32), ...request.sampling });
+    const predictor = new Predictor(this.#sequence, prompt, replyStart, shouldStop);
+    predictor.onPass = (tokens, milliseconds) => this.#odds.notePass(tokens, milliseconds);
+    const drafter = new Drafter(decoding, prompt, this.#odds);
+    const mayCall = request.declines?.includes('listed') ?? false;
     return writeTurn({
-      sequence: this.#sequence,
+      predictor,
       sampler: this.#sampler,
       decoding,
       suppressed: lexicon.suppressed,
-      shouldStop,
-      onStep({ tokens, text }) {
+      weighsProse: mayCall,
+      isGreedyInCalls: mayCall && request.sampling.temperature === undefined,
+      // A recurrent model that has just lost its place finds it again before it risks another guess.
+      draft: () => (predictor.mustReadAgain(decoding.tokens) ? [] : drafter.draft(request.drafts === false)),
+      onStep({ tokens, chances, text }) {
+        usage.steps = predictor.steps;
         usage.generatedTokens += tokens.length;
         usage.forcedTokens += tokens.filter(({ kind }) => kind === 'forced').length;
-        onOutput({ tokens, text, usage });
+        onOutput({ tokens, chances, text, usage });
       },
     });
   }
 
   /** Gives a job for the background, which reads the start of a prompt ahead of time. */
   prepare(request: PrepareRequest, { shouldStop, onOutput }: Requester) {
-    const usage: Usage = { promptTokens: 0, cachedTokens: 0, generatedTokens: 0, forcedTokens: 0 };
+    const usage = noUsage();
     const onProgress = reportReading(usage, onOutput);
     return async (shouldPause: () => boolean): Promise<'done' | 'aborted' | undefined> => {
       if (await shouldStop()) return 'aborted';
@@ -157,6 +170,6 @@ function reportReading(usage: Usage, onOutput: Requester['onOutput']): (tokens: 
     if (last === undefined) usage.cachedTokens = read;
     else if (read <= last) return;
     last = read;
-    onOutput({ tokens: [], text: '', usage, read });
+    onOutput({ tokens: [], chances: [], text: '', usage, read });
   };
 }

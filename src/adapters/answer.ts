@@ -3,12 +3,12 @@ import type { CallDeltaEvent } from '../plan/call-collector.js';
 import type { ObjectEvent, ObjectOutcome } from '../plan/object-turn.js';
 import type { Outcome, ReaderEvent } from '../plan/reader.js';
 import type { Turn } from '../plan/turn.js';
-import type { GenerateOptions, Usage } from '../run/engine.js';
+import type { EngineTurn, GenerateOptions, Usage } from '../run/engine.js';
 import type { Generation } from '../run/generate.js';
 import type { Model } from '../run/model.js';
 import { GENERATE_RULES, type SendOptions } from '../run/options.js';
 import type { Reader } from '../run/read-turn.js';
-import { type Attempt, generateWithRetries, rejectReply, type Verdict } from '../run/retries.js';
+import { type Attempt, generateWithRetries, rejectInvalid, type Verdict } from '../run/retries.js';
 import { noUsage } from '../run/usage.js';
 import type { Message } from '../template/messages.js';
 import type { FittedHistory } from './fitted-history.js';
@@ -81,13 +81,13 @@ export class Answer {
         turn = await this.#history.fit(build);
         return turn;
       },
-      generate: () => {
+      generate: (asked) => {
         const left = this.#tokensLeft();
         const options = {
           ...pickOptions<GenerateOptions>(this.#options, GENERATE_RULES),
           maxTokens: left === Infinity ? undefined : left,
         };
-        attempt = startAttempt(this.#model, turn, options, signal);
+        attempt = startAttempt(this.#model, asked, options, signal);
         return attempt.generation;
       },
       onEvent: (event) => {
@@ -117,7 +117,7 @@ export class Answer {
     if (outcome.type === 'calls') return { result: { finish: 'tool-calls', calls: outcome.calls } };
     if (outcome.type !== 'invalid') return { result: { finish: 'stop', calls: [] } };
     if (this.#send && this.#said.text) throw outcome.error;
-    return this.#tokensLeft() > 0 ? rejectReply(outcome.error) : { result: CUT_OFF };
+    return this.#tokensLeft() > 0 ? rejectInvalid(outcome) : { result: CUT_OFF };
   }
 
   #tokensLeft(): number {
@@ -135,7 +135,7 @@ interface RunningAttempt {
   cutShort(): void;
 }
 
-function startAttempt(model: Model, turn: Turn<unknown>, options: GenerateOptions, stop: AbortSignal): RunningAttempt {
+function startAttempt(model: Model, turn: EngineTurn, options: GenerateOptions, stop: AbortSignal): RunningAttempt {
   const tokens: string[] = [];
   const cut = new AbortController();
   const signal = AbortSignal.any([stop, cut.signal]);

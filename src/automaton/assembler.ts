@@ -9,6 +9,7 @@ import {
   NUMBER,
   PREFER,
   RAW,
+  type Slot,
   TEXT,
   type TextTable,
   UNBOUNDED,
@@ -42,7 +43,7 @@ interface TextOptions {
   readonly followers?: string;
 }
 
-interface Branch {
+export interface Branch {
   readonly text: string;
   readonly next: Address;
 }
@@ -52,6 +53,7 @@ export class Assembler {
   private code = new Int32Array(1024);
   private size = 0;
   private readonly texts = new Map<TextTable, number>();
+  private readonly slots: Slot[] = [];
 
   emit(opcode: number, next: Address = 0, a = 0, b = 0, c = 0): Address {
     const at = this.reserve(5);
@@ -157,6 +159,17 @@ export class Assembler {
     }
   }
 
+  /**
+   * Marks what `write` emits as a slot. A thread rests at the instruction after the one that it has read, so the slot
+   * gets an empty instruction before it, and `leave` makes one to end on.
+   */
+  slot(about: Omit<Slot, 'start' | 'end'>, write: (leave: (next: Address) => Address) => Address): Address {
+    const start = this.size;
+    const body = write((next) => this.emit(FORK, next));
+    this.slots.push({ ...about, start, end: this.size });
+    return this.emit(FORK, body);
+  }
+
   finish(start: Address, openExcept?: readonly string[]): Automaton {
     return {
       open: openExcept !== undefined,
@@ -164,6 +177,7 @@ export class Assembler {
       code: this.code.slice(0, this.size),
       start,
       texts: [...this.texts.keys()],
+      slots: this.slots,
     };
   }
 

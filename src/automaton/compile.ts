@@ -3,6 +3,7 @@ import { getOrMake } from '../schema/memo.js';
 import { type Address, Assembler, byText, bytesOf } from './assembler.js';
 import { freeText, wholeMatch } from './free-text.js';
 import type { Grammar, ValueSyntax } from './grammar.js';
+import { JSON_FORMS, quotesOf } from './spellings.js';
 import { ValueCompiler } from './values.js';
 import { whitespace } from './whitespace.js';
 
@@ -39,17 +40,20 @@ export function compileGrammar(grammar: Grammar, { openExcept }: { openExcept?: 
       case 'repeat':
         return repeat(part, next);
       case 'names':
-        return assembler.trie(
-          Array.from(part.entries, ([name, rest]) => ({
-            text: part.spell(name),
-            next: compile(rest, next),
-          })).sort(byText),
-        );
+        return names(part, next);
       case 'value':
         return values(part.syntax).value(part.node, next);
       case 'arguments':
         return values(part.layout.values).argumentList(part.node, part.layout, next);
     }
+  }
+
+  function names({ entries, spell }: Extract<Grammar, { kind: 'names' }>, next: Address): Address {
+    const branches = Array.from(entries, ([name, rest]) => ({ text: spell(name), next: compile(rest, next) }));
+    const quotes = spell('') === '' ? [] : quotesOf(JSON_FORMS);
+    return assembler.slot({ kind: 'name', listed: [...entries.keys()], quotes }, (leave) =>
+      assembler.trie(branches.map(({ text, next }) => ({ text, next: leave(next) })).sort(byText)),
+    );
   }
 
   /** The items are counted in a frame of their own. */

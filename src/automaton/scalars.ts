@@ -1,10 +1,10 @@
 import { RAW, TAKE, UNSEEN } from '../mask/layout.js';
 import { type NumberDigits, numberDigits } from '../schema/language/number-digits.js';
-import type { LiteralShape, NumberShape, StringShape } from '../schema/normal-form.js';
-import { type Address, type Assembler, byText, bytesOf } from './assembler.js';
+import type { LiteralShape, NumberShape, Shape, StringShape } from '../schema/normal-form.js';
+import { type Address, type Assembler, type Branch, byText, bytesOf } from './assembler.js';
 import { wholeMatch } from './free-text.js';
 import type { Grammar, ValueSyntax } from './grammar.js';
-import { formsFor, pythonKeyword, type ScalarStyle, type StringForm, spellPieces } from './spellings.js';
+import { formsFor, pythonKeyword, quotesOf, type ScalarStyle, type StringForm, spellPieces } from './spellings.js';
 
 /** An integer with more digits than JavaScript is sure to hold. */
 const LONG_INTEGER = '[1-9]\\d{15,39}';
@@ -21,11 +21,32 @@ export class ScalarCompiler {
     this.grammar = grammar;
   }
 
+  /** Any of these shapes that is not a container. With `distinct`, it must differ from the array's earlier items. */
+  anyOf(shapes: readonly Shape[], style: ScalarStyle, next: Address, distinct = false): Address[] {
+    const { assembler } = this;
+    const literals = shapes.filter((shape) => shape.kind === 'literal');
+    const open = shapes.filter((shape) => shape.kind === 'string' || shape.kind === 'number');
+    if (literals.length + open.length === 0) return [];
+    const write = (end: Address): Address =>
+      assembler.fork([
+        ...(literals.length > 0 ? this.literals(literals, style, end, distinct) : []),
+        ...open.map((shape) =>
+          shape.kind === 'number' ? this.number(shape, end) : this.string(shape, style.strings, end, distinct),
+        ),
+      ]);
+    if (this.syntax.prose) return [write(next)];
+    const listed = literals.map(({ value }) => value);
+    const takesText = open.some(({ kind }) => kind === 'string') || listed.some((value) => typeof value === 'string');
+    const quotes = takesText ? quotesOf(style.strings) : [];
+    const kind = open.length > 0 ? 'open' : 'listed';
+    return [assembler.slot({ kind, listed, quotes }, (leave) => write(leave(next)))];
+  }
+
   /**
    * Schema libraries bound every integer at 2 ** 53, which says what JavaScript holds and not what the app wants. To stop
    * there would cut a long id short, so it is admitted, and the reader refuses it with advice.
    */
-  number({ digits, min, max, steps }: NumberShape, next: Address): Address {
+  private number({ digits, min, max, steps }: NumberShape, next: Address): Address {
     const { assembler } = this;
     const targets = [assembler.number(digits, next)];
     const long = (): Address => assembler.ascii(wholeMatch(LONG_INTEGER), next);
@@ -50,12 +71,12 @@ export class ScalarCompiler {
   }
 
   /** With `once`, each literal has a seen bit and counts as a member. */
-  literals(shapes: readonly LiteralShape[], style: ScalarStyle, next: Address, once: boolean): Address[] {
+  private literals(shapes: readonly LiteralShape[], style: ScalarStyle, next: Address, once: boolean): Address[] {
     const { assembler } = this;
-    const texts = shapes.flatMap(({ value }) => (typeof value === 'string' ? [{ name: value }] : []));
+    const texts = shapes.flatMap(({ value }) => (typeof value === 'string' ? [{ text: value }] : []));
     const taking = (bit: number): Address => (once ? assembler.emit(TAKE, next, 0, bit) : next);
-    const targets =
-      texts.length > 0 ? [this.oneOfNames(texts, style.strings, once ? 0 : undefined, (_, bit) => taking(bit))] : [];
+    const branches = texts.sort(byText).map(({ text }, bit) => ({ text, next: taking(bit) }));
+    const targets = texts.length > 0 ? [this.oneOfTexts(branches, style.strings, once ? 0 : undefined)] : [];
     const others = shapes
       .flatMap(({ value }) => (typeof value === 'string' ? [] : [{ value, text: JSON.stringify(value) }]))
       .sort(byText)
@@ -73,18 +94,23 @@ export class ScalarCompiler {
     return [...targets, assembler.prefer(assembler.fork(anySpelling), usual)];
   }
 
-  /** One of the names, in any of the forms. `after` is told its seen bit. */
-  oneOfNames<Named extends { name: string }>(
+  /** One of the keys, in any of the forms. `after` is told its seen bit. */
+  key<Named extends { name: string }>(
     entries: readonly Named[],
     forms: readonly StringForm[],
-    firstBit: number | undefined,
+    firstBit: number,
     after: (entry: Named, bit: number) => Address,
   ): Address {
-    const { assembler, grammar } = this;
     const sorted = entries.map((entry) => ({ entry, text: entry.name })).sort(byText);
-    const afters = sorted.map(({ entry }, index) => after(entry, (firstBit ?? 0) + index));
+    const branches = sorted.map(({ entry, text }, index) => ({ text, next: after(entry, firstBit + index) }));
+    const about = { kind: 'key', listed: entries.map(({ name }) => name), quotes: quotesOf(forms) } as const;
+    return this.assembler.slot(about, () => this.oneOfTexts(branches, forms, firstBit));
+  }
+
+  private oneOfTexts(sorted: readonly Branch[], forms: readonly StringForm[], firstBit: number | undefined): Address {
+    const { assembler, grammar } = this;
     const starts = forms.map(({ open, close, quoting }) => {
-      const branches = sorted.map(({ text }, index) => ({ text, next: grammar(close, afters[index]) }));
+      const branches = sorted.map(({ text, next }) => ({ text, next: grammar(close, next) }));
       const trie = assembler.trie(branches, firstBit, (stretch, next) => this.spelt(stretch, quoting, next));
       const start = grammar(open, trie);
       return firstBit === undefined ? start : assembler.emit(UNSEEN, start, firstBit, firstBit + sorted.length);

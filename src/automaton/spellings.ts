@@ -1,5 +1,5 @@
 /** How each syntax spells strings, keys and keywords. */
-import { JSON_QUOTED, PYTHON_DOUBLE_QUOTED, PYTHON_SINGLE_QUOTED, RAW } from '../mask/layout.js';
+import { JSON_QUOTED, PYTHON_DOUBLE_QUOTED, PYTHON_SINGLE_QUOTED, type Quotes, RAW } from '../mask/layout.js';
 import type { LiteralShape, StringShape } from '../schema/normal-form.js';
 import { type ArgumentLayout, type Grammar, literal, marker, NOTHING, type ValueSyntax } from './grammar.js';
 
@@ -18,7 +18,7 @@ const quoted = (quote: string, quoting: number): StringForm => ({
   quoting,
 });
 
-const JSON_FORMS = [quoted('"', JSON_QUOTED)];
+export const JSON_FORMS = [quoted('"', JSON_QUOTED)];
 const PYTHON_FORMS = [quoted("'", PYTHON_SINGLE_QUOTED), quoted('"', PYTHON_DOUBLE_QUOTED)];
 
 export function rawForm(followers: string, open: Grammar = NOTHING, close: Grammar = open): StringForm {
@@ -28,6 +28,11 @@ export function rawForm(followers: string, open: Grammar = NOTHING, close: Gramm
 /** The forms in which a string shape is written: all of them, unless `writable` has given it one. */
 export const formsFor = ({ form }: StringShape, forms: readonly StringForm[]): readonly StringForm[] =>
   form === undefined ? forms : [forms[form]];
+
+export const quotesOf = (forms: readonly StringForm[]): Quotes[] =>
+  forms.map(({ open, close, quoting }) => ({ open: textOf(open), close: textOf(close), quoting }));
+
+const textOf = (wording: Grammar): string => (wording === NOTHING ? '' : firstText(wording));
 
 /** The characters that some serialiser escapes, and so some model does. */
 const ESCAPABLE = /([^ -~]|["'\\/<>&=+])/u;

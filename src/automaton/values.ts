@@ -1,15 +1,7 @@
 import { A, CALL, FORK, FULFILLED, MORE, NEEDS, NEXT, OWES, RETURN, ROOM, SHALLOW, TAKE } from '../mask/layout.js';
 import { admits } from '../schema/admits.js';
 import { getOrMake } from '../schema/memo.js';
-import type {
-  ArrayShape,
-  LiteralShape,
-  ObjectShape,
-  Property,
-  Shape,
-  StringShape,
-  ValueNode,
-} from '../schema/normal-form.js';
+import type { ArrayShape, ObjectShape, Property, ValueNode } from '../schema/normal-form.js';
 import { canAlwaysGrow } from '../schema/strings.js';
 import type { Address, Assembler } from './assembler.js';
 import type { ArgumentLayout, Grammar, ValueSyntax } from './grammar.js';
@@ -115,15 +107,11 @@ export class ValueCompiler {
   }
 
   private union({ shapes, simplest }: ValueNode, style: ScalarStyle, next: Address): Address {
-    const literals = shapes.filter(isLiteral);
-    const targets = literals.length > 0 ? this.scalar.literals(literals, style, next, false) : [];
+    const targets = this.scalar.anyOf(shapes, style, next);
     for (const shape of shapes) {
-      if (shape.kind === 'string') targets.push(this.scalar.string(shape, style.strings, next, false));
-      else if (shape.kind === 'number') targets.push(this.scalar.number(shape, next));
-      else if (shape.kind !== 'literal') {
-        const container = shape.kind === 'array' ? this.array(shape, next) : this.object(shape, next);
-        targets.push(shape === simplest ? container : this.assembler.emit(SHALLOW, container));
-      }
+      if (shape.kind !== 'array' && shape.kind !== 'object') continue;
+      const container = shape.kind === 'array' ? this.array(shape, next) : this.object(shape, next);
+      targets.push(shape === simplest ? container : this.assembler.emit(SHALLOW, container));
     }
     return this.assembler.fork(targets);
   }
@@ -142,10 +130,10 @@ export class ValueCompiler {
 
     const restItem = (again: Address): Address => {
       const then = after(again);
-      const [first] = items.shapes;
-      if (unique && first.kind === 'literal')
-        return assembler.fork(this.scalar.literals(items.shapes as LiteralShape[], this.scalars, then, true));
-      if (unique) return counted(0, this.scalar.string(first as StringShape, this.scalars.strings, then, true));
+      if (unique) {
+        const [item] = this.scalar.anyOf(items.shapes, this.scalars, then, true);
+        return items.shapes[0].kind === 'literal' ? item : counted(0, item);
+      }
       const any = counted(0, this.value(items, then));
       if (!contains) return any;
       return assembler.fork([
@@ -228,8 +216,8 @@ export class ValueCompiler {
     const quoted = this.syntax.bareKeys ? properties.filter(({ name }) => !canBeBare(name)) : [];
     const rest = properties.filter((property) => !quoted.includes(property));
     return this.assembler.fork([
-      ...(rest.length > 0 ? [this.scalar.oneOfNames(rest, forms, firstBit, after)] : []),
-      ...(quoted.length > 0 ? [this.scalar.oneOfNames(quoted, forms.slice(1), firstBit + rest.length, after)] : []),
+      ...(rest.length > 0 ? [this.scalar.key(rest, forms, firstBit, after)] : []),
+      ...(quoted.length > 0 ? [this.scalar.key(quoted, forms.slice(1), firstBit + rest.length, after)] : []),
     ]);
   }
 
@@ -246,8 +234,6 @@ export class ValueCompiler {
     return this.assembler.gap(this.assembler.ascii(whitespace('between'), next, FIRST_VISIBLE), usual, next);
   }
 }
-
-const isLiteral = (shape: Shape): shape is LiteralShape => shape.kind === 'literal';
 
 /** The words of seen bits that a node's frame needs. */
 function seenWords({ shapes }: ValueNode): number {

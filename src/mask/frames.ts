@@ -45,6 +45,13 @@ export class Frames {
     this.top = WORDS;
   }
 
+  copyFrom({ data, top }: Frames): void {
+    this.reset();
+    this.allocate(top);
+    for (let at = 0; at < top; at++) this.data[at] = data[at];
+    this.top = top;
+  }
+
   push(parent: number, returnTo: number, words: number): number {
     const frame = this.allocate(WORDS + words);
     const { data } = this;

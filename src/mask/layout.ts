@@ -15,6 +15,32 @@ export interface Automaton {
   readonly start: number;
   /** @internal */
   readonly texts: readonly TextTable[];
+  /** @internal In the order of their addresses. */
+  readonly slots: readonly Slot[];
+}
+
+export type Scalar = string | number | boolean | null;
+
+/** A tool's name, a declared key, a value that must be one of a list, or any other string or number. */
+export type SlotKind = 'name' | 'key' | 'listed' | 'open';
+
+/** One way to write a string. Raw text may have nothing around it. */
+export interface Quotes {
+  readonly open: string;
+  readonly close: string;
+  readonly quoting: number;
+}
+
+/** A stretch of the program that reads one scalar. It tells an engine where the model's words carry meaning. */
+export interface Slot {
+  readonly kind: SlotKind;
+  /** A thread whose address is from `start` up to `end` has read some of the scalar, or has just read all of it. */
+  readonly start: number;
+  readonly end: number;
+  /** In the schema's order. */
+  readonly listed: readonly Scalar[];
+  /** The usual ones come first. There are none if the slot takes no string, or a name with nothing around it. */
+  readonly quotes: readonly Quotes[];
 }
 
 /** Stands for "no bound" wherever the program or a table holds a count. */

@@ -4,7 +4,8 @@ import { compileSchema } from '../automaton/compile-schema.js';
 import { choice, gap, literal, marker, optional, sequence, text, value } from '../automaton/grammar.js';
 import { OPEN_AUTOMATON } from '../automaton/open.js';
 import { analyseSchema } from '../schema/analyse.js';
-import { createMatcher, TokenMatcher } from './matcher.js';
+import { EngineMatcher } from './engine-matcher.js';
+import { createMatcher } from './matcher.js';
 import { byteVocabulary, qwenVocabulary } from './testing/vocabularies.js';
 import { acceptsText, allowedTokens, randomWalk } from './testing/walk.js';
 import { createVocabulary, tokenBytes } from './vocabulary.js';
@@ -19,7 +20,7 @@ const closed = (properties, required = Object.keys(properties)) => ({
 
 function matcherFor(automaton, options) {
   const { vocabulary, end, idOf } = byteVocabulary(options);
-  const matcher = new TokenMatcher(automaton, vocabulary);
+  const matcher = new EngineMatcher(automaton, vocabulary);
   const feed = (string) =>
     expect(
       bytes(string).every((byte) => matcher.accept(byte)),
@@ -142,7 +143,7 @@ describe('markers', () => {
   test('free text counts as prose, and a string in a value does not', () => {
     const string = value(analyseSchema({ type: 'string' }, { undeclaredKeys: 'allow' }).node);
     const grammar = sequence(text({ until: ['<c>'] }), marker('<c>'), string);
-    const matcher = new TokenMatcher(compileGrammar(grammar), byteVocabulary().vocabulary);
+    const matcher = new EngineMatcher(compileGrammar(grammar), byteVocabulary().vocabulary);
     const isProseAfter = (more) => bytes(more).every((byte) => matcher.accept(byte)) && matcher.inProse();
     expect([isProseAfter('Hi'), isProseAfter('<c>"a')]).toEqual([true, false]);
   });

@@ -1,9 +1,8 @@
 import { ToolmaskError } from '../errors.js';
 import { BASE_FRAME, Frames } from './frames.js';
-import { type Automaton, TEXT, TEXT_PROSE } from './layout.js';
-import { LookAhead } from './look-ahead.js';
+import type { Automaton } from './layout.js';
 import { layPath, pathTrie } from './small-tries.js';
-import { FRAME, PC, THREAD_SIZE, Threads } from './threads.js';
+import { FRAME, THREAD_SIZE, Threads } from './threads.js';
 import { ROOT, SPECIAL_ROOT, setBits, type Trie } from './trie.js';
 import { END_TOKEN, ORDINARY_TOKEN, SPECIAL_TOKEN, tokenBytes, type Vocabulary } from './vocabulary.js';
 import { Walker } from './walker.js';
@@ -32,18 +31,17 @@ export function createMatcher(automaton: Automaton, vocabulary: Vocabulary): Mat
 
 /** @internal */
 export class TokenMatcher implements Matcher {
-  private readonly automaton: Automaton;
-  private readonly vocabulary: Vocabulary;
-  private readonly frames = new Frames();
-  private threads = new Threads(this.frames);
-  private survivors = new Threads(this.frames);
-  private readonly path: Trie;
-  private readonly pathWalker: Walker;
-  private readonly trieWalker: Walker;
+  protected readonly automaton: Automaton;
+  protected readonly vocabulary: Vocabulary;
+  protected readonly frames = new Frames();
+  protected threads = new Threads(this.frames);
+  protected survivors = new Threads(this.frames);
+  protected readonly path: Trie;
+  protected readonly pathWalker: Walker;
+  protected readonly trieWalker: Walker;
   /** The control tokens that pass through open text, as a list and as a set. */
   private readonly passing: Int32Array;
   private readonly passingSet: ReadonlySet<number>;
-  private lookingAhead: LookAhead | undefined = undefined;
 
   constructor(automaton: Automaton, vocabulary: Vocabulary) {
     this.automaton = automaton;
@@ -93,48 +91,22 @@ export class TokenMatcher implements Matcher {
   }
 
   accept(id: number): boolean {
-    const { frames, threads, survivors } = this;
+    const { frames } = this;
     const top = frames.top;
     if (!this.read(id)) {
       frames.top = top;
       return false;
     }
     this.trieWalker.acceptedTokens = ++this.pathWalker.acceptedTokens;
-    if (this.passesThrough(id)) return true;
-    this.threads = survivors;
-    this.survivors = threads;
-    frames.collect(survivors.data, FRAME, survivors.end, THREAD_SIZE);
+    if (!this.passesThrough(id)) this.keepSurvivors();
     return true;
   }
 
-  /** Writes the bytes that must come next, with whitespace in its usual spelling, and returns their count. */
-  lookAhead(out: Uint8Array): number {
-    return this.ahead.spell(this.threads, this.pathWalker.acceptedTokens, out);
-  }
-
-  /** Whether `byte` may come after the span that `lookAhead` last wrote. */
-  mayFollowSpan(byte: number): boolean {
-    return (this.ahead.followers[byte >>> 5] & (1 << byte)) !== 0;
-  }
-
-  /** Whether an end token must come next, with whitespace in its usual spelling. */
-  mustEnd(): boolean {
-    return this.ahead.isOver(this.threads, this.pathWalker.acceptedTokens);
-  }
-
-  /** Whether the next token may be part of an answer or of reasoning, and not only of a value, a key or a marker. */
-  inProse(): boolean {
-    const { code, open } = this.automaton;
-    const { data, end } = this.threads;
-    for (let at = 0; at < end; at += THREAD_SIZE) {
-      if (code[data[at + PC]] === TEXT && code[data[at + PC] + TEXT_PROSE] === 1) return true;
-    }
-    return open;
-  }
-
-  private get ahead(): LookAhead {
-    this.lookingAhead ??= new LookAhead(this.automaton, this.frames);
-    return this.lookingAhead;
+  protected keepSurvivors(): void {
+    const { threads, survivors } = this;
+    this.threads = survivors;
+    this.survivors = threads;
+    this.frames.collect(survivors.data, FRAME, survivors.end, THREAD_SIZE);
   }
 
   /** Leaves in `survivors` the threads after the token, and says whether it is allowed. */

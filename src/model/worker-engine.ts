@@ -1,7 +1,7 @@
 import type { Output, Prompt } from '../../worker/protocol.js';
 import { OPEN_AUTOMATON } from '../automaton/open.js';
 import type { ToolmaskError } from '../errors.js';
-import type { Engine, EnginePrompt } from '../run/engine.js';
+import type { Engine, EnginePrompt, WeighedToken } from '../run/engine.js';
 import { noUsage } from '../run/usage.js';
 import type { Connection } from './connection.js';
 import { readImage } from './read-image.js';
@@ -30,17 +30,20 @@ export function createWorkerEngine(connection: Connection, contextSize: number):
       return usage;
     },
 
-    async generate(turn, { signal, onToken, constrain, maxTokens, stop: _, ...sampling }, onText, onProgress) {
+    async generate(turn, { signal, onToken, constrain, drafts, maxTokens, stop: _, ...sampling }, onText, onProgress) {
+      const { declines } = turn;
       const automaton = constrain === false ? OPEN_AUTOMATON : turn.automaton;
-      const request = { automaton, stop: [...turn.stop], maxTokens, sampling };
+      const request = { automaton, stop: [...turn.stop], declines, drafts, maxTokens, sampling };
+      const tokens: WeighedToken[] = [];
       let usage = noUsage();
       const onOutput = (output: Output): void => {
         usage = output.usage;
         if (output.read !== undefined) onProgress?.({ done: output.read, total: usage.promptTokens });
+        tokens.push(...output.tokens.map(({ text }, index) => ({ text, chance: output.chances[index] })));
         for (const token of output.tokens) if (!signal?.aborted) onToken?.(token);
         if (output.text && !signal?.aborted) onText(output.text);
       };
-      const finish = await connection
+      const ending = await connection
         .request(
           signal,
           async (remote, id) => {
@@ -53,7 +56,7 @@ export function createWorkerEngine(connection: Connection, contextSize: number):
         .catch((error: ToolmaskError) => {
           if (error.code !== 'disposed') throw error;
         });
-      return { finish: finish ?? 'aborted', usage };
+      return { finish: ending?.finish ?? 'aborted', usage, ...(declines && { tokens, unmet: ending?.unmet }) };
     },
   };
 }

@@ -5,6 +5,7 @@ import type { Expected } from '../formats/read/expected.js';
 import { isObject } from '../schema/json.js';
 import { blame, type PlannedTool } from './planned-tool.js';
 import type { CallRules } from './turn-rules.js';
+import { explainUnmet, type Unmet } from './unmet-value.js';
 
 export interface Call {
   id: string;
@@ -13,6 +14,9 @@ export interface Call {
   /** The input as JSON text, for the history. */
   arguments: string;
 }
+
+/** @internal */
+export type MeantCall = Omit<Call, 'input'>;
 
 /** A call's input so far. Strings grow; numbers and enums appear only when whole. */
 export interface CallDeltaEvent {
@@ -54,13 +58,8 @@ export class CallCollector implements CallListener {
   }
 
   identify(name: string): Expected {
-    const { callable } = this.rules;
-    const tool = callable.find((candidate) => candidate.name === name);
-    if (!tool) {
-      const others = callable.slice(0, NAMES_SHOWN).map((other) => other.name);
-      const advice = others.length > 0 ? `Call one of: ${others.join(', ')}.` : 'Answer without calling a tool.';
-      throw blame(name, new ToolmaskError('unknown-tool', `It cannot be called. ${advice}`));
-    }
+    const tool = this.rules.callable.find((candidate) => candidate.name === name);
+    if (!tool) throw this.unknownTool(name);
     this.current = { id: newCallId(), tool };
     return tool.schema.node.shapes;
   }
@@ -82,9 +81,26 @@ export class CallCollector implements CallListener {
     if (this.current) this.show(this.draft.snapshot(characters));
   }
 
+  /** The call that a turn was broken off in, as the model meant it, and what is wrong with it. */
+  explain({ isName, value }: Unmet): { error: ToolmaskError; meant: MeantCall } {
+    if (isName || !this.current) {
+      const name = String(value);
+      return { error: this.unknownTool(name), meant: { id: newCallId(), name, arguments: '{}' } };
+    }
+    const { id, tool } = this.current;
+    const { input, error } = explainUnmet(this.draft, tool.schema, value, tool.name);
+    return { error, meant: { id, name: tool.name, arguments: JSON.stringify(input) } };
+  }
+
   /** An error from inside a call's arguments, put down to its tool. */
   attribute(error: ToolmaskError): ToolmaskError {
     return this.current && error.tool === undefined ? blame(this.current.tool.name, error) : error;
+  }
+
+  private unknownTool(name: string): ToolmaskError {
+    const others = this.rules.callable.slice(0, NAMES_SHOWN).map((other) => other.name);
+    const advice = others.length > 0 ? `Call one of: ${others.join(', ')}.` : 'Answer without calling a tool.';
+    return blame(name, new ToolmaskError('unknown-tool', `It cannot be called. ${advice}`));
   }
 
   private show(input: unknown): void {

@@ -4,6 +4,7 @@ import { familyOf } from '../formats/detect.js';
 import type { Reading } from '../formats/read/cursor.js';
 import { Draft } from '../formats/read/draft.js';
 import { readValue } from '../formats/read/value.js';
+import type { SlotKind } from '../mask/layout.js';
 import type { SchemaInput } from '../schema/input.js';
 import { getOrMake } from '../schema/memo.js';
 import { joinParts, type Message } from '../template/messages.js';
@@ -15,6 +16,7 @@ import { type PreparedSchema, prepareSchema } from './prepared-schema.js';
 import { writePrompt } from './prompt.js';
 import { turnAutomaton } from './reasoning-room.js';
 import type { Turn } from './turn.js';
+import { explainUnmet, type Unmet } from './unmet-value.js';
 import {
   asAnswer,
   framed,
@@ -40,6 +42,8 @@ export type ObjectOutcome = Said<ObjectEvent> &
 interface ObjectReader {
   feed(text: string): ObjectEvent[];
   complete(options?: { truncated?: boolean }): ObjectOutcome;
+  declines(isLastTry: boolean): SlotKind[];
+  breakOff(unmet: Unmet): ObjectOutcome;
 }
 
 interface ObjectTurnOptions {
@@ -110,6 +114,12 @@ function createObjectReader(schema: PreparedSchema, voice: Voice, start: Reasoni
       output.end(truncated);
       const { error } = output;
       return { ...(error ? { type: 'invalid', error } : { type: 'object', value: result }), ...output.summary() };
+    },
+    // There must be an object in the end. Of a list, the likeliest value is as good as a second try would give.
+    declines: (isLastTry) => (isLastTry ? [] : ['open']),
+    breakOff({ value }) {
+      const { input, error } = explainUnmet(draft, schema, value);
+      return { type: 'invalid', error, ...output.summary(), text: JSON.stringify(input) };
     },
   };
 }

@@ -3,6 +3,7 @@ import { analyseSchema } from '../schema/analyse.js';
 import { type SchemaInput, toJsonSchema } from '../schema/input.js';
 import { isObject } from '../schema/json.js';
 import type { ReportEntry, ValueNode } from '../schema/normal-form.js';
+import type { Violation } from '../schema/validate.js';
 import { leanSchema } from './lean-schema.js';
 
 export interface PreparedSchema {
@@ -10,6 +11,7 @@ export interface PreparedSchema {
   readonly shown: Record<string, unknown>;
   readonly node: ValueNode;
   readonly report: readonly ReportEntry[];
+  validate(value: unknown): Violation[];
   /** The error for a value that does not fit. */
   check(value: unknown, tool?: string): ToolmaskError | undefined;
 }
@@ -69,6 +71,7 @@ function prepare(input: SchemaInput, use: 'tool' | 'object'): PreparedSchema {
     shown: typeof schema === 'boolean' ? {} : wellFormed(leanSchema(schema)),
     node,
     report,
+    validate,
     check(value, tool) {
       const problems = validate(value).slice(0, PROBLEMS_SHOWN);
       if (problems.length === 0) return undefined;

@@ -6,11 +6,13 @@ import type { CallForm } from '../formats/format.js';
 import { readCalls } from '../formats/read/calls.js';
 import type { Reading } from '../formats/read/cursor.js';
 import { readString } from '../formats/read/strings.js';
+import type { SlotKind } from '../mask/layout.js';
 import { BOOLEAN, checkOptions } from '../options.js';
-import { type Call, CallCollector, type CallDeltaEvent } from './call-collector.js';
+import { type Call, CallCollector, type CallDeltaEvent, type MeantCall } from './call-collector.js';
 import { Output, readAsAnswer, readReasoning, type Said, type TextEvent } from './output.js';
 import { textEnds } from './turn-grammar.js';
 import type { TurnRules } from './turn-rules.js';
+import type { Unmet } from './unmet-value.js';
 
 export type ReaderEvent = TextEvent | CallDeltaEvent;
 
@@ -19,7 +21,12 @@ export type Outcome = Said<ReaderEvent> &
     | { type: 'answer' }
     | { type: 'refusal' }
     | { type: 'calls'; calls: Call[] }
-    | { type: 'invalid'; error: ToolmaskError }
+    | {
+        type: 'invalid';
+        error: ToolmaskError;
+        /** @internal The call in which the model meant something that is not allowed. */
+        meant?: MeantCall;
+      }
   );
 
 /** Reads one turn's output as it streams in. It checks everything itself, so it works without the mask. */
@@ -27,6 +34,12 @@ export interface Reader {
   feed(text: string): ReaderEvent[];
   /** `truncated`: the output was cut off, by a token limit or an abort. */
   complete(options?: { truncated?: boolean }): Outcome;
+  /** @internal How many calls are whole so far. */
+  readonly callCount: number;
+  /** @internal The kinds of slot in which the turn should end, if the model means something that is not allowed. */
+  declines(isLastTry: boolean): SlotKind[];
+  /** @internal Takes the place of `complete` for a turn that ended so. */
+  breakOff(unmet: Unmet): Outcome;
 }
 
 export class TurnReader implements Reader {
@@ -59,6 +72,19 @@ export class TurnReader implements Reader {
     if (!rules.required) return { type: this.refused ? 'refusal' : 'answer', ...output.summary() };
     const error = new ToolmaskError('missing-call', 'This turn must call a tool.');
     return { type: 'invalid', error, ...output.summary() };
+  }
+
+  get callCount(): number {
+    return this.collector.calls.length;
+  }
+
+  /** An app that asks for a call has settled that one of its tools is right. It has not settled any value. */
+  declines(): SlotKind[] {
+    return this.rules.required ? ['listed', 'open'] : ['name', 'listed', 'open'];
+  }
+
+  breakOff(unmet: Unmet): Outcome {
+    return { type: 'invalid', ...this.collector.explain(unmet), ...this.output.summary() };
   }
 
   private readonly onText = (text: string): void => this.output.write('text', text);

@@ -8,8 +8,13 @@ export interface ToolContext {
   callId: string;
 }
 
+export interface ApprovalContext extends ToolContext {
+  /** From 0 to 1: how likely the model itself found this call. */
+  confidence: number;
+}
+
 /** Written as a method, so that a tool for any input passes for a plain `Tool`, as it does with `execute`. */
-type ApprovalTest<Input> = { test(input: Input, context: ToolContext): boolean | PromiseLike<boolean> }['test'];
+type ApprovalTest<Input> = { test(input: Input, context: ApprovalContext): boolean | PromiseLike<boolean> }['test'];
 
 /** `Input` is what `execute` gets. `Raw` is what the model writes, before a schema library's defaults and transforms. */
 export interface Tool<Input = unknown, Raw = Input> {

@@ -1,4 +1,4 @@
-import { choice, type Grammar, gap, NOTHING, sequence, text, value } from '../automaton/grammar.js';
+import { choice, type Grammar, gap, JSON_SYNTAX, NOTHING, sequence, text, value } from '../automaton/grammar.js';
 import { formStart, openers } from '../formats/call-form.js';
 import { callsGrammar } from '../formats/call-grammar.js';
 import { ENVELOPE_END, ENVELOPE_START } from '../formats/families/envelope.js';
@@ -9,6 +9,7 @@ import type { TurnRules } from './turn-rules.js';
 import { asAnswer, framed } from './voice.js';
 
 const ANY_STRING = { type: 'string' };
+const PROSE_SYNTAX = { ...JSON_SYNTAX, prose: true };
 
 /** All that the model may say in a turn. */
 export function turnGrammar(rules: TurnRules): Grammar {
@@ -39,7 +40,7 @@ function native(rules: TurnRules): Grammar {
 }
 
 function envelope(rules: TurnRules): Grammar {
-  const string = sequence(value(prepareSchema(ANY_STRING, 'object').node), ENVELOPE_END);
+  const string = sequence(value(prepareSchema(ANY_STRING, 'object').node, PROSE_SYNTAX), ENVELOPE_END);
   const starts = rules.refusals ? [ENVELOPE_START.text, ENVELOPE_START.refusal] : [ENVELOPE_START.text];
   const answers = rules.required ? [] : [sequence(choice(...starts), string)];
   const calls = rules.callable.length > 0 ? [callsGrammar(rules.forms[0], rules.callable, rules.maxCalls)] : [];

@@ -5,6 +5,8 @@ import { checkMessages } from './history.js';
 
 /** A chat's messages, which both its runs and the app change. Each change makes a new array, so a UI can compare. */
 export class ChatHistory {
+  /** Those of the last turn's calls, by id. Messages have no place for them, and they must outlast a pause. */
+  confidences: ReadonlyMap<string, number> = new Map();
   /** Until a model has loaded there is none, and only the messages' shape can be checked. */
   template: ChatTemplate | undefined;
   onChange: (by: 'run' | 'app') => void = () => {};

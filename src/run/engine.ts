@@ -1,5 +1,6 @@
 import type { ToolmaskError } from '../errors.js';
-import type { Automaton } from '../mask/layout.js';
+import type { Automaton, SlotKind } from '../mask/layout.js';
+import type { Unmet } from '../plan/unmet-value.js';
 import type { PromptPart } from '../template/messages.js';
 
 /** Token counts. `promptTokens` includes the cached ones, and `generatedTokens` the forced ones. */
@@ -8,6 +9,8 @@ export interface Usage {
   cachedTokens: number;
   generatedTokens: number;
   forcedTokens: number;
+  /** The passes through the model after the prompt was read. Forced and drafted tokens share one. */
+  steps: number;
 }
 
 export interface TokenReport {
@@ -38,6 +41,8 @@ export interface GenerateOptions {
   signal?: AbortSignal;
   /** `false` turns the mask and forcing off. Calls are still validated. */
   constrain?: boolean;
+  /** `false` stops the engine from guessing ahead. That changes how many steps a turn takes, and not what it says. */
+  drafts?: boolean;
   /** Called for each generated token. */
   onToken?: (token: TokenReport) => void;
 }
@@ -48,6 +53,17 @@ export interface GenerateResult {
   usage: Usage;
   /** Set, with the code `repetition`, if the text was a loop. */
   error?: ToolmaskError;
+  /** @internal Set if the turn was declined. */
+  unmet?: Unmet;
+  /** @internal Set if the turn has `declines`. */
+  tokens?: readonly WeighedToken[];
+}
+
+/** @internal */
+export interface WeighedToken {
+  readonly text: string;
+  /** How likely the model found the token, with no mask. */
+  readonly chance: number;
 }
 
 /** How far the model has read a prompt, in tokens. `done` includes the cached ones. */
@@ -67,6 +83,8 @@ export interface EngineTurn extends EnginePrompt {
   /** Markers that end the turn as an end token does. They are not passed on as text. */
   readonly stop: readonly string[];
   readonly automaton: Automaton;
+  /** @internal In a slot of these kinds, a value that the model means and the mask bans ends the turn. */
+  readonly declines?: readonly SlotKind[];
 }
 
 /** What the managed loop needs of a model. Requests queue. */

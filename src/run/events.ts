@@ -14,9 +14,12 @@ export type DeepPartial<T> = T extends readonly (infer Item)[]
 /** The detour through `infer` lets the events of any tools pass for a plain `RunEvent`. */
 type OneOf<ByName> = ByName extends infer Same ? Same[keyof Same] : never;
 
-/** A valid call. `input` is what `execute` gets, with the schema library's defaults and transforms applied. */
+/**
+ * A valid call. `input` is what `execute` gets, with the schema library's defaults and transforms applied. `confidence`,
+ * from 0 to 1, is how likely the model itself found the call, with no mask.
+ */
 export type Call<T extends Tools = Tools> = OneOf<{
-  [Name in keyof T]-?: { id: string; name: Name & string; input: ToolInput<NonNullable<T[Name]>> };
+  [Name in keyof T]-?: { id: string; name: Name & string; input: ToolInput<NonNullable<T[Name]>>; confidence: number };
 }>;
 
 /** A call that waits for the app. `input` is what the model wrote, before a schema library's defaults and transforms. */

@@ -45,7 +45,10 @@ export async function resume(run: RunContext, decision?: Decision): Promise<Endi
   const step = unfinishedTurn(run.history.messages);
   // A call that was running when its page closed may have taken effect, so the loop cancels it and those behind it.
   if (step && !step.pairings.some(({ call, result }) => !result && call.stage === 'started')) {
-    const turn = await unlessStopped(run.signal, resumedTurn(step, await readTools(run), decision));
+    const turn = await unlessStopped(
+      run.signal,
+      resumedTurn(step, await readTools(run), run.history.confidences, decision),
+    );
     if (!(await runCalls(run, turn))) return 'paused';
   }
   return loop(run);

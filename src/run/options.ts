@@ -71,6 +71,7 @@ export const GENERATE_RULES: Rules<GenerateOptions> = {
   seed: ['a whole number', Number.isSafeInteger],
   signal: SIGNAL,
   constrain: BOOLEAN,
+  drafts: BOOLEAN,
   onToken: FUNCTION,
 };
 

@@ -1,10 +1,14 @@
 import { ToolmaskError } from '../errors.js';
+import type { SlotKind } from '../mask/layout.js';
+import type { Unmet } from '../plan/unmet-value.js';
 import type { GenerateResult, Usage } from './engine.js';
 import type { Generation } from './generate.js';
 
 export interface Reader<Event, Outcome> {
   feed(text: string): readonly Event[];
   complete(options: { truncated: boolean }): Outcome;
+  declines(isLastTry: boolean): SlotKind[];
+  breakOff(unmet: Unmet): Outcome;
 }
 
 /** Passes a generation through its turn's reader. Anything but the model's own end of turn counts as truncated. */
@@ -15,7 +19,9 @@ export async function readTurn<Event, Outcome extends { events: readonly Event[]
 ): Promise<GenerateResult & { outcome: Outcome }> {
   for await (const text of generation) for (const event of reader.feed(text)) onEvent(event);
   const result = await generation.result;
-  const outcome = reader.complete({ truncated: result.finish !== 'end' });
+  const outcome = result.unmet
+    ? reader.breakOff(result.unmet)
+    : reader.complete({ truncated: result.finish !== 'end' });
   for (const event of outcome.events) onEvent(event);
   return { ...result, outcome };
 }

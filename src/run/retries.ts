@@ -1,7 +1,8 @@
 import { ToolmaskError } from '../errors.js';
+import type { MeantCall } from '../plan/call-collector.js';
 import type { Turn } from '../plan/turn.js';
 import type { AssistantMessage, Message } from '../template/messages.js';
-import type { Usage } from './engine.js';
+import type { EngineTurn, Usage, WeighedToken } from './engine.js';
 import type { Generation } from './generate.js';
 import { errorResult } from './history.js';
 import { type Reader, readTurn } from './read-turn.js';
@@ -15,6 +16,7 @@ export interface Attempt<Outcome> {
   readonly outcome: Outcome;
   readonly finish: 'end' | 'length';
   readonly usage: Usage;
+  readonly tokens: readonly WeighedToken[];
 }
 
 interface Rejection {
@@ -32,7 +34,7 @@ interface RetryLoop<Event, Outcome, Result> {
   readonly usage: Usage;
   /** The feedback belongs at the end of the prompt, where it keeps the cache, and never in a history. */
   createTurn(feedback: readonly Message[]): Turn<Reader<Event, Outcome>> | Promise<Turn<Reader<Event, Outcome>>>;
-  generate(turn: Turn<unknown>): Generation;
+  generate(turn: EngineTurn): Generation;
   onEvent(event: Event): void;
   /** Accepts or rejects an attempt. It throws a fault that no retry can mend. */
   judge(attempt: Attempt<Outcome>): Verdict<Result> | Promise<Verdict<Result>>;
@@ -52,8 +54,10 @@ export async function generateWithRetries<
     throwIfStopped(signal);
     const turn = await loop.createTurn(feedback);
     throwIfStopped(signal);
+    const reader = turn.createReader();
+    const generation = loop.generate({ ...turn, declines: reader.declines(tries > maxRetries) });
     const seen = new Set<string>();
-    const { outcome, finish, usage, error } = await readTurn(loop.generate(turn), turn.createReader(), (event) => {
+    const { outcome, finish, usage, error, tokens = [] } = await readTurn(generation, reader, (event) => {
       seen.add(event.type);
       loop.onEvent(event);
     });
@@ -62,7 +66,7 @@ export async function generateWithRetries<
 
     // A loop among calls has run nothing and shown nothing, so it is worth another try. One in text is not.
     if (error && (tries > maxRetries || seen.has('text') || !seen.has('call-delta'))) throw error;
-    const verdict = error ? rejectReply(error) : await unlessStopped(signal, loop.judge({ outcome, finish, usage }));
+    const verdict = error ? rejectReply(error) : await unlessStopped(signal, loop.judge({ outcome, finish, usage, tokens }));
     if ('result' in verdict) return verdict.result;
     if (tries > maxRetries) throw verdict.feedback ? outOfRetries(verdict.error, tries) : verdict.error;
     feedback.push(...(verdict.feedback ?? []));
@@ -75,6 +79,19 @@ export function rejectReply(error: ToolmaskError, reply = ''): Rejection {
   const complaint = `Your reply was rejected (${describe(error)}). Write it again, corrected.`;
   const shown: Message[] = reply ? [{ role: 'assistant', content: reply }] : [];
   return { error, feedback: [...shown, { role: 'user', content: complaint }] };
+}
+
+/** Tells the model why its turn was invalid. If it meant something that is not allowed, it is shown that call. */
+export function rejectInvalid({ error, meant }: { error: ToolmaskError; meant?: MeantCall }): Rejection {
+  if (!meant) return rejectReply(error);
+  const { id, ...called } = meant;
+  const reply: AssistantMessage = {
+    role: 'assistant',
+    content: null,
+    tool_calls: [{ id, type: 'function', function: called }],
+  };
+  const advice = 'Nothing ran. If nothing allowed is what the user asked for, tell the user so.';
+  return { error, feedback: [reply, errorResult(id, `${error.message} ${advice}`)] };
 }
 
 /** Shows the model its own calls, with the error as the result of the one at fault. */

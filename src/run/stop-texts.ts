@@ -5,9 +5,9 @@
  */
 import type { Reader } from './read-turn.js';
 
-type TextReader = Reader<
-  { type: string; text?: string },
-  { type: string; events: readonly { type: string; text?: string }[] }
+type TextReader = Pick<
+  Reader<{ type: string; text?: string }, { type: string; events: readonly { type: string; text?: string }[] }>,
+  'feed' | 'complete'
 >;
 
 /** One character of a JSON string, as it is written. */

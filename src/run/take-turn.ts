@@ -2,7 +2,9 @@ import { ToolmaskError } from '../errors.js';
 import { pickOptions } from '../options.js';
 import type { Outcome } from '../plan/reader.js';
 import type { Tools } from '../plan/tool.js';
+import type { Turn } from '../plan/turn.js';
 import type { AssistantMessage, Message } from '../template/messages.js';
+import { confidences } from './calls/confidence.js';
 import type { Call, RunEvent } from './events.js';
 import { generate } from './generate.js';
 import { GENERATE_RULES, type SendOptions } from './options.js';
@@ -10,7 +12,7 @@ import { buildWithinContext } from './oversize.js';
 import { readPrompting } from './prompting.js';
 import { lengthError } from './read-turn.js';
 import { refine } from './refine.js';
-import { generateWithRetries, rejectCall, rejectReply, type Verdict } from './retries.js';
+import { generateWithRetries, rejectCall, rejectInvalid, type Verdict } from './retries.js';
 import type { RunContext } from './run-context.js';
 import { throwIfStopped, unlessStopped } from './stopping.js';
 
@@ -40,12 +42,13 @@ async function attemptTurn(run: RunContext, toolChoice: SendOptions['toolChoice'
   const { messages } = run.history;
   const mayDrop = settings.overflow !== 'fail';
   let neededRoom = 0;
+  let latest: Turn;
 
   return generateWithRetries({
     signal,
     maxRetries: options.maxRetries,
     usage: progress.usage,
-    createTurn(feedback) {
+    async createTurn(feedback) {
       const withFeedback = (kept: readonly Message[]) => build([...kept, ...feedback]);
       const fitting = run.images.settle(messages, withFeedback, async (build) => {
         const maker = { engine, signal, build };
@@ -54,7 +57,8 @@ async function attemptTurn(run: RunContext, toolChoice: SendOptions['toolChoice'
         for (const event of events) emit(event);
         return turn;
       });
-      return unlessStopped(signal, fitting);
+      latest = await unlessStopped(signal, fitting);
+      return latest;
     },
     generate(turn) {
       progress.text = '';
@@ -66,10 +70,10 @@ async function attemptTurn(run: RunContext, toolChoice: SendOptions['toolChoice'
       if (event.type === 'text') progress.text += event.text;
       emit(event as RunEvent);
     },
-    judge({ outcome, finish, usage }) {
+    judge({ outcome, finish, usage, tokens }) {
       if (finish === 'end') {
         progress.text = outcome.text;
-        return judgeReply(outcome, tools);
+        return judgeReply(outcome, tools, (count) => confidences(tokens, latest.createReader(), count));
       }
       const error = lengthError(usage, engine.contextSize, options.maxTokens);
       // A reply that is longer than its prompt has little to gain from a shorter one, and is most often a loop.
@@ -85,15 +89,16 @@ async function attemptTurn(run: RunContext, toolChoice: SendOptions['toolChoice'
   });
 }
 
-async function judgeReply(outcome: Outcome, tools: Tools): Promise<Verdict<Reply>> {
-  if (outcome.type === 'invalid') return rejectReply(outcome.error);
+async function judgeReply(outcome: Outcome, tools: Tools, weigh: (count: number) => number[]): Promise<Verdict<Reply>> {
+  if (outcome.type === 'invalid') return rejectInvalid(outcome);
   const message = assistantMessage(outcome);
   if (outcome.type !== 'calls') return { result: { type: outcome.type, message } };
   const calls: Call[] = [];
-  for (const { id, name, input } of outcome.calls) {
+  const chances = weigh(outcome.calls.length);
+  for (const [index, { id, name, input }] of outcome.calls.entries()) {
     const refined = await refine(tools[name].input, input, name);
     if (refined.error) return rejectCall(refined.error, message, id);
-    calls.push({ id, name, input: refined.value });
+    calls.push({ id, name, input: refined.value, confidence: chances[index] });
   }
   return { result: { type: 'calls', message, calls, tools } };
 }

@@ -26,7 +26,8 @@ function start(schema, options = {}) {
 function play(decoding, wanted) {
   const steps = [];
   do {
-    if (!decoding.finish) decoding.accept(wanted[decoding.tokens.length] ?? END, 'free');
+    if (decoding.due !== undefined) decoding.accept(decoding.due, 'forced');
+    else if (!decoding.finish) decoding.accept(wanted[decoding.tokens.length] ?? END, 'free');
     steps.push(decoding.takeStep());
   } while (!decoding.finish);
   const tokens = steps.flatMap((step) => step.tokens);
@@ -88,10 +89,10 @@ describe('forcing', () => {
     expect(textOf(decoding.tokens)).toBe('{"home_town":');
   });
 
-  test('ends the turn with no further step once nothing is left to choose', () => {
+  test('holds a listed value back until it is whole, and then ends the turn', () => {
     const { steps, forced } = play(start({ enum: ['sunny all day', 'rain'] }), encode('"sunny all day"'));
     expect(forced.slice(-4)).toEqual([' all', ' day', '"', '']);
-    expect(steps.at(-1).tokens.length).toBeGreaterThan(4);
+    expect(steps.map(({ text }) => text).filter(Boolean)).toEqual(['"sunny all day"']);
   });
 
   test('keeps to the token limit', () => {

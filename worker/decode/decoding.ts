@@ -1,9 +1,10 @@
-import type { Automaton } from '../../src/mask/layout.js';
-import { TokenMatcher } from '../../src/mask/matcher.js';
+import { EngineMatcher, SLOT_BITS } from '../../src/mask/engine-matcher.js';
+import type { Automaton, SlotKind } from '../../src/mask/layout.js';
 import { tokenBytes } from '../../src/mask/vocabulary.js';
 import type { TokenReport } from '../../src/run/engine.js';
 import type { Lexicon } from '../tokens/token-table.js';
 import type { Tokenizer } from '../tokens/tokenizer.js';
+import { type Bytes, spellingOf, toArray } from './bytes.js';
 import { type ForcingContext, forcedTokens } from './forcing.js';
 import { TurnText } from './turn-text.js';
 
@@ -12,43 +13,66 @@ export interface DecodingOptions {
   /** Markers that end the turn as an end token does. */
   readonly stop: readonly string[];
   readonly maxTokens: number;
+  /** The kinds of slot in which a value that is not allowed ends the turn. */
+  readonly declines?: readonly SlotKind[];
 }
 
-/** One sampled token, with the forced ones around it. */
+/** What is new in a turn, and final. */
 export interface Step {
   readonly tokens: TokenReport[];
+  /** How likely the model found each of the tokens. */
+  readonly chances: number[];
   /** What the tokens add to the turn's text. */
   readonly text: string;
 }
 
+/** A value in one of these slots may yet be swapped for the one that the model meant, so its tokens are held back. */
+const HELD_KINDS = SLOT_BITS.name | SLOT_BITS.listed;
+
 /** One turn's output: what may come next, what must, and when it is over. */
 export class Decoding {
+  readonly lexicon: Lexicon;
+  readonly tokenizer: Tokenizer;
+  readonly options: DecodingOptions;
   /** Every token so far, sampled or forced. */
   readonly tokens: number[] = [];
-  readonly #lexicon: Lexicon;
-  readonly #options: DecodingOptions;
-  readonly #matcher: TokenMatcher;
+  /** Those tokens' spellings. */
+  written: Bytes = '';
+  /** The token that must come next, where the model is asked first whether it means something else. */
+  due: number | undefined;
+  readonly #matcher: EngineMatcher;
+  readonly #trial: EngineMatcher;
+  /** A matcher that has followed only the first `count` tokens. */
+  #earlier: { matcher: EngineMatcher; count: number } | undefined;
   /** The same bits twice. Signed words are small integers to JavaScript more often, and so are quicker to test. */
   readonly #mask: Uint32Array;
   readonly #signedMask: Int32Array;
   readonly #forcing: ForcingContext | undefined;
+  /** Forcing stops at these slots, since a value that the model did not choose is a wrong one. */
+  readonly #askedKinds: number;
   readonly #text: TurnText;
   /** The stop markers that are tokens. They may come wherever an end token may. */
   readonly #stopTokens: number[];
-  #reports: TokenReport[] = [];
+  /** The last few of `tokens`, which can still be taken back. */
+  #held: { kind: TokenReport['kind']; chance: number; ends: boolean }[] = [];
+  #step: Omit<Step, 'text'> = { tokens: [], chances: [] };
   #finish: 'end' | 'length' | undefined;
 
   constructor(lexicon: Lexicon, tokenizer: Tokenizer, options: DecodingOptions) {
     const { vocabulary, markers } = lexicon;
-    const matcher = new TokenMatcher(options.automaton, vocabulary);
-    this.#lexicon = lexicon;
-    this.#options = options;
+    const { automaton, stop, declines } = options;
+    const matcher = new EngineMatcher(automaton, vocabulary);
+    this.lexicon = lexicon;
+    this.tokenizer = tokenizer;
+    this.options = options;
     this.#matcher = matcher;
+    this.#trial = new EngineMatcher(automaton, vocabulary);
     this.#mask = new Uint32Array(Math.ceil(vocabulary.size / 32));
     this.#signedMask = new Int32Array(this.#mask.buffer);
-    this.#forcing = options.automaton.open ? undefined : { matcher, vocabulary, tokenizer, mask: () => this.mask() };
-    this.#text = new TurnText(options.stop);
-    this.#stopTokens = options.stop.flatMap((marker) => markers.get(marker) ?? []);
+    this.#forcing = automaton.open ? undefined : { matcher, vocabulary, tokenizer, mask: () => this.mask() };
+    this.#askedKinds = SLOT_BITS.listed | SLOT_BITS.open | (declines?.includes('name') ? SLOT_BITS.name : 0);
+    this.#text = new TurnText(stop);
+    this.#stopTokens = stop.flatMap((marker) => markers.get(marker) ?? []);
     this.#force();
   }
 
@@ -57,9 +81,19 @@ export class Decoding {
     return this.#finish;
   }
 
+  /** How many more tokens the turn may take. */
+  get room(): number {
+    return this.options.maxTokens - this.tokens.length;
+  }
+
+  /** How many tokens were passed on, and so cannot be taken back. */
+  get finalCount(): number {
+    return this.tokens.length - this.#held.length;
+  }
+
   /** Whether the next token is part of an answer or of reasoning, and not of a call or a value. */
   inProse(): boolean {
-    return this.#options.automaton.open;
+    return this.#matcher.inProse();
   }
 
   allows(token: number): boolean {
@@ -79,45 +113,104 @@ export class Decoding {
     return this.#signedMask;
   }
 
-  /** Takes a sampled token, and then any that are forced after it. */
-  accept(token: number, kind: 'free' | 'corrected'): void {
-    this.#accept(token, kind);
+  /** A matcher to try text out on, as it stood after `count` tokens. It is good until the next call of any method. */
+  trial(count = this.tokens.length): EngineMatcher {
+    return this.#trial.copyFrom(count === this.tokens.length ? this.#matcher : this.#matcherAfter(count));
+  }
+
+  /** Takes a token, and then any that are forced after it. */
+  accept(token: number, kind: TokenReport['kind'], chance = 1): void {
+    this.#accept(token, kind, chance);
     this.#force();
+  }
+
+  /** Puts `tokens` in the place of all after the first `count`. The first of them inherits the chances of those that go. */
+  rewrite(count: number, tokens: readonly number[], chance: number): void {
+    const dropped = this.#held.splice(count - this.finalCount);
+    this.tokens.length = count;
+    this.written = this.tokens.map((token) => spellingOf(this.lexicon.vocabulary, token)).join('');
+    this.#matcher.copyFrom(this.#matcherAfter(count));
+    this.#accept(
+      tokens[0],
+      'corrected',
+      dropped.reduce((product, each) => product * each.chance, chance),
+    );
+    for (const token of tokens.slice(1)) if (!this.#finish) this.#accept(token, 'forced', 1);
+    this.#force();
+  }
+
+  /** Ends the turn on bytes that the mask does not allow, so that a reader can say where the turn went wrong. */
+  breakOff(bytes: Bytes): void {
+    this.#release();
+    this.#text.add(toArray(bytes));
+    this.#finish = 'end';
   }
 
   /** What is new since the last call. */
   takeStep(): Step {
-    const tokens = this.#reports;
-    this.#reports = [];
-    return { tokens, text: this.#text.take(this.#finish !== undefined) };
+    const step = this.#step;
+    this.#step = { tokens: [], chances: [] };
+    return { ...step, text: this.#text.take(this.#finish !== undefined) };
+  }
+
+  #matcherAfter(count: number): EngineMatcher {
+    this.#earlier ??= { matcher: new EngineMatcher(this.options.automaton, this.lexicon.vocabulary), count: 0 };
+    const earlier = this.#earlier;
+    if (earlier.count > count) {
+      earlier.matcher.reset();
+      earlier.count = 0;
+    }
+    while (earlier.count < count) earlier.matcher.accept(this.tokens[earlier.count++]);
+    return earlier.matcher;
   }
 
   #force(): void {
+    this.due = undefined;
     if (!this.#forcing || this.#finish) return;
-    for (const token of forcedTokens(this.#forcing)) {
-      this.#accept(token, 'forced');
-      if (this.#finish) return;
-    }
-    if (this.#matcher.mustEnd()) this.#accept(this.#lexicon.end[0], 'forced');
+    for (const token of forcedTokens(this.#forcing)) if (!this.#acceptUnasked(token)) return;
+    if (this.#matcher.mustEnd()) this.#acceptUnasked(this.lexicon.end[0]);
   }
 
-  #accept(token: number, kind: TokenReport['kind']): void {
-    const { vocabulary, end, unused } = this.#lexicon;
+  /** Returns whether forcing may go on. */
+  #acceptUnasked(token: number): boolean {
+    const trial = this.trial();
+    trial.accept(token);
+    if (trial.touchedKinds & this.#askedKinds) this.due = token;
+    else this.#accept(token, 'forced', 1);
+    return this.due === undefined && !this.#finish;
+  }
+
+  #accept(token: number, kind: TokenReport['kind'], chance: number): void {
+    const { vocabulary, end } = this.lexicon;
     if (!this.allows(token)) throw new Error(`The sampler picked token ${token}, which the mask had banned.`);
     const ends = end.includes(token) || (this.#stopTokens.includes(token) && this.#canEnd());
     if (!ends) this.#matcher.accept(token);
     this.tokens.push(token);
-    this.#reports.push({ text: ends || unused.has(token) ? '' : this.#text.add(tokenBytes(vocabulary, token)), kind });
+    this.written += spellingOf(vocabulary, token);
+    this.#held.push({ kind, chance, ends });
+    if (ends || this.room <= 0 || !(this.#matcher.openKinds & HELD_KINDS) || this.#canEnd()) this.#release();
     if (ends || (this.#mayBeAtStop() && this.#text.cutAtStop())) this.#finish = 'end';
-    else if (this.tokens.length >= this.#options.maxTokens) this.#finish = 'length';
+    else if (this.room <= 0) this.#finish = 'length';
+  }
+
+  #release(): void {
+    const { vocabulary, unused } = this.lexicon;
+    const first = this.finalCount;
+    for (const [index, { kind, chance, ends }] of this.#held.entries()) {
+      const token = this.tokens[first + index];
+      const text = ends || unused.has(token) ? '' : this.#text.add(tokenBytes(vocabulary, token));
+      this.#step.tokens.push({ text, kind });
+      this.#step.chances.push(chance);
+    }
+    this.#held = [];
   }
 
   /** A mask admits nothing after a real stop marker. Anywhere else, as in a string, its spelling is only text. */
   #mayBeAtStop(): boolean {
-    return this.#canEnd() && (this.#options.automaton.open || this.#text.endsWithStop());
+    return this.#canEnd() && (this.options.automaton.open || this.#text.endsWithStop());
   }
 
   #canEnd(): boolean {
-    return this.#matcher.allows(this.#lexicon.end[0]);
+    return this.#matcher.allows(this.lexicon.end[0]);
   }
 }

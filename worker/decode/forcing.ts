@@ -1,7 +1,8 @@
-import type { TokenMatcher } from '../../src/mask/matcher.js';
+import type { EngineMatcher } from '../../src/mask/engine-matcher.js';
 import { bytesAfter } from '../../src/mask/trie.js';
 import { tokenBytes, type Vocabulary } from '../../src/mask/vocabulary.js';
 import type { Tokenizer } from '../tokens/tokenizer.js';
+import { textOf } from './bytes.js';
 
 /** The most bytes that one look ahead takes. A longer span is forced in several. */
 const LOOK_AHEAD_BYTES = 4096;
@@ -13,7 +14,7 @@ const SPACE = 0x20;
 const ahead = new Uint8Array(LOOK_AHEAD_BYTES);
 
 export interface ForcingContext {
-  readonly matcher: TokenMatcher;
+  readonly matcher: EngineMatcher;
   readonly vocabulary: Vocabulary;
   readonly tokenizer: Tokenizer;
   /** The matcher's present mask. */
@@ -70,11 +71,6 @@ function couldSplit({ matcher, vocabulary, tokenizer }: ForcingContext, rest: Ui
   return [...joiners]
     .filter((byte) => byte < 0x80 && matcher.mayFollowSpan(byte))
     .some((byte) => tokenizer.continuation(textOf(rest) + String.fromCharCode(byte), true)[0] !== token);
-}
-
-/** The tokeniser takes only whole characters, so the text ends on a whole one. */
-function textOf(bytes: Uint8Array): string {
-  return new TextDecoder('utf-8', { ignoreBOM: true }).decode(bytes, { stream: true });
 }
 
 function startsWith(bytes: Uint8Array, prefix: Uint8Array): boolean {

@@ -4,6 +4,7 @@ import { OPEN_AUTOMATON } from '../../src/automaton/open.js';
 import { createVocabulary } from '../../src/mask/vocabulary.js';
 import { Tokenizer } from '../tokens/tokenizer.js';
 import { Decoding } from './decoding.js';
+import { Predictor } from './predictor.js';
 import { Sampler } from './sampler.js';
 import { Sequence } from './sequence.js';
 import { FakeModel } from './testing/fake-model.js';
@@ -20,8 +21,8 @@ const GREEDY = { temperature: 0, topK: 0, topP: 1, minP: 0, presencePenalty: 0, 
 /** Runs a turn on a model that always likes these characters best, the first of them most. */
 async function write(likes, { schema, sampling, suppressed = [], shouldStop = async () => false, ...options } = {}) {
   const model = new FakeModel();
-  model.logitsFor = () =>
-    Float32Array.from(tokens, (_, token) => likes.length - (encode(likes).indexOf(token) + 1 || 99));
+  // It likes them only slightly, as a model that is sure of nothing does.
+  model.logitsFor = () => Float32Array.from(tokens, (_, token) => -(encode(likes).indexOf(token) + 1 || 9) / 10);
   const sequence = new Sequence(model);
   const automaton = schema ? compileSchema(schema, { undeclaredKeys: 'forbid' }).automaton : OPEN_AUTOMATON;
   const decoding = new Decoding(lexicon, new Tokenizer(encode, new Map()), {
@@ -36,7 +37,8 @@ async function write(likes, { schema, sampling, suppressed = [], shouldStop = as
   sampler.start({ ...GREEDY, seed: 1, ...sampling });
   const steps = [];
   const onStep = (step) => steps.push(step);
-  const finish = await writeTurn({ sequence, sampler, decoding, suppressed, shouldStop, onStep });
+  const predictor = new Predictor(sequence, [1], [...decoding.tokens], shouldStop);
+  const { finish } = await writeTurn({ predictor, sampler, decoding, suppressed, draft: () => [], onStep });
   const kinds = steps.flatMap((step) => step.tokens.map(({ kind }) => kind));
   return { model, finish, kinds, text: steps.map(({ text }) => text).join('') };
 }
@@ -47,14 +49,15 @@ test('a forced span is read with the token before it, in as few batches as fit, 
   const schema = object({ a: { enum: ['1', '2'] }, longer_than_a_batch: { enum: ['3', '4'] } });
   const { text, model, finish, kinds } = await write('24', { schema });
   expect([text, finish]).toEqual(['{"a": "2", "longer_than_a_batch": "4"}', 'end']);
-  expect(kinds.filter((kind) => kind !== 'forced')).toEqual(['free', 'corrected']);
+  expect(kinds.filter((kind) => kind !== 'forced')).toEqual(['corrected', 'free', 'corrected']);
   const read = Buffer.from(model.values.slice(1)).toString();
-  expect(read).toBe('{"a": "2", "longer_than_a_batch": "');
-  expect(model.passes).toBe(Math.ceil('2", "longer_than_a_batch": "'.length / model.batchSize));
+  expect(read).toBe('{"a": "2", "longer_than_a_batch": "4"');
+  // The model is asked about each of the seven other bytes in and beside the values.
+  expect(model.passes).toBeLessThanOrEqual(Math.ceil('"longer_than_a_batch": '.length / model.batchSize) + 8);
 });
 
 test('penalties bind free text, and never a value', async () => {
-  const sampling = { frequencyPenalty: 0.6 };
+  const sampling = { frequencyPenalty: 0.06 };
   expect((await write('ab', { sampling, maxTokens: 5 })).text).toBe('aabab');
   expect((await write('ab', { sampling, schema: { type: 'string', maxLength: 5 } })).text).toBe('"aaaaa"');
 });

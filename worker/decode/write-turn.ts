@@ -1,54 +1,88 @@
-import type { ShouldStop } from './backend.js';
+/**
+ * The decoding loop. Each round takes the logits that follow the turn so far, picks one token from them, and lets the
+ * mask add any that are forced. Logits that a draft has already given cost no pass through the model.
+ */
+import type { Unmet } from '../../src/plan/unmet-value.js';
+import type { TokenReport } from '../../src/run/engine.js';
 import type { Decoding, Step } from './decoding.js';
+import { Likelihood } from './likelihood.js';
+import { placeOf, settle } from './meaning/overrule.js';
+import type { Predictor } from './predictor.js';
 import { NO_TOKEN, type Sampler } from './sampler.js';
-import type { Sequence } from './sequence.js';
 
 export interface Writer {
-  readonly sequence: Sequence;
+  readonly predictor: Predictor;
   readonly sampler: Sampler;
   readonly decoding: Decoding;
   /** Tokens that the model's file says must never be sampled. */
   readonly suppressed: readonly number[];
-  readonly shouldStop: ShouldStop;
+  /** Whether free text is weighed too. It may turn out to be the start of a call. */
+  readonly weighsProse: boolean;
+  /** Whether calls take the likeliest token wherever the model is sure, whatever the temperature. */
+  readonly isGreedyInCalls: boolean;
+  draft(): readonly number[];
   onStep(step: Step): void;
+}
+
+export interface Ending {
+  readonly finish: 'end' | 'length' | 'aborted';
+  readonly unmet?: Unmet;
+}
+
+interface Pick {
+  readonly token: number;
+  readonly kind: TokenReport['kind'];
+  readonly chance: number;
 }
 
 /** Below any real logit, and yet a number, for the case that the mask allows nothing else. */
 const SUPPRESSED_LOGIT = -1e30;
 
-/**
- * Samples until the turn is over. The model has read the prompt and the tokens that were forced at the turn's start.
- * Each later pass reads the sampled token and those that were forced after it, as one batch.
- */
-export async function writeTurn(writer: Writer): Promise<'end' | 'length' | 'aborted'> {
-  const { sequence, decoding, shouldStop, onStep } = writer;
-  const { tokens } = decoding;
-  for (;;) {
-    let read = tokens.length;
-    if (!decoding.finish) acceptNext(writer, sequence.backend.logits(0));
-    onStep(decoding.takeStep());
-    if (decoding.finish) return decoding.finish;
-
-    while (read < tokens.length) {
-      if (await shouldStop()) return 'aborted';
-      const batch = tokens.slice(read, read + sequence.batchLength(tokens, read));
-      read += batch.length;
-      if (!(await sequence.append(batch, { outputs: Number(read === tokens.length), shouldStop }))) return 'aborted';
+export async function writeTurn(writer: Writer): Promise<Ending> {
+  const { predictor, sampler, decoding, suppressed, onStep } = writer;
+  let unmet: Unmet | undefined;
+  let leftToMask: number | undefined;
+  while (!decoding.finish) {
+    let logits = predictor.known(decoding.tokens);
+    if (!logits) {
+      onStep(decoding.takeStep());
+      logits = await predictor.after(decoding.tokens, writer.draft());
+      if (!logits) return { finish: 'aborted' };
     }
+    for (let index = 0; index < suppressed.length; index++) logits[suppressed[index]] = SUPPRESSED_LOGIT;
+    const isProse = decoding.inProse();
+    if (isProse) sampler.penalise(logits);
+    const likelihood = isProse && !writer.weighsProse ? undefined : new Likelihood(logits);
+    // This comes first, since finding out what the model meant overwrites the logits.
+    const { token, kind, chance } = pick(writer, logits, likelihood, isProse);
+
+    const place =
+      !isProse && likelihood?.isSure && !decoding.allows(likelihood.best) && placeOf(decoding, likelihood.best);
+    if (place && place.before.length !== leftToMask) {
+      const outcome = await settle(decoding, predictor, place, likelihood);
+      if (outcome === 'aborted') return { finish: 'aborted' };
+      if (typeof outcome === 'object') unmet = outcome;
+      if (outcome !== 'mask') continue;
+      leftToMask = place.before.length;
+    }
+    decoding.accept(token, kind, chance);
+    if (isProse && decoding.inProse()) sampler.count(token);
   }
+  onStep(decoding.takeStep());
+  return { finish: decoding.finish, unmet };
 }
 
-function acceptNext(writer: Writer, logits: Float32Array): void {
-  const { sampler, decoding, suppressed } = writer;
-  for (let index = 0; index < suppressed.length; index++) logits[suppressed[index]] = SUPPRESSED_LOGIT;
-  const isProse = decoding.inProse();
-  if (isProse) sampler.penalise(logits);
-
+function pick(writer: Writer, logits: Float32Array, likelihood: Likelihood | undefined, isProse: boolean): Pick {
+  const { sampler, decoding } = writer;
+  if (decoding.due !== undefined) {
+    // A model that wants other tokens for the same text has no doubt about the text.
+    const isAgreed = !likelihood || (likelihood.best !== decoding.due && decoding.allows(likelihood.best));
+    return { token: decoding.due, kind: 'forced', chance: isAgreed ? 1 : likelihood.of(decoding.due) };
+  }
   // The model's own pick is nearly always allowed, and checking one token is far quicker than making the mask.
   const draw = 2 * decoding.tokens.length;
-  const first = sampler.pick(logits, draw);
+  const first = writer.isGreedyInCalls && !isProse && likelihood?.isSure ? likelihood.best : sampler.pick(logits, draw);
   const token = first === NO_TOKEN || decoding.allows(first) ? first : sampler.pick(logits, draw + 1, decoding.mask());
   if (token === NO_TOKEN) throw new Error('The model gave logits that are not numbers.');
-  if (isProse) sampler.count(token);
-  decoding.accept(token, token === first ? 'free' : 'corrected');
+  return { token, kind: token === first ? 'free' : 'corrected', chance: likelihood?.of(token) ?? 1 };
 }

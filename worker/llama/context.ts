@@ -9,15 +9,13 @@ export const POSITION_AXES = 4;
 const TO_THE_END = -1;
 /** llama.cpp's cache grows in steps of this many tokens. */
 const SIZE_STEP = 256;
-/** Each output reserves a row of the vocabulary's size, so a context has few unless it asks for more. */
-const DEFAULT_OUTPUTS = 32;
 
 export interface ContextOptions {
   /** In tokens. */
   readonly size: number;
   /** The most tokens in one call of `decode`. */
   readonly batchSize: number;
-  /** The most tokens of one batch whose logits are wanted. */
+  /** The most tokens of one batch whose logits are wanted. Each reserves a row of the vocabulary's size. */
   readonly maxOutputs?: number;
   /** Makes a context for embeddings of this length, pooled as the file says or by their mean. */
   readonly embedding?: { readonly length: number; readonly pooling: 'file' | 'mean' };
@@ -48,7 +46,7 @@ export class LlamaContext {
     const { heap } = runtime;
     const fields = runtime.layout.contextParams;
     const { size, batchSize, embedding } = options;
-    const outputs = embedding ? batchSize : Math.min(batchSize, options.maxOutputs ?? DEFAULT_OUTPUTS);
+    const outputs = Math.min(batchSize, options.maxOutputs ?? batchSize);
     const interrupter = model.onGpu ? undefined : Interrupter.of(runtime);
     const address = await heap.scoped(async (allocate) => {
       const params = allocate(STRUCT_ROOM);

@@ -58,9 +58,14 @@ export class Draft {
     this.changed = true;
   }
 
+  /** Where the value being read will go. */
+  get pointer(): string {
+    return this.frames.reduce((parent, { key = '' }) => childPointer(parent, key), '');
+  }
+
   /** An error about the value being read. */
   fault(problem: string): ToolmaskError {
-    const pointer = this.frames.reduce((parent, { key = '' }) => childPointer(parent, key), '');
+    const { pointer } = this;
     return new ToolmaskError('invalid-input', `${pointer || 'The value'} ${problem}.`, { pointer });
   }
 
@@ -72,10 +77,15 @@ export class Draft {
       return undefined;
     this.changed = false;
     this.charactersSinceSnapshot = 0;
+    return this.with(this.growing);
+  }
+
+  /** A copy of all so far, with `value` in the place of the one being read. */
+  with(value: unknown): unknown {
     return this.frames.reduceRight<unknown>((inner, { container, key = '' }) => {
       if (Array.isArray(container)) return inner === undefined ? [...container] : [...container, inner];
       return inner === undefined ? { ...container } : { ...container, [key]: inner };
-    }, this.growing);
+    }, value);
   }
 
   private get top(): Frame {

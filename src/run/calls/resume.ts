@@ -16,7 +16,12 @@ export type Decision = { type: 'approve' } | { type: 'deny'; reason?: string } |
  * Takes up a turn that has calls without a result. They come from the history, which the app may have stored and
  * edited, so they are validated again.
  */
-export async function resumedTurn(step: Step, tools: Tools, decision?: Decision): Promise<CallTurn> {
+export async function resumedTurn(
+  step: Step,
+  tools: Tools,
+  confidences: ReadonlyMap<string, number>,
+  decision?: Decision,
+): Promise<CallTurn> {
   const next = step.pairings.findIndex(({ result }) => !result);
   const { call: stored } = step.pairings[next];
   const { id } = stored;
@@ -41,12 +46,14 @@ export async function resumedTurn(step: Step, tools: Tools, decision?: Decision)
   let fault: unknown;
   for (const [index, { call, result }] of step.pairings.entries()) {
     if (result) continue;
+    // After a reload nothing is known of the model's mind, so an app that asks when in doubt will ask.
+    const confidence = confidences.get(call.id) ?? 0;
     try {
-      calls[index] = await validated(call, tools);
+      calls[index] = { ...(await validated(call, tools)), confidence };
     } catch (thrown) {
       // A denial or an answer is recorded whatever has become of its call, or of those behind it.
       if (!needsNoInput) throw thrown;
-      if (index === next) calls[index] = { id, name, input: storedInput(call) };
+      if (index === next) calls[index] = { id, name, input: storedInput(call), confidence };
       else fault ??= thrown;
     }
   }
@@ -59,7 +66,7 @@ export async function resumedTurn(step: Step, tools: Tools, decision?: Decision)
   return !stored.stage && mayPause(tool) ? { ...turn, first: 'wait' } : turn;
 }
 
-async function validated(call: ToolCall, tools: Tools): Promise<Call> {
+async function validated(call: ToolCall, tools: Tools): Promise<Omit<Call, 'confidence'>> {
   const { id } = call;
   const { name } = call.function;
   const tool = tools[name];

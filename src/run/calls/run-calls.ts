@@ -32,6 +32,7 @@ export async function runCalls(run: RunContext, { step, calls, tools, first, fau
   throwIfStopped(signal);
   const repeats = repeatsIn(step, history.messages);
   const turn = new OpenTurn(history, step);
+  history.confidences = new Map(calls.flatMap(({ id, confidence }) => [[id, confidence]]));
   const announced: RunResult['calls'] = [];
   const announce = (index: number) => {
     if (announced[index]) return;
@@ -116,12 +117,12 @@ export async function runCalls(run: RunContext, { step, calls, tools, first, fau
   return true;
 }
 
-async function actionFor({ id, name, input }: Call, tools: Tools, run: RunContext): Promise<Action> {
+async function actionFor({ id, name, input, confidence }: Call, tools: Tools, run: RunContext): Promise<Action> {
   const { execute: handler, needsApproval } = tools[name];
   if (!handler) return 'wait';
   const ask = () =>
     typeof needsApproval === 'function'
-      ? needsApproval.call(tools[name], input, { signal: run.signal, callId: id })
+      ? needsApproval.call(tools[name], input, { signal: run.signal, callId: id, confidence })
       : needsApproval;
   return (await askApp('needsApproval', ask, run)) ? 'wait' : 'run';
 }

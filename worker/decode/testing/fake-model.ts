@@ -19,11 +19,12 @@ export class FakeModel implements Backend {
   itemsRead = 0;
   passes = 0;
   refusesStates = false;
-  /** Makes a row of logits from the hash. */
-  logitsFor = (hash: number) => Float32Array.from({ length: VOCABULARY_SIZE }, (_, token) => fold(hash, token) % 997);
+  /** Makes a row of logits from the hash, and from the items that it sums up. */
+  logitsFor = (hash: number, _values: number[]) =>
+    Float32Array.from({ length: VOCABULARY_SIZE }, (_, token) => fold(hash, token) % 997);
   #cells: { value: number; position: number; end: number }[] = [];
   #summary = { hash: 0, end: 0 };
-  #outputs: number[] = [];
+  #outputs: [number, number[]][] = [];
 
   constructor({ batchSize = 8, isRecurrent = false } = {}) {
     this.batchSize = batchSize;
@@ -45,7 +46,7 @@ export class FakeModel implements Backend {
 
   logits(output) {
     if (output >= this.#outputs.length) throw new Error('There is no such output.');
-    return this.logitsFor(this.#outputs[output]);
+    return this.logitsFor(...this.#outputs[output]);
   }
 
   truncate(position) {
@@ -83,20 +84,20 @@ export class FakeModel implements Backend {
 
   async #read(items: Item[], start: number, outputs: number, shouldStop) {
     if (start !== (this.#cells.at(-1)?.end ?? 0)) throw new Error('The positions do not follow on.');
-    const hashes = items.map((item) => {
+    const states = items.map((item) => {
       const position = this.#cells.at(-1)?.end ?? 0;
       const value = typeof item === 'number' ? item : -1 - Number(item.image);
       const end = position + (typeof item === 'number' ? 1 : item.positions);
       this.#cells.push({ value, position, end });
       if (this.isRecurrent) this.#summary = { hash: fold(this.#summary.hash, value), end };
-      return this.values.reduce(fold, this.#summary.hash);
+      return [this.values.reduce(fold, this.#summary.hash), this.values];
     });
     this.#outputs = [];
     if (await shouldStop?.()) {
       if (this.isRecurrent) this.#summary.hash = -1;
       return false;
     }
-    this.#outputs = hashes.slice(hashes.length - outputs);
+    this.#outputs = states.slice(states.length - outputs);
     this.itemsRead += items.length;
     this.passes++;
     return true;
