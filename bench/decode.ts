@@ -7,7 +7,7 @@ import buildLibrary from '../scripts/build-library.js';
 import { MODEL_NAMES, realModel } from '../scripts/models/index.js';
 import { measureStepCosts } from './decode/allocation.js';
 import type * as InPage from './decode/page.js';
-import { median } from './statistics.js';
+import { median, round, sum } from './statistics.js';
 
 const STEP_TARGET = 1.05;
 const PICK_TARGET_MS = 0.5;
@@ -116,12 +116,4 @@ async function compareCalls(call: Call): Promise<boolean> {
   console.table(rows);
   console.log(`Whole calls take 1/${round(speedUp)} of stock wllama's decoding time. Target: 1/${CALL_TARGET}.`);
   return speedUp >= CALL_TARGET;
-}
-
-function sum(numbers: readonly number[]): number {
-  return numbers.reduce((total, number) => total + number, 0);
-}
-
-function round(number: number): number {
-  return Number(number.toFixed(2));
 }

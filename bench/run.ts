@@ -1,9 +1,9 @@
-// Runs the named benchmarks, or all three, each in a process of its own. Options after the names are passed on.
+// Runs the named benchmarks, or all, each in a process of its own. Options after the names are passed on.
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 
-const DEFAULTS = ['mask', 'decode', 'load'];
+const DEFAULTS = ['mask', 'engine', 'decode', 'load'];
 
 const given = process.argv.slice(2);
 const firstOption = given.findIndex((argument) => argument.startsWith('-'));

@@ -1,8 +1,9 @@
 import { join } from 'node:path';
-import { BUILDS, glueSource, readPackageFile } from '../worker/build/plugin.js';
+import { BUILDS, readPackageFile } from '../worker/build/plugin.js';
 import { prepareWasm } from '../worker/build/prepare-wasm.js';
 import { WasmModule } from '../worker/build/wasm-module.js';
 import { GGML_FUNCTIONS } from './kernels/functions.js';
+import { onBareEngine } from './support/bare-engine.js';
 import { expect, test } from './support/fixtures.js';
 
 const KERNELS = [
@@ -25,21 +26,12 @@ for (const build of ['default', 'compat']) {
       page,
       site,
     }) => {
-      const serve = (path, type, body) => {
-        site.route(path, (_, response) => response.writeHead(200, { 'Content-Type': type }).end(body));
-        return path;
-      };
-      const wasmUrl = serve('/ggml.wasm', 'application/wasm', await wasmWithGgml(build));
-      const script = `import { start } from '${await site.moduleUrl(join(import.meta.dirname, 'kernels/worker.ts'))}';
-        start(${await glueSource(BUILDS[build].glue)}, ${JSON.stringify({ build, wasmUrl, relaxed })});`;
-      const ran = await page.evaluate(
-        (url) =>
-          new Promise((resolve) => {
-            const worker = new Worker(url, { type: 'module' });
-            worker.onmessage = worker.onerror = (event) => resolve(event.data ?? event.message);
-          }),
-        serve('/kernels.js', 'text/javascript', script),
+      const wasm = await wasmWithGgml(build);
+      site.route('/ggml.wasm', (_, response) =>
+        response.writeHead(200, { 'Content-Type': 'application/wasm' }).end(wasm),
       );
+      const job = [join(import.meta.dirname, 'kernels/properties.ts'), 'checkKernels'];
+      const ran = await onBareEngine({ page, site }, { build, wasmUrl: '/ggml.wasm', threads: 4, relaxed }, job);
       expect(ran).toEqual(KERNELS);
     });
   }

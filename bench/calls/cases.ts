@@ -2,6 +2,9 @@ import { readFileSync } from 'node:fs';
 
 export const CATEGORIES = ['simple', 'multiple', 'parallel', 'irrelevance'] as const;
 
+/** Prompts and heuristics are tuned on one half, so that the other says how they do on questions that are new. */
+export const HALVES = ['tuning', 'held-out'] as const;
+
 export interface ToolDefinition {
   name: string;
   description: string;
@@ -14,6 +17,7 @@ export type Accepted = Record<string, unknown[]>;
 export interface Case {
   id: string;
   category: (typeof CATEGORIES)[number];
+  half: (typeof HALVES)[number];
   question: string;
   tools: ToolDefinition[];
   expected: { name: string; accepted: Accepted }[];
@@ -42,12 +46,17 @@ export function readCases(path: string): Case[] {
     .split('\n')
     .map((line) => toCase(JSON.parse(line)));
   return CATEGORIES.map((category) => cases.filter((each) => each.category === category))
-    .flatMap((group) => group.map((each, index) => ({ each, position: (index + 0.5) / group.length })))
+    .flatMap((group) =>
+      group.map((each, index) => ({
+        each: { ...each, half: HALVES[index % 2] },
+        position: (index + 0.5) / group.length,
+      })),
+    )
     .sort((a, b) => a.position - b.position)
     .map(({ each }) => each);
 }
 
-function toCase({ id, question, function: functions, ground_truth }: Line): Case {
+function toCase({ id, question, function: functions, ground_truth }: Line): Omit<Case, 'half'> {
   const category = CATEGORIES.find((name) => id.startsWith(name));
   if (!category) throw new Error(`The case ${id} is in no known category.`);
   return {

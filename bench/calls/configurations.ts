@@ -3,46 +3,60 @@ import { join } from 'node:path';
 import type { JSHandle, Page } from '@playwright/test';
 import { STOCK_WASM } from '../../e2e/engine/stock-urls.js';
 import type { Site } from '../../e2e/support/site.js';
-import type { Case } from './cases.js';
+import type { Case, ToolDefinition } from './cases.js';
 import type { Answer } from './score.js';
-import type { Ask } from './settings.js';
+import type { Ask, Variant } from './settings.js';
 
-export const CONFIGURATIONS = ['toolmask', 'unmasked', 'stock'] as const;
+/** How each configuration of this library differs from its defaults. */
+const VARIANTS = {
+  toolmask: {},
+  sampled: { options: { temperature: 0.5 } },
+  unmasked: { options: { constrain: false, temperature: 0, maxRetries: 0 } },
+  selected: { selects: true },
+} satisfies Record<string, Variant>;
+
+export const CONFIGURATIONS = ['toolmask', 'sampled', 'unmasked', 'selected', 'baseline', 'stock'] as const;
 export type Configuration = (typeof CONFIGURATIONS)[number];
 
-interface Files {
-  model: string;
+export interface Setting {
+  readonly model: string;
   /** A chat template for stock wllama, where the model's own has no tools. */
-  template: string | undefined;
+  readonly template?: string;
+  /** The folder of an earlier release's build. */
+  readonly baseline?: string;
+  /** What `selected` chooses among. */
+  readonly allTools?: readonly ToolDefinition[];
 }
 
 /** Puts a case to a configuration in the page. Each library loads the model when it is first needed. */
-export function createAsker(
-  page: Page,
-  site: Site,
-  files: Files,
-): (configuration: Configuration, testCase: Case) => Promise<Answer> {
-  const modelUrl = site.fileUrl(files.model);
-  let stock: JSHandle<Ask> | undefined;
-  let toolmask: JSHandle<(constrain: boolean) => Ask> | undefined;
+export function createAsker(page: Page, site: Site, setting: Setting) {
+  const modelUrl = site.fileUrl(setting.model);
+  const loaded: Partial<Record<'stock' | 'baseline' | 'toolmask', JSHandle<Ask>>> = {};
 
-  async function load<Loaded>(file: string, loader: string, ...parameters: string[]): Promise<JSHandle<Loaded>> {
+  async function load(file: string, loader: string, ...values: unknown[]): Promise<JSHandle<Ask>> {
     const url = await site.moduleUrl(join(import.meta.dirname, file));
-    const handle = await page.evaluateHandle(
-      `import('${url}').then((m) => m.${loader}(...${JSON.stringify(parameters)}))`,
-    );
-    return handle as JSHandle<Loaded>;
+    return page.evaluateHandle(`import('${url}').then((m) => m.${loader}(...${JSON.stringify(values)}))`);
   }
 
-  return async (configuration, testCase) => {
+  async function libraryFor(configuration: Configuration): Promise<JSHandle<Ask>> {
     if (configuration === 'stock') {
-      const wasmUrl = site.fileUrl(STOCK_WASM);
-      const template = files.template ? [readFileSync(files.template, 'utf8')] : [];
-      stock ??= await load<Ask>('stock-page.ts', 'loadStock', modelUrl, wasmUrl, ...template);
-      return stock.evaluate((ask, testCase) => ask(testCase), testCase);
+      const template = setting.template ? [readFileSync(setting.template, 'utf8')] : [];
+      loaded.stock ??= await load('stock-page.ts', 'loadStock', modelUrl, site.fileUrl(STOCK_WASM), ...template);
+      return loaded.stock;
     }
-    toolmask ??= await load<(constrain: boolean) => Ask>('toolmask-page.ts', 'loadToolmask', modelUrl);
-    const constrain = configuration === 'toolmask';
-    return toolmask.evaluate((ask, { constrain, testCase }) => ask(constrain)(testCase), { constrain, testCase });
+    if (configuration === 'baseline') {
+      if (!setting.baseline) throw new Error('Name an earlier release’s `dist` folder with --baseline.');
+      site.mount('/baseline/', setting.baseline);
+      loaded.baseline ??= await load('toolmask-page.ts', 'loadToolmask', '/baseline/', modelUrl);
+      return loaded.baseline;
+    }
+    loaded.toolmask ??= await load('toolmask-page.ts', 'loadToolmask', '/lib/', modelUrl, setting.allTools ?? []);
+    return loaded.toolmask;
+  }
+
+  return async (configuration: Configuration, testCase: Case): Promise<Answer> => {
+    const variant: Variant = VARIANTS[configuration as keyof typeof VARIANTS] ?? {};
+    const library = await libraryFor(configuration);
+    return library.evaluate((ask, { testCase, variant }) => ask(testCase, variant), { testCase, variant });
   };
 }

@@ -4,6 +4,7 @@ import type { Accepted, Case } from './cases.js';
 export interface Call {
   name: string;
   input: unknown;
+  confidence?: number;
 }
 
 /** What a configuration made of one case. */
@@ -15,6 +16,7 @@ export interface Answer {
   text: string;
   promptTokens: number;
   generatedTokens: number;
+  steps?: number;
   seconds: number;
   /** From the first sampled token to the last, which leaves out the prompt and its cache. */
   writingSeconds: number;
@@ -34,6 +36,11 @@ export function isValid({ tools }: Case, { finish, calls }: Pick<Answer, 'finish
 /** The leaderboard's rule: exactly the expected calls, in any order. With none expected, any finished text is right. */
 export function isRight(testCase: Case, answer: Pick<Answer, 'finish' | 'calls'>): boolean {
   return isValid(testCase, answer) && pairUp(testCase.expected, answer.calls);
+}
+
+/** Whether one call is among those expected, whatever became of the others. */
+export function isRightCall({ expected }: Case, call: Call): boolean {
+  return expected.some((each) => pairUp([each], [call]));
 }
 
 function pairUp(expected: Case['expected'], calls: Call[]): boolean {

@@ -1,8 +1,15 @@
+import type { SendOptions } from 'toolmask';
 import type { Case } from './cases.js';
 import type { Answer } from './score.js';
 
-/** The same for every configuration. Sampling is greedy. */
-export const CONTEXT_SIZE = 2048;
+/** The same for every configuration. */
+export const CONTEXT_SIZE = 4096;
 export const MAX_TOKENS = 160;
 
-export type Ask = (testCase: Case) => Promise<Answer>;
+export interface Variant {
+  readonly options?: Pick<SendOptions, 'temperature' | 'constrain' | 'maxRetries'>;
+  /** Offers every case's tools at once, through `relevantTools`. */
+  readonly selects?: boolean;
+}
+
+export type Ask = (testCase: Case, variant: Variant) => Promise<Answer>;

@@ -2,7 +2,7 @@ import { type ChatCompletionTool, Wllama } from '@wllama/wllama';
 import type { Answer } from './score.js';
 import { type Ask, CONTEXT_SIZE, MAX_TOKENS } from './settings.js';
 
-/** Stock wllama's own tool calling: llama.cpp derives a prompt, a grammar and a parser from the chat template. */
+/** Stock wllama's own tool calling: llama.cpp derives a prompt, a grammar and a parser from the chat template. It decodes greedily. */
 export async function loadStock(modelUrl: string, wasmUrl: string, template?: string): Promise<Ask> {
   const wllama = new Wllama({ default: wasmUrl }, { suppressNativeLog: true });
   await wllama.loadModelFromUrl(modelUrl, {

@@ -1,6 +1,6 @@
 // Seeded properties of the kernels. Each compares them with llama.cpp's own code, and with themselves in other batches.
 import fc from 'fast-check';
-import { F16, F32 } from './graph.js';
+import { createGraphs, F16, F32 } from './graph.js';
 
 /** Each type's id, the values and bytes of a block, where its half-precision scales lie, and its largest multiple of them. */
 const TYPES = {
@@ -127,13 +127,14 @@ const KERNELS = [
 ];
 
 /** Gives the kernels whose bits differed from llama.cpp's at least once, which shows that they ran. */
-export async function checkKernels(compute, mostThreads: number): Promise<string[]> {
+export async function checkKernels(runtime): Promise<string[]> {
+  const compute = createGraphs(runtime);
   const ran = new Set<string>();
   for (const [name, shapes, draw] of KERNELS) {
     for (const tokens of BATCHES) {
       const property = fc.asyncProperty(
         shapes,
-        between(1, mostThreads),
+        between(1, runtime.threads),
         fc.nat(tokens - 1),
         async (shape, threads, token) => {
           const { graphOf, width, toleranceAt } = draw(tokens, shape);

@@ -23,7 +23,7 @@ describe('a run', () => {
     expect(result).toEqual({
       status: 'answered',
       text: 'It is high.',
-      calls: [{ id, name: 'tide', input: { port: 'North' }, output: { metres: 1.5 } }],
+      calls: [{ id, name: 'tide', input: { port: 'North' }, confidence: 1, output: { metres: 1.5 } }],
       usage: expect.objectContaining({ promptTokens: prompts[0].length + prompts[1].length }),
     });
     expect(execute).toHaveBeenCalledExactlyOnceWith({ port: 'North' }, { signal: expect.any(AbortSignal), callId: id });

@@ -57,7 +57,13 @@ export async function generateWithRetries<
     const reader = turn.createReader();
     const generation = loop.generate({ ...turn, declines: reader.declines(tries > maxRetries) });
     const seen = new Set<string>();
-    const { outcome, finish, usage, error, tokens = [] } = await readTurn(generation, reader, (event) => {
+    const {
+      outcome,
+      finish,
+      usage,
+      error,
+      tokens = [],
+    } = await readTurn(generation, reader, (event) => {
       seen.add(event.type);
       loop.onEvent(event);
     });
@@ -66,7 +72,9 @@ export async function generateWithRetries<
 
     // A loop among calls has run nothing and shown nothing, so it is worth another try. One in text is not.
     if (error && (tries > maxRetries || seen.has('text') || !seen.has('call-delta'))) throw error;
-    const verdict = error ? rejectReply(error) : await unlessStopped(signal, loop.judge({ outcome, finish, usage, tokens }));
+    const verdict = error
+      ? rejectReply(error)
+      : await unlessStopped(signal, loop.judge({ outcome, finish, usage, tokens }));
     if ('result' in verdict) return verdict.result;
     if (tries > maxRetries) throw verdict.feedback ? outOfRetries(verdict.error, tries) : verdict.error;
     feedback.push(...(verdict.feedback ?? []));
