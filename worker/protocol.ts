@@ -34,7 +34,7 @@ export interface Prompt extends Pick<EngineTurn, 'parts'> {
   readonly images: readonly Blob[];
 }
 
-export interface GenerateRequest extends Prompt, Pick<EngineTurn, 'automaton' | 'stop' | 'declines'> {
+export interface GenerateRequest extends Prompt, Pick<EngineTurn, 'automaton' | 'stop' | 'declines' | 'checkAgainst'> {
   readonly id: number;
   readonly maxTokens?: number;
   readonly drafts?: boolean;

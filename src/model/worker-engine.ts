@@ -31,9 +31,9 @@ export function createWorkerEngine(connection: Connection, contextSize: number):
     },
 
     async generate(turn, { signal, onToken, constrain, drafts, maxTokens, stop: _, ...sampling }, onText, onProgress) {
-      const { declines } = turn;
+      const { declines, checkAgainst } = turn;
       const automaton = constrain === false ? OPEN_AUTOMATON : turn.automaton;
-      const request = { automaton, stop: [...turn.stop], declines, drafts, maxTokens, sampling };
+      const request = { automaton, stop: [...turn.stop], declines, checkAgainst, drafts, maxTokens, sampling };
       const tokens: WeighedToken[] = [];
       let usage = noUsage();
       const onOutput = (output: Output): void => {

@@ -16,7 +16,7 @@ export interface Call {
 }
 
 /** @internal */
-export type MeantCall = Omit<Call, 'input'>;
+export type MeantCall = Omit<Call, 'input'> & Pick<Unmet, 'closest'>;
 
 /** A call's input so far. Strings grow; numbers and enums appear only when whole. */
 export interface CallDeltaEvent {
@@ -82,14 +82,14 @@ export class CallCollector implements CallListener {
   }
 
   /** The call that a turn was broken off in, as the model meant it, and what is wrong with it. */
-  explain({ isName, value }: Unmet): { error: ToolmaskError; meant: MeantCall } {
-    if (isName || !this.current) {
-      const name = String(value);
+  explain(unmet: Unmet): { error: ToolmaskError; meant: MeantCall } {
+    if (unmet.isName || !this.current) {
+      const name = String(unmet.value);
       return { error: this.unknownTool(name), meant: { id: newCallId(), name, arguments: '{}' } };
     }
     const { id, tool } = this.current;
-    const { input, error } = explainUnmet(this.draft, tool.schema, value, tool.name);
-    return { error, meant: { id, name: tool.name, arguments: JSON.stringify(input) } };
+    const { input, error } = explainUnmet(this.draft, tool.schema, unmet, tool.name);
+    return { error, meant: { id, name: tool.name, arguments: JSON.stringify(input), closest: unmet.closest } };
   }
 
   /** An error from inside a call's arguments, put down to its tool. */

@@ -117,8 +117,8 @@ function createObjectReader(schema: PreparedSchema, voice: Voice, start: Reasoni
     },
     // There must be an object in the end. Of a list, the likeliest value is as good as a second try would give.
     declines: (isLastTry) => (isLastTry ? [] : ['open']),
-    breakOff({ value }) {
-      const { input, error } = explainUnmet(draft, schema, value);
+    breakOff(unmet) {
+      const { input, error } = explainUnmet(draft, schema, unmet);
       return { type: 'invalid', error, ...output.summary(), text: JSON.stringify(input) };
     },
   };

@@ -7,6 +7,7 @@ import { ANYTHING, BOOLEAN, checkOptions, type Rules } from '../options.js';
 import { joinParts, type Message } from '../template/messages.js';
 import type { ChatTemplate } from '../template/template.js';
 import { createAutomata } from './automata.js';
+import { textOf } from './content.js';
 import { describeEnvelope } from './instructions.js';
 import { checkTools, type PlannedTool, planTool, type ToolReportEntry } from './planned-tool.js';
 import { writePrompt } from './prompt.js';
@@ -65,6 +66,9 @@ const TURN_RULES: Rules<TurnOptions> = {
   thinking: THINKING,
 };
 
+/** So much of a request or a description is compared with a list's items. */
+const COMPARED_LENGTH = 500;
+
 /** Tools may be read afresh before each turn, and are then nearly always the same. */
 const latest = new WeakMap<ChatTemplate, { inputs: unknown[]; plan: Plan }>();
 
@@ -96,6 +100,10 @@ function chooseFormat(template: ChatTemplate, wanted: FormatName | 'auto', refus
   throw new ToolmaskError('invalid-option', `There is no format "${wanted}". Leave it out, or use one of: ${names}.`);
 }
 
+function latestRequest(messages: readonly Message[]): string {
+  return textOf(messages.findLast(({ role }) => role === 'user')?.content).slice(-COMPARED_LENGTH);
+}
+
 function createPlan(template: ChatTemplate, tools: readonly PlannedTool[], settings: Settings): Plan {
   const { format, enveloped, refusals } = settings;
   const voice = voiceOf(template, format);
@@ -107,6 +115,9 @@ function createPlan(template: ChatTemplate, tools: readonly PlannedTool[], setti
   const isPlainChat = forms.length === 0;
   // A model may answer in control tokens of its own, as those that mark boxes in an image do.
   const openExcept = isPlainChat ? framingWords(voice) : undefined;
+  const aboutTools = tools
+    .map(({ name, description }) => `${name} ${description.slice(0, COMPARED_LENGTH)}`)
+    .join('\n');
   const parallel = format.forms.some((form) => form.separator);
 
   function createTurn(options: TurnOptions): Turn {
@@ -132,6 +143,7 @@ function createPlan(template: ChatTemplate, tools: readonly PlannedTool[], setti
       stop: voice.stop,
       images: prompt.images,
       automaton: isPlainChat && thinking === true ? OPEN_AUTOMATON : turnAutomaton(start, compile),
+      ...(tools.length > 0 && { request: { text: latestRequest(options.messages), aboutTools } }),
       createReader: () => new TurnReader(rules),
     };
   }

@@ -1,6 +1,7 @@
 import type { Automaton } from '../mask/layout.js';
 import type { PromptPart } from '../template/messages.js';
 import type { Reader } from './reader.js';
+import type { Request } from './unmet-value.js';
 
 /** All that an engine needs to generate one turn, and the reader for what it writes. */
 export interface Turn<TurnReader = Reader> {
@@ -12,5 +13,7 @@ export interface Turn<TurnReader = Reader> {
   /** The URL of the image for each `<__media__>` marker in the parts that are not literal, in order. */
   readonly images: readonly string[];
   readonly automaton: Automaton;
+  /** @internal Set if tools are on offer. */
+  readonly request?: Request;
   createReader(): TurnReader;
 }

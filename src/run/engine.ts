@@ -1,6 +1,6 @@
 import type { ToolmaskError } from '../errors.js';
 import type { Automaton, SlotKind } from '../mask/layout.js';
-import type { Unmet } from '../plan/unmet-value.js';
+import type { Request, Unmet } from '../plan/unmet-value.js';
 import type { PromptPart } from '../template/messages.js';
 
 /** Token counts. `promptTokens` includes the cached ones, and `generatedTokens` the forced ones. */
@@ -85,6 +85,8 @@ export interface EngineTurn extends EnginePrompt {
   readonly automaton: Automaton;
   /** @internal In a slot of these kinds, a value that the model means and the mask bans ends the turn. */
   readonly declines?: readonly SlotKind[];
+  /** @internal With this, an item of a list that these words speak against ends the turn too. */
+  readonly checkAgainst?: Request;
 }
 
 /** What the managed loop needs of a model. Requests queue. */

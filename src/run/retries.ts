@@ -55,7 +55,9 @@ export async function generateWithRetries<
     const turn = await loop.createTurn(feedback);
     throwIfStopped(signal);
     const reader = turn.createReader();
-    const generation = loop.generate({ ...turn, declines: reader.declines(tries > maxRetries) });
+    // A choice that is allowed is never what fails a run.
+    const checkAgainst = turn.request && tries <= maxRetries ? { ...turn.request, isRetry: tries > 1 } : undefined;
+    const generation = loop.generate({ ...turn, declines: reader.declines(tries > maxRetries), checkAgainst });
     const seen = new Set<string>();
     const {
       outcome,
@@ -92,14 +94,18 @@ export function rejectReply(error: ToolmaskError, reply = ''): Rejection {
 /** Tells the model why its turn was invalid. If it meant something that is not allowed, it is shown that call. */
 export function rejectInvalid({ error, meant }: { error: ToolmaskError; meant?: MeantCall }): Rejection {
   if (!meant) return rejectReply(error);
-  const { id, ...called } = meant;
+  const { id, closest = [], ...called } = meant;
   const reply: AssistantMessage = {
     role: 'assistant',
     content: null,
     tool_calls: [{ id, type: 'function', function: called }],
   };
-  const advice = 'Nothing ran. If nothing allowed is what the user asked for, tell the user so.';
-  return { error, feedback: [reply, errorResult(id, `${error.message} ${advice}`)] };
+  const feedback: Message[] = [reply, errorResult(id, `${error.message} Nothing ran.`)];
+  if (closest.length === 0) return { error, feedback };
+  // A small model apologises for an error, whatever it says. It calls again only when it is asked to.
+  const matches = closest.map((value) => JSON.stringify(value)).join(' or ');
+  const hint = `The closest match is ${matches}. Call ${called.name} with the value that fits the request.`;
+  return { error, feedback: [...feedback, { role: 'user', content: hint }] };
 }
 
 /** Shows the model its own calls, with the error as the result of the one at fault. */

@@ -9,11 +9,12 @@ import type { Embedder } from '../model/load-embedder.js';
 import { checkOptions, nearestName, type Rules, wholeNumber } from '../options.js';
 import { textOf } from '../plan/content.js';
 import { naming } from '../plan/planned-tool.js';
+import { termsOf } from '../plan/terms.js';
 import { checkToolFields, type Tools } from '../plan/tool.js';
 import { isObject } from '../schema/json.js';
 import type { Message } from '../template/messages.js';
 import { searchByMeaning } from './by-meaning.js';
-import { type Scores, searchByWords, termsOf } from './by-words.js';
+import { type Scores, searchByWords } from './by-words.js';
 import { toolText } from './tool-text.js';
 
 export interface RelevantToolsOptions<T extends Tools = Tools> {

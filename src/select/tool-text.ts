@@ -1,5 +1,6 @@
 import { leanSchema } from '../plan/lean-schema.js';
 import { mapSubschemas } from '../plan/plain-schema.js';
+import { spaced } from '../plan/terms.js';
 import type { Tool } from '../plan/tool.js';
 import { toJsonSchema } from '../schema/input.js';
 import { isObject, type JsonObject } from '../schema/json.js';
@@ -13,10 +14,6 @@ export interface ToolText {
   /** The names, descriptions and choices of its input's fields, at any depth. */
   readonly fields: string;
 }
-
-/** Puts spaces into `getHTTPStatus` and `read_file`. */
-export const spaced = (text: string): string =>
-  text.replace(/(\p{Ll})(?=\p{Lu})|(\p{Lu})(?=\p{Lu}\p{Ll}{2})|(\S)[_.](?=\p{L})/gu, '$1$2$3 ');
 
 export function toolText(name: string, { description = '', input = true }: Tool): ToolText {
   const root = toJsonSchema(input, 'shown');

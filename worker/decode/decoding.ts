@@ -1,6 +1,7 @@
 import { EngineMatcher, SLOT_BITS } from '../../src/mask/engine-matcher.js';
 import type { Automaton, SlotKind } from '../../src/mask/layout.js';
 import { tokenBytes } from '../../src/mask/vocabulary.js';
+import type { Request } from '../../src/plan/unmet-value.js';
 import type { TokenReport } from '../../src/run/engine.js';
 import type { Lexicon } from '../tokens/token-table.js';
 import type { Tokenizer } from '../tokens/tokenizer.js';
@@ -15,6 +16,8 @@ export interface DecodingOptions {
   readonly maxTokens: number;
   /** The kinds of slot in which a value that is not allowed ends the turn. */
   readonly declines?: readonly SlotKind[];
+  /** A listed value that this request speaks against ends the turn too. */
+  readonly checkAgainst?: Request;
 }
 
 /** What is new in a turn, and final. */
@@ -89,6 +92,12 @@ export class Decoding {
   /** How many tokens were passed on, and so cannot be taken back. */
   get finalCount(): number {
     return this.tokens.length - this.#held.length;
+  }
+
+  /** How likely the model found the listed value so far, if the turn is in one and no other is possible there. */
+  get choiceChance(): number | undefined {
+    if (this.#matcher.openKinds !== SLOT_BITS.listed) return undefined;
+    return this.#held.reduce((product, { chance }) => product * chance, 1);
   }
 
   /** Whether the next token is part of an answer or of reasoning, and not of a call or a value. */

@@ -6,7 +6,7 @@ import type { Unmet } from '../../src/plan/unmet-value.js';
 import type { TokenReport } from '../../src/run/engine.js';
 import type { Decoding, Step } from './decoding.js';
 import { Likelihood } from './likelihood.js';
-import { placeOf, settle } from './meaning/overrule.js';
+import { placeOf, questionChoice, settle } from './meaning/overrule.js';
 import type { Predictor } from './predictor.js';
 import { NO_TOKEN, type Sampler } from './sampler.js';
 
@@ -65,11 +65,13 @@ export async function writeTurn(writer: Writer): Promise<Ending> {
       if (outcome !== 'mask') continue;
       leftToMask = place.before.length;
     }
+    unmet = questionChoice(decoding, token, chance);
+    if (unmet) break;
     decoding.accept(token, kind, chance);
     if (isProse && decoding.inProse()) sampler.count(token);
   }
   onStep(decoding.takeStep());
-  return { finish: decoding.finish, unmet };
+  return { finish: decoding.finish ?? 'end', unmet };
 }
 
 function pick(writer: Writer, logits: Float32Array, likelihood: Likelihood | undefined, isProse: boolean): Pick {

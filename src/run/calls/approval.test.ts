@@ -57,7 +57,10 @@ describe('a call that needs approval', () => {
     );
     await chat.send('Erase').result;
     const { id } = chat.pending;
-    expect(needsApproval).toHaveBeenCalledWith({ id: 3, soft: true }, { callId: id, confidence: 1, signal: expect.any(AbortSignal) });
+    expect(needsApproval).toHaveBeenCalledWith(
+      { id: 3, soft: true },
+      { callId: id, confidence: 1, signal: expect.any(AbortSignal) },
+    );
 
     const reloaded = model.chat({ tools: async () => tools, messages: copy(chat.messages) });
     expect(reloaded.pending).toEqual(chat.pending);

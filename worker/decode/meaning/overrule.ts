@@ -14,8 +14,9 @@ import { type Bytes, bytesOf, spellingOf } from '../bytes.js';
 import type { Decoding } from '../decoding.js';
 import { Likelihood } from '../likelihood.js';
 import type { Predictor } from '../predictor.js';
+import { doubtAbout } from './doubt.js';
 import { likeliest } from './likeliest.js';
-import { plainMatch } from './plain-match.js';
+import { nearValues, plainMatch } from './plain-match.js';
 import { type Place, respell } from './respell.js';
 import { bareValue, readScalar, type Spelt } from './spelling.js';
 
@@ -62,7 +63,15 @@ export async function settle(
   const kind = slots.some((slot) => slot.kind === 'open') ? 'open' : slots[0].kind;
   if (decoding.options.declines?.includes(kind)) {
     decoding.breakOff(bytes.slice(0, place.before.length + meant.bodyLength).slice(decoding.written.length));
-    return { isName: kind === 'name', value: meant.tail === undefined ? `${meant.text}…` : meant.value };
+    const value = meant.tail === undefined ? `${meant.text}…` : meant.value;
+    return {
+      isName: kind === 'name',
+      value,
+      closest: nearValues(
+        value,
+        slots.flatMap((slot) => slot.listed),
+      ),
+    };
   }
 
   const listed = kind === 'open' ? [] : new Set(slots.flatMap((slot) => slot.listed));
@@ -74,6 +83,27 @@ export async function settle(
   const best = await likeliest(predictor, decoding.tokens, fitting);
   if (best) decoding.rewrite(best.kept, best.tokens, best.chance);
   return best ? 'rewritten' : 'aborted';
+}
+
+/** Ends the turn if `token` would close a listed value that the request speaks against. `chance` is that token's. */
+export function questionChoice(decoding: Decoding, token: number, chance: number): Unmet | undefined {
+  const { choiceChance, written, lexicon, options } = decoding;
+  if (choiceChance === undefined || !options.checkAgainst) return undefined;
+  const matcher = decoding.trial();
+  const slots = matcher.slots();
+  const start = written.length - matcher.openLength;
+  const bytes = written.slice(start) + spellingOf(lexicon.vocabulary, token);
+  const { value, tail, bodyLength } = readScalar(bytes, slots[0]);
+  if (tail === undefined || typeof value !== 'string') return undefined;
+  const closest = doubtAbout(
+    value,
+    choiceChance * chance,
+    slots.flatMap(({ listed }) => listed),
+    options.checkAgainst,
+  );
+  if (!closest) return undefined;
+  decoding.breakOff(bytes.slice(written.length - start, bodyLength));
+  return { isName: false, value, isDoubted: true, closest };
 }
 
 /** Lets the model write its likeliest tokens to the value's end. `bytes` are the whole turn's. */

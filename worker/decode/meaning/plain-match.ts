@@ -11,6 +11,7 @@ const ARTICLE = /(?<=^|\s)(?:an?|the|my)\s+(?=\S)/g;
 /** A label that punctuation sets off: `[Home] `, `Work: `, `TODO - `, `#12 `, `3. `, or ` (urgent)` at the end. */
 const LABEL_BEFORE = /^[^\p{L}\p{N}]*?(?:\[[^\]]*\]|\([^)]*\)|#\S+|\d+[.)]|.{1,24}?(?::|\s[-–—|/>·]))\s+/u;
 const LABEL_AFTER = /\s+(?:\[[^\]]*\]|\([^)]*\)|#\S+)$/;
+const MOST_NEAR = 3;
 const TRUTHS: Record<string, boolean> = { yes: true, no: false, 1: true, 0: false };
 
 const fold = (value: Scalar): string =>
@@ -44,4 +45,13 @@ export function plainMatch(meant: Scalar, listed: readonly Scalar[]): Scalar | u
   ];
   const matches = tests.map((test) => listed.filter(test)).find((passed) => passed.length > 0);
   return matches?.length === 1 ? matches[0] : undefined;
+}
+
+/** The few listed values that have all of the meant one's words but for a label, to put to the model as a question. */
+export function nearValues(meant: Scalar, listed: readonly Scalar[]): string[] {
+  const words = wordsOf(fold(withoutLabels(meant)[2]).replace(ARTICLE, ''));
+  const near = listed
+    .filter((value) => typeof value === 'string')
+    .filter((value) => words.every((word) => wordsOf(value).includes(word)));
+  return words.length > 0 && near.length <= MOST_NEAR ? near : [];
 }
