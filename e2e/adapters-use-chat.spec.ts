@@ -7,7 +7,7 @@ test.use({ isolated: false });
 
 let script;
 test.beforeAll(async () => {
-  script = await bundleProgram(codeIn('adapters.md', 'With `useChat`', 'tsx'));
+  script = await bundleProgram(codeIn('reference/adapters.md', 'With `useChat`', 'tsx'));
 });
 
 async function open(page, site, replies) {

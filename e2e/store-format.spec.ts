@@ -1,4 +1,4 @@
-// These entries are laid out by hand from docs/storage.md. Version 1 is on users' disks: do not change them to fit the code.
+// These entries are laid out by hand from docs/reference/storage.md. Version 1 is on users' disks: do not change them to fit the code.
 import { sha256Of } from './support/model-server.js';
 import {
   expect,

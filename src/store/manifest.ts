@@ -1,4 +1,4 @@
-// The stored format, which docs/storage.md describes. Later releases must go on reading every version.
+// The stored format, which docs/reference/storage.md describes. Later releases must go on reading every version.
 export const FORMAT_VERSION = 1;
 
 /** What a server said of a file, by which a later answer shows whether the file is still the same. */
