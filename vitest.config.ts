@@ -5,7 +5,7 @@ const bindImports: Plugin = {
   name: 'bind-imports',
   enforce: 'post',
   transform(code, id) {
-    if (!/src\/mask\/[\w-]+\.ts$/.test(id)) return;
+    if (!/src\/mask\/(?!testing)[\w/-]+\.ts$/.test(id)) return;
     let count = 0;
     const bind = (_: string, names: string, path: string): string =>
       `import * as module${++count} from ${path}; const {${names}} = module${count};`;

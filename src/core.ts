@@ -1,13 +1,13 @@
 export { type CompiledSchema, compileSchema } from './automaton/compile-schema.js';
-export { toGbnf } from './automaton/gbnf.js';
+export { toGbnf } from './automaton/gbnf/to-gbnf.js';
 export { ToolmaskError } from './errors.js';
 export { parseTemplate } from './formats/parse-template.js';
 export type { Automaton } from './mask/layout.js';
-export { createMatcher, type Matcher } from './mask/matcher.js';
-export { createVocabulary, type Vocabulary } from './mask/vocabulary.js';
+export { createMatcher, type Matcher } from './mask/matcher/matcher.js';
+export { createVocabulary, type Vocabulary } from './mask/vocabulary/vocabulary.js';
 export { compilePlan, type Plan } from './plan/plan.js';
-export type { Outcome, Reader, ReaderEvent } from './plan/reader.js';
+export type { Outcome, Reader, ReaderEvent } from './plan/read/reader.js';
 export type { Turn } from './plan/turn.js';
-export type { ReportEntry } from './schema/normal-form.js';
+export type { ReportEntry } from './schema/normal-form/normal-form.js';
 export type { Violation } from './schema/validate.js';
 export type { Capabilities, ChatTemplate } from './template/template.js';

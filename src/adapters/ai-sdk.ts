@@ -10,7 +10,7 @@ import type {
 import { pickOptions } from '../options.js';
 import type { ModelOrLoader } from '../run/model.js';
 import type { SendOptions } from '../run/options.js';
-import type { JsonSchema } from '../schema/input.js';
+import type { JsonSchema } from '../schema/libraries/to-json-schema.js';
 import { ADAPTER_RULES, type AdapterOptions, THINKING_BY_EFFORT } from './adapter-options.js';
 import { partsLeftOut, toMessages } from './ai-sdk-prompt.js';
 import { StreamParts, toolCall } from './ai-sdk-stream.js';

@@ -1,7 +1,7 @@
 import { pickOptions } from '../options.js';
-import type { CallDeltaEvent } from '../plan/call-collector.js';
 import type { ObjectEvent, ObjectOutcome } from '../plan/object-turn.js';
-import type { Outcome, ReaderEvent } from '../plan/reader.js';
+import type { CallDeltaEvent } from '../plan/read/call-collector.js';
+import type { Outcome, ReaderEvent } from '../plan/read/reader.js';
 import type { Turn } from '../plan/turn.js';
 import type { EngineTurn, GenerateOptions, Usage } from '../run/engine.js';
 import type { Generation } from '../run/generate.js';

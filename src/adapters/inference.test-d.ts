@@ -7,7 +7,7 @@ import type { ClientOptions } from 'openai';
 import * as v from 'valibot';
 import { expectTypeOf } from 'vitest';
 import { z } from 'zod';
-import { tool } from '../plan/tool.js';
+import { tool } from '../plan/tools/tool.js';
 import type { Chat } from '../run/chat.js';
 import type { RunEvent, RunResult } from '../run/events.js';
 import type { Model } from '../run/model.js';

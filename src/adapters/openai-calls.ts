@@ -1,5 +1,5 @@
 import { ToolmaskError } from '../errors.js';
-import type { CallDeltaEvent } from '../plan/call-collector.js';
+import type { CallDeltaEvent } from '../plan/read/call-collector.js';
 import type { Completion } from './answer.js';
 import { InputWriter } from './call-input.js';
 

@@ -2,8 +2,8 @@
 // change an answer, or it is taken only at the value that does nothing. Any other field is refused by name.
 import { ANYTHING, BOOLEAN, either, oneOf, type Rule, type Rules, STRING, wholeNumber } from '../options.js';
 import { GENERATE_RULES } from '../run/options.js';
-import type { JsonSchema } from '../schema/input.js';
 import { isObject } from '../schema/json.js';
+import type { JsonSchema } from '../schema/libraries/to-json-schema.js';
 import type { Message, ToolDefinition } from '../template/messages.js';
 import { THINKING_BY_EFFORT } from './adapter-options.js';
 

@@ -1,5 +1,5 @@
 import { useSyncExternalStore } from 'react';
-import type { Tools } from '../plan/tool.js';
+import type { Tools } from '../plan/tools/tool.js';
 import type { Chat } from '../run/chat.js';
 import type { ChatState } from '../run/state/chat-state.js';
 

@@ -1,7 +1,7 @@
 import { describe, expect, it, vi } from 'vitest';
 import { z } from 'zod';
 import { ToolmaskError } from '../errors.js';
-import { tool } from '../plan/tool.js';
+import { tool } from '../plan/tools/tool.js';
 import { collect, joined, ofType } from '../run/testing/harness.js';
 import { scriptedModel } from './test.js';
 

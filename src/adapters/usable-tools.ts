@@ -1,7 +1,7 @@
 // Tools that others have declared. One that a chat cannot use is left out, since it would fail every turn.
 import { ToolmaskError } from '../errors.js';
-import { checkTools } from '../plan/planned-tool.js';
-import type { Tool } from '../plan/tool.js';
+import { checkTools } from '../plan/tools/planned-tool.js';
+import type { Tool } from '../plan/tools/tool.js';
 
 export type McpTool = Tool<Record<string, unknown>>;
 export type Approval = McpTool['needsApproval'];

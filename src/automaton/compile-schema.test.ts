@@ -2,10 +2,10 @@ import * as v from 'valibot';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { LIMITS } from '../limits.js';
-import { createMatcher } from '../mask/matcher.js';
+import { createMatcher } from '../mask/matcher/matcher.js';
 import { byteVocabulary } from '../mask/testing/vocabularies.js';
 import { acceptsText, randomWalk } from '../mask/testing/walk.js';
-import { Assembler } from './assembler.js';
+import { Assembler } from './compile/assembler.js';
 import { compileSchema } from './compile-schema.js';
 
 const object = (properties, rest = {}) => ({ type: 'object', properties, ...rest });

@@ -1,12 +1,12 @@
 import type { Automaton } from '../mask/layout.js';
 import { checkOptions, oneOf } from '../options.js';
 import { analyseSchema } from '../schema/analyse.js';
-import { type SchemaInput, toJsonSchema } from '../schema/input.js';
-import type { ReportEntry } from '../schema/normal-form.js';
+import { type SchemaInput, toJsonSchema } from '../schema/libraries/to-json-schema.js';
+import type { ReportEntry } from '../schema/normal-form/normal-form.js';
 import type { Violation } from '../schema/validate.js';
-import { compileGrammar } from './compile.js';
+import { compileGrammar } from './compile/compile-grammar.js';
 import { JSON_SYNTAX, value } from './grammar.js';
-import { rememberGrammar } from './origins.js';
+import { rememberGrammar } from './grammar-sources.js';
 
 export interface CompileSchemaOptions {
   /** `'allow'` is the specification. With `'forbid'`, an object that declares keys and says nothing of others is closed. */

@@ -1,8 +1,8 @@
 import { ToolmaskError } from '../errors.js';
 import type { Language } from '../schema/language/language.js';
 import { avoiding, complement, intersect } from '../schema/language/operations.js';
-import { patternOf } from '../schema/language/pattern.js';
 import { memoise } from '../schema/memo.js';
+import { patternOf } from '../schema/pattern/pattern.js';
 import type { TextRules } from './grammar.js';
 
 const recent = memoise<Language>(64);

@@ -1,4 +1,4 @@
-import type { ValueNode } from '../schema/normal-form.js';
+import type { ValueNode } from '../schema/normal-form/normal-form.js';
 
 /** How a format writes values. */
 export interface ValueSyntax {

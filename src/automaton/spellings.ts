@@ -1,6 +1,6 @@
 /** How each syntax spells strings, keys and keywords. */
 import { JSON_QUOTED, PYTHON_DOUBLE_QUOTED, PYTHON_SINGLE_QUOTED, type Quotes, RAW } from '../mask/layout.js';
-import type { LiteralShape, StringShape } from '../schema/normal-form.js';
+import type { LiteralShape, StringShape } from '../schema/normal-form/normal-form.js';
 import { type ArgumentLayout, type Grammar, literal, marker, NOTHING, type ValueSyntax } from './grammar.js';
 
 /** One way to write a string. */

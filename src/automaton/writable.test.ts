@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { acceptsText, randomWalk } from '../mask/testing/walk.js';
 import { analyseSchema } from '../schema/analyse.js';
-import { compileGrammar } from './compile.js';
+import { compileGrammar } from './compile/compile-grammar.js';
 import { argumentList, JSON_SYNTAX, literal, NOTHING, value } from './grammar.js';
 import { writable } from './writable.js';
 

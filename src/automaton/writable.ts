@@ -5,10 +5,10 @@
 import type { Language } from '../schema/language/language.js';
 import { intersect } from '../schema/language/operations.js';
 import { getOrMake } from '../schema/memo.js';
-import type { ObjectShape, ReportEntry, Shape, StringShape, ValueNode } from '../schema/normal-form.js';
-import { prune } from '../schema/prune.js';
+import type { ObjectShape, ReportEntry, Shape, StringShape, ValueNode } from '../schema/normal-form/normal-form.js';
+import { prune } from '../schema/normal-form/prune.js';
+import { stringShape } from '../schema/normal-form/string-shapes.js';
 import { schemaError } from '../schema/schema.js';
-import { stringShape } from '../schema/strings.js';
 import { freeText, wholeMatch } from './free-text.js';
 import type { ArgumentLayout, ValueSyntax } from './grammar.js';
 import { canBeBare, firstText, GAPS_AFTER_TAG, hasOwnLines } from './spellings.js';

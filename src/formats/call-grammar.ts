@@ -11,7 +11,7 @@ import {
   sequence,
   value,
 } from '../automaton/grammar.js';
-import type { ValueNode } from '../schema/normal-form.js';
+import type { ValueNode } from '../schema/normal-form/normal-form.js';
 import { isSlot, JSON_CALL_START } from './call-form.js';
 import { type CallForm, NAME, type Slot } from './format.js';
 import { COMMA, closing, jsonKey } from './wording.js';

@@ -14,7 +14,7 @@ import { MINICPM_5 } from './families/minicpm.js';
 import { MINISTRAL, MISTRAL_NEMO, MISTRAL_SMALL } from './families/mistral.js';
 import { QWEN_XML } from './families/qwen-xml.js';
 import type { Format } from './format.js';
-import { printCall, readsPrintedCall } from './printed-call.js';
+import { printCall, readsPrintedCall } from './probe/printed-call.js';
 
 /** In the order of detection, which matters: `<tool_call>` alone is in three unrelated formats. */
 export const FORMATS: readonly Format<FormatName>[] = [

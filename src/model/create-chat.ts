@@ -1,4 +1,4 @@
-import type { Tools } from '../plan/tool.js';
+import type { Tools } from '../plan/tools/tool.js';
 import { type Chat, startChat } from '../run/chat.js';
 import type { ModelOrLoader } from '../run/model.js';
 import { ModelHolder } from '../run/model-holder.js';

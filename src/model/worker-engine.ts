@@ -1,5 +1,5 @@
 import type { Output, Prompt } from '../../worker/protocol.js';
-import { OPEN_AUTOMATON } from '../automaton/open.js';
+import { OPEN_AUTOMATON } from '../automaton/compile/any-text.js';
 import type { ToolmaskError } from '../errors.js';
 import type { Engine, EnginePrompt, WeighedToken } from '../run/engine.js';
 import { noUsage } from '../run/usage.js';

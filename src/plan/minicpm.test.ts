@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { parseTemplate } from '../formats/parse-template.js';
-import { createMatcher } from '../mask/matcher.js';
+import { createMatcher } from '../mask/matcher/matcher.js';
 import { byteVocabulary } from '../mask/testing/vocabularies.js';
 import { acceptsText } from '../mask/testing/walk.js';
 import { literals, user } from '../template/testing/conversations.js';

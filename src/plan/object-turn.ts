@@ -2,21 +2,15 @@ import { JSON_SYNTAX, value } from '../automaton/grammar.js';
 import type { ToolmaskError } from '../errors.js';
 import { familyOf } from '../formats/detect.js';
 import type { Reading } from '../formats/read/cursor.js';
-import { Draft } from '../formats/read/draft.js';
+import { Draft } from '../formats/read/partial-value.js';
 import { readValue } from '../formats/read/value.js';
+import { describeObject } from '../formats/write/instructions.js';
 import type { SlotKind } from '../mask/layout.js';
-import type { SchemaInput } from '../schema/input.js';
+import type { SchemaInput } from '../schema/libraries/to-json-schema.js';
 import { getOrMake } from '../schema/memo.js';
 import { joinParts, type Message } from '../template/messages.js';
 import type { ChatTemplate } from '../template/template.js';
-import { type Automata, createAutomata } from './automata.js';
-import { describeObject } from './instructions.js';
-import { Output, readAsAnswer, readReasoning, type Said, type TextEvent } from './output.js';
-import { type PreparedSchema, prepareSchema } from './prepared-schema.js';
-import { writePrompt } from './prompt.js';
-import { turnAutomaton } from './reasoning-room.js';
-import type { Turn } from './turn.js';
-import { explainUnmet, type Unmet } from './unmet-value.js';
+import { type Automata, createAutomata } from './grammar/automaton-cache.js';
 import {
   asAnswer,
   framed,
@@ -26,7 +20,13 @@ import {
   thinkingSwitch,
   type Voice,
   voiceOf,
-} from './voice.js';
+} from './grammar/framing.js';
+import { turnAutomaton } from './grammar/reasoning-room.js';
+import { writePrompt } from './prompt/write-prompt.js';
+import { Output, readAsAnswer, readReasoning, type Said, type TextEvent } from './read/output-stream.js';
+import { explainUnmet, type Unmet } from './read/unmet-value.js';
+import { type PreparedSchema, prepareSchema } from './tools/prepared-schema.js';
+import type { Turn } from './turn.js';
 
 interface PartialEvent {
   type: 'partial';

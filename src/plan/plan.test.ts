@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
-import { OPEN_AUTOMATON } from '../automaton/open.js';
+import { OPEN_AUTOMATON } from '../automaton/compile/any-text.js';
 import { parseTemplate } from '../formats/parse-template.js';
 import { standInSource } from '../formats/testing/samples.js';
 import { LIMITS } from '../limits.js';

@@ -1,22 +1,14 @@
-import { OPEN_AUTOMATON } from '../automaton/open.js';
+import { OPEN_AUTOMATON } from '../automaton/compile/any-text.js';
 import { ToolmaskError } from '../errors.js';
 import { FORMATS, type FormatName, familyOf } from '../formats/detect.js';
 import { ENVELOPE } from '../formats/families/envelope.js';
 import type { Format } from '../formats/format.js';
+import { textOf } from '../formats/write/content.js';
+import { describeEnvelope } from '../formats/write/instructions.js';
 import { ANYTHING, BOOLEAN, checkOptions, type Rules } from '../options.js';
 import { joinParts, type Message } from '../template/messages.js';
 import type { ChatTemplate } from '../template/template.js';
-import { createAutomata } from './automata.js';
-import { textOf } from './content.js';
-import { describeEnvelope } from './instructions.js';
-import { checkTools, type PlannedTool, planTool, type ToolReportEntry } from './planned-tool.js';
-import { writePrompt } from './prompt.js';
-import { TurnReader } from './reader.js';
-import { turnAutomaton } from './reasoning-room.js';
-import type { Tools } from './tool.js';
-import type { Turn } from './turn.js';
-import { turnGrammar } from './turn-grammar.js';
-import { callRules, type ToolChoice, type TurnRules } from './turn-rules.js';
+import { createAutomata } from './grammar/automaton-cache.js';
 import {
   framingWords,
   type ReasoningStart,
@@ -25,7 +17,15 @@ import {
   type Thinking,
   thinkingSwitch,
   voiceOf,
-} from './voice.js';
+} from './grammar/framing.js';
+import { turnAutomaton } from './grammar/reasoning-room.js';
+import { turnGrammar } from './grammar/turn-grammar.js';
+import { callRules, type ToolChoice, type TurnRules } from './grammar/turn-rules.js';
+import { writePrompt } from './prompt/write-prompt.js';
+import { TurnReader } from './read/reader.js';
+import { checkTools, type PlannedTool, planTool, type ToolReportEntry } from './tools/planned-tool.js';
+import type { Tools } from './tools/tool.js';
+import type { Turn } from './turn.js';
 
 export interface PlanOptions {
   template: ChatTemplate;

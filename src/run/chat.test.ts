@@ -1,5 +1,5 @@
 import { describe, expect, it, vi } from 'vitest';
-import { tool } from '../plan/tool.js';
+import { tool } from '../plan/tools/tool.js';
 import { collect, joined, nextTask, roles, scripted } from './testing/harness.js';
 
 const failure = (code, text = '') => expect.objectContaining({ code, message: expect.stringContaining(text) });

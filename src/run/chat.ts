@@ -1,8 +1,8 @@
 import { ToolmaskError } from '../errors.js';
 import { BOOLEAN, checkOptions, SIGNAL, STRING } from '../options.js';
 import { compilePlan } from '../plan/plan.js';
-import { checkTools } from '../plan/planned-tool.js';
-import type { Tools } from '../plan/tool.js';
+import { checkTools } from '../plan/tools/planned-tool.js';
+import type { Tools } from '../plan/tools/tool.js';
 import type { Content, Message } from '../template/messages.js';
 import { pendingCall } from './calls/pending.js';
 import type { Decision } from './calls/resume.js';

@@ -1,6 +1,6 @@
 import { describe, expect, it, vi } from 'vitest';
 import { compilePlan } from '../plan/plan.js';
-import { tool } from '../plan/tool.js';
+import { tool } from '../plan/tools/tool.js';
 import { call, collect, ofType, results, roles, scripted } from './testing/harness.js';
 
 /** It never repeats itself, which would end it as a loop. */

@@ -1,4 +1,4 @@
-import type { Tools } from '../plan/tool.js';
+import type { Tools } from '../plan/tools/tool.js';
 import type { Message } from '../template/messages.js';
 import type { EngineTurn } from './engine.js';
 import { withAllResults } from './history.js';

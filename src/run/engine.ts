@@ -1,6 +1,6 @@
 import type { ToolmaskError } from '../errors.js';
 import type { Automaton, SlotKind } from '../mask/layout.js';
-import type { Request, Unmet } from '../plan/unmet-value.js';
+import type { Request, Unmet } from '../plan/read/unmet-value.js';
 import type { PromptPart } from '../template/messages.js';
 
 /** Token counts. `promptTokens` includes the cached ones, and `generatedTokens` the forced ones. */

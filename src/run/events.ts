@@ -1,5 +1,5 @@
 import type { ToolmaskError } from '../errors.js';
-import type { ToolInput, ToolRaw, Tools } from '../plan/tool.js';
+import type { ToolInput, ToolRaw, Tools } from '../plan/tools/tool.js';
 import type { Message } from '../template/messages.js';
 import type { ReadingProgress, Usage } from './engine.js';
 import type { Stream } from './stream.js';

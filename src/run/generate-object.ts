@@ -1,8 +1,8 @@
 import { ToolmaskError } from '../errors.js';
 import { ANYTHING, checkOptions, FUNCTION, pickOptions, STRING } from '../options.js';
 import { createObjectTurn } from '../plan/object-turn.js';
-import type { SchemaOutput, SchemaRaw } from '../plan/schema-type.js';
-import type { SchemaInput } from '../schema/input.js';
+import type { SchemaOutput, SchemaRaw } from '../plan/tools/schema-type.js';
+import type { SchemaInput } from '../schema/libraries/to-json-schema.js';
 import type { Content, Message } from '../template/messages.js';
 import type { Usage } from './engine.js';
 import type { DeepPartial } from './events.js';

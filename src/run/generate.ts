@@ -1,6 +1,6 @@
 import { ToolmaskError } from '../errors.js';
 import { checkOptions } from '../options.js';
-import { automatonForRoom } from '../plan/reasoning-room.js';
+import { automatonForRoom } from '../plan/grammar/reasoning-room.js';
 import type { Turn } from '../plan/turn.js';
 import type { Engine, EngineTurn, GenerateOptions, GenerateResult, ReadingProgress } from './engine.js';
 import { RepetitionWatch } from './loops/repeated-text.js';

@@ -1,5 +1,5 @@
 import { describe, expect, it, vi } from 'vitest';
-import { tool } from '../plan/tool.js';
+import { tool } from '../plan/tools/tool.js';
 import { call, collect, nextTask, results, roles, scripted } from './testing/harness.js';
 
 const wait = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { z } from 'zod';
-import { tool } from '../plan/tool.js';
+import { tool } from '../plan/tools/tool.js';
 import { call, collect, never, ofType, scripted } from './testing/harness.js';
 
 // The test's own model of the loop predicts, from the script alone, which calls run and how each run ends.

@@ -1,6 +1,6 @@
 import { detectFormat, type FormatName } from '../formats/detect.js';
-import type { Tools } from '../plan/tool.js';
-import type { SchemaInput } from '../schema/input.js';
+import type { Tools } from '../plan/tools/tool.js';
+import type { SchemaInput } from '../schema/libraries/to-json-schema.js';
 import type { ChatTemplate } from '../template/template.js';
 import { type Chat, startChat } from './chat.js';
 import type { Engine, EngineTurn, GenerateOptions } from './engine.js';

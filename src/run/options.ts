@@ -1,8 +1,8 @@
 import type { FormatName } from '../formats/detect.js';
 import { BOOLEAN, either, FUNCTION, oneOf, type Rule, type Rules, SIGNAL, STRING, wholeNumber } from '../options.js';
-import type { Tools } from '../plan/tool.js';
-import type { ToolChoice } from '../plan/turn-rules.js';
-import type { Thinking } from '../plan/voice.js';
+import type { Thinking } from '../plan/grammar/framing.js';
+import type { ToolChoice } from '../plan/grammar/turn-rules.js';
+import type { Tools } from '../plan/tools/tool.js';
 import { isObject } from '../schema/json.js';
 import type { Message } from '../template/messages.js';
 import type { GenerateOptions } from './engine.js';

@@ -1,5 +1,5 @@
 import { describe, expect, it, vi } from 'vitest';
-import { tool } from '../plan/tool.js';
+import { tool } from '../plan/tools/tool.js';
 import { call, results, scripted } from './testing/harness.js';
 
 const CONTEXT = 2000;

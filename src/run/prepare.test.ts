@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { tool } from '../plan/tool.js';
+import { tool } from '../plan/tools/tool.js';
 import { collect, ofType, scripted } from './testing/harness.js';
 
 const tools = {

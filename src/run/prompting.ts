@@ -1,5 +1,5 @@
 import { compilePlan } from '../plan/plan.js';
-import type { Tools } from '../plan/tool.js';
+import type { Tools } from '../plan/tools/tool.js';
 import type { Turn } from '../plan/turn.js';
 import type { Message } from '../template/messages.js';
 import type { SendOptions } from './options.js';

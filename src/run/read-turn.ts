@@ -1,6 +1,6 @@
 import { ToolmaskError } from '../errors.js';
 import type { SlotKind } from '../mask/layout.js';
-import type { Unmet } from '../plan/unmet-value.js';
+import type { Unmet } from '../plan/read/unmet-value.js';
 import type { GenerateResult, Usage } from './engine.js';
 import type { Generation } from './generate.js';
 

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { createMatcher } from '../mask/matcher.js';
+import { createMatcher } from '../mask/matcher/matcher.js';
 import { byteVocabulary } from '../mask/testing/vocabularies.js';
 import { never, scripted } from './testing/harness.js';
 

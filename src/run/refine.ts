@@ -1,7 +1,7 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import { messageOf, ToolmaskError } from '../errors.js';
 import { childPointer } from '../schema/json.js';
-import { withBoundedPatterns } from '../schema/library-check.js';
+import { withBoundedPatterns } from '../schema/libraries/bounded-patterns.js';
 
 type Refined = { value: unknown; error?: undefined } | { error: ToolmaskError };
 

@@ -1,5 +1,5 @@
 import { ToolmaskError } from '../errors.js';
-import type { MeantCall } from '../plan/call-collector.js';
+import type { MeantCall } from '../plan/read/call-collector.js';
 import type { Turn } from '../plan/turn.js';
 import type { AssistantMessage, Message } from '../template/messages.js';
 import type { EngineTurn, Usage, WeighedToken } from './engine.js';

@@ -1,5 +1,5 @@
 import { ToolmaskError } from '../errors.js';
-import type { Tools } from '../plan/tool.js';
+import type { Tools } from '../plan/tools/tool.js';
 import { isObject } from '../schema/json.js';
 import type { Message } from '../template/messages.js';
 import type { Live } from './options.js';

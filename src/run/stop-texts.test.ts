@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { compilePlan } from '../plan/plan.js';
-import { tool } from '../plan/tool.js';
+import { tool } from '../plan/tools/tool.js';
 import { call, collect, joined, scripted } from './testing/harness.js';
 
 const tools = { note: tool({ input: { type: 'object' }, execute: () => 'saved' }) };

@@ -2,7 +2,7 @@ import { describe, expect, it, vi } from 'vitest';
 import { z } from 'zod';
 import { ToolmaskError } from '../errors.js';
 import { compilePlan } from '../plan/plan.js';
-import { tool } from '../plan/tool.js';
+import { tool } from '../plan/tools/tool.js';
 import { call, collect, never, nextTask, ofType, results, roles, scripted } from './testing/harness.js';
 
 const input = z.object({ note: z.string() });

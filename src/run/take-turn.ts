@@ -1,7 +1,7 @@
 import { ToolmaskError } from '../errors.js';
 import { pickOptions } from '../options.js';
-import type { Outcome } from '../plan/reader.js';
-import type { Tools } from '../plan/tool.js';
+import type { Outcome } from '../plan/read/reader.js';
+import type { Tools } from '../plan/tools/tool.js';
 import type { Turn } from '../plan/turn.js';
 import type { AssistantMessage, Message } from '../template/messages.js';
 import { confidences } from './calls/confidence.js';

@@ -1,11 +1,11 @@
-import { undeclaredKeys } from './admits.js';
-import type { JsonSchema } from './input.js';
 import { isObject } from './json.js';
 import { withAllowance } from './language/allowance.js';
-import type { ReportEntry, ValueNode } from './normal-form.js';
-import { type NormaliseOptions, normalise } from './normalise.js';
-import { prune } from './prune.js';
-import { readSchema } from './read.js';
+import type { JsonSchema } from './libraries/to-json-schema.js';
+import { undeclaredKeys } from './normal-form/admits.js';
+import type { ReportEntry, ValueNode } from './normal-form/normal-form.js';
+import { type NormaliseOptions, normalise } from './normal-form/normalise.js';
+import { prune } from './normal-form/prune.js';
+import { readSchema } from './read/read-schema.js';
 import { schemaError } from './schema.js';
 import { type Violation, validate } from './validate.js';
 

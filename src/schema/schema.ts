@@ -1,7 +1,7 @@
 import { type ErrorCode, ToolmaskError } from '../errors.js';
-import type { Format } from './formats.js';
 import type { JsonType } from './json.js';
-import type { Pattern } from './language/pattern.js';
+import type { Pattern } from './pattern/pattern.js';
+import type { Format } from './string-formats.js';
 
 /** A subschema of any draft, checked and put in 2020-12's terms, with its references resolved. */
 export interface Schema {

@@ -1,11 +1,11 @@
 import { LIMITS } from '../limits.js';
 import { canonical, childPointer, isDeeperThan, type JsonObject, typeOf } from './json.js';
 import { currentAllowance, withAllowance } from './language/allowance.js';
-import { countCodePoints } from './language/pattern.js';
 import { getOrMake } from './memo.js';
 import { isMultiple } from './numbers.js';
+import { countCodePoints } from './pattern/pattern.js';
 import { type Schema, schemasForKey } from './schema.js';
-import { branchesFor } from './unions.js';
+import { branchesFor } from './union-index.js';
 
 /** One way in which a value breaks a schema. `pointer` is a JSON Pointer into the value. */
 export interface Violation {

@@ -1,5 +1,5 @@
 import MiniSearch from 'minisearch';
-import { termsOf } from '../plan/terms.js';
+import { termsOf } from '../plan/tools/word-stems.js';
 import type { ToolText } from './tool-text.js';
 
 /** How well each tool fits a text, where the best has 1. A tool that does not fit at all is absent. */

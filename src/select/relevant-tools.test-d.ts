@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Tools, tool } from '../plan/tool.js';
+import { type Tools, tool } from '../plan/tools/tool.js';
 import type { Model } from '../run/model.js';
 import { relevantTools } from './relevant-tools.js';
 

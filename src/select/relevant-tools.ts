@@ -5,12 +5,12 @@
  * one function.
  */
 import { ToolmaskError } from '../errors.js';
+import { textOf } from '../formats/write/content.js';
 import type { Embedder } from '../model/load-embedder.js';
 import { checkOptions, nearestName, type Rules, wholeNumber } from '../options.js';
-import { textOf } from '../plan/content.js';
-import { naming } from '../plan/planned-tool.js';
-import { termsOf } from '../plan/terms.js';
-import { checkToolFields, type Tools } from '../plan/tool.js';
+import { naming } from '../plan/tools/planned-tool.js';
+import { checkToolFields, type Tools } from '../plan/tools/tool.js';
+import { termsOf } from '../plan/tools/word-stems.js';
 import { isObject } from '../schema/json.js';
 import type { Message } from '../template/messages.js';
 import { searchByMeaning } from './by-meaning.js';

@@ -1,9 +1,9 @@
-import { leanSchema } from '../plan/lean-schema.js';
-import { mapSubschemas } from '../plan/plain-schema.js';
-import { spaced } from '../plan/terms.js';
-import type { Tool } from '../plan/tool.js';
-import { toJsonSchema } from '../schema/input.js';
+import { mapSubschemas } from '../plan/prompt/plain-schema.js';
+import { leanSchema } from '../plan/tools/lean-schema.js';
+import type { Tool } from '../plan/tools/tool.js';
+import { spaced } from '../plan/tools/word-stems.js';
 import { isObject, type JsonObject } from '../schema/json.js';
+import { toJsonSchema } from '../schema/libraries/to-json-schema.js';
 
 /** What a tool is found by. */
 export interface ToolText {

@@ -1,6 +1,6 @@
 import { messageOf, ToolmaskError } from '../errors.js';
 import type { Capabilities, ContentKinds } from './capabilities.js';
-import { trusted } from './literal.js';
+import { trusted } from './literal-text.js';
 import type { Message, ToolCall, ToolDefinition } from './messages.js';
 
 /** Where an image goes in a prompt. */

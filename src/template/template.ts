@@ -5,14 +5,14 @@ import { type Capabilities, conversationRound } from './capabilities.js';
 import { type Conversation, normalise, stringify, type TemplateMessage } from './conversation.js';
 import { strftime } from './jinja/globals.js';
 import { jsonText } from './jinja/print.js';
-import { hide, reveal, unseal } from './literal.js';
+import { hide, reveal, unseal } from './literal-text.js';
 import { checkFields } from './message-fields.js';
 import { joinParts, type Message, type PromptPart, type ToolDefinition } from './messages.js';
 import { programFor } from './program.js';
 import type { Quirks } from './quirks.js';
 
 export type { Capabilities } from './capabilities.js';
-export { trusted } from './literal.js';
+export { trusted } from './literal-text.js';
 
 export interface RenderInput {
   readonly messages: readonly Message[];

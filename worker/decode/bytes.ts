@@ -1,7 +1,7 @@
 /** The mask works on bytes. Here they are strings with one byte to a character, which can be searched and cut anywhere. */
-import { tokenBytes, type Vocabulary } from '../../src/mask/vocabulary.js';
+import { tokenBytes, type Vocabulary } from '../../src/mask/vocabulary/vocabulary.js';
 
-export { bytesOf } from '../../src/automaton/assembler.js';
+export { bytesOf } from '../../src/automaton/compile/assembler.js';
 
 export type Bytes = string;
 

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { OPEN_AUTOMATON } from '../../src/automaton/compile/any-text.js';
 import { compileSchema } from '../../src/automaton/compile-schema.js';
-import { OPEN_AUTOMATON } from '../../src/automaton/open.js';
 import { qwenVocabulary } from '../../src/mask/testing/vocabularies.js';
-import { tokenBytes } from '../../src/mask/vocabulary.js';
+import { tokenBytes } from '../../src/mask/vocabulary/vocabulary.js';
 import { Tokenizer } from '../tokens/tokenizer.js';
 import { Decoding } from './decoding.js';
 

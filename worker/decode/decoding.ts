@@ -1,7 +1,7 @@
-import { EngineMatcher, SLOT_BITS } from '../../src/mask/engine-matcher.js';
 import type { Automaton, SlotKind } from '../../src/mask/layout.js';
-import { tokenBytes } from '../../src/mask/vocabulary.js';
-import type { Request } from '../../src/plan/unmet-value.js';
+import { EngineMatcher, SLOT_BITS } from '../../src/mask/matcher/engine-matcher.js';
+import { tokenBytes } from '../../src/mask/vocabulary/vocabulary.js';
+import type { Request } from '../../src/plan/read/unmet-value.js';
 import type { TokenReport } from '../../src/run/engine.js';
 import type { Lexicon } from '../tokens/token-table.js';
 import type { Tokenizer } from '../tokens/tokenizer.js';

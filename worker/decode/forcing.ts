@@ -1,6 +1,6 @@
-import type { EngineMatcher } from '../../src/mask/engine-matcher.js';
-import { bytesAfter } from '../../src/mask/trie.js';
-import { tokenBytes, type Vocabulary } from '../../src/mask/vocabulary.js';
+import type { EngineMatcher } from '../../src/mask/matcher/engine-matcher.js';
+import { bytesAfter } from '../../src/mask/vocabulary/trie.js';
+import { tokenBytes, type Vocabulary } from '../../src/mask/vocabulary/vocabulary.js';
 import type { Tokenizer } from '../tokens/tokenizer.js';
 import { textOf } from './bytes.js';
 

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
+import { OPEN_AUTOMATON } from '../../src/automaton/compile/any-text.js';
 import { compileSchema } from '../../src/automaton/compile-schema.js';
-import { OPEN_AUTOMATON } from '../../src/automaton/open.js';
-import { createVocabulary } from '../../src/mask/vocabulary.js';
+import { createVocabulary } from '../../src/mask/vocabulary/vocabulary.js';
 import { Tokenizer } from '../tokens/tokenizer.js';
 import { Decoding } from './decoding.js';
 import { Predictor } from './predictor.js';

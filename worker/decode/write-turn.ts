@@ -2,7 +2,7 @@
  * The decoding loop. Each round takes the logits that follow the turn so far, picks one token from them, and lets the
  * mask add any that are forced. Logits that a draft has already given cost no pass through the model.
  */
-import type { Unmet } from '../../src/plan/unmet-value.js';
+import type { Unmet } from '../../src/plan/read/unmet-value.js';
 import type { TokenReport } from '../../src/run/engine.js';
 import type { Decoding, Step } from './decoding.js';
 import { Likelihood } from './likelihood.js';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { tokenBytes } from '../../src/mask/vocabulary.js';
+import { tokenBytes } from '../../src/mask/vocabulary/vocabulary.js';
 import { TokenTable } from './token-table.js';
 
 function lexiconOf(model, entries, template = '') {

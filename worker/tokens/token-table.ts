@@ -1,5 +1,5 @@
 import { ToolmaskError } from '../../src/errors.js';
-import { indexTokens, type Vocabulary, withEnd } from '../../src/mask/vocabulary.js';
+import { indexTokens, type Vocabulary, withEnd } from '../../src/mask/vocabulary/vocabulary.js';
 import type { GgufMetadata } from '../../src/store/gguf.js';
 
 /** What the engine knows of a model's tokens. */

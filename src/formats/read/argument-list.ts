@@ -3,8 +3,8 @@ import { GAPS_AFTER_TAG, hasOwnLines } from '../../automaton/spellings.js';
 import { firstWords } from '../wording.js';
 import type { Cursor, Reading } from './cursor.js';
 import { asDeclared, declaredKeys, listedStrings, takeDeclared, takeDeclaredKey } from './declared.js';
-import type { Draft } from './draft.js';
 import { type Expected, expectedAt, fits, takesFreeString, takesString } from './expected.js';
+import type { Draft } from './partial-value.js';
 import { checkNumberFits, parseValue, readValue } from './value.js';
 
 interface ListSource {

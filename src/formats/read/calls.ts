@@ -5,8 +5,8 @@ import type { CallForm } from '../format.js';
 import { firstWords } from '../wording.js';
 import { readArgumentList } from './argument-list.js';
 import type { Cursor, Reading } from './cursor.js';
-import { Draft } from './draft.js';
 import type { Expected } from './expected.js';
+import { Draft } from './partial-value.js';
 import { readString } from './strings.js';
 import { parseValue, readMembers, readObject, readValue } from './value.js';
 

@@ -1,6 +1,6 @@
-import { admits } from '../../schema/admits.js';
 import { getOrMake } from '../../schema/memo.js';
-import type { ObjectShape, Shape, ValueNode } from '../../schema/normal-form.js';
+import { admits } from '../../schema/normal-form/admits.js';
+import type { ObjectShape, Shape, ValueNode } from '../../schema/normal-form/normal-form.js';
 
 /** The shapes that the schema allows for the value being read. */
 export type Expected = readonly Shape[];

@@ -2,8 +2,8 @@ import type { ValueSyntax } from '../../automaton/grammar.js';
 import { readNumber } from '../../schema/numbers.js';
 import { Cursor, type Reading } from './cursor.js';
 import { asDeclared, declaredKeys, listedStrings, takeDeclared, takeDeclaredKey } from './declared.js';
-import { Draft } from './draft.js';
 import { type Expected, expectedAt, takesFreeString } from './expected.js';
+import { Draft } from './partial-value.js';
 import { quotesOf, readString } from './strings.js';
 
 /** Where a value comes from, how it is written and where it is built. */

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { createVocabulary } from '../vocabulary.js';
+import { createVocabulary } from '../vocabulary/vocabulary.js';
 
 const encoder = new TextEncoder();
 

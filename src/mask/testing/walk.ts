@@ -1,6 +1,6 @@
 import type { Automaton } from '../layout.js';
-import { createMatcher, type Matcher } from '../matcher.js';
-import { tokenBytes, type Vocabulary } from '../vocabulary.js';
+import { createMatcher, type Matcher } from '../matcher/matcher.js';
+import { tokenBytes, type Vocabulary } from '../vocabulary/vocabulary.js';
 import { byteVocabulary } from './vocabularies.js';
 
 const BYTES = byteVocabulary();

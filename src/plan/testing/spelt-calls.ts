@@ -2,7 +2,7 @@ import { JSON_SYNTAX } from '../../automaton/grammar.js';
 import { spellValue } from '../../automaton/testing/spell.js';
 import { argumentSlot } from '../../formats/call-form.js';
 import { familyOf } from '../../formats/detect.js';
-import { writeCalls } from '../../formats/write.js';
+import { writeCalls } from '../../formats/write/calls.js';
 
 const PLACEHOLDER = 987654321;
 

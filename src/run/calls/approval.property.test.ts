@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { z } from 'zod';
-import { tool } from '../../plan/tool.js';
+import { tool } from '../../plan/tools/tool.js';
 import { call, nextTask, scripted } from '../testing/harness.js';
 
 // A user clicks at random in a page that saves whenever an event has messages. The model numbers its calls as it writes

@@ -1,7 +1,7 @@
 import { describe, expect, it, vi } from 'vitest';
 import { z } from 'zod';
 import { acceptsText } from '../../mask/testing/walk.js';
-import { tool } from '../../plan/tool.js';
+import { tool } from '../../plan/tools/tool.js';
 import { call, collect, never, ofType, results, roles, scripted } from '../testing/harness.js';
 
 const input = z.object({ id: z.int(), soft: z.boolean().default(true) });

@@ -1,4 +1,4 @@
-import type { Reader } from '../../plan/reader.js';
+import type { Reader } from '../../plan/read/reader.js';
 import type { WeighedToken } from '../engine.js';
 
 /**

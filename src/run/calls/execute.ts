@@ -1,5 +1,5 @@
 import { messageOf, ToolmaskError } from '../../errors.js';
-import type { Tool } from '../../plan/tool.js';
+import type { Tool } from '../../plan/tools/tool.js';
 import { isObject } from '../../schema/json.js';
 import type { ToolMessage } from '../../template/messages.js';
 import type { Call, CallOutcome } from '../events.js';

@@ -1,6 +1,6 @@
 import { describe, expect, it, vi } from 'vitest';
 import { z } from 'zod';
-import { tool } from '../../plan/tool.js';
+import { tool } from '../../plan/tools/tool.js';
 import { call, collect, ofType, results, roles, scripted } from '../testing/harness.js';
 
 const answer = (id, content) => ({ role: 'tool', tool_call_id: id, content });

@@ -1,6 +1,6 @@
 import { ToolmaskError } from '../../errors.js';
-import { checkCall } from '../../plan/planned-tool.js';
-import type { Tools } from '../../plan/tool.js';
+import { checkCall } from '../../plan/tools/planned-tool.js';
+import type { Tools } from '../../plan/tools/tool.js';
 import type { ToolCall } from '../../template/messages.js';
 import type { Call } from '../events.js';
 import type { Step } from '../history.js';

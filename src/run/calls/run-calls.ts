@@ -1,4 +1,4 @@
-import type { Tools } from '../../plan/tool.js';
+import type { Tools } from '../../plan/tools/tool.js';
 import type { Call, RunResult } from '../events.js';
 import type { Step } from '../history.js';
 import { repeatsIn } from '../loops/repeated-calls.js';

@@ -3,8 +3,8 @@
  * Whether a call is such a repeat follows from the history alone, so the answer is the same after a pause or a reload.
  */
 import { ToolmaskError } from '../../errors.js';
+import { inputOf } from '../../formats/write/history.js';
 import { LIMITS } from '../../limits.js';
-import { inputOf } from '../../plan/history.js';
 import { isObject } from '../../schema/json.js';
 import type { Message, ToolCall } from '../../template/messages.js';
 import type { Settled } from '../calls/execute.js';

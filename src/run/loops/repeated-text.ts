@@ -4,7 +4,7 @@
  * must go on for longer than anyone asks for without saying how often.
  */
 import { ToolmaskError } from '../../errors.js';
-import { limitsReasoning } from '../../plan/reasoning-room.js';
+import { limitsReasoning } from '../../plan/grammar/reasoning-room.js';
 import type { Turn } from '../../plan/turn.js';
 import { joinParts } from '../../template/messages.js';
 import type { EngineTurn } from '../engine.js';

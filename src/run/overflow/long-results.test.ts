@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { tool } from '../../plan/tool.js';
+import { tool } from '../../plan/tools/tool.js';
 import { call, collect, ofType, results, scripted } from '../testing/harness.js';
 
 const rowsOf = (count) => Array.from({ length: count }, (_, id) => ({ id }));

@@ -1,4 +1,4 @@
-import { textOf as textOfParts } from '../../plan/content.js';
+import { textOf as textOfParts } from '../../formats/write/content.js';
 import { isContent, stringify } from '../../template/conversation.js';
 import type { Message, ToolMessage } from '../../template/messages.js';
 import type { PromptMaker } from '../oversize.js';

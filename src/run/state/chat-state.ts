@@ -1,5 +1,5 @@
 import type { ToolmaskError } from '../../errors.js';
-import type { Tools } from '../../plan/tool.js';
+import type { Tools } from '../../plan/tools/tool.js';
 import type { Message } from '../../template/messages.js';
 import type { ReadingProgress } from '../engine.js';
 import type { CallDelta, PendingCall, RunEvent } from '../events.js';

@@ -1,7 +1,7 @@
 import { LIMITS } from '../../limits.js';
-import type { ReportEntry } from '../normal-form.js';
+import type { ReportEntry } from '../normal-form/normal-form.js';
 import { type Schema, schemaError } from '../schema.js';
-import type { Draft } from './drafts.js';
+import type { Draft } from './alternatives.js';
 import type { OpenDraft } from './narrow.js';
 
 /** A keyword that is left to the validator, with its subschemas. */

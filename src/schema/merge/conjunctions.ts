@@ -1,5 +1,5 @@
 import { getOrMake } from '../memo.js';
-import type { ReportEntry } from '../normal-form.js';
+import type { ReportEntry } from '../normal-form/normal-form.js';
 import type { Schema } from '../schema.js';
 
 /** A schema that a value must not fit, with the keyword to report if the mask cannot see to that. */

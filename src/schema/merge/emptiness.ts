@@ -1,5 +1,5 @@
+import { type Draft, itemAt } from './alternatives.js';
 import type { Conjunction, Conjunctions } from './conjunctions.js';
-import { type Draft, itemAt } from './drafts.js';
 import { valueFor } from './narrow.js';
 
 /** How far down to look for a contradiction. One that lies deeper is still pruned, but later. */

@@ -1,8 +1,8 @@
-import type { ReportEntry } from '../normal-form.js';
+import type { ReportEntry } from '../normal-form/normal-form.js';
 import { conjunctsOf, type Schema } from '../schema.js';
+import { type Draft, loosen, type ObjectDraft, requiring } from './alternatives.js';
 import { type Budget, keepWhole } from './budget.js';
 import type { Conjunctions, Exclusion } from './conjunctions.js';
-import { type Draft, loosen, type ObjectDraft, requiring } from './drafts.js';
 import type { OpenDraft } from './narrow.js';
 import { INEXACT, violate } from './violate.js';
 

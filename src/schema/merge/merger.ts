@@ -1,14 +1,14 @@
 import { LIMITS } from '../../limits.js';
 import { canonical } from '../json.js';
 import { getOrMake } from '../memo.js';
-import type { ReportEntry } from '../normal-form.js';
+import type { ReportEntry } from '../normal-form/normal-form.js';
 import { conjunctsOf, type Schema } from '../schema.js';
-import { rivalsOf } from '../unions.js';
+import { rivalsOf } from '../union-index.js';
 import { Validation } from '../validate.js';
+import { ANY_VALUE, type Draft, entry, requiring, withProperty } from './alternatives.js';
 import { Budget, keepWhole, type Unmerged } from './budget.js';
-import { close } from './closing.js';
+import { close } from './close-object.js';
 import { type Conjunction, Conjunctions, NOTHING } from './conjunctions.js';
-import { ANY_VALUE, type Draft, entry, requiring, withProperty } from './drafts.js';
 import { Emptiness } from './emptiness.js';
 import { Excluder } from './excluder.js';
 import { narrow, type OpenDraft } from './narrow.js';

@@ -1,11 +1,10 @@
 /** Merges the keywords of one schema that do not branch into one draft. */
 import { typeOf } from '../json.js';
 import { intersect } from '../language/operations.js';
-import type { BoundedText } from '../language/pattern.js';
-import type { ReportEntry } from '../normal-form.js';
+import type { ReportEntry } from '../normal-form/normal-form.js';
 import { nextDouble } from '../numbers.js';
+import type { BoundedText } from '../pattern/pattern.js';
 import { branchesOf, conjunctsOf, type Schema, schemasForKey } from '../schema.js';
-import { ALWAYS, ANYTHING, type Conjunction, type Conjunctions, NOTHING } from './conjunctions.js';
 import {
   type ArrayDraft,
   type Draft,
@@ -18,7 +17,8 @@ import {
   type ObjectDraft,
   type StringDraft,
   within,
-} from './drafts.js';
+} from './alternatives.js';
+import { ALWAYS, ANYTHING, type Conjunction, type Conjunctions, NOTHING } from './conjunctions.js';
 
 export type OpenDraft = Exclude<Draft, LiteralDraft>;
 

@@ -1,10 +1,9 @@
 /** The ways in which a draft's values can break the keywords of one schema that do not branch. */
 import { typeOf } from '../json.js';
 import { allBut, complement, intersect } from '../language/operations.js';
-import type { BoundedText } from '../language/pattern.js';
 import { isMultiple, nextDouble } from '../numbers.js';
+import type { BoundedText } from '../pattern/pattern.js';
 import { type Schema, schemasForKey } from '../schema.js';
-import { ANYTHING, type Conjunctions, type Exclusion, NOTHING } from './conjunctions.js';
 import {
   type ArrayDraft,
   itemAt,
@@ -15,7 +14,8 @@ import {
   takesOtherKeys,
   within,
   withProperty,
-} from './drafts.js';
+} from './alternatives.js';
+import { ANYTHING, type Conjunctions, type Exclusion, NOTHING } from './conjunctions.js';
 import { numberBounds, type OpenDraft, stepsOf, valueFor } from './narrow.js';
 
 /** A way that no draft can describe. */

@@ -1,6 +1,7 @@
 /** Guesses how a turn goes on, from its format, its schemas, the user's own words and whatever was written before. */
-import { type EngineMatcher, SLOT_BITS } from '../../../src/mask/engine-matcher.js';
+
 import type { Scalar, Slot } from '../../../src/mask/layout.js';
+import { type EngineMatcher, SLOT_BITS } from '../../../src/mask/matcher/engine-matcher.js';
 import type { Bytes } from '../bytes.js';
 import { wordsOf } from '../meaning/plain-match.js';
 import { readScalar, spell } from '../meaning/spelling.js';

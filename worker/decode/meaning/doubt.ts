@@ -5,8 +5,8 @@
  * another: the model is asked again, and its choice stands once it is sure of it.
  */
 import type { Scalar } from '../../../src/mask/layout.js';
-import { termsOf } from '../../../src/plan/terms.js';
-import type { Request } from '../../../src/plan/unmet-value.js';
+import type { Request } from '../../../src/plan/read/unmet-value.js';
+import { termsOf } from '../../../src/plan/tools/word-stems.js';
 
 /** How likely the model must find a choice for it to stand: against the request, once it has been asked, or unmentioned. */
 const SURE_ENOUGH = { againstRequest: 0.995, onRetry: 0.95, unmentioned: 0.75 };

@@ -8,8 +8,8 @@
  * - Otherwise a listed value is the likeliest as a whole, and any other is left to the mask.
  */
 import type { Scalar, Slot } from '../../../src/mask/layout.js';
-import { SPECIAL_TOKEN } from '../../../src/mask/vocabulary.js';
-import type { Unmet } from '../../../src/plan/unmet-value.js';
+import { SPECIAL_TOKEN } from '../../../src/mask/vocabulary/vocabulary.js';
+import type { Unmet } from '../../../src/plan/read/unmet-value.js';
 import { type Bytes, bytesOf, spellingOf } from '../bytes.js';
 import type { Decoding } from '../decoding.js';
 import { Likelihood } from '../likelihood.js';

@@ -1,0 +1,11 @@
+import { type Automaton, END } from '../../mask/layout.js';
+import { ANY_TEXT } from '../../schema/language/operations.js';
+import { Assembler } from './assembler.js';
+
+function compileOpen(): Automaton {
+  const assembler = new Assembler();
+  return assembler.finish(assembler.text(ANY_TEXT, assembler.emit(END), { followers: '', prose: true }), []);
+}
+
+/** Masks nothing but invalid UTF-8. */
+export const OPEN_AUTOMATON: Automaton = /* @__PURE__ */ compileOpen();

@@ -1,0 +1,246 @@
+import { A, CALL, FORK, FULFILLED, MORE, NEEDS, NEXT, OWES, RETURN, ROOM, SHALLOW, TAKE } from '../../mask/layout.js';
+import { getOrMake } from '../../schema/memo.js';
+import { admits } from '../../schema/normal-form/admits.js';
+import type { ArrayShape, ObjectShape, Property, ValueNode } from '../../schema/normal-form/normal-form.js';
+import { canAlwaysGrow } from '../../schema/normal-form/string-shapes.js';
+import type { ArgumentLayout, Grammar, ValueSyntax } from '../grammar.js';
+import {
+  canBeBare,
+  firstText,
+  hasOwnLines,
+  keyForms,
+  rawForm,
+  type ScalarStyle,
+  type StringForm,
+  scalarStyle,
+  topLevelOf,
+  withoutFirstCharacter,
+} from '../spellings.js';
+import type { Address, Assembler } from './assembler.js';
+import { ScalarCompiler } from './scalars.js';
+import { whitespace } from './whitespace.js';
+
+/** Writes a piece of program that goes on at `next`. */
+type Piece = (next: Address) => Address;
+
+/** What stands around the members of an object, or of an argument list. */
+interface MemberStyle {
+  readonly keys: readonly StringForm[];
+  readonly beforeKey: Piece;
+  readonly separator: Piece;
+  /** From the end of the key to the end of the member. */
+  value(node: ValueNode, next: Address): Address;
+}
+
+const NO_BIT = -1;
+const FIRST_VISIBLE = 0x21;
+
+/** Compiles the values of one syntax. Each node is a subroutine, compiled once. */
+export class ValueCompiler {
+  private readonly assembler: Assembler;
+  private readonly syntax: ValueSyntax;
+  private readonly grammar: (grammar: Grammar, next: Address) => Address;
+  private readonly scalars: ScalarStyle;
+  private readonly scalar: ScalarCompiler;
+  private readonly members: MemberStyle;
+  private readonly back: Address;
+  /** The calls to each node, whose targets are set once it is compiled. */
+  private readonly calls = new Map<ValueNode, Address[]>();
+
+  constructor(assembler: Assembler, syntax: ValueSyntax, grammar: (grammar: Grammar, next: Address) => Address) {
+    this.assembler = assembler;
+    this.syntax = syntax;
+    this.grammar = grammar;
+    this.back = assembler.emit(RETURN);
+    this.scalars = scalarStyle(syntax);
+    this.scalar = new ScalarCompiler(assembler, syntax, grammar);
+    this.members = {
+      keys: keyForms(syntax),
+      beforeKey: (next) => next,
+      separator: (next) => this.comma(next),
+      value: (node, next) => {
+        const colon = assembler.literal(':', this.space(syntax.spaced ? ' ' : '', this.value(node, next)));
+        return syntax.bareKeys ? colon : this.space('', colon);
+      },
+    };
+  }
+
+  value(node: ValueNode, next: Address): Address {
+    // A lone string or number needs no frame.
+    if (node.shapes.length === 1 && (node.shapes[0].kind === 'string' || node.shapes[0].kind === 'number'))
+      return this.union(node, this.scalars, next);
+    const call = this.assembler.emit(CALL, next, 0, seenWords(node));
+    getOrMake(this.calls, node, () => []).push(call);
+    return call;
+  }
+
+  argumentList(node: ValueNode, layout: ArgumentLayout, next: Address): Address {
+    const { assembler, grammar } = this;
+    const topLevel = topLevelOf(layout);
+    const style: MemberStyle = {
+      keys: [rawForm(firstText(layout.afterKey)[0])],
+      beforeKey: (rest) => grammar(layout.beforeKey, rest),
+      separator: (rest) => grammar(layout.separator, rest),
+      value: (member, rest) => {
+        const call = assembler.emit(
+          CALL,
+          grammar(layout.afterValue, rest),
+          this.union(member, topLevel, this.back),
+          seenWords(member),
+        );
+        // An empty string needs no line of its own.
+        const skipsLine = hasOwnLines(layout) && admits(member, '');
+        const empty = skipsLine ? [grammar(withoutFirstCharacter(layout.afterValue), rest)] : [];
+        return grammar(layout.afterKey, assembler.fork([call, ...empty]));
+      },
+    };
+    const lists = node.shapes.map((shape) => this.memberList(shape as ObjectShape, style, this.back, this.back));
+    return assembler.emit(CALL, next, assembler.fork(lists), seenWords(node));
+  }
+
+  /** Compiles the nodes that were called. The map is a queue, as they call more. */
+  finish(): void {
+    const starts = new Map<ValueNode, Address>();
+    for (const node of this.calls.keys()) starts.set(node, this.union(node, this.scalars, this.back));
+    for (const [node, start] of starts)
+      for (const call of this.calls.get(node) ?? []) this.assembler.patch(call, A, start);
+  }
+
+  private union({ shapes, simplest }: ValueNode, style: ScalarStyle, next: Address): Address {
+    const targets = this.scalar.anyOf(shapes, style, next);
+    for (const shape of shapes) {
+      if (shape.kind !== 'array' && shape.kind !== 'object') continue;
+      const container = shape.kind === 'array' ? this.array(shape, next) : this.object(shape, next);
+      targets.push(shape === simplest ? container : this.assembler.emit(SHALLOW, container));
+    }
+    return this.assembler.fork(targets);
+  }
+
+  private array(shape: ArrayShape, next: Address): Address {
+    const { assembler } = this;
+    const { prefix, items, min, max, unique, contains } = shape;
+    const owed = contains?.min ?? 0;
+    const counts = min > 0 || max < Infinity;
+    const counted = (paid: number, item: Address): Address =>
+      counts ? assembler.emit(TAKE, item, paid, NO_BIT) : item;
+    const bracket = assembler.literal(']', next);
+    const close = assembler.emit(FULFILLED, this.between('', bracket), owed, min);
+    const after = (item: Address): Address =>
+      assembler.fork([assembler.emit(MORE, this.comma(item), owed, max, Math.min(min, max)), close]);
+
+    const restItem = (again: Address): Address => {
+      const then = after(again);
+      if (unique) {
+        const [item] = this.scalar.anyOf(items.shapes, this.scalars, then, true);
+        return items.shapes[0].kind === 'literal' ? item : counted(0, item);
+      }
+      const any = counted(0, this.value(items, then));
+      if (!contains) return any;
+      return assembler.fork([
+        assembler.emit(OWES, counted(1, this.value(contains.match, then)), owed),
+        assembler.emit(ROOM, any, owed, max, min),
+      ]);
+    };
+    let item = max > prefix.length ? assembler.loop(restItem) : undefined;
+    for (const node of prefix.toReversed())
+      item = counted(0, this.value(node, item === undefined ? close : after(item)));
+    const empty = min === 0 ? [bracket] : [];
+    return assembler.literal(
+      '[',
+      this.between(
+        '',
+        assembler.fork(item === undefined ? empty : [assembler.emit(MORE, item, owed, max, min), ...empty]),
+      ),
+    );
+  }
+
+  private object(shape: ObjectShape, next: Address): Address {
+    const brace = this.assembler.literal('}', next);
+    if (shape.max === 0) return this.assembler.literal('{', this.space('', brace));
+    return this.assembler.literal(
+      '{',
+      this.between('', this.memberList(shape, this.members, brace, this.between('', brace))),
+    );
+  }
+
+  /** Required keys have the first seen bits, and optional ones the rest. */
+  private memberList(shape: ObjectShape, style: MemberStyle, ifEmpty: Address, afterLast: Address): Address {
+    const { assembler } = this;
+    const { properties, others, min, max } = shape;
+    if (max === 0) return ifEmpty;
+    const required = properties.filter((property) => property.required);
+    const optional = properties.filter((property) => !property.required);
+    const owed = required.length;
+    const hasNeeds = optional.some(({ needs }) => needs.length > 0);
+    const deepMax = hasNeeds ? max : min;
+    const bits = new Map<string, number>();
+
+    const afterMember = assembler.emit(FORK);
+    const property =
+      (paid: number) =>
+      ({ name, value }: Property, bit: number): Address => {
+        bits.set(name, bit);
+        return assembler.emit(TAKE, style.value(value, afterMember), paid, bit);
+      };
+    const extras = others.map(({ names, value }) =>
+      this.scalar.string(
+        names,
+        style.keys,
+        assembler.emit(TAKE, style.value(value, afterMember), 0, NO_BIT),
+        canAlwaysGrow(names),
+      ),
+    );
+    if (optional.length > 0) extras.unshift(this.declaredKey(optional, style.keys, owed, property(0)));
+    const keys = owed > 0 ? [this.declaredKey(required, style.keys, 0, property(1))] : [];
+    if (extras.length > 0) keys.push(assembler.emit(ROOM, assembler.fork(extras), owed, max, deepMax));
+    const member = style.beforeKey(assembler.fork(keys));
+
+    let close = afterLast;
+    for (const { name, needs } of hasNeeds ? optional : [])
+      for (const other of needs) close = assembler.emit(NEEDS, close, bits.get(name), bits.get(other));
+    const more = assembler.emit(MORE, style.separator(member), owed, max, deepMax);
+    assembler.patch(afterMember, NEXT, assembler.fork([more, assembler.emit(FULFILLED, close, owed, min)]));
+    return assembler.fork([
+      assembler.emit(MORE, member, owed, max, deepMax),
+      ...(owed === 0 && min === 0 ? [ifEmpty] : []),
+    ]);
+  }
+
+  /** One of the keys, whose seen bits start at `firstBit`. A key that cannot be bare has only the quoted forms. */
+  private declaredKey(
+    properties: readonly Property[],
+    forms: readonly StringForm[],
+    firstBit: number,
+    after: (property: Property, bit: number) => Address,
+  ): Address {
+    const quoted = this.syntax.bareKeys ? properties.filter(({ name }) => !canBeBare(name)) : [];
+    const rest = properties.filter((property) => !quoted.includes(property));
+    return this.assembler.fork([
+      ...(rest.length > 0 ? [this.scalar.key(rest, forms, firstBit, after)] : []),
+      ...(quoted.length > 0 ? [this.scalar.key(quoted, forms.slice(1), firstBit + rest.length, after)] : []),
+    ]);
+  }
+
+  private comma(next: Address): Address {
+    return this.space('', this.assembler.literal(',', this.between(this.syntax.spaced ? ' ' : '', next)));
+  }
+
+  private space(usual: string, next: Address): Address {
+    const { assembler } = this;
+    return assembler.gap(assembler.fork([assembler.literal(' ', next), next]), usual, next);
+  }
+
+  private between(usual: string, next: Address): Address {
+    return this.assembler.gap(this.assembler.ascii(whitespace('between'), next, FIRST_VISIBLE), usual, next);
+  }
+}
+
+/** The words of seen bits that a node's frame needs. */
+function seenWords({ shapes }: ValueNode): number {
+  let bits = 0;
+  for (const shape of shapes) {
+    if (shape.kind === 'object') bits = Math.max(bits, shape.properties.length);
+    else if (shape.kind === 'array' && shape.unique) bits = Math.max(bits, shape.items.shapes.length);
+  }
+  return Math.ceil(bits / 32);
+}

@@ -1,0 +1,91 @@
+import { getOrMake } from '../../schema/memo.js';
+import type { Message, ToolDefinition } from '../../template/messages.js';
+import { type ChatTemplate, renderProbe } from '../../template/template.js';
+import { familyOf } from '../detect.js';
+import { ENVELOPE } from '../families/envelope.js';
+import type { Format } from '../format.js';
+import { writeCalls } from '../write/calls.js';
+import { arrangeHistory, type HistoryStyle } from '../write/history.js';
+import { PROBE_TOOL } from './printed-call.js';
+
+/**
+ * What a template really prints of a conversation with tools. Its capabilities do not settle that: they say which
+ * values it reads, and some templates read calls only to drop or garble them.
+ */
+interface Coverage extends HistoryStyle {
+  readonly definitions: boolean;
+  /** A system message in mid-conversation. */
+  readonly laterSystem: boolean;
+  /** The system text, when the conversation ends in a result. */
+  readonly systemWithResult: boolean;
+}
+
+const { name: NAME } = PROBE_TOOL.function;
+const KEY = 'first_key';
+const USER: Message = { role: 'user', content: 'A question.' };
+const ANSWER: Message = { role: 'assistant', content: 'An answer.' };
+const system = (content: string): Message => ({ role: 'system', content });
+
+const known = new WeakMap<ChatTemplate, Map<Format, Coverage>>();
+
+export function coverageOf(template: ChatTemplate, format: Format): Coverage {
+  const byFormat = getOrMake(known, template, () => new Map<Format, Coverage>());
+  return getOrMake(byFormat, format, () => probe(template, format));
+}
+
+/** Tools as the template takes them. */
+export function offer(tools: readonly ToolDefinition[], { flatTools }: Format): readonly ToolDefinition[] {
+  return flatTools ? tools.map((tool) => tool.function as unknown as ToolDefinition) : tools;
+}
+
+function probe(template: ChatTemplate, format: Format): Coverage {
+  const native = format !== ENVELOPE && format === familyOf(template);
+  const tools = native ? offer([PROBE_TOOL], format) : [];
+  const prints = (messages: Message[], wanted: string[]): boolean => {
+    const prompt = essence(renderProbe(template, { messages, tools }));
+    return wanted.every((text) => prompt.includes(essence(text)));
+  };
+  const keeps = (style: HistoryStyle, ...turns: string[][]): boolean => {
+    const messages = turns.flatMap((words) => [USER, ...callTurn(words), ANSWER]);
+    const calls = turns.map((words) => writeCalls(format.forms[0], words.map(pastCall)));
+    return prints(arrangeHistory([...messages, USER], style), [...calls, ...turns.flat().map(resultOf)]);
+  };
+
+  const parallelCalls = format.forms[0].separator !== undefined;
+  const written: HistoryStyle = { format, calls: false, callsWithText: true, results: false, parallelCalls };
+  const candidates = native ? [true, false].map((calls) => ({ ...written, calls, results: true })) : [];
+  const style = candidates.find((candidate) => keeps(candidate, ['alpha'], ['beta'])) ?? written;
+  return {
+    ...style,
+    callsWithText: prints(arrangeHistory([USER, ...callTurn(['alpha'], 'beta')], style), ['beta', 'alpha']),
+    parallelCalls: parallelCalls && (style === written || keeps(style, ['alpha', 'beta'])),
+    definitions: native && prints([USER], [NAME, KEY]),
+    systemWithResult: prints(arrangeHistory([system('beta'), USER, ...callTurn(['alpha'])], style), ['beta']),
+    laterSystem: prints([system('alpha'), USER, ANSWER, system('beta'), USER], ['alpha', 'beta']),
+  };
+}
+
+const pastCall = (word: string, index: number) => ({
+  id: `00000000${index}`,
+  index,
+  name: NAME,
+  // A template cannot see the brackets in users' text, so one that quotes a value for them cannot be left to print it.
+  input: { [KEY]: `${word}<` },
+});
+
+const resultOf = (word: string): string => word.toUpperCase();
+
+function callTurn(words: string[], content = ''): Message[] {
+  const calls = words.map(pastCall);
+  return [
+    {
+      role: 'assistant',
+      content,
+      tool_calls: calls.map(({ id, name, input }) => ({ id, type: 'function', function: { name, arguments: input } })),
+    },
+    ...calls.map(({ id }, at): Message => ({ role: 'tool', tool_call_id: id, content: resultOf(words[at]) })),
+  ];
+}
+
+/** Templates of one family differ in spacing, quotes and numbering. */
+const essence = (text: string): string => text.replace(/[\s'"\d]/g, '');

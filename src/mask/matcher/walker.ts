@@ -1,0 +1,287 @@
+import { LIMITS } from '../../limits.js';
+import {
+  A,
+  ASCII,
+  type Automaton,
+  B,
+  C,
+  CALL,
+  EDGE_SIZE,
+  EDGES,
+  END,
+  FORK,
+  FULFILLED,
+  LITERAL,
+  MARKER,
+  MORE,
+  NEEDS,
+  NEXT,
+  NUMBER,
+  OWES,
+  PREFER,
+  RETURN,
+  ROOM,
+  SHORTEST,
+  TAKE,
+  TEXT,
+  UNSEEN,
+} from '../layout.js';
+import { edgesEnd } from '../text-step.js';
+import {
+  CHILDREN_END,
+  childFrom,
+  childOf,
+  FIRST_CHILD,
+  FIRST_TOKEN,
+  NO_NODE,
+  NODE_SIZE,
+  ROOT,
+  SPECIAL_ROOT,
+  setBits,
+  TOKENS_END,
+  type Trie,
+} from '../vocabulary/trie.js';
+import type { Vocabulary } from '../vocabulary/vocabulary.js';
+import { COUNT, DEPTH, type Frames, PAID, PAIR_FIRST, PAIR_SECOND, PARENT, RETURN_TO, TO_BOTH } from './frames.js';
+import { NumberWalker } from './number-walker.js';
+import { TextWalker } from './text-walker.js';
+import { FRAME, HASH, LENGTH, PARTIAL, PC, STATE, THREAD_SIZE, type Threads } from './threads.js';
+
+const NO_MASK = new Uint32Array(0);
+
+/**
+ * Runs the program down a trie, depth first. The program has no dead ends, so every token that it reaches is allowed.
+ * The same walk fills a mask from the whole vocabulary, and advances the threads along one token.
+ */
+export class Walker {
+  readonly code: Int32Array;
+  readonly trie: Trie;
+  readonly frames: Frames;
+  /** Whether the last walk found that the text may end here. */
+  complete = false;
+  /** Takes only the usual spelling where there is one. */
+  usual = false;
+  acceptedTokens = 0;
+  private mask: Uint32Array = NO_MASK;
+  /** Set until the mask is first written, so that a precomputed one can be copied over it, not cleared and merged. */
+  private blank = true;
+  private lastShared: Uint32Array = NO_MASK;
+  private survivors: Threads | undefined = undefined;
+  private readonly text: TextWalker;
+  private readonly number: NumberWalker;
+  private readonly tables: Automaton['texts'];
+
+  /** With `vocabulary`, whose trie this is, walks through texts use its precomputed masks. */
+  constructor(automaton: Automaton, trie: Trie, frames: Frames, vocabulary?: Vocabulary) {
+    this.code = automaton.code;
+    this.trie = trie;
+    this.tables = automaton.texts;
+    this.frames = frames;
+    this.text = new TextWalker(this, automaton.texts, vocabulary);
+    this.number = new NumberWalker(this, automaton.texts);
+  }
+
+  /** Sets the bit of each token that some thread can read, and clears the rest. */
+  fill(threads: Threads, mask: Uint32Array): void {
+    const top = this.frames.top;
+    this.mask = mask;
+    this.survivors = undefined;
+    this.blank = true;
+    this.lastShared = NO_MASK;
+    this.walk(threads);
+    if (this.blank) mask.fill(0);
+    this.frames.top = top;
+  }
+
+  /** Replaces `survivors` with the threads as they stand after the trie's token. */
+  advance(threads: Threads, survivors: Threads): void {
+    survivors.end = 0;
+    this.survivors = survivors;
+    this.walk(threads);
+  }
+
+  private walk({ data, end }: Threads): void {
+    const { code } = this;
+    this.complete = false;
+    // Texts go first, since they are the ones with masks to copy.
+    for (let at = 0; at < end; at += THREAD_SIZE) {
+      if (code[data[at + PC]] !== TEXT) continue;
+      this.text.enter(
+        data[at + PC],
+        ROOT,
+        data[at + FRAME],
+        data[at + STATE],
+        data[at + LENGTH],
+        data[at + PARTIAL],
+        data[at + HASH],
+      );
+    }
+    for (let at = 0; at < end; at += THREAD_SIZE) {
+      if (code[data[at + PC]] === TEXT) continue;
+      if (code[data[at + PC]] === NUMBER)
+        this.number.walk(
+          data[at + PC],
+          ROOT,
+          data[at + FRAME],
+          data[at + STATE],
+          data[at + LENGTH],
+          data[at + PARTIAL],
+          data[at + HASH],
+        );
+      else if (data[at + STATE] === 0) this.run(data[at + PC], ROOT, data[at + FRAME]);
+      else if (code[data[at + PC]] === ASCII) this.readAscii(data[at + PC], ROOT, data[at + FRAME], data[at + STATE]);
+      else this.readLiteral(data[at + PC], ROOT, data[at + FRAME], data[at + STATE]);
+    }
+  }
+
+  /** Notes that the bytes up to `node` can be read, and where they leave the thread. */
+  reach(node: number, pc: number, frame: number, state: number, length: number, partial: number, hash: number): void {
+    const { nodes, tokens } = this.trie;
+    const first = nodes[node * NODE_SIZE + FIRST_TOKEN];
+    const end = nodes[node * NODE_SIZE + TOKENS_END];
+    if (first === end) return;
+    if (this.survivors === undefined) this.include(tokens, first, end);
+    else this.survivors.add(pc, frame, state, length, partial, hash);
+  }
+
+  include(tokens: Int32Array, start: number, end: number): void {
+    if (this.blank) this.mask.fill(0);
+    this.blank = false;
+    setBits(this.mask, tokens, start, end);
+  }
+
+  merge(other: Uint32Array): void {
+    const { mask } = this;
+    if (this.blank) {
+      mask.set(other);
+      if (mask.length > other.length) mask.fill(0, other.length);
+    } else for (let word = 0; word < other.length; word++) mask[word] |= other[word];
+    this.blank = false;
+  }
+
+  /** Merges a mask that never changes. Many threads may bring the same one, and once is enough. */
+  mergeShared(other: Uint32Array): void {
+    if (other !== this.lastShared) this.merge(other);
+    this.lastShared = other;
+  }
+
+  /** Goes on at the start of instruction `pc`, having just read the byte that leads to `node`. */
+  arrive(pc: number, node: number, frame: number): void {
+    this.reach(node, pc, frame, 0, 0, 0, 0);
+    this.run(pc, node, frame);
+  }
+
+  /** Runs from the start of instruction `start`, below `node`. */
+  run(start: number, node: number, startFrame: number): void {
+    const { code, frames } = this;
+    if (node !== ROOT && this.isLeaf(node)) return;
+    for (let pc = start, frame = startFrame; ; ) {
+      switch (code[pc]) {
+        case END:
+          if (node === ROOT) this.complete = true;
+          return;
+        case MARKER:
+          if (node === ROOT) this.readControlToken(pc, frame);
+          this.readLiteral(pc, node, frame, 0);
+          return;
+        case LITERAL:
+          this.readLiteral(pc, node, frame, 0);
+          return;
+        case TEXT:
+          this.text.enter(pc, node, frame, 0, 0, 0, 0);
+          return;
+        case ASCII:
+          this.readAscii(pc, node, frame, 0);
+          return;
+        case NUMBER:
+          this.number.walk(pc, node, frame, 0, 0, 0, 0);
+          return;
+        case FORK:
+          for (let index = 0; index < code[pc + A]; index++) this.run(code[pc + B + index], node, frame);
+          pc = code[pc + NEXT];
+          break;
+        case PREFER:
+          pc = code[pc + (this.usual ? A : NEXT)];
+          break;
+        case CALL:
+          frame = frames.push(frame, code[pc + NEXT], code[pc + B]);
+          pc = code[pc + A];
+          break;
+        case RETURN:
+          for (
+            ;
+            frames.data[frame + RETURN_TO] === TO_BOTH;
+            frame = frames.data[frames.data[frame + PARENT] + PAIR_FIRST]
+          )
+            this.run(pc, node, frames.data[frames.data[frame + PARENT] + PAIR_SECOND]);
+          pc = frames.data[frame + RETURN_TO];
+          frame = frames.data[frame + PARENT];
+          break;
+        case TAKE:
+          frame = frames.take(frame, code[pc + A], code[pc + B]);
+          pc = code[pc + NEXT];
+          break;
+        default:
+          if (!this.holds(pc, frame)) return;
+          pc = code[pc + NEXT];
+      }
+    }
+  }
+
+  private holds(pc: number, frame: number): boolean {
+    const { code, frames } = this;
+    const guard = code[pc];
+    if (guard === UNSEEN) return frames.hasUnseen(frame, code[pc + A], code[pc + B]);
+    if (guard === NEEDS) return !frames.hasSeen(frame, code[pc + A]) || frames.hasSeen(frame, code[pc + B]);
+    const count = frames.data[frame + COUNT];
+    const shallow = frames.data[frame + DEPTH] < LIMITS.maskDepth;
+    if (guard === OWES || guard === FULFILLED || guard === ROOM || guard === MORE) {
+      const unpaid = code[pc + A] - frames.data[frame + PAID];
+      if (guard === OWES) return unpaid > 0;
+      if (guard === FULFILLED) return unpaid === 0 && count >= code[pc + B];
+      return (guard === MORE && unpaid > 0) || count + unpaid < code[pc + (shallow ? B : C)];
+    }
+    return shallow;
+  }
+
+  private readLiteral(pc: number, from: number, frame: number, alreadyRead: number): void {
+    const { code, trie } = this;
+    const last = code[pc + A] - 1;
+    for (let node = from, at = alreadyRead; ; at++) {
+      node = childOf(trie, node, code[pc + B + at]);
+      if (node === NO_NODE) return;
+      if (at === last) {
+        this.arrive(code[pc + NEXT], node, frame);
+        return;
+      }
+      this.reach(node, pc, frame, at + 1, 0, 0, 0);
+    }
+  }
+
+  private readAscii(pc: number, node: number, frame: number, state: number): void {
+    const { code, trie } = this;
+    const { labels, nodes } = trie;
+    const { states } = this.tables[code[pc + A]];
+    const end = nodes[node * NODE_SIZE + CHILDREN_END];
+    if (states[state + SHORTEST] === 0 && (node === ROOT || labels[end - 1] >= code[pc + B]))
+      this.run(code[pc + NEXT], node, frame);
+    for (let edge = state + EDGES, last = edgesEnd(states, state); edge < last; edge += EDGE_SIZE) {
+      for (let child = childFrom(trie, node, states[edge]); child < end && labels[child] <= states[edge + 1]; child++) {
+        this.reach(child, pc, frame, states[edge + 2], 0, 0, 0);
+        if (!this.isLeaf(child)) this.readAscii(pc, child, frame, states[edge + 2]);
+      }
+    }
+  }
+
+  isLeaf(node: number): boolean {
+    const { nodes } = this.trie;
+    return nodes[node * NODE_SIZE + FIRST_CHILD] === nodes[node * NODE_SIZE + CHILDREN_END];
+  }
+
+  private readControlToken(pc: number, frame: number): void {
+    const { code, trie } = this;
+    let node = SPECIAL_ROOT;
+    for (let at = 0; at < code[pc + A] && node !== NO_NODE; at++) node = childOf(trie, node, code[pc + B + at]);
+    if (node !== NO_NODE) this.reach(node, code[pc + NEXT], frame, 0, 0, 0, 0);
+  }
+}

@@ -1,0 +1,26 @@
+import { compileGrammar } from '../../automaton/compile/compile-grammar.js';
+import type { Grammar } from '../../automaton/grammar.js';
+import { rememberGrammar } from '../../automaton/grammar-sources.js';
+import type { Automaton } from '../../mask/layout.js';
+import { memoise } from '../../schema/memo.js';
+import type { ReportEntry } from '../../schema/normal-form/normal-form.js';
+
+/** A chat goes back and forth between a few kinds of turn: forced and free, with reasoning and without. */
+const KEPT = 6;
+
+/**
+ * Gives a grammar's automaton. `kind` is plain data that tells the grammar from the others. With `openExcept`, its
+ * text may hold any control token but those.
+ */
+export type Automata = (kind: unknown, describe: () => Grammar, openExcept?: readonly string[]) => Automaton;
+
+export function createAutomata(report: readonly ReportEntry[]): Automata {
+  const remembered = memoise<Automaton>(KEPT);
+  return (kind, describe, openExcept) =>
+    remembered(JSON.stringify(kind), () => {
+      const grammar = describe();
+      const automaton = compileGrammar(grammar, { openExcept });
+      rememberGrammar(automaton, grammar, report);
+      return automaton;
+    });
+}

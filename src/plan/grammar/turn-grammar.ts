@@ -1,0 +1,48 @@
+import { choice, type Grammar, gap, JSON_SYNTAX, NOTHING, sequence, text, value } from '../../automaton/grammar.js';
+import { formStart, openers } from '../../formats/call-form.js';
+import { callsGrammar } from '../../formats/call-grammar.js';
+import { ENVELOPE_END, ENVELOPE_START } from '../../formats/families/envelope.js';
+import type { CallForm } from '../../formats/format.js';
+import { firstWords, toPattern } from '../../formats/wording.js';
+import { prepareSchema } from '../tools/prepared-schema.js';
+import { asAnswer, framed } from './framing.js';
+import type { TurnRules } from './turn-rules.js';
+
+const ANY_STRING = { type: 'string' };
+const PROSE_SYNTAX = { ...JSON_SYNTAX, prose: true };
+
+/** All that the model may say in a turn. */
+export function turnGrammar(rules: TurnRules): Grammar {
+  return framed(rules.enveloped ? envelope(rules) : native(rules), rules.voice, rules.start);
+}
+
+/** The words at which free text stops. */
+export function textEnds({ forms, voice }: TurnRules): string[] {
+  return [...openers(forms), ...firstWords(voice.answer?.close ?? NOTHING), ...voice.stop];
+}
+
+function native(rules: TurnRules): Grammar {
+  const { forms, voice, callable, maxCalls } = rules;
+  const usable = callable.length > 0 ? forms : [];
+  // The gap after the calls lets a model that writes a newline there still end its turn.
+  const calls = (form: CallForm): Grammar => sequence(callsGrammar(form, callable, maxCalls), gap());
+  const callsAlone = (form: CallForm): Grammar => sequence(gap(form.lead), calls(form));
+  if (rules.required) return choice(...usable.map(callsAlone));
+
+  const prose = text({
+    until: textEnds(rules),
+    unlessStarts: toPattern(voice.reasoning.open, ...forms.filter((form) => form.leading).map(formStart)),
+  });
+  const insteadOfText = usable.filter((form) => form.leading).map(callsAlone);
+  const afterText = usable.filter((form) => !form.leading).map(calls);
+  if (voice.answer) afterText.push(sequence(voice.answer.close, choice(NOTHING, ...insteadOfText)));
+  return choice(sequence(voice.answer?.open ?? NOTHING, prose, choice(NOTHING, ...afterText)), ...insteadOfText);
+}
+
+function envelope(rules: TurnRules): Grammar {
+  const string = sequence(value(prepareSchema(ANY_STRING, 'object').node, PROSE_SYNTAX), ENVELOPE_END);
+  const starts = rules.refusals ? [ENVELOPE_START.text, ENVELOPE_START.refusal] : [ENVELOPE_START.text];
+  const answers = rules.required ? [] : [sequence(choice(...starts), string)];
+  const calls = rules.callable.length > 0 ? [callsGrammar(rules.forms[0], rules.callable, rules.maxCalls)] : [];
+  return asAnswer(choice(...answers, ...calls), rules.voice);
+}

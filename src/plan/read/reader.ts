@@ -1,0 +1,142 @@
+import { JSON_SYNTAX, NOTHING } from '../../automaton/grammar.js';
+import { ToolmaskError } from '../../errors.js';
+import { formStart, openers } from '../../formats/call-form.js';
+import { ENVELOPE_END, ENVELOPE_START } from '../../formats/families/envelope.js';
+import type { CallForm } from '../../formats/format.js';
+import { readCalls } from '../../formats/read/calls.js';
+import type { Reading } from '../../formats/read/cursor.js';
+import { readString } from '../../formats/read/strings.js';
+import type { SlotKind } from '../../mask/layout.js';
+import { BOOLEAN, checkOptions } from '../../options.js';
+import { textEnds } from '../grammar/turn-grammar.js';
+import type { TurnRules } from '../grammar/turn-rules.js';
+import { type Call, CallCollector, type CallDeltaEvent, type MeantCall } from './call-collector.js';
+import { Output, readAsAnswer, readReasoning, type Said, type TextEvent } from './output-stream.js';
+import type { Unmet } from './unmet-value.js';
+
+export type ReaderEvent = TextEvent | CallDeltaEvent;
+
+export type Outcome = Said<ReaderEvent> &
+  (
+    | { type: 'answer' }
+    | { type: 'refusal' }
+    | { type: 'calls'; calls: Call[] }
+    | {
+        type: 'invalid';
+        error: ToolmaskError;
+        /** @internal The call in which the model meant something that is not allowed. */
+        meant?: MeantCall;
+      }
+  );
+
+/** Reads one turn's output as it streams in. It checks everything itself, so it works without the mask. */
+export interface Reader {
+  feed(text: string): ReaderEvent[];
+  /** `truncated`: the output was cut off, by a token limit or an abort. */
+  complete(options?: { truncated?: boolean }): Outcome;
+  /** @internal How many calls are whole so far. */
+  readonly callCount: number;
+  /** @internal The kinds of slot in which the turn should end, if the model means something that is not allowed. */
+  declines(isLastTry: boolean): SlotKind[];
+  /** @internal Takes the place of `complete` for a turn that ended so. */
+  breakOff(unmet: Unmet): Outcome;
+}
+
+export class TurnReader implements Reader {
+  private readonly output = new Output<CallDeltaEvent>();
+  private readonly collector: CallCollector;
+  private readonly rules: TurnRules;
+  private refused = false;
+
+  constructor(rules: TurnRules) {
+    this.rules = rules;
+    this.collector = new CallCollector(rules, (event) => this.output.emit(event));
+    this.output.start(rules.enveloped ? this.readEnvelopedTurn() : this.readTurn());
+  }
+
+  feed(text: string): ReaderEvent[] {
+    this.output.feed(text);
+    if (!this.output.error) this.collector.progress(text.length);
+    return this.output.takeEvents();
+  }
+
+  complete(options?: { truncated?: boolean }): Outcome {
+    const { truncated = false } = checkOptions(options, { truncated: BOOLEAN });
+    const { output, collector, rules } = this;
+    const { calls } = collector;
+    output.begun ||= rules.required || rules.enveloped;
+    output.end(truncated);
+    if (output.error) return { type: 'invalid', error: collector.attribute(output.error), ...output.summary() };
+    if (calls.length > 0) return { type: 'calls', calls, ...output.summary() };
+    output.release('text');
+    if (!rules.required) return { type: this.refused ? 'refusal' : 'answer', ...output.summary() };
+    const error = new ToolmaskError('missing-call', 'This turn must call a tool.');
+    return { type: 'invalid', error, ...output.summary() };
+  }
+
+  get callCount(): number {
+    return this.collector.calls.length;
+  }
+
+  /** An app that asks for a call has settled that one of its tools is right. It has not settled any value. */
+  declines(): SlotKind[] {
+    return this.rules.required ? ['listed', 'open'] : ['name', 'listed', 'open'];
+  }
+
+  breakOff(unmet: Unmet): Outcome {
+    return { type: 'invalid', ...this.collector.explain(unmet), ...this.output.summary() };
+  }
+
+  private readonly onText = (text: string): void => this.output.write('text', text);
+
+  private *readTurn(): Reading {
+    const { output, rules } = this;
+    const { cursor } = output;
+    const leadingSpace = yield* cursor.skipSpace();
+    if (!(yield* readReasoning(output, rules.voice, rules.start))) this.onText(leadingSpace);
+    for (;;) {
+      const form = (yield* this.formThatStarts()) ?? (yield* this.readText());
+      if (form === 'over') return;
+      if (!form) continue;
+      output.begun = true;
+      yield* readCalls(cursor, form, this.collector);
+    }
+  }
+
+  /** Reads a stretch of text, and gives the form of the call that ends it, if one does. */
+  private *readText(): Reading<CallForm | 'over' | undefined> {
+    const { cursor } = this.output;
+    const { forms, voice } = this.rules;
+    const ends = textEnds(this.rules);
+    if (voice.answer) yield* cursor.accept(voice.answer.open);
+    yield* cursor.takeUntil(ends, this.onText);
+    const end = yield* cursor.seesOneOf(ends);
+    if (!end || voice.stop.includes(end)) return 'over';
+    // An opener commits to a call, even if what follows it fits no form.
+    const opened = forms.find((form) => openers([form]).includes(end));
+    if (opened) return (yield* this.formThatStarts()) ?? opened;
+    if (!(yield* cursor.accept(voice.answer?.close ?? end))) yield* cursor.accept(end);
+  }
+
+  private *formThatStarts(): Reading<CallForm | undefined> {
+    for (const form of this.rules.forms) if (yield* this.output.cursor.seesWording(formStart(form))) return form;
+  }
+
+  private *readEnvelopedTurn(): Reading {
+    const { output, rules } = this;
+    yield* readReasoning(output, rules.voice, rules.start);
+    yield* readAsAnswer(output, rules.voice, this.readEnvelope());
+  }
+
+  private *readEnvelope(): Reading {
+    const { cursor } = this.output;
+    const [form] = this.rules.forms;
+    if (yield* cursor.seesWording(form.open ?? NOTHING)) return yield* readCalls(cursor, form, this.collector);
+    this.refused = this.rules.refusals && (yield* cursor.accept(ENVELOPE_START.refusal));
+    if (!this.refused && !(yield* cursor.accept(ENVELOPE_START.text))) {
+      throw cursor.unexpected('{"text": …} or {"tool_calls": […]}');
+    }
+    yield* readString(cursor, JSON_SYNTAX, '"', this.onText);
+    yield* cursor.expect(ENVELOPE_END);
+  }
+}

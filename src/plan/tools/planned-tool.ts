@@ -1,0 +1,105 @@
+import { writable } from '../../automaton/writable.js';
+import { ToolmaskError } from '../../errors.js';
+import { argumentSlot, nameEnds } from '../../formats/call-form.js';
+import type { Format } from '../../formats/format.js';
+import { LIMITS } from '../../limits.js';
+import { withAllowance } from '../../schema/language/allowance.js';
+import type { ReportEntry, ValueNode } from '../../schema/normal-form/normal-form.js';
+import type { ToolDefinition } from '../../template/messages.js';
+import { type PreparedSchema, prepareSchema } from './prepared-schema.js';
+import { checkToolFields, type Tool, type Tools } from './tool.js';
+
+/** A keyword of a tool's schema that the mask leaves to the validator. */
+export interface ToolReportEntry extends ReportEntry {
+  readonly tool: string;
+}
+
+interface CheckedTool {
+  readonly name: string;
+  readonly description: string;
+  readonly schema: PreparedSchema;
+}
+
+export interface PlannedTool extends CheckedTool {
+  readonly definition: ToolDefinition;
+  /** The part of the schema that the format can write. */
+  readonly node: ValueNode;
+  readonly report: readonly ToolReportEntry[];
+}
+
+const NO_ARGUMENTS = { type: 'object', properties: {} };
+const TOOL_FIELDS = 'Declare it as tool({ description, input, execute }).';
+
+export function checkTools(tools: Tools): CheckedTool[] {
+  if (typeof tools !== 'object' || Array.isArray(tools) || tools instanceof Map) {
+    throw new ToolmaskError('invalid-option', '`tools` must be an object with a tool under each name.');
+  }
+  const entries = Object.entries(tools);
+  if (entries.length > LIMITS.tools) {
+    throw new ToolmaskError('limit-exceeded', `There are ${entries.length} tools. Offer at most ${LIMITS.tools}.`);
+  }
+  return withAllowance(() => entries.map(([name, tool]) => naming(name, () => checkTool(name, tool))));
+}
+
+export function planTool(tool: CheckedTool, format: Format): PlannedTool {
+  const { name, description, schema } = tool;
+  return naming(name, () => {
+    checkNameFits(name, format);
+    const slot = argumentSlot(format.forms[0]);
+    const how = slot?.kind === 'list' ? slot.layout : slot?.kind === 'object' ? slot.syntax : undefined;
+    const { node, report } = how ? writable(schema.node, how) : { node: schema.node, report: [] };
+    const parameters = Object.keys(schema.shown).length > 0 ? schema.shown : { type: 'object' };
+    return {
+      ...tool,
+      definition: { type: 'function', function: { name, description, parameters } },
+      node,
+      report: [...schema.report, ...report].map((entry) => ({ tool: name, ...entry })),
+    };
+  });
+}
+
+/** The error for an input that does not fit a tool's JSON Schema. */
+export function checkCall(name: string, tool: Tool, input: unknown): ToolmaskError | undefined {
+  return naming(name, () => checkTool(name, tool)).schema.check(input, name);
+}
+
+/** The same error, put down to a tool. */
+export function blame(tool: string, error: ToolmaskError): ToolmaskError {
+  const { code, message, pointer, cause } = error;
+  return new ToolmaskError(code, `Tool ${JSON.stringify(tool.slice(0, LIMITS.toolName))}: ${message}`, {
+    tool,
+    pointer,
+    cause,
+  });
+}
+
+/** Does work on a tool, and puts any error down to it. */
+export function naming<Result>(name: string, work: () => Result): Result {
+  try {
+    return work();
+  } catch (error) {
+    throw error instanceof ToolmaskError ? blame(name, error) : error;
+  }
+}
+
+function checkTool(name: string, tool: Tool): CheckedTool {
+  const invalid = (message: string): ToolmaskError => new ToolmaskError('invalid-tool', message);
+  if (name.length > LIMITS.toolName) {
+    throw new ToolmaskError('limit-exceeded', `A name may have at most ${LIMITS.toolName} characters.`);
+  }
+  if (!name || name !== name.trim() || /[\p{Cc}\p{Cs}]/u.test(name)) {
+    throw invalid('A name must not be empty, start or end with a space, or hold control characters.');
+  }
+  if (typeof tool !== 'object' || tool === null) throw invalid(`It is not an object. ${TOOL_FIELDS}`);
+  checkToolFields(tool);
+  return { name, description: tool.description ?? '', schema: prepareSchema(tool.input ?? NO_ARGUMENTS, 'tool') };
+}
+
+function checkNameFits(name: string, format: Format): void {
+  const clash = format.forms.flatMap(nameEnds).find((end) => (name + end).indexOf(end) < name.length);
+  if (!clash) return;
+  throw new ToolmaskError(
+    'invalid-tool',
+    `In the ${format.name} format, "${clash}" ends a name. Rename the tool, or use format: 'envelope'.`,
+  );
+}
