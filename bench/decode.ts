@@ -1,4 +1,4 @@
-// What the mask costs a decoding step, and what forcing saves a whole call, against stock wllama on a real model.
+// What the mask costs a decoding step, what drafts cost free prose, and how soon an abort frees the engine.
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { stockUrls } from '../e2e/engine/stock-urls.js';
@@ -7,14 +7,15 @@ import buildLibrary from '../scripts/build-library.js';
 import { MODEL_NAMES, realModel } from '../scripts/models/index.js';
 import { measureStepCosts } from './decode/allocation.js';
 import type * as InPage from './decode/page.js';
-import { median, round, sum } from './statistics.js';
+import { mean, median, round, standardError, sum } from './statistics.js';
 
 const STEP_TARGET = 1.05;
 const PICK_TARGET_MS = 0.5;
-const CALL_TARGET = 1.2;
+const PROSE_TARGET = 1.03;
+const ABORT_TARGET_MS = 500;
 /** What browsers call a long task. */
 const STALL_TARGET_MS = 50;
-const QUESTIONS = ['How warm is it in Zagreb, in celsius?', 'Book a table for 4 at Luigi.', 'Weather in Oslo?'];
+const PROSE_REQUESTS = ['Why is the sky blue?', 'Tell a story about a lighthouse.', 'How do I make bread?'];
 const STEP_CONTENDERS: InPage.StepContender[] = [
   'toolmask, mask off',
   'toolmask, mask on',
@@ -25,7 +26,7 @@ const STEP_CONTENDERS: InPage.StepContender[] = [
 const { values } = parseArgs({
   options: {
     rounds: { type: 'string', default: '4' },
-    model: { type: 'string', default: 'SmolLM2-135M' },
+    model: { type: 'string', default: 'Granite-4.0-350M' },
     'one-thread': { type: 'boolean', default: false },
   },
 });
@@ -35,7 +36,7 @@ if (!/^[1-9]\d*$/.test(values.rounds)) throw new Error(`--rounds takes a count, 
 const rounds = Number(values.rounds);
 
 type Page = typeof InPage;
-type Call = <Name extends 'load' | 'timeSteps' | 'timeCall'>(
+type Call = <Name extends 'load' | 'timeSteps' | 'timeProse' | 'timeAbort'>(
   name: Name,
   ...values: Parameters<Page[Name]>
 ) => Promise<Awaited<ReturnType<Page[Name]>>>;
@@ -54,7 +55,7 @@ await withPage(
       ] as const);
     const { device, threads } = await call('load', site.fileUrl(modelPath), (await stockUrls(site)).wasm);
     console.log(`${model} Q8_0 on ${device}, threads: ${threads}. The engines take turns, ${rounds} times.`);
-    met.push(await compareSteps(call), await compareCalls(call));
+    met.push(await compareSteps(call), await compareProse(call), await checkAbort(call));
   },
   { isolated: !values['one-thread'] },
 );
@@ -95,25 +96,26 @@ async function compareSteps(call: Call): Promise<boolean> {
   return ratio(masked) <= STEP_TARGET && masked.stall <= STALL_TARGET_MS;
 }
 
-async function compareCalls(call: Call): Promise<boolean> {
-  const rows = [];
-  for (const question of QUESTIONS) {
-    const runs: Awaited<ReturnType<Page['timeCall']>>[] = [];
-    for (let round = 0; round < rounds; round++) runs.push(await call('timeCall', question));
-    const [{ toolmask, wllama }] = runs;
-    console.log(
-      `${question}\n  toolmask: ${JSON.stringify(toolmask.text)}\n  wllama:   ${JSON.stringify(wllama.text)}`,
-    );
-    rows.push({
-      'wllama, tokens': wllama.tokens,
-      'wllama, ms': Math.round(median(runs.map((run) => run.wllama.milliseconds))),
-      'toolmask, tokens': toolmask.tokens,
-      forced: toolmask.forced,
-      'toolmask, ms': Math.round(median(runs.map((run) => run.toolmask.milliseconds))),
-    });
+async function compareProse(call: Call): Promise<boolean> {
+  const ratios: number[] = [];
+  for (let round = 0; round < rounds; round++) {
+    for (const request of PROSE_REQUESTS) {
+      // Each goes first in every other round.
+      const order = round % 2 === 0 ? [true, false] : [false, true];
+      const times = new Map<boolean, number>();
+      for (const drafts of order) times.set(drafts, await call('timeProse', request, round, drafts));
+      ratios.push((times.get(true) as number) / (times.get(false) as number));
+    }
   }
-  const speedUp = sum(rows.map((row) => row['wllama, ms'])) / sum(rows.map((row) => row['toolmask, ms']));
-  console.table(rows);
-  console.log(`Whole calls take 1/${round(speedUp)} of stock wllama's decoding time. Target: 1/${CALL_TARGET}.`);
-  return speedUp >= CALL_TARGET;
+  const error = round(standardError(ratios));
+  console.log(`With drafts, prose takes ${round(mean(ratios))} ± ${error} times as long. Target: ${PROSE_TARGET}.`);
+  return mean(ratios) <= PROSE_TARGET;
+}
+
+async function checkAbort(call: Call): Promise<boolean> {
+  const times: number[] = [];
+  while (times.length < 2 * rounds) times.push(await call('timeAbort', 200 + 70 * times.length));
+  const longest = Math.round(Math.max(...times));
+  console.log(`An abort in a long prompt frees the engine within ${longest} ms. Target: ${ABORT_TARGET_MS}.`);
+  return longest <= ABORT_TARGET_MS;
 }

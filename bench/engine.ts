@@ -87,7 +87,7 @@ async function setups(): Promise<boolean> {
   const rows = [];
   for (const weights of values.weights ?? ['Q4_K_M']) {
     for (const setup of SETUPS) {
-      const common = { setup, model: await granite(weights) };
+      const common = { setup, model: await granite(weights), measuresMemory: setup === 'two threads' };
       const ours = await contest({ ...common, library: DIST, rounds: 3 });
       const before = values.baseline ? await contest({ ...common, library: values.baseline, rounds: 1 }) : undefined;
       const ratio = (key: keyof typeof ours) => before?.[key] && ours[key] && round(ours[key] / before[key]);

@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 
-const DEFAULTS = ['mask', 'engine', 'decode', 'load'];
+const DEFAULTS = ['mask', 'engine', 'decode', 'cache', 'load'];
 
 const given = process.argv.slice(2);
 const firstOption = given.findIndex((argument) => argument.startsWith('-'));

@@ -1,36 +1,24 @@
 // The timed part of the decoding benchmark. Both engines are loaded in one page, and take turns.
 import type { Wllama } from '@wllama/wllama';
-import { loadModel, type Model, tool } from 'toolmask';
-import { compilePlan } from 'toolmask/core';
+import { loadModel, type Model } from 'toolmask';
 import { generate, rawTurn } from '../../e2e/engine/helpers.js';
 import { loadStock } from '../../e2e/engine/stock.js';
 
 const CONTEXT = 1024;
 const STEP_TOKENS = 16;
-const CALL_TOKENS = 96;
+const PROSE_TOKENS = 48;
 
-const object = (properties: Record<string, object>) => ({
-  type: 'object',
-  properties,
-  required: Object.keys(properties),
-  additionalProperties: false,
-});
-const name = { type: 'string', maxLength: 24 };
-
-const STORY = { schema: object({ story: { type: 'string', minLength: 400 } }), prompt: 'Tell a story, as JSON.' };
-const INPUTS = {
-  get_weather: object({ city: name, unit: { enum: ['celsius', 'fahrenheit'] } }),
-  book_table: object({ restaurant: name, party_size: { type: 'integer', minimum: 1, maximum: 20 } }),
+const STORY = {
+  prompt: 'Tell a story, as JSON.',
+  schema: {
+    type: 'object',
+    properties: { story: { type: 'string', minLength: 400 } },
+    required: ['story'],
+    additionalProperties: false,
+  },
 };
 
 export type StepContender = 'toolmask, mask off' | 'toolmask, mask on' | 'wllama' | 'wllama, response_format';
-
-export interface TimedCall {
-  readonly milliseconds: number;
-  readonly tokens: number;
-  readonly forced: number;
-  readonly text: string;
-}
 
 let model: Model;
 let wllama: Wllama;
@@ -53,6 +41,7 @@ export async function timeSteps(contender: StepContender): Promise<{ steps: numb
     await generate(model, rawTurn(model, model.template.render({ messages }), STORY.schema), {
       constrain: contender === 'toolmask, mask on',
       temperature: 0,
+      drafts: false,
       maxTokens: STEP_TOKENS,
       // The step after a forced span has evaluated the span too.
       onToken: ({ kind }) => (kind === 'forced' ? times.splice(0) : mark()),
@@ -72,45 +61,23 @@ export async function timeSteps(contender: StepContender): Promise<{ steps: numb
   return { steps: times.slice(1).map((time, index) => time - times[index]), stall: stopWatching() };
 }
 
-/** One whole call from each engine, on the same prompt, which is already in the cache. */
-export async function timeCall(question: string): Promise<{ toolmask: TimedCall; wllama: TimedCall }> {
-  const tools = Object.fromEntries(Object.entries(INPUTS).map(([name, input]) => [name, tool({ input })]));
-  const plan = compilePlan({ template: model.template, tools, format: 'envelope' });
-  const turn = plan.createTurn({
-    messages: [{ role: 'user', content: question }],
-    toolChoice: 'required',
-    maxCalls: 1,
-  });
-
-  // This also drops an earlier run's output from the cache.
-  await generate(model, turn, { constrain: false, maxTokens: 1 });
-  const start = performance.now();
-  const { text, usage } = await generate(model, turn, { temperature: 0, maxTokens: CALL_TOKENS });
-  const ours = { milliseconds: performance.now() - start, tokens: usage.generatedTokens, forced: usage.forcedTokens };
-  return { toolmask: { ...ours, text }, wllama: await timeStockCall(turn.prompt) };
+/** Milliseconds from a reply's first token to its last. A seed gives the same reply with drafts and without. */
+export async function timeProse(request: string, seed: number, drafts: boolean): Promise<number> {
+  const times: number[] = [];
+  const onToken = (): void => void times.push(performance.now());
+  await model.chat().send(request, { seed, drafts, maxTokens: PROSE_TOKENS, onToken }).result;
+  return times[times.length - 1] - times[0];
 }
 
-/** The same envelope as a grammar. The clock starts at the first token, so neither prompt nor grammar set-up counts. */
-async function timeStockCall(prompt: string): Promise<TimedCall> {
-  const calls = Object.entries(INPUTS).map(([name, input]) => object({ name: { const: name }, arguments: input }));
-  const json_schema = object({ tool_calls: { type: 'array', items: { anyOf: calls }, minItems: 1, maxItems: 1 } });
-  const pieces: string[] = [];
-  let start: number | undefined;
-  const parameters = { prompt, json_schema, temperature: 0, max_tokens: CALL_TOKENS };
-  await wllama.createCompletion({
-    ...parameters,
-    stream: true,
-    onData({ choices }) {
-      start ??= performance.now();
-      if (!choices[0].finish_reason) pieces.push(choices[0].text);
-    },
-  });
-  return {
-    milliseconds: performance.now() - (start ?? Number.NaN),
-    tokens: pieces.length,
-    forced: 0,
-    text: pieces.join(''),
-  };
+/** Milliseconds from an abort, which comes `delay` into a long prompt, until the engine has served the next request. */
+export async function timeAbort(delay: number): Promise<number> {
+  const chat = model.chat();
+  chat.send(`${delay}. ${'The river runs past the old stone bridge. '.repeat(80)}`);
+  await new Promise((resolve) => setTimeout(resolve, delay));
+  const start = performance.now();
+  chat.stop();
+  await generate(model, rawTurn(model, 'Hi'), { maxTokens: 1 });
+  return performance.now() - start;
 }
 
 function watchStalls(): () => number {

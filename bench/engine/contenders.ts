@@ -18,6 +18,8 @@ export interface Contest {
   /** The folder of a built library. Without it, stock wllama runs. */
   readonly library?: string;
   readonly rounds: number;
+  /** Only in Chromium. */
+  readonly measuresMemory?: boolean;
 }
 
 const PROMPT_TOKENS = 190;
@@ -25,7 +27,8 @@ const PROMPT_TOKENS = 190;
 const WARM_UP_TOKENS = 16;
 
 /** Runs one contender in a browser of its own. `memory` is how far Chromium's resident memory rose, in bytes. */
-export async function contest({ setup, model, library, rounds }: Contest): Promise<Speed & { memory?: number }> {
+export async function contest(options: Contest): Promise<Speed & { memory?: number }> {
+  const { setup, model, library, rounds, measuresMemory } = options;
   const site = await startSite({ isolated: setup !== 'one thread' });
   const isFirefox = setup === 'Firefox';
   const browser = isFirefox
@@ -38,14 +41,16 @@ export async function contest({ setup, model, library, rounds }: Contest): Promi
     const call = (name: string, ...values: unknown[]) =>
       page.evaluate(`import('${module}').then((page) => page.${name}(...${JSON.stringify(values)}))`);
 
-    const speeds: Speed[] = [];
-    const work = async (): Promise<void> => {
+    const warmUp = async (): Promise<void> => {
       if (library) await call('loadLibrary', await serveLibrary(site, library, setup), site.fileUrl(model));
       else await call('loadWllama', site.fileUrl(STOCK_WASM), site.fileUrl(model));
       await call('measure', WARM_UP_TOKENS);
-      while (speeds.length < rounds) speeds.push((await call('measure', PROMPT_TOKENS)) as Speed);
+      if (measuresMemory) await call('measure', PROMPT_TOKENS);
     };
-    const memory = isFirefox ? void (await work()) : await peakGrowth(browser as Browser, work);
+    // Watching memory takes processor time, so it ends before anything is timed.
+    const memory = measuresMemory ? await peakGrowth(browser as Browser, warmUp) : void (await warmUp());
+    const speeds: Speed[] = [];
+    while (speeds.length < rounds) speeds.push((await call('measure', PROMPT_TOKENS)) as Speed);
     const middle = (key: keyof Speed): number => median(speeds.map((speed) => speed[key]));
     return { reading: middle('reading'), writing: middle('writing'), memory };
   } finally {
