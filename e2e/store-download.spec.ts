@@ -11,6 +11,7 @@ import {
   openTab,
   patchWorker,
   percent,
+  remove,
   storedFiles,
   storedHashes,
   test,
@@ -78,6 +79,36 @@ test.describe('an interrupted download', () => {
     expect(await outcome).toEqual(failure('aborted'));
     expect(await load(page, url)).toEqual({ stored: true });
     expect(host.bytesSent).toBe(MODEL.length);
+  });
+
+  test('by an abort at full speed has stopped growing when the load rejects', async ({ page, host }) => {
+    const url = host.serve('/m.gguf', Buffer.concat([MODEL], 200e6));
+    const [atRejection, later] = await page.evaluate(async (url) => {
+      const { loadModel, listModels } = window.toolmask;
+      const abort = new AbortController();
+      const onProgress = ({ loaded }) => loaded > 5e6 && abort.abort();
+      await loadModel(url, { onProgress, signal: abort.signal }).catch(() => {});
+      const first = await listModels({ partial: true });
+      await new Promise((resolve) => setTimeout(resolve, 1000));
+      return [first, await listModels({ partial: true })];
+    }, url);
+    expect(atRejection).toMatchObject([{ cached: false }]);
+    expect(later).toEqual(atRejection);
+  });
+
+  test('says whether it must start over, and is listed under any spelling', async ({ page, host }) => {
+    for (const etag of ['"strong"', 'W/"weak"', false]) {
+      const url = host.serve('/a model.gguf', MODEL, { etag, pauseAt: percent(40) });
+      const { outcome } = await loadUpTo(page, url, percent(40));
+      await page.evaluate(() => window.abortLoad());
+      await outcome;
+      const startsOver = etag === '"strong"' ? undefined : true;
+      expect(await list(page, { partial: true, source: `${url}#top` })).toEqual([
+        { source: encodeURI(url), cached: false, cachedBytes: percent(40), size: MODEL.length, startsOver },
+      ]);
+      expect(await list(page, { partial: true, source: `${url}?other` })).toEqual([]);
+      await remove(page, url);
+    }
   });
 
   test('by a silent connection resumes within the same load', async ({ page, site, host }) => {

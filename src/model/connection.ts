@@ -11,6 +11,7 @@ export class Connection {
   readonly #life = new AbortController();
   readonly #listeners = new Map<number, (output: Output) => void>();
   #lastId = 0;
+  #lifeLock: string | undefined;
 
   constructor(url: string) {
     this.#worker = startWorker(url);
@@ -31,6 +32,11 @@ export class Connection {
   close(reason: ToolmaskError): void {
     this.#life.abort(reason);
     this.#worker.terminate();
+  }
+
+  /** Resolves once the worker has stopped, which is a moment after `close`. Without locks it cannot tell, nor store. */
+  async ended(): Promise<void> {
+    if (this.#lifeLock) await navigator.locks.request(this.#lifeLock, () => {}).catch(() => {});
   }
 
   readonly dispose = async (): Promise<void> =>
@@ -77,6 +83,7 @@ export class Connection {
 
   /** The worker holds this lock for as long as it lives. Its threads report their faults on a channel of that name. */
   #watch(lock: string): void {
+    this.#lifeLock = lock;
     const onDeath = (): void => this.close(died('The browser ended it, perhaps for lack of memory.'));
     navigator.locks.request(lock, { signal: this.closed }, onDeath).catch(() => {});
     const alarm = new BroadcastChannel(lock);

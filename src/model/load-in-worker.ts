@@ -31,9 +31,12 @@ export async function loadInWorker<Loaded extends { stored: boolean }, Result>(
   const assets = findAssets(assetsUrl, baseUrl);
   const connection = new Connection(assets.worker);
   const stopListening = signal && whenAborted(signal, () => connection.close(aborted()));
+  let mayBeWriting = false;
   connection.onEvent = (event) => {
+    if (event.event !== 'progress') return;
+    mayBeWriting = event.progress.phase === 'resolve' || event.progress.phase === 'download';
     try {
-      if (event.event === 'progress') onProgress?.(event.progress);
+      onProgress?.(event.progress);
     } catch (cause) {
       connection.close(callbackError('onProgress', cause));
     }
@@ -47,6 +50,8 @@ export async function loadInWorker<Loaded extends { stored: boolean }, Result>(
     return finish(loaded, connection);
   } catch (error) {
     await connection.dispose();
+    // The app may look at the store next, and must find it at rest.
+    if (mayBeWriting) await connection.ended();
     throw error;
   } finally {
     stopListening?.();

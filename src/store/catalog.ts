@@ -4,6 +4,7 @@ import { checkBrowser } from './browser-support.js';
 import { bytesIn, type Contents, entryId, openStore, readEntry, removeEntry, storageError } from './entry.js';
 import { findEntryName } from './find-entry.js';
 import { acquireForRemoval } from './locks.js';
+import { showsChange } from './manifest.js';
 import { removePrompts } from './prompts/folder.js';
 import { findSize, resolveSource, totalSize } from './resolve.js';
 import { type Hub, type HubOptions, parseHub, parseSource, type Source } from './source.js';
@@ -21,6 +22,8 @@ export interface ModelStatus {
   readonly cachedBytes: number;
   /** The whole model's bytes. Absent if the server cannot be reached, or does not say. */
   readonly size?: number;
+  /** Set if an unfinished download must start over, because its server shows no way to tell that the file is the same. */
+  readonly startsOver?: true;
 }
 
 export interface StoredModel extends ModelStatus {
@@ -41,12 +44,21 @@ export async function inspectModel(source: string | URL | Blob, options: HubOpti
   return size === undefined ? status : { ...status, size };
 }
 
-/** The cached models, by source. With `partial`, unfinished downloads too. */
-export async function listModels(options: { readonly partial?: boolean } = {}): Promise<StoredModel[]> {
-  const { partial } = checkOptions(options, { partial: BOOLEAN });
+/**
+ * The cached models, by source. With `partial`, unfinished downloads too. With `source`, only the one that it names,
+ * however it is spelt. It makes no request.
+ *
+ * @example
+ * const [stored] = await listModels({ source: 'https://huggingface.co/owner/repo/blob/main/small.gguf' });
+ */
+export async function listModels(
+  options: { readonly partial?: boolean; readonly source?: string | URL; readonly hubUrl?: string } = {},
+): Promise<StoredModel[]> {
+  const { partial, source, hubUrl } = checkOptions(options, { partial: BOOLEAN, source: ANYTHING, hubUrl: ANYTHING });
+  const [parsed] = source === undefined ? [] : parse(source, { hubUrl });
   const models: StoredModel[] = [];
   await withStore(async (store) => {
-    for await (const id of store.keys()) {
+    for await (const id of parsed ? [await entryId(await findEntryName(store, parsed))] : store.keys()) {
       const contents = await readEntry(store, id);
       const listed = contents.model ?? (partial ? contents.download : undefined);
       if (listed) models.push({ source: listed.manifest.source, ...statusOf(contents) });
@@ -93,7 +105,13 @@ async function withStore<T>(action: (store: FileSystemDirectoryHandle) => Promis
 function statusOf({ model, download }: Contents): ModelStatus {
   if (model) return { cached: true, cachedBytes: bytesIn(model.files), size: bytesIn(model.files) };
   const size = download && totalSize(download.manifest.files.map((file) => file.size));
-  return { cached: false, cachedBytes: download?.bytes ?? 0, ...(size === undefined ? {} : { size }) };
+  const startsOver = download?.bytes && !download.manifest.files.some((file) => file.sha256 || showsChange(file));
+  return {
+    cached: false,
+    cachedBytes: download?.bytes ?? 0,
+    ...(size === undefined ? {} : { size }),
+    ...(startsOver ? { startsOver } : {}),
+  };
 }
 
 async function askSize(source: Source, hub: Hub): Promise<number | undefined> {

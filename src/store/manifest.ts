@@ -8,6 +8,11 @@ export interface Validators {
   readonly lastModified?: string;
 }
 
+/** Whether a change of the file would show in these. A weak ETag does not promise the same bytes. */
+export function showsChange({ etag, lastModified }: Validators): boolean {
+  return Boolean(etag ? !etag.startsWith('W/') : lastModified);
+}
+
 export interface FileRecord extends Validators {
   /** The file's name in the entry's directory. */
   readonly name: string;

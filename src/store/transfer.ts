@@ -10,13 +10,18 @@ import {
   request,
   requestOnce,
 } from './http.js';
-import type { Validators } from './manifest.js';
+import { showsChange, type Validators } from './manifest.js';
 import type { Part } from './part.js';
 import { wait } from './wait.js';
 
 /** The waits before each new attempt. They start over whenever an attempt gets further than all before it. */
 const RETRY_WAITS_MS = [200, 800, 2000];
 const PASSING_FAULTS: readonly ErrorCode[] = ['download-interrupted', 'network-unavailable', 'http-error'];
+/**
+ * While a fast server keeps ahead of the disk, every read resolves at once, and the worker gets to no other task: it
+ * neither reports progress nor ends when it is told to. So it pauses this often.
+ */
+const LONGEST_STRETCH_MS = 100;
 
 /** Hears of each chunk once it is written, and where in the file it lies. */
 type OnChunk = (chunk: Uint8Array, at: number) => void;
@@ -40,7 +45,7 @@ export async function transfer(part: Part, network: Network, onChunk: OnChunk): 
       // The bytes so far are given up only for an answer that delivers.
       const first = await reply.read();
       if (rest?.status !== 206) await part.restart(validatorsOf(reply));
-      return await receive(part, reply, first, onChunk);
+      return await receive(part, reply, first, onChunk, network.signal);
     } catch (error) {
       if (!(error instanceof ToolmaskError && PASSING_FAULTS.includes(error.code))) throw error;
       const answered = error.code === 'download-interrupted';
@@ -82,11 +87,6 @@ function canResume({ size, remote, validators }: Part): boolean {
   return size > 0 && (remote.sha256 !== undefined || showsChange(validators));
 }
 
-/** A weak ETag does not promise the same bytes. */
-function showsChange({ etag, lastModified }: Validators): boolean {
-  return Boolean(etag ? !etag.startsWith('W/') : lastModified);
-}
-
 function isSameVersion(a: Validators, b: Validators): boolean {
   return a.etag === b.etag && a.lastModified === b.lastModified;
 }
@@ -115,8 +115,15 @@ function continues({ size, validators: before }: Pick<Part, 'size' | 'validators
   return first === size && last === total - 1 && total === (before.size ?? total);
 }
 
-async function receive(part: Part, reply: Reply, first: Chunk | undefined, onChunk: OnChunk): Promise<void> {
+async function receive(
+  part: Part,
+  reply: Reply,
+  first: Chunk | undefined,
+  onChunk: OnChunk,
+  signal: AbortSignal,
+): Promise<void> {
   const { url, size } = part.remote;
+  let lastPause = performance.now();
   for (let chunk = first; chunk; chunk = await reply.read()) {
     const at = part.size;
     if (at === 0) checkMagic(chunk, url);
@@ -128,6 +135,10 @@ async function receive(part: Part, reply: Reply, first: Chunk | undefined, onChu
     }
     part.append(chunk);
     onChunk(chunk, at);
+    if (performance.now() - lastPause > LONGEST_STRETCH_MS) {
+      await wait(0, signal);
+      lastPause = performance.now();
+    }
   }
   // The browser fails a body that is shorter than announced. With no length announced, only the hub's figure tells.
   if (size !== undefined && part.size < size && announcedLength(reply) === undefined) {
