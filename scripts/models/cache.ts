@@ -8,9 +8,12 @@ const FOLDER = join(CACHE, 'models');
 
 type Content = Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
 
+/** Where the cache keeps a file, whether or not it has been made. */
+export const cachePath = (name: string): string => join(FOLDER, name);
+
 /** The path of a file in the cache, made first if need be. It appears whole or not at all, even if processes race. */
 export async function cachedFile(name: string, create: () => Content | Promise<Content>): Promise<string> {
-  const path = join(FOLDER, name);
+  const path = cachePath(name);
   if (existsSync(path)) return path;
   await mkdir(dirname(path), { recursive: true });
   const partial = `${path}.${randomUUID()}.partial`;

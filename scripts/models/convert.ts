@@ -11,6 +11,8 @@ export type WeightType = (typeof WEIGHT_TYPES)[number];
 interface Options extends TokenizerOptions {
   name: string;
   weights: WeightType;
+  /** Gets the share of the weights that has been read, from 0 to 1. */
+  onProgress?(share: number): void;
 }
 
 interface LlamaConfig {
@@ -53,7 +55,22 @@ export function convertToGguf(folder: string, options: Options): Generator<Buffe
   const tensors = listTensors(join(folder, 'model.safetensors'))
     .flatMap(splitFused)
     .map((tensor) => convertTensor(tensor, config, options.weights));
-  return encodeGguf({ ...describe(config, options), ...readTokenizer(folder, options).metadata }, tensors);
+  const metadata = { ...describe(config, options), ...readTokenizer(folder, options).metadata };
+  return encodeGguf(metadata, withProgress(tensors, options));
+}
+
+function withProgress(tensors: readonly Tensor[], { onProgress }: Options): Tensor[] {
+  const total = tensors.reduce((sum, { shape }) => sum + valueCount(shape), 0);
+  let done = 0;
+  return tensors.map((tensor) => ({
+    ...tensor,
+    values() {
+      const values = tensor.values();
+      done += values.length;
+      onProgress?.(done / total);
+      return values;
+    },
+  }));
 }
 
 function describe(config: LlamaConfig | GraniteConfig, { name, weights }: Options): Metadata {

@@ -1,9 +1,10 @@
 import { readFile } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
-import { cachedFile } from './cache.js';
+import { cachedFile, cachePath } from './cache.js';
 import { convertToGguf, type WeightType } from './convert.js';
 
-const FILES = ['config.json', 'model.safetensors', 'tokenizer.json', 'tokenizer_config.json'];
+const WEIGHTS_FILE = 'model.safetensors';
+const FILES = ['config.json', WEIGHTS_FILE, 'tokenizer.json', 'tokenizer_config.json'];
 
 interface Source {
   repository: string;
@@ -30,24 +31,52 @@ export const MODEL_NAMES = Object.keys(SOURCES) as ModelName[];
 /** The hub, or a mirror of it, does not serve the model. */
 export class ModelUnavailableError extends Error {}
 
+/** How far the making of a model has come. `share` runs from 0 to 1 in each step, and is absent while it is unknown. */
+export interface MakingProgress {
+  readonly step: 'download' | 'convert';
+  readonly share?: number;
+}
+
+const fileName = (model: ModelName, weights: WeightType): string =>
+  `${basename(SOURCES[model].repository)}-${weights}.gguf`;
+
+/** Where `realModel` puts a model. */
+export const realModelPath = (model: ModelName, weights: WeightType): string => cachePath(fileName(model, weights));
+
 /** The path of a model as a GGUF, converted from its publisher's weights on the Hugging Face Hub. */
-export function realModel(model: ModelName, weights: WeightType = 'Q8_0'): Promise<string> {
+export function realModel(
+  model: ModelName,
+  weights: WeightType = 'Q8_0',
+  report: (progress: MakingProgress) => void = () => {},
+): Promise<string> {
   const { repository, preTokenizer, templateFile }: Source = SOURCES[model];
-  const name = basename(repository);
-  return cachedFile(`${name}-${weights}.gguf`, async () => {
-    const [first] = await Promise.all(FILES.map((file) => download(repository, file)));
+  return cachedFile(fileName(model, weights), async () => {
+    const onDownload = (share?: number): void => report({ step: 'download', share });
+    const [first] = await Promise.all(
+      FILES.map((file) => download(repository, file, file === WEIGHTS_FILE ? onDownload : undefined)),
+    );
     const template = templateFile && (await readFile(await download(repository, templateFile), 'utf8'));
-    return convertToGguf(dirname(first), { name, weights, preTokenizer, template });
+    const onProgress = (share: number): void => report({ step: 'convert', share });
+    onProgress(0);
+    return convertToGguf(dirname(first), { name: basename(repository), weights, preTokenizer, template, onProgress });
   });
 }
 
-export function download(repository: string, file: string): Promise<string> {
-  return cachedFile(`${repository}/${file}`, async () => {
+export function download(repository: string, file: string, onProgress?: (share?: number) => void): Promise<string> {
+  return cachedFile(`${repository}/${file}`, async function* () {
     const url = `https://huggingface.co/${repository}/resolve/main/${file}`;
     console.error(`Downloading ${url}`);
     const response = await fetch(url);
-    if (response.ok && response.body) return response.body;
-    const problem = `${url} answered ${response.status}.`;
-    throw [403, 404].includes(response.status) ? new ModelUnavailableError(problem) : new Error(problem);
+    if (!response.ok || !response.body) {
+      const problem = `${url} answered ${response.status}.`;
+      throw [403, 404].includes(response.status) ? new ModelUnavailableError(problem) : new Error(problem);
+    }
+    const total = Number(response.headers.get('Content-Length'));
+    let loaded = 0;
+    for await (const chunk of response.body) {
+      loaded += chunk.length;
+      onProgress?.(total > 0 ? Math.min(1, loaded / total) : undefined);
+      yield chunk;
+    }
   });
 }
