@@ -7,11 +7,11 @@ const ENTRIES = {
   index: 'src/index.ts',
   core: 'src/core.ts',
   select: 'src/select.ts',
-  'ai-sdk': 'src/adapters/ai-sdk.ts',
-  openai: 'src/adapters/openai.ts',
-  mcp: 'src/adapters/mcp.ts',
-  react: 'src/adapters/react.ts',
-  test: 'src/adapters/test.ts',
+  'ai-sdk': 'src/adapters/ai-sdk/index.ts',
+  openai: 'src/adapters/openai/index.ts',
+  mcp: 'src/adapters/mcp/index.ts',
+  react: 'src/adapters/react/index.ts',
+  test: 'src/adapters/test/index.ts',
 };
 
 /** The source marks its asset URLs so that this build leaves them alone. An app's build must not. */

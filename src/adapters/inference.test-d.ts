@@ -8,13 +8,13 @@ import * as v from 'valibot';
 import { expectTypeOf } from 'vitest';
 import { z } from 'zod';
 import { tool } from '../plan/tools/tool.js';
-import type { Chat } from '../run/chat.js';
+import type { Chat } from '../run/chat/chat.js';
 import type { RunEvent, RunResult } from '../run/events.js';
 import type { Model } from '../run/model.js';
-import { languageModel } from './ai-sdk.js';
-import { mcpTools } from './mcp.js';
-import { openaiFetch } from './openai.js';
-import { scriptedModel } from './test.js';
+import { languageModel } from './ai-sdk/index.js';
+import { mcpTools } from './mcp/index.js';
+import { openaiFetch } from './openai/index.js';
+import { scriptedModel } from './test/index.js';
 
 declare const model: Model;
 declare const client: Client;

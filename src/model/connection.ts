@@ -1,7 +1,7 @@
 import { type Remote, wrap } from 'comlink';
 import type { Failure, Outcome, Output, WorkerApi, WorkerEvent } from '../../worker/protocol.js';
 import { messageOf, ToolmaskError } from '../errors.js';
-import { unlessStopped, whenAborted } from '../run/stopping.js';
+import { unlessStopped, whenAborted } from '../run/async/abort.js';
 
 /** The page's end of a model's worker. Once it closes, for whatever reason, every call rejects with that reason. */
 export class Connection {

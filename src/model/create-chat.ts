@@ -1,7 +1,7 @@
 import type { Tools } from '../plan/tools/tool.js';
-import { type Chat, startChat } from '../run/chat.js';
+import { type Chat, startChat } from '../run/chat/chat.js';
+import { ModelHolder } from '../run/chat/model-holder.js';
 import type { ModelOrLoader } from '../run/model.js';
-import { ModelHolder } from '../run/model-holder.js';
 import type { ChatOptions } from '../run/options.js';
 import { readImage } from './read-image.js';
 

@@ -1,7 +1,7 @@
 import type { Remote } from 'comlink';
 import type { LoadRequest, Outcome, WorkerApi } from '../../worker/protocol.js';
 import { ToolmaskError } from '../errors.js';
-import { callbackError, whenAborted } from '../run/stopping.js';
+import { callbackError, whenAborted } from '../run/async/abort.js';
 import { checkBrowser } from '../store/browser-support.js';
 import { requestPersistence } from '../store/persist.js';
 import { findAssets } from './assets.js';

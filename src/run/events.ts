@@ -1,8 +1,8 @@
 import type { ToolmaskError } from '../errors.js';
 import type { ToolInput, ToolRaw, Tools } from '../plan/tools/tool.js';
 import type { Message } from '../template/messages.js';
+import type { Stream } from './async/stream.js';
 import type { ReadingProgress, Usage } from './engine.js';
-import type { Stream } from './stream.js';
 
 /** A value that is still being written: any key may be missing, and the last string may grow. */
 export type DeepPartial<T> = T extends readonly (infer Item)[]

@@ -2,12 +2,12 @@ import { detectFormat, type FormatName } from '../formats/detect.js';
 import type { Tools } from '../plan/tools/tool.js';
 import type { SchemaInput } from '../schema/libraries/to-json-schema.js';
 import type { ChatTemplate } from '../template/template.js';
-import { type Chat, startChat } from './chat.js';
+import { type Chat, startChat } from './chat/chat.js';
+import { type LoaderOptions, ModelHolder } from './chat/model-holder.js';
 import type { Engine, EngineTurn, GenerateOptions } from './engine.js';
-import { type Generation, generate } from './generate.js';
-import { type GenerateObjectOptions, generateObject, type ObjectResult } from './generate-object.js';
-import type { Host } from './host.js';
-import { type LoaderOptions, ModelHolder } from './model-holder.js';
+import { type Generation, generate } from './generate/generate.js';
+import { type GenerateObjectOptions, generateObject, type ObjectResult } from './generate/generate-object.js';
+import type { Host } from './model-internals.js';
 import type { ChatOptions } from './options.js';
 
 export interface ModelInfo {

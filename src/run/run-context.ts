@@ -1,9 +1,9 @@
-import type { ChatHistory } from './chat-history.js';
-import type { ChatImages } from './chat-images.js';
-import type { ContextWindow } from './context-window.js';
 import type { RunEvent, RunResult } from './events.js';
-import type { Host } from './host.js';
+import type { ChatHistory } from './history/chat-history.js';
+import type { ChatImages } from './history/chat-images.js';
+import type { Host } from './model-internals.js';
 import type { ChatOptions, SendOptions } from './options.js';
+import type { ContextWindow } from './overflow/context-window.js';
 
 /** The options that belong to a chat and not to one `send`. */
 type Settings = Pick<ChatOptions, 'system' | 'tools' | 'format' | 'refusals' | 'overflow'>;

@@ -3,7 +3,7 @@ import type { Tool } from '../../plan/tools/tool.js';
 import { isObject } from '../../schema/json.js';
 import type { ToolMessage } from '../../template/messages.js';
 import type { Call, CallOutcome } from '../events.js';
-import { errorResult, INTERRUPTED, NOT_RUN } from '../history.js';
+import { errorResult, INTERRUPTED, NOT_RUN } from '../history/history.js';
 
 /** What came of a call, for the app and for the model. */
 export interface Settled {

@@ -1,6 +1,6 @@
 import type { Message, ToolMessage } from '../../template/messages.js';
-import { type ChatHistory, saysTheSame } from '../chat-history.js';
-import { type CallStage, type Step, withStage } from '../history.js';
+import { type ChatHistory, saysTheSame } from '../history/chat-history.js';
+import { type CallStage, type Step, withStage } from '../history/history.js';
 
 /** A turn whose calls are getting their results, kept in step with a history that the app may assign at any time. */
 export class OpenTurn {

@@ -3,7 +3,7 @@ import type { Tool, Tools } from '../../plan/tools/tool.js';
 import { stringify } from '../../template/conversation.js';
 import type { Message, ToolCall } from '../../template/messages.js';
 import type { PendingCall } from '../events.js';
-import { unfinishedTurn } from '../history.js';
+import { unfinishedTurn } from '../history/history.js';
 
 /** Whether a call to this tool can stop a run. One to a tool that is not on offer can only be answered or denied. */
 export const mayPause = (tool: Tool | undefined): boolean => !tool?.execute || Boolean(tool.needsApproval);

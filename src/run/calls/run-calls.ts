@@ -1,12 +1,12 @@
 import type { Tools } from '../../plan/tools/tool.js';
+import { throwIfStopped, whenAborted } from '../async/abort.js';
 import type { Call, RunResult } from '../events.js';
-import type { Step } from '../history.js';
-import { repeatsIn } from '../loops/repeated-calls.js';
+import type { Step } from '../history/history.js';
+import { askApp } from '../prompt/live-options.js';
 import type { RunContext } from '../run-context.js';
-import { askApp } from '../settings.js';
-import { throwIfStopped, whenAborted } from '../stopping.js';
 import { cancelled, execute, type Settled } from './execute.js';
 import { OpenTurn } from './open-turn.js';
+import { repeatsIn } from './repeated-calls.js';
 
 /** What to do with a call: run it, pause before it, or record what the app has said in its place. */
 type Action = 'run' | 'wait' | Settled;

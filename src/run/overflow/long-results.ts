@@ -4,7 +4,7 @@
  * exchange and the one before it, which are called recent here.
  */
 import type { Message, ToolMessage } from '../../template/messages.js';
-import { isResult, type Meter, resultText, tokensOf, withText } from './results.js';
+import { isResult, type Meter, resultText, tokensOf, withText } from './result-text.js';
 import { fairShare, shortenText } from './shorten-text.js';
 
 /** What shortened results take of the space that there is. The rest lets later turns follow without another cut. */

@@ -2,9 +2,9 @@ import type { ToolmaskError } from '../../errors.js';
 import type { Message } from '../../template/messages.js';
 import type { ReadingProgress } from '../engine.js';
 import type { PendingCall, RunEvent } from '../events.js';
-import { isInHand } from '../history.js';
+import { isInHand } from '../history/history.js';
 import { type ChatDraft, type ChatState, draftAfter } from './chat-state.js';
-import { Store } from './store.js';
+import { Store } from './observable-value.js';
 
 /** What a run that has not ended is doing. */
 export interface Activity {

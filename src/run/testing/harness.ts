@@ -1,5 +1,5 @@
-import { ScriptedEngine } from '../scripted-engine.js';
-import { createScriptedModel } from '../scripted-model.js';
+import { ScriptedEngine } from '../../adapters/test/scripted-engine.js';
+import { createScriptedModel } from '../../adapters/test/scripted-model.js';
 
 export const nextTask = () => new Promise((resolve) => setImmediate(resolve));
 

@@ -1,0 +1,127 @@
+// The requests that `mcpTools` makes of a server, through a client of `@modelcontextprotocol/sdk`.
+import { ToolmaskError } from '../../errors.js';
+import { canonical, isObject } from '../../schema/json.js';
+import type { CallResult } from './call-result.js';
+
+/** A tool as its server lists it. */
+export interface ListedTool {
+  name: string;
+  title?: string;
+  description?: string;
+  inputSchema: { [keyword: string]: unknown };
+  annotations?: {
+    title?: string;
+    readOnlyHint?: boolean;
+    destructiveHint?: boolean;
+    idempotentHint?: boolean;
+    openWorldHint?: boolean;
+  };
+  execution?: { taskSupport?: string };
+  _meta?: { [key: string]: unknown };
+}
+
+interface Page {
+  tools: ListedTool[];
+  nextCursor?: string;
+}
+
+interface RequestOptions {
+  signal?: AbortSignal;
+  timeout?: number;
+  resetTimeoutOnProgress?: boolean;
+  onprogress?: () => void;
+}
+
+/** What is needed of a connected `Client` from `@modelcontextprotocol/sdk`. */
+export interface McpClient {
+  listTools(params?: { cursor?: string }, options?: RequestOptions): Promise<Page>;
+  callTool(
+    params: { name: string; arguments?: Record<string, unknown> },
+    resultSchema?: undefined,
+    options?: RequestOptions,
+  ): Promise<object>;
+  request?(request: never, resultSchema: never, options?: RequestOptions): Promise<unknown>;
+  getServerCapabilities?(): { tasks?: { requests?: { tools?: { call?: object } } } } | undefined;
+}
+
+/** A longer delay overflows `setTimeout`, which then fires at once. */
+const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
+const INVALID_PARAMS = -32602;
+
+/** In the place of a Zod schema, this makes the client hand a result over as the server sent it. */
+const AS_SENT = { safeParse: (data: unknown) => ({ success: true, data }) };
+
+async function send<Result>(client: McpClient, method: string, params: object, options: RequestOptions = {}) {
+  return (await client.request?.({ method, params } as never, AS_SENT as never, options)) as Result;
+}
+
+const codeOf = (error: unknown) => (error as { code?: unknown } | undefined)?.code;
+const bounded = (timeout: number | undefined) => timeout && Math.min(timeout, LONGEST_TIMEOUT_MS);
+
+/** The tools of every page. Some may be malformed. */
+export async function listAllTools(client: McpClient, { signal, timeout }: RequestOptions): Promise<ListedTool[]> {
+  const options = { signal, timeout: bounded(timeout) };
+  const tools: ListedTool[] = [];
+  const cursors = new Set<string>();
+  for (let cursor: string | undefined; ; ) {
+    // The specification lets a cursor be empty, so an empty one is followed. Some servers mean the end by it, and then
+    // they refuse it or start over.
+    const page = await listPage(client, cursor, options).catch((error): Page => {
+      if (cursor === '' && codeOf(error) === INVALID_PARAMS) return { tools: [] };
+      throw error;
+    });
+    const isRepeated = (tool: ListedTool) =>
+      tools.some((earlier) => earlier.name === tool.name && canonical(earlier) === canonical(tool));
+    tools.push(...page.tools.filter((tool) => isObject(tool as unknown) && !isRepeated(tool)));
+    const next = page.nextCursor;
+    if (typeof next !== 'string' || (cursor === '' && cursors.has(next))) return tools;
+    if (cursors.has(next)) {
+      const problem = `The MCP server's list of tools never ends: it repeats the cursor "${next}".`;
+      throw new ToolmaskError('invalid-tool', problem);
+    }
+    cursors.add(next);
+    cursor = next;
+  }
+}
+
+/** `listTools` refuses a whole page for one malformed tool. Such a page is asked for again, and taken as it comes. */
+async function listPage(client: McpClient, cursor: string | undefined, options: RequestOptions): Promise<Page> {
+  try {
+    return await client.listTools({ cursor }, options);
+  } catch (error) {
+    // The protocol's own errors have a code.
+    if (options.signal?.aborted || typeof codeOf(error) === 'number') throw error;
+    const page = await send<Page | undefined>(client, 'tools/list', { cursor }, options);
+    if (!Array.isArray(page?.tools)) throw error;
+    return page;
+  }
+}
+
+export function runsTasks(client: McpClient): boolean {
+  return Boolean(client.request && client.getServerCapabilities?.()?.tasks?.requests?.tools?.call);
+}
+
+export async function callTool(
+  client: McpClient,
+  { name, execution }: ListedTool,
+  input: Record<string, unknown>,
+  { signal, timeout }: RequestOptions,
+): Promise<CallResult> {
+  const params = { name, arguments: input };
+  // A server reports progress only to a client that listens for it.
+  const options = { signal, timeout: bounded(timeout), resetTimeoutOnProgress: true, onprogress() {} };
+  if (execution?.taskSupport !== 'required') return client.callTool(params, undefined, options);
+
+  // The task's id is needed in order to cancel it, so an abort does not cut this request short.
+  const creating = { ...options, signal: undefined };
+  const { task } = await send<{ task: { taskId: string } }>(client, 'tools/call', { ...params, task: {} }, creating);
+  const { taskId } = task;
+  try {
+    // This answers once the task has ended. Tasks are for long work, so only the app's own timeout applies.
+    return await send(client, 'tasks/result', { taskId }, { signal, timeout: bounded(timeout ?? Infinity) });
+  } catch (error) {
+    // A task outlives its request. The server refuses to cancel one that has ended, which is as good.
+    send(client, 'tasks/cancel', { taskId }).catch(() => {});
+    throw error;
+  }
+}

@@ -1,0 +1,79 @@
+import type { ToolmaskError } from '../../errors.js';
+import { BOOLEAN, checkOptions, either, FUNCTION, type Rules, SIGNAL } from '../../options.js';
+import { isObject } from '../../schema/json.js';
+import { outputOrThrow } from './call-result.js';
+import { callTool, type ListedTool, listAllTools, type McpClient, runsTasks } from './client.js';
+import { type Approval, faultOfTool, type McpTool, skipWithWarning, unusable } from './usable-tools.js';
+
+export { type PageTool, type PageToolsOptions, pageTools } from './page-tools.js';
+export type { ListedTool, McpClient };
+
+export interface McpOptions {
+  /** Stops the reading of the list. */
+  signal?: AbortSignal;
+  /** Milliseconds that a request may go without an answer or a report of progress. The client's default is 60,000. */
+  timeout?: number;
+  /**
+   * For all tools, or for each by a function of its listing. Where this is or gives `undefined`, a tool needs approval
+   * if it is marked `destructiveHint: true`.
+   */
+  needsApproval?: boolean | ((tool: ListedTool) => Approval | PromiseLike<Approval>);
+  /** Hears of each tool that is left out, and why. The default writes a warning to the console. */
+  onSkip?: (name: string, error: ToolmaskError) => void;
+}
+
+const RULES: Rules<McpOptions> = {
+  signal: SIGNAL,
+  timeout: ['a number of milliseconds above 0, or Infinity', (value) => typeof value === 'number' && value > 0],
+  needsApproval: either(BOOLEAN, FUNCTION),
+  onSkip: FUNCTION,
+};
+
+/** All of an MCP server's tools that a model can call, by name, as the `tools` of a chat. */
+export async function mcpTools(client: McpClient, options: McpOptions = {}): Promise<Record<string, McpTool>> {
+  const { signal, timeout, needsApproval, onSkip } = checkOptions(options, RULES);
+  const skip = onSkip ?? skipWithWarning;
+  const tools = new Map<string, McpTool>();
+
+  for (const listed of await listAllTools(client, { signal, timeout })) {
+    const { name, annotations } = listed;
+    if (!isForModel(listed)) {
+      // Nothing is amiss here, so only an app that asks is told.
+      onSkip?.(name, unusable(name, "The server keeps it for its app's interface."));
+      continue;
+    }
+    const tool = toTool(client, listed, timeout);
+    const fault = tools.has(name) ? unusable(name, 'An earlier tool has its name.') : faultOf(client, listed, tool);
+    if (fault) {
+      skip(name, fault);
+      continue;
+    }
+    const wish = typeof needsApproval === 'function' ? await needsApproval(listed) : needsApproval;
+    tools.set(name, { ...tool, needsApproval: wish ?? annotations?.destructiveHint === true });
+  }
+  return Object.fromEntries(tools);
+}
+
+/** The MCP Apps extension lets a server keep a tool from the model. */
+function isForModel({ _meta }: ListedTool): boolean {
+  const visibility = isObject(_meta?.ui) ? _meta.ui.visibility : undefined;
+  return !Array.isArray(visibility) || visibility.includes('model');
+}
+
+function toTool(client: McpClient, listed: ListedTool, timeout: number | undefined): McpTool {
+  return {
+    description: listed.description || listed.title || listed.annotations?.title,
+    input: listed.inputSchema,
+    annotations: listed.annotations,
+    execute: async (input, { signal }) => outputOrThrow(await callTool(client, listed, input, { signal, timeout })),
+  };
+}
+
+/** Why a chat could not use the tool. */
+function faultOf(client: McpClient, { name, execution }: ListedTool, tool: McpTool): ToolmaskError | undefined {
+  if (typeof name !== 'string') return unusable(String(name), 'It has no name.');
+  if (execution?.taskSupport === 'required' && !runsTasks(client)) {
+    return unusable(name, 'It must be called as a task, and the server does not offer tasks.');
+  }
+  return faultOfTool(name, tool);
+}

@@ -1,0 +1,104 @@
+// The tools that a page has registered through WebMCP, as `document.modelContext` lists and runs them.
+import { ToolmaskError } from '../../errors.js';
+import { BOOLEAN, checkOptions, either, FUNCTION, type Rules } from '../../options.js';
+import { isObject } from '../../schema/json.js';
+import { type CallResult, outputOrThrow } from './call-result.js';
+import { type Approval, faultOfTool, type McpTool, skipWithWarning, unusable } from './usable-tools.js';
+
+/** A tool as the page lists it. */
+export interface PageTool {
+  name: string;
+  title?: string;
+  description: string;
+  /** The first browsers that had WebMCP give it as JSON text. */
+  inputSchema?: object | string;
+  origin: string;
+  annotations?: {
+    readOnlyHint?: boolean;
+    untrustedContentHint?: boolean;
+    consequentialHint?: boolean;
+    debugging?: boolean;
+  };
+}
+
+export interface PageToolsOptions {
+  /**
+   * For all tools, or for each by a function of its listing. Where this is or gives `undefined`, a tool needs approval
+   * if it is marked `consequentialHint: true`.
+   */
+  needsApproval?: boolean | ((tool: PageTool) => Approval | PromiseLike<Approval>);
+  /** Hears of each tool that is left out, and why. The default writes a warning to the console. */
+  onSkip?: (name: string, error: ToolmaskError) => void;
+}
+
+interface ModelContext {
+  getTools(): Promise<PageTool[]>;
+  executeTool(tool: PageTool, input: object, options: { signal: AbortSignal }): Promise<string | null>;
+}
+
+const RULES: Rules<PageToolsOptions> = { needsApproval: either(BOOLEAN, FUNCTION), onSkip: FUNCTION };
+
+/**
+ * The tools that the page has registered through WebMCP, by name. Call it from a chat's `tools` function, and the chat
+ * follows the page as its tools come and go.
+ *
+ * @example
+ * const chat = model.chat({ tools: () => pageTools() });
+ */
+export async function pageTools(options: PageToolsOptions = {}): Promise<Record<string, McpTool>> {
+  // `tools: pageTools` passes what a chat gives to its `tools` function.
+  const given = isObject(options) && Object.keys(options).join() === 'messages' ? {} : options;
+  const { needsApproval, onSkip = skipWithWarning } = checkOptions<PageToolsOptions>(given, RULES);
+  const context = (globalThis.document as { modelContext?: ModelContext } | undefined)?.modelContext;
+  if (!context?.getTools) {
+    const advice = 'Serve the page over HTTPS, and load `@mcp-b/webmcp-polyfill` before its tools are registered.';
+    throw new ToolmaskError('unsupported-environment', `There is no \`document.modelContext\` here. ${advice}`);
+  }
+
+  const tools = new Map<string, McpTool>();
+  for (const listed of await context.getTools()) {
+    const { name, description, inputSchema, annotations } = listed;
+    const tool: McpTool = {
+      description,
+      input: typeof inputSchema === 'string' ? JSON.parse(inputSchema || 'null') : inputSchema,
+      annotations,
+      execute: async (input, { signal }) => outputOf(await context.executeTool(listed, inBothForms(input), { signal })),
+    };
+    const fault = tools.has(name) ? unusable(name, 'A tool of another frame has its name.') : faultOfTool(name, tool);
+    if (fault) {
+      onSkip(name, fault);
+      continue;
+    }
+    const wish = typeof needsApproval === 'function' ? await needsApproval(listed) : needsApproval;
+    tools.set(name, { ...tool, needsApproval: wish ?? annotations?.consequentialHint === true });
+  }
+  return Object.fromEntries(tools);
+}
+
+/**
+ * The draft takes the input as an object, and the polyfill and the first browsers take JSON text. This is an object
+ * whose text is its JSON, so it suits both, and no call has to be tried twice.
+ */
+const inBothForms = (input: object): object => ({ ...input, [Symbol.toPrimitive]: () => JSON.stringify(input) });
+
+/** A result is JSON text, except that the polyfill leaves a string as it is. Many pages answer in MCP's shape. */
+function outputOf(result: string | null): unknown {
+  if (result === null) return 'The tool ran, and its page went to another address.';
+  let value: unknown;
+  try {
+    value = JSON.parse(result);
+  } catch {
+    return result;
+  }
+  if (isMcpResult(value)) return outputOrThrow(value);
+  // A string such as a long id would not survive being read as a number.
+  return JSON.stringify(value) === result ? value : result;
+}
+
+function isMcpResult(value: unknown): value is CallResult {
+  if (!isObject(value) || !Array.isArray(value.content)) return false;
+  const isBlock = (block: unknown) =>
+    isObject(block) && /^(text|image|audio|resource|resource_link)$/.test(`${block.type}`);
+  const isField = (key: string) => ['content', 'structuredContent', 'isError', '_meta'].includes(key);
+  return value.content.every(isBlock) && Object.keys(value).every(isField);
+}

@@ -1,0 +1,154 @@
+import { checkOptions } from '../../options.js';
+import type { Message } from '../../template/messages.js';
+import { following, stopError, throwIfStopped, unlessStopped, whenAborted } from '../async/abort.js';
+import { startStream } from '../async/stream.js';
+import type { PendingCall, Run, RunEvent } from '../events.js';
+import type { Host } from '../model-internals.js';
+import { SEND_RULES, type SendOptions } from '../options.js';
+import { ContextWindow } from '../overflow/context-window.js';
+import type { ModelContext, PromptContext, RunContext } from '../run-context.js';
+import { type Activity, StateTracker } from '../state/state-tracker.js';
+import type { ModelHolder } from './model-holder.js';
+import { RunQueue } from './run-queue.js';
+import { type ChatRequest, resultOf, serve } from './serve-request.js';
+
+interface ChatParts extends Pick<PromptContext, 'settings' | 'history' | 'images'> {
+  readonly model: ModelHolder;
+  readonly defaults: SendOptions;
+  pending(): PendingCall | undefined;
+}
+
+/** Starts and stops a chat's runs, gives each its model, and keeps the chat's state in step with them. */
+export class ChatRuns {
+  readonly state: StateTracker;
+  readonly #chat: ChatParts;
+  readonly #queue = new RunQueue();
+  /** The runs that have not ended, oldest first. */
+  readonly #controllers = new Set<AbortController>();
+  #attached?: ModelContext;
+
+  constructor(chat: ChatParts) {
+    const { model, history, pending } = chat;
+    this.#chat = chat;
+    this.state = new StateTracker(() => ({ messages: history.messages, pending: pending(), progress: model.progress }));
+    history.onChange = (by) => (by === 'run' ? this.state.recorded() : this.state.assigned());
+    model.onProgress = () => this.state.refresh();
+    if (model.current) this.#attach(model.current.host);
+  }
+
+  /** `readRequest` is called at once. What it throws fails the run, since no method of a chat throws. */
+  start(given: SendOptions | undefined, readRequest: () => ChatRequest): Run {
+    const { model, settings, history, images, defaults } = this.#chat;
+    const activity: Activity = { status: 'reading', isLoading: !model.current };
+    let hadModel = model.current?.host.engine.closed.aborted === false;
+    let announce = () => {};
+
+    const work = (earlierRuns: Promise<unknown>, stream: Pick<RunContext, 'emit' | 'delivered' | 'progress'>) => {
+      const request = readRequest();
+      // The turn after a decision is not the first since the user spoke, so a default that demands a call is spent.
+      const spent = request.decision && defaults.toolChoice !== 'none' ? { toolChoice: undefined } : {};
+      const options = { ...defaults, ...spent, ...checkOptions(given, SEND_RULES) };
+      if (request.decision?.type === 'approve') activity.status = 'running';
+      return this.#withModel(options.signal, async (controller, connectModel) => {
+        const { signal } = controller;
+        throwIfStopped(signal);
+        announce = () => this.state.started(activity);
+        this.#controllers.add(controller);
+        // A UI need not wait for a stopped run to wind down. One that fails is shown until its error is known.
+        whenAborted(signal, () => stopError(signal.reason).code === 'aborted' && this.state.ended(activity));
+        const connect = async () => {
+          this.state.loading(activity, !model.current);
+          const context = await connectModel();
+          hadModel = true;
+          this.state.loading(activity, false);
+          return context;
+        };
+        const callApp: RunContext['callApp'] = (callback) => this.#queue.callApp(callback, signal);
+        try {
+          await unlessStopped(signal, earlierRuns);
+          throwIfStopped(signal);
+          const run = { ...stream, settings, history, images, options, signal, callApp, connect };
+          return await serve(request, run, controller);
+        } finally {
+          this.#controllers.delete(controller);
+        }
+      });
+    };
+
+    const run = this.#queue.add(
+      (earlierRuns) =>
+        startStream(async (emitToApp, delivered) => {
+          const emit = (event: RunEvent) => {
+            emitToApp(event);
+            this.state.emitted(activity, event);
+          };
+          const result = await resultOf(
+            () => hadModel,
+            (progress) => work(earlierRuns, { emit, delivered, progress }),
+          );
+          this.state.ended(activity, result.error);
+          return result;
+        }),
+      given?.signal,
+    );
+    // Listeners hear of the run only once it is in the queue, so that any run that they start goes behind it.
+    announce();
+    return run;
+  }
+
+  /** For work that only looks at the prompt, and so need not wait for the chat's runs. */
+  beside<Result>(given: AbortSignal | undefined, work: (context: PromptContext) => Promise<Result>): Promise<Result> {
+    const { settings, history, images, defaults: options } = this.#chat;
+    return this.#withModel(given, async ({ signal }, connect) =>
+      work({ ...(await connect()), settings, history, images, options, signal, callApp: (callback) => callback() }),
+    );
+  }
+
+  stop(): void {
+    const { history } = this.#chat;
+    const live = [...this.#controllers];
+    const { text = '', reasoning } = this.state.liveDraft ?? {};
+    // Where a regeneration has taken an answer out, the abort puts that back.
+    if (text.trim() && !history.isReplacing) {
+      const reply: Message = { role: 'assistant', content: text, ...(reasoning && { reasoning_content: reasoning }) };
+      history.messages = [...history.messages, { ...reply, stopped: true }];
+    }
+    // The newest goes first, so that the state does not show each in turn.
+    for (const controller of live.reverse()) controller.abort();
+  }
+
+  /** Runs `work` with a controller that follows the app's signal, and the life of any model that the work meets. */
+  async #withModel<Result>(
+    given: AbortSignal | undefined,
+    work: (controller: AbortController, connect: () => Promise<ModelContext>) => Promise<Result>,
+  ): Promise<Result> {
+    const { model } = this.#chat;
+    let stopListening = () => {};
+    let isConnected = false;
+    try {
+      return await following([model.current?.host.engine.closed, given], (controller) =>
+        work(controller, async () => {
+          const { host } = await model.get(controller.signal);
+          const { closed } = host.engine;
+          stopListening = whenAborted(closed, () => controller.abort(closed.reason));
+          throwIfStopped(controller.signal);
+          isConnected = true;
+          return this.#attach(host);
+        }),
+      );
+    } catch (thrown) {
+      if (isConnected) model.notice(thrown);
+      throw thrown;
+    } finally {
+      stopListening();
+    }
+  }
+
+  #attach(host: Host): ModelContext {
+    const { history, images } = this.#chat;
+    if (this.#attached?.host !== host) this.#attached = { host, window: new ContextWindow(host.engine.contextSize) };
+    history.template = host.template;
+    images.read = host.images ? host.engine.readImage : undefined;
+    return this.#attached;
+  }
+}

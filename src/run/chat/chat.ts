@@ -1,0 +1,150 @@
+import { ToolmaskError } from '../../errors.js';
+import { BOOLEAN, checkOptions, SIGNAL, STRING } from '../../options.js';
+import { compilePlan } from '../../plan/plan.js';
+import { checkTools } from '../../plan/tools/planned-tool.js';
+import type { Tools } from '../../plan/tools/tool.js';
+import type { Content, Message } from '../../template/messages.js';
+import { pendingCall } from '../calls/pending.js';
+import type { Decision } from '../calls/resume.js';
+import type { Engine } from '../engine.js';
+import type { PendingCall, Run } from '../events.js';
+import { ChatHistory } from '../history/chat-history.js';
+import { ChatImages } from '../history/chat-images.js';
+import { userMessage } from '../history/history.js';
+import { CHAT_RULES, type ChatOptions, type SendOptions } from '../options.js';
+import { blameOverflow } from '../overflow/explain-overflow.js';
+import { countTokens, type TokenCounts } from '../prompt/count-tokens.js';
+import { type Prepared, type PrepareOptions, prepare } from '../prompt/prepare.js';
+import type { ChatState } from '../state/chat-state.js';
+import { ChatRuns } from './chat-runs.js';
+import type { ModelHolder } from './model-holder.js';
+
+export interface Chat<T extends Tools = Tools> {
+  /**
+   * The history: plain JSON in OpenAI's shape, without `system` or retry feedback. Assign to it to edit, regenerate or
+   * restore. Each change replaces the array.
+   */
+  messages: readonly Message[];
+  /** The one call that waits for `approve`, `deny` or `answer`. It follows from `messages`, so it survives a reload. */
+  readonly pending: PendingCall<T> | undefined;
+  /** All that a UI shows, as one immutable object. */
+  readonly state: ChatState<T>;
+  /**
+   * Calls `listener` with the state now, and after each change. Returns a function that ends this. So a chat is a
+   * Svelte store.
+   *
+   * @example
+   * chat.subscribe(({ draft }) => (output.textContent = draft?.text ?? ''));
+   */
+  subscribe(listener: (state: ChatState<T>) => void): () => void;
+  /** Sends a message, or with `null` goes on from the history. The run starts once this chat's earlier ones end. */
+  send(content: Content | null, options?: SendOptions<T>): Run<T>;
+  /** Writes the last answer again, without running its calls again. The old one stays if the run is stopped or fails. */
+  regenerate(options?: SendOptions<T>): Run<T>;
+  /** Aborts the live run and those that wait. The text that was written joins `messages`, marked as `stopped`. */
+  stop(): void;
+  /**
+   * Runs the pending call, and goes on. Any other id gives a failed run and changes nothing.
+   *
+   * @example
+   * if (chat.pending && confirm(`Run ${chat.pending.name}?`)) await chat.approve(chat.pending.id).result;
+   */
+  approve(id: string, options?: SendOptions<T>): Run<T>;
+  /** Tells the model that the user declined the pending call, and why if there is a reason, and goes on. */
+  deny(id: string, reason?: string, options?: SendOptions<T>): Run<T>;
+  /** Gives the output of the pending call, whose tool has no `execute`, and goes on. */
+  answer(id: string, output: unknown, options?: SendOptions<T>): Run<T>;
+  /**
+   * Reads the system text, the tools and the history ahead of the next message, so that its reply starts sooner. Any
+   * other request goes first.
+   *
+   * @example
+   * input.onfocus = () => chat.prepare({ store: true });
+   */
+  prepare(options?: PrepareOptions): Promise<Prepared>;
+  /** The size of the prompt as it stands, and each tool's part in it. */
+  countTokens(): Promise<TokenCounts>;
+}
+
+/** `readImage` keeps the images that are sent before there is a model to read them. */
+export function startChat(model: ModelHolder, chatOptions?: ChatOptions, readImage?: Engine['readImage']): Chat {
+  const {
+    system,
+    tools,
+    format,
+    refusals,
+    overflow,
+    messages = [],
+    ...defaults
+  } = checkOptions(chatOptions, CHAT_RULES);
+  const settings = { system, tools, format, refusals, overflow };
+  const fixedTools = typeof tools === 'function' ? {} : tools;
+  const template = model.current?.host.template;
+  // A bad tool or format is reported here, where it was written. The plan caches the work.
+  if (template) compilePlan({ template, tools: fixedTools, format, refusals });
+  else checkTools(fixedTools ?? {});
+
+  const history = new ChatHistory(template, messages);
+  const images = new ChatImages(readImage);
+  let derived: { from?: readonly Message[]; pending?: PendingCall } = {};
+
+  function pending(): PendingCall | undefined {
+    const from = history.messages;
+    if (derived.from !== from) derived = { from, pending: pendingCall(from, fixedTools) };
+    return derived.pending;
+  }
+
+  const runs = new ChatRuns({ model, settings, history, images, defaults, pending });
+  const { store } = runs.state;
+
+  function decide(id: string, decision: Decision, options?: SendOptions): Run {
+    return runs.start(options, () => {
+      if (decision.type === 'deny') checkOptions({ reason: decision.reason }, { reason: STRING });
+      // Other libraries' histories may give several calls one id, so a second click is also told by the results since.
+      const state = () => JSON.stringify([pending(), history.messages.length]);
+      const seen = state();
+      const check = () => {
+        if (pending()?.id === id && id !== undefined && state() === seen) return;
+        const problem = `The call ${JSON.stringify(id)} is not waiting. Pass the \`id\` of \`chat.pending\`.`;
+        throw new ToolmaskError('not-pending', problem);
+      };
+      check();
+      return { decision, check };
+    });
+  }
+
+  return {
+    get messages() {
+      return history.messages;
+    },
+    set messages(assigned) {
+      history.assign(assigned);
+    },
+    get pending() {
+      return pending();
+    },
+    get state() {
+      return store.value;
+    },
+    subscribe(listener) {
+      if (typeof listener === 'function') return store.subscribe(listener);
+      throw new ToolmaskError('invalid-option', '`subscribe` takes a function, which it calls with the state.');
+    },
+    send: (content, options) =>
+      runs.start(options, () =>
+        content === null ? {} : { message: images.capture(userMessage(content, model.current?.host.images ?? true)) },
+      ),
+    regenerate: (options) => runs.start(options, () => ({ regenerate: true })),
+    stop: () => runs.stop(),
+    approve: (id, options) => decide(id, { type: 'approve' }, options),
+    deny: (id, reason, options) => decide(id, { type: 'deny', reason }, options),
+    answer: (id, output, options) => decide(id, { type: 'answer', output }, options),
+    async prepare(options) {
+      const checked = checkOptions(options, { store: BOOLEAN, signal: SIGNAL });
+      return runs.beside(checked.signal, (context) =>
+        prepare(context, checked.store).catch((thrown) => blameOverflow(thrown, context)),
+      );
+    },
+    countTokens: () => runs.beside(undefined, countTokens),
+  };
+}

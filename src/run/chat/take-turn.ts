@@ -1,0 +1,120 @@
+import { ToolmaskError } from '../../errors.js';
+import { pickOptions } from '../../options.js';
+import type { Outcome } from '../../plan/read/reader.js';
+import type { Tools } from '../../plan/tools/tool.js';
+import type { Turn } from '../../plan/turn.js';
+import type { AssistantMessage, Message } from '../../template/messages.js';
+import { throwIfStopped, unlessStopped } from '../async/abort.js';
+import { confidences } from '../calls/confidence.js';
+import type { Call, RunEvent } from '../events.js';
+import { generate } from '../generate/generate.js';
+import { lengthError } from '../generate/read-turn.js';
+import { generateWithRetries, rejectCall, rejectInvalid, type Verdict } from '../generate/retries.js';
+import { refine } from '../generate/validate-with-library.js';
+import { GENERATE_RULES, type SendOptions } from '../options.js';
+import { buildWithinContext } from '../overflow/build-within-context.js';
+import { readPrompting } from '../prompt/prompt-ingredients.js';
+import type { RunContext } from '../run-context.js';
+
+type Reply =
+  | { type: 'answer' | 'refusal'; message: AssistantMessage }
+  | { type: 'calls'; message: AssistantMessage; calls: Call[]; tools: Tools };
+
+/** Generates until the model writes a whole, valid turn. Nothing is run, and the history is left alone. */
+export async function takeTurn(run: RunContext, toolChoice: SendOptions['toolChoice']): Promise<Reply> {
+  const undoCuts = run.window.checkpoint(run.history.messages);
+  try {
+    return await attemptTurn(run, toolChoice);
+  } catch (thrown) {
+    // What was dropped for a reply that never fitted is not lost to later runs.
+    const dropped = thrown instanceof ToolmaskError && thrown.code === 'context-overflow' ? undoCuts() : undefined;
+    if (dropped !== undefined) run.emit({ type: 'overflow', dropped });
+    throw thrown;
+  }
+}
+
+async function attemptTurn(run: RunContext, toolChoice: SendOptions['toolChoice']): Promise<Reply> {
+  const { host, settings, options, signal, progress, emit } = run;
+  const { engine } = host;
+
+  throwIfStopped(signal);
+  const { system, tools, room, build } = await readPrompting(run, toolChoice);
+  const { messages } = run.history;
+  const mayDrop = settings.overflow !== 'fail';
+  let neededRoom = 0;
+  let latest: Turn;
+
+  return generateWithRetries({
+    signal,
+    maxRetries: options.maxRetries,
+    usage: progress.usage,
+    async createTurn(feedback) {
+      const withFeedback = (kept: readonly Message[]) => build([...kept, ...feedback]);
+      const fitting = run.images.settle(messages, withFeedback, async (build) => {
+        const maker = { engine, signal, build };
+        if (!mayDrop) return buildWithinContext([...system, ...messages], maker);
+        const { turn, events } = await run.window.fit({ ...maker, system, messages, room, neededRoom });
+        for (const event of events) emit(event);
+        return turn;
+      });
+      latest = await unlessStopped(signal, fitting);
+      return latest;
+    },
+    generate(turn) {
+      progress.text = '';
+      return generate(engine, turn, { ...pickOptions(options, GENERATE_RULES), signal }, (read) =>
+        emit({ type: 'progress', ...read }),
+      );
+    },
+    onEvent(event) {
+      if (event.type === 'text') progress.text += event.text;
+      emit(event as RunEvent);
+    },
+    judge({ outcome, finish, usage, tokens }) {
+      if (finish === 'end') {
+        progress.text = outcome.text;
+        return judgeReply(outcome, tools, (count) => confidences(tokens, latest.createReader(), count));
+      }
+      const error = lengthError(usage, engine.contextSize, options.maxTokens);
+      // A reply that is longer than its prompt has little to gain from a shorter one, and is most often a loop.
+      const roomToGain = mayDrop && run.window.canDropMore(messages) && usage.generatedTokens < usage.promptTokens;
+      if (error.code !== 'context-overflow' || !roomToGain) throw error;
+      neededRoom = 2 * usage.generatedTokens;
+      return { error };
+    },
+    onRetry(error) {
+      progress.text = '';
+      emit({ type: 'retry', error });
+    },
+  });
+}
+
+async function judgeReply(outcome: Outcome, tools: Tools, weigh: (count: number) => number[]): Promise<Verdict<Reply>> {
+  if (outcome.type === 'invalid') return rejectInvalid(outcome);
+  const message = assistantMessage(outcome);
+  if (outcome.type !== 'calls') return { result: { type: outcome.type, message } };
+  const calls: Call[] = [];
+  const chances = weigh(outcome.calls.length);
+  for (const [index, { id, name, input }] of outcome.calls.entries()) {
+    const refined = await refine(tools[name].input, input, name);
+    if (refined.error) return rejectCall(refined.error, message, id);
+    calls.push({ id, name, input: refined.value, confidence: chances[index] });
+  }
+  return { result: { type: 'calls', message, calls, tools } };
+}
+
+function assistantMessage(outcome: Exclude<Outcome, { type: 'invalid' }>): AssistantMessage {
+  const reasoning = outcome.reasoning ? { reasoning_content: outcome.reasoning } : {};
+  if (outcome.type === 'answer') return { role: 'assistant', content: outcome.text, ...reasoning };
+  if (outcome.type === 'refusal') return { role: 'assistant', content: null, refusal: outcome.text, ...reasoning };
+  return {
+    role: 'assistant',
+    content: outcome.text || null,
+    ...reasoning,
+    tool_calls: outcome.calls.map((call) => ({
+      id: call.id,
+      type: 'function',
+      function: { name: call.name, arguments: call.arguments },
+    })),
+  };
+}

@@ -1,0 +1,55 @@
+import { ToolmaskError } from '../../errors.js';
+import { throwIfStopped, unlessStopped } from '../async/abort.js';
+import { endsInRepeat } from '../calls/repeated-calls.js';
+import { type Decision, resumedTurn } from '../calls/resume.js';
+import { runCalls } from '../calls/run-calls.js';
+import { unfinishedTurn, withAllResults } from '../history/history.js';
+import { DEFAULT_MAX_TURNS } from '../options.js';
+import { blameOverflow } from '../overflow/explain-overflow.js';
+import { readTools } from '../prompt/live-options.js';
+import type { RunContext } from '../run-context.js';
+import { takeTurn } from './take-turn.js';
+
+export type Ending = 'answered' | 'refused' | 'paused';
+
+/** The managed loop: turns and their calls, until the model answers or something stops it. It throws what ends it early. */
+export async function loop(run: RunContext): Promise<Ending> {
+  const { history, options, signal, emit } = run;
+  const { toolChoice, maxTurns = DEFAULT_MAX_TURNS } = options;
+
+  for (let turn = 0; turn < maxTurns; turn++) {
+    throwIfStopped(signal);
+    history.messages = withAllResults(history.messages);
+    const asked = turn === 0 || toolChoice === 'none' ? (toolChoice ?? 'auto') : 'auto';
+    const choice = asked === 'auto' && endsInRepeat(history.messages) ? 'none' : asked;
+    const reply = await takeTurn(run, choice).catch((thrown) => blameOverflow(thrown, run));
+    const { message } = reply;
+    if (reply.type !== 'calls') {
+      throwIfStopped(signal);
+      history.messages = [...history.messages, message];
+      emit({ type: 'turn-end', messages: history.messages });
+      return reply.type === 'answer' ? 'answered' : 'refused';
+    }
+    const step = { message, pairings: (message.tool_calls ?? []).map((call) => ({ call })) };
+    if (!(await runCalls(run, { step, calls: reply.calls, tools: reply.tools }))) return 'paused';
+  }
+  throwIfStopped(signal);
+  throw new ToolmaskError(
+    'max-turns',
+    `The model was still calling tools after ${maxTurns} turns. Raise \`maxTurns\`, or call \`send(null)\` to go on.`,
+  );
+}
+
+/** Goes on from the history: first with the calls that its last turn has left, and then with the loop. */
+export async function resume(run: RunContext, decision?: Decision): Promise<Ending> {
+  const step = unfinishedTurn(run.history.messages);
+  // A call that was running when its page closed may have taken effect, so the loop cancels it and those behind it.
+  if (step && !step.pairings.some(({ call, result }) => !result && call.stage === 'started')) {
+    const turn = await unlessStopped(
+      run.signal,
+      resumedTurn(step, await readTools(run), run.history.confidences, decision),
+    );
+    if (!(await runCalls(run, turn))) return 'paused';
+  }
+  return loop(run);
+}

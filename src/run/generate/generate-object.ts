@@ -1,0 +1,73 @@
+import { ToolmaskError } from '../../errors.js';
+import { ANYTHING, checkOptions, FUNCTION, pickOptions, STRING } from '../../options.js';
+import { createObjectTurn } from '../../plan/object-turn.js';
+import type { SchemaOutput, SchemaRaw } from '../../plan/tools/schema-type.js';
+import type { SchemaInput } from '../../schema/libraries/to-json-schema.js';
+import type { Content, Message } from '../../template/messages.js';
+import { following, guarded } from '../async/abort.js';
+import type { Usage } from '../engine.js';
+import type { DeepPartial } from '../events.js';
+import { userMessage } from '../history/history.js';
+import type { Host } from '../model-internals.js';
+import { GENERATE_RULES, TURN_RULES, type TurnOptions } from '../options.js';
+import { buildWithinContext } from '../overflow/build-within-context.js';
+import { noUsage } from '../usage.js';
+import { generate } from './generate.js';
+import { lengthError } from './read-turn.js';
+import { generateWithRetries, rejectReply } from './retries.js';
+import { refine } from './validate-with-library.js';
+
+export interface GenerateObjectOptions<Schema extends SchemaInput = SchemaInput> extends TurnOptions {
+  /** A JSON Schema, or a Standard Schema with `~standard.jsonSchema`. */
+  schema: Schema;
+  prompt: Content;
+  system?: string;
+  /** Gets the value so far, each time it grows. After a retry it starts again. */
+  onPartial?: (partial: DeepPartial<SchemaRaw<Schema>>) => void;
+}
+
+export interface ObjectResult<Schema extends SchemaInput = SchemaInput> {
+  object: SchemaOutput<Schema>;
+  usage: Usage;
+}
+
+const RULES = { ...TURN_RULES, schema: ANYTHING, prompt: ANYTHING, system: STRING, onPartial: FUNCTION };
+
+export async function generateObject<Schema extends SchemaInput>(
+  { engine, template, images }: Host,
+  given: GenerateObjectOptions<Schema>,
+): Promise<ObjectResult<Schema>> {
+  const { schema, prompt, system, onPartial, ...options } = checkOptions(given as GenerateObjectOptions, RULES);
+  if (schema === undefined || prompt === undefined) {
+    throw new ToolmaskError('invalid-option', '`generateObject` needs a `schema` and a `prompt`.');
+  }
+  const messages: Message[] = system ? [{ role: 'system', content: system }] : [];
+  messages.push(userMessage(prompt, images));
+  const usage = noUsage();
+
+  return following([engine.closed, options.signal], async (controller) => {
+    const { signal } = controller;
+    const { thinking, maxTokens, maxRetries } = options;
+    const report = onPartial && guarded('onPartial', onPartial, controller);
+    const object = await generateWithRetries({
+      signal,
+      maxRetries,
+      usage,
+      createTurn(feedback) {
+        const build = (kept: readonly Message[]) =>
+          createObjectTurn({ template, schema, messages: [...kept, ...feedback], thinking });
+        return buildWithinContext(messages, { engine, signal, build });
+      },
+      generate: (turn) => generate(engine, turn, { ...pickOptions(options, GENERATE_RULES), signal }),
+      onEvent(event) {
+        if (event.type === 'partial') report?.(event.value);
+      },
+      async judge({ outcome, finish, usage: spent }) {
+        if (finish === 'length') throw lengthError(spent, engine.contextSize, maxTokens);
+        const refined = outcome.type === 'invalid' ? outcome : await refine(schema, outcome.value);
+        return refined.error ? rejectReply(refined.error, outcome.text) : { result: refined.value };
+      },
+    });
+    return { object: object as SchemaOutput<Schema>, usage };
+  });
+}

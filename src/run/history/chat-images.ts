@@ -1,0 +1,94 @@
+import type { ContentPart, Message } from '../../template/messages.js';
+import type { Engine, EngineTurn } from '../engine.js';
+
+/** What the model reads in the place of an old image that can no longer be had. */
+const LOST_IMAGE: ContentPart = { type: 'text', text: '[An image that is no longer available]' };
+
+interface Snapshot {
+  readonly file: Promise<Blob>;
+  isLost?: boolean;
+}
+
+/**
+ * Keeps the bytes that each of a chat's images had when it was first read, for as long as its message lives. A URL may
+ * expire, or give another picture later, and neither may change what an earlier message showed.
+ */
+export class ChatImages {
+  /** Without it, images pass through as URLs. */
+  read: Engine['readImage'];
+  readonly #snapshots = new WeakMap<ContentPart, Snapshot>();
+  #losses = 0;
+
+  constructor(read: Engine['readImage']) {
+    this.read = read;
+  }
+
+  /** Starts to read a new message's images now, since its run may have to wait. */
+  capture(message: Message): Message {
+    for (const part of partsOf(message)) this.#snapshotOf(part);
+    return message;
+  }
+
+  /**
+   * Gives the turn that `choose` settles on, from those that it builds. Whenever an old image turns out to be lost, it
+   * chooses again without that one. An image in the message that the model is to answer fails the turn instead.
+   */
+  async settle<Turn extends EngineTurn>(
+    history: readonly Message[],
+    build: (messages: readonly Message[]) => Turn,
+    choose: (build: (messages: readonly Message[]) => Turn) => Promise<Turn>,
+  ): Promise<Turn> {
+    const latest = history.findLast(({ role }) => role === 'user' || role === 'assistant');
+    const unanswered = latest?.role === 'user' ? partsOf(latest) : [];
+    for (;;) {
+      const losses = this.#losses;
+      try {
+        const turn = await choose((messages) => this.#build(messages, build, unanswered));
+        await Promise.all(turn.images);
+        return turn;
+      } catch (error) {
+        const failed = unanswered.filter((part) => this.#snapshots.get(part)?.isLost);
+        // The app may mend the URL's server, and send again.
+        for (const part of failed) this.#snapshots.delete(part);
+        if (failed.length > 0 || this.#losses === losses) throw error;
+      }
+    }
+  }
+
+  /** While the prompt is rendered, each image's URL is its place in a list of files. */
+  #build<Turn extends EngineTurn>(
+    messages: readonly Message[],
+    build: (messages: readonly Message[]) => Turn,
+    needed: readonly ContentPart[],
+  ): Turn {
+    const files: Promise<Blob>[] = [];
+    const shown = (part: ContentPart): ContentPart => {
+      const snapshot = this.#snapshotOf(part);
+      if (!snapshot) return part;
+      if (snapshot.isLost && !needed.includes(part)) return LOST_IMAGE;
+      return { type: 'image_url', image_url: { url: String(files.push(snapshot.file) - 1) } };
+    };
+    const hasImages = (message: Message) => partsOf(message).some((part) => this.#snapshotOf(part));
+    const turn = build(
+      messages.map((message) => (hasImages(message) ? { ...message, content: partsOf(message).map(shown) } : message)),
+    );
+    return files.length > 0 ? { ...turn, images: turn.images.map((place) => files[Number(place)]) } : turn;
+  }
+
+  #snapshotOf(part: ContentPart): Snapshot | undefined {
+    if (!this.read || part?.type !== 'image_url' || typeof part.image_url?.url !== 'string') return undefined;
+    const known = this.#snapshots.get(part);
+    if (known) return known;
+    const snapshot: Snapshot = { file: this.read(part.image_url.url) };
+    snapshot.file.catch(() => {
+      snapshot.isLost = true;
+      this.#losses++;
+    });
+    this.#snapshots.set(part, snapshot);
+    return snapshot;
+  }
+}
+
+function partsOf({ content }: Message): readonly ContentPart[] {
+  return Array.isArray(content) ? content : [];
+}

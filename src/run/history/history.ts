@@ -1,0 +1,133 @@
+import { ToolmaskError } from '../../errors.js';
+import { isObject } from '../../schema/json.js';
+import type { Content, ContentPart, Message, ToolCall, ToolMessage, UserMessage } from '../../template/messages.js';
+
+/**
+ * How far a run had come with a turn's next call. It is in the history only while the run has the turn in hand, so that
+ * a history saved at that moment tells a call that may have run from one that has not, and both from one that waits.
+ */
+export type CallStage = 'queued' | 'started';
+
+type StagedCall = ToolCall & { stage?: CallStage };
+
+const ROLES = ['system', 'developer', 'user', 'assistant', 'tool'];
+
+export const NOT_RUN = 'The call was cancelled and did not run.';
+export const INTERRUPTED = 'The call was cancelled while it ran, and may have taken effect.';
+
+const invalid = (message: string) => new ToolmaskError('invalid-message', message);
+
+function isPart(part: unknown): part is ContentPart {
+  if (!isObject(part)) return false;
+  if (part.type === 'text') return typeof part.text === 'string';
+  return part.type === 'image_url' && isObject(part.image_url) && typeof part.image_url.url === 'string';
+}
+
+export function userMessage(content: Content, takesImages: boolean): UserMessage {
+  if (typeof content === 'string') return { role: 'user', content };
+  if (!Array.isArray(content) || content.length === 0 || !content.every(isObject)) {
+    throw invalid('A message must be a string or a list of content parts.');
+  }
+  if (!content.every(isPart)) {
+    const shapes = "{ type: 'text', text } or { type: 'image_url', image_url: { url } }";
+    throw new ToolmaskError('unsupported-content', `A content part must be ${shapes}.`);
+  }
+  const message: UserMessage = { role: 'user', content: JSON.parse(JSON.stringify(content)) };
+  if (!takesImages) refuseImages(message);
+  return message;
+}
+
+export function refuseImages({ content }: Message): void {
+  if (!Array.isArray(content) || content.every((part) => part.type !== 'image_url')) return;
+  throw new ToolmaskError('unsupported-content', 'This model takes no images. Load a vision model with its projector.');
+}
+
+/** Checks what the loop itself relies on. Content and other fields are for `checkConversation`. */
+export function checkMessages(messages: readonly Message[]): readonly Message[] {
+  if (!Array.isArray(messages)) throw invalid('The history must be an array of messages.');
+  for (const [index, message] of (messages as unknown[]).entries()) {
+    if (!isObject(message) || !ROLES.includes(message.role as string)) {
+      throw invalid(`Message ${index} must be an object whose \`role\` is one of ${ROLES.join(', ')}.`);
+    }
+    const calls = message.tool_calls ?? [];
+    if (!Array.isArray(calls) || !calls.every((call) => typeof call?.function?.name === 'string')) {
+      throw invalid(`The \`tool_calls\` of message ${index} must be a list of { id, function: { name, arguments } }.`);
+    }
+  }
+  return [...messages];
+}
+
+/** The message with a stage on the call at `position`, and on no other. Returns the same object if nothing changes. */
+export function withStage(message: Message, position?: number, stage?: CallStage): Message {
+  const calls: StagedCall[] = (message.role === 'assistant' && message.tool_calls) || [];
+  const stageAt = (index: number) => (index === position ? stage : undefined);
+  if (calls.every((call, index) => call.stage === stageAt(index))) return message;
+  const staged = calls.map(({ stage: _, ...call }, index) => (stageAt(index) ? { ...call, stage } : call));
+  return { ...message, tool_calls: staged } as Message;
+}
+
+/** Whether a run is working through the calls of the history's last turn. */
+export function isInHand(messages: readonly Message[]): boolean {
+  const last = messages.findLast(({ role }) => role !== 'tool');
+  return last?.role === 'assistant' && Boolean(last.tool_calls?.some((call: StagedCall) => call.stage));
+}
+
+export function errorResult(id: string, problem: string): ToolMessage {
+  return { role: 'tool', tool_call_id: id, content: `Error: ${problem}` };
+}
+
+interface Pairing {
+  readonly call: StagedCall;
+  result?: ToolMessage;
+}
+
+/** A message other than a result, with its calls and the results that follow it. */
+export interface Step {
+  readonly message: Message;
+  readonly pairings: Pairing[];
+}
+
+export function stepsOf(messages: readonly Message[]): Step[] {
+  const steps: Step[] = [];
+  // A message that was queued behind a pause cancels its calls, while the app may still be asking its user about them.
+  const cancelled = new Map<string | undefined, Pairing>();
+  for (const [index, message] of messages.entries()) {
+    if (message.role !== 'tool') {
+      const calls = message.role === 'assistant' ? (message.tool_calls ?? []) : [];
+      steps.push({ message, pairings: calls.map((call) => ({ call })) });
+      continue;
+    }
+    const id = message.tool_call_id;
+    const pairing = steps.at(-1)?.pairings.find(({ call, result }) => !result && call.id === id) ?? cancelled.get(id);
+    if (!pairing) {
+      throw invalid(
+        `Message ${index} is the result of the call "${id}", but no such call is waiting for one. ` +
+          'Put each result once, after the assistant message that holds its call, with that id as its `tool_call_id`.',
+      );
+    }
+    pairing.result = message;
+    if (message.content === errorResult(id, NOT_RUN).content) cancelled.set(id, pairing);
+    else cancelled.delete(id);
+  }
+  return steps;
+}
+
+/** The history's last turn, if one of its calls has no result yet. */
+export function unfinishedTurn(messages: readonly Message[]): Step | undefined {
+  const last = stepsOf(messages).at(-1);
+  return last?.pairings.some(({ result }) => !result) ? last : undefined;
+}
+
+/**
+ * Puts each turn's results in the order of its calls, since many templates print no ids, and records a call that has
+ * none as cancelled. Returns the same array if nothing changes.
+ */
+export function withAllResults(messages: readonly Message[]): readonly Message[] {
+  const paired = stepsOf(messages).flatMap(({ message, pairings }) => [
+    withStage(message),
+    ...pairings.map(
+      ({ call, result }) => result ?? errorResult(call.id, call.stage === 'started' ? INTERRUPTED : NOT_RUN),
+    ),
+  ]);
+  return paired.every((message, index) => message === messages[index]) ? messages : paired;
+}

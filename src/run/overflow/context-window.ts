@@ -1,0 +1,168 @@
+import type { Message } from '../../template/messages.js';
+import { unlessStopped } from '../async/abort.js';
+import type { EngineTurn } from '../engine.js';
+import type { OverflowEvent } from '../events.js';
+import { buildUnlessOversized, buildWithinContext, type PromptMaker } from './build-within-context.js';
+import { asShown, type Shortened, shortenResults } from './long-results.js';
+import { isResult, resultText, toolNameAt } from './result-text.js';
+
+interface FitRequest<Turn> extends PromptMaker<Turn> {
+  /** The system text, which is never dropped. */
+  readonly system: readonly Message[];
+  readonly messages: readonly Message[];
+  /** The tokens to leave free for the reply, up to half of those that dropping every old exchange would leave. */
+  readonly room: number;
+  /** The tokens to leave free even at the cost of every old exchange, since the reply is known to be long. */
+  readonly neededRoom: number;
+}
+
+/** A prompt that is far too long has no turn, and infinite tokens. */
+interface Measured<Turn> {
+  readonly turn?: Turn;
+  readonly tokens: number;
+}
+
+const keptFrom = (messages: readonly Message[], cut: number): Message[] =>
+  messages.filter(({ role }, index) => index >= cut || role === 'system' || role === 'developer');
+
+/** The search for a cut stops once it can gain no more than this share of the exchanges that it keeps. */
+const CUT_PRECISION = 1 / 8;
+
+/**
+ * Decides how much of a history the prompt leaves out. It cuts only before a user message, so never between a call and
+ * its result, and keeps system messages. Each cut invalidates the engine's cache, so a cut frees half of the space
+ * that old exchanges can take, and then stays where it is until the prompt outgrows the context again.
+ * A result that had to be shortened stays as it is for the same reason.
+ */
+export class ContextWindow {
+  readonly #size: number;
+  #cut?: { index: number; firstKept: Message };
+  #shortened: Shortened = new Map();
+
+  constructor(size: number) {
+    this.#size = size;
+  }
+
+  /** A window with the same cut, which can be fitted without moving this one's. */
+  copy(): ContextWindow {
+    const copy = new ContextWindow(this.#size);
+    copy.#cut = this.#cut;
+    copy.#shortened = this.#shortened;
+    return copy;
+  }
+
+  /** The messages that a prompt holds, if it is cut there. */
+  kept(messages: readonly Message[], cut = this.#currentCut(messages)): Message[] {
+    return keptFrom(asShown(messages, this.#shortened), cut);
+  }
+
+  canDropMore(messages: readonly Message[]): boolean {
+    const hasLongResult = this.kept(messages).some(
+      (each) => isResult(each) && resultText(each).length > this.#size / 4,
+    );
+    return hasLongResult || this.#laterCuts(messages).length > 0;
+  }
+
+  /** Returns a function that puts the cut back where it is now, and gives its index if that moved it. */
+  checkpoint(messages: readonly Message[]): () => number | undefined {
+    const cut = this.#cut;
+    return () => {
+      if (this.#cut === cut) return undefined;
+      this.#cut = cut;
+      return this.#currentCut(messages);
+    };
+  }
+
+  /** `events` says what has changed. A turn that cannot fit is refused here, or given at its smallest to the engine. */
+  async fit<Turn extends EngineTurn>(request: FitRequest<Turn>): Promise<{ turn: Turn; events: OverflowEvent[] }> {
+    const { system, messages, room, neededRoom, engine, signal } = request;
+    const start = this.#currentCut(messages);
+    let cuts = this.#laterCuts(messages);
+    const hasResults = messages.slice(start).some(isResult);
+    const uncut = [...system, ...this.kept(messages)];
+    if (cuts.length === 0 && !hasResults) return { turn: await buildWithinContext(uncut, request), events: [] };
+
+    const measure = async (shown: readonly Message[], cut: number): Promise<Measured<Turn>> => {
+      const turn = await buildUnlessOversized([...system, ...keptFrom(shown, cut)], request);
+      return { turn, tokens: turn ? await unlessStopped(signal, engine.countTokens(turn)) : Infinity };
+    };
+    const reserve = (least: number) => Math.max(Math.min(room, (this.#size - least) / 2), neededRoom);
+    let shown = asShown(messages, this.#shortened);
+    let current = await measure(shown, start);
+    if (current.turn && this.#size - current.tokens >= Math.max(room, neededRoom))
+      return { turn: current.turn, events: [] };
+
+    const before = this.#shortened;
+    const isAsBefore = (others: readonly Message[]) => others.every((message, index) => message === shown[index]);
+    const count = async (others: readonly Message[], cut: number) =>
+      (cut === start && isAsBefore(others) ? current : await measure(others, cut)).tokens;
+    const plan =
+      hasResults && (await shortenResults({ ...request, shortened: before, starts: [start, ...cuts], reserve, count }));
+    if (plan) {
+      this.#shortened = plan.shortened;
+      const after = asShown(messages, this.#shortened);
+      if (!isAsBefore(after)) [shown, current] = [after, await measure(after, start)];
+      cuts = cuts.filter((cut) => cut <= plan.recent);
+    }
+
+    const chosen = await this.#chooseCut(current, cuts, (cut) => measure(shown, cut), reserve);
+    // What is far too long has no turn, and is refused here.
+    const turn =
+      chosen.turn ?? (await buildWithinContext([...system, ...keptFrom(shown, cuts.at(-1) ?? start)], request));
+    const { cut } = chosen;
+    if (cut) this.#cut = { index: cut, firstKept: messages[cut] };
+    const events = this.changes(messages).filter((event) =>
+      event.type === 'overflow' ? cut : before.get(messages[event.index]) !== shown[event.index],
+    );
+    return { turn, events };
+  }
+
+  /** All that the prompt leaves out of this history. */
+  changes(messages: readonly Message[]): OverflowEvent[] {
+    const cut = this.#currentCut(messages);
+    const shortenings = messages.flatMap((whole, index): OverflowEvent[] => {
+      const short = this.#shortened.get(whole);
+      if (!short || index < cut || !isResult(whole)) return [];
+      const [shown, total] = [short, whole].map((result) => resultText(result).length);
+      return [{ type: 'shortened', id: whole.tool_call_id, name: toolNameAt(messages, index), index, shown, total }];
+    });
+    return cut > 0 ? [{ type: 'overflow', dropped: cut }, ...shortenings] : shortenings;
+  }
+
+  /** `cut` is set if the cut is to move. */
+  async #chooseCut<Turn>(
+    current: Measured<Turn>,
+    cuts: readonly number[],
+    measure: (cut: number) => Promise<Measured<Turn>>,
+    reserve: (least: number) => number,
+  ): Promise<{ turn?: Turn; cut?: number }> {
+    if (cuts.length === 0) return current;
+    let high = cuts.length - 1;
+    let { turn, tokens: least } = await measure(cuts[high]);
+    if (least >= this.#size) return { turn };
+    const reserved = reserve(least);
+    if (this.#size - current.tokens >= reserved) return current;
+
+    // The search works back from the newest exchange, at most doubling what it keeps, so a long past costs nothing.
+    const target = (least + this.#size - reserved) / 2;
+    for (let low = 0; high - low > (cuts.length - high) * CUT_PRECISION; ) {
+      const middle = Math.max((low + high) >> 1, 2 * high - cuts.length);
+      const candidate = await measure(cuts[middle]);
+      if (candidate.tokens > target) low = middle + 1;
+      else [high, turn] = [middle, candidate.turn];
+    }
+    return { turn, cut: cuts[high] };
+  }
+
+  /** A history that was edited at or before the cut starts whole again. */
+  #currentCut(messages: readonly Message[]): number {
+    const cut = this.#cut;
+    return cut && messages[cut.index] === cut.firstKept ? cut.index : 0;
+  }
+
+  #laterCuts(messages: readonly Message[]): number[] {
+    const firstUser = messages.findIndex(({ role }) => role === 'user');
+    const current = Math.max(this.#currentCut(messages), firstUser);
+    return messages.flatMap(({ role }, index) => (role === 'user' && index > current ? [index] : []));
+  }
+}

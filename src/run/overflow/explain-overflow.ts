@@ -1,0 +1,64 @@
+import { ToolmaskError } from '../../errors.js';
+import type { Message } from '../../template/messages.js';
+import { unlessStopped } from '../async/abort.js';
+import type { EngineTurn } from '../engine.js';
+import { readPrompting } from '../prompt/prompt-ingredients.js';
+import type { PromptContext } from '../run-context.js';
+import { isResult, type Meter, resultText, tokensOf, toolNameAt } from './result-text.js';
+
+/** A result that has just arrived is the cause from this share of the context, since the prompt fitted without it. */
+const NEW_RESULT_SHARE = 1 / 16;
+
+const EMPTY_CHAT: readonly Message[] = [{ role: 'user', content: '' }];
+
+interface Prompt extends Meter {
+  /** The history as the prompt has it. */
+  readonly messages: readonly Message[];
+  build(messages: readonly Message[], withTools: boolean): EngineTurn;
+}
+
+export const isOverflow = (thrown: unknown): thrown is ToolmaskError =>
+  thrown instanceof ToolmaskError && thrown.code === 'context-overflow';
+
+/** The overflow, with what caused it if that was the tools or one result. */
+export async function withCause(overflow: ToolmaskError, prompt: Prompt): Promise<ToolmaskError> {
+  const { engine, signal, messages, build } = prompt;
+  const count = (withTools: boolean) => unlessStopped(signal, engine.countTokens(build(EMPTY_CHAT, withTools)));
+  const blame = (cause: string, tool?: string) =>
+    new ToolmaskError('context-overflow', `${cause} ${overflow.message}`, { tool });
+
+  const toolTokens = (await count(true)) - (await count(false));
+  const half = engine.contextSize / 2;
+  const firstNew = messages.findLastIndex((message) => !isResult(message)) + 1;
+  for (const [from, least] of [
+    [0, half],
+    [firstNew, toolTokens > half ? half : engine.contextSize * NEW_RESULT_SHARE],
+  ]) {
+    const lengths = messages.map((each, index) => (index >= from && isResult(each) ? resultText(each).length : 0));
+    const index = lengths.reduce((longest, length, at) => (length > lengths[longest] ? at : longest), 0);
+    const result = messages[index];
+    if (!lengths[index] || !isResult(result)) continue;
+    const tokens = await tokensOf(resultText(result), prompt);
+    if (tokens <= least) continue;
+    const name = toolNameAt(messages, index);
+    const advice = 'Have the tool return less, or give it a `toModelOutput`.';
+    return blame(`The result of "${name}" (call ${result.tool_call_id}) takes about ${tokens} tokens. ${advice}`, name);
+  }
+  if (toolTokens <= half) return overflow;
+  return blame(
+    `The tools take ${toolTokens} tokens. Offer fewer at a time, with \`relevantTools\` from toolmask/select.`,
+  );
+}
+
+/** Throws what a chat's turn threw, with the cause added if it is an overflow. */
+export async function blameOverflow(thrown: unknown, context: PromptContext): Promise<never> {
+  if (!isOverflow(thrown)) throw thrown;
+  const { host, history, window, signal } = context;
+  const { tools, build } = await readPrompting(context, undefined);
+  throw await withCause(thrown, {
+    engine: host.engine,
+    signal,
+    messages: window.kept(history.messages),
+    build: (messages, withTools) => build(messages, withTools ? tools : {}),
+  });
+}

@@ -1,0 +1,47 @@
+import type { Message, PromptPart } from '../../template/messages.js';
+import { throwIfStopped, unlessStopped } from '../async/abort.js';
+import type { Usage } from '../engine.js';
+import { withAllResults } from '../history/history.js';
+import { buildWithinContext } from '../overflow/build-within-context.js';
+import type { PromptContext } from '../run-context.js';
+import { readPrompting } from './prompt-ingredients.js';
+
+export interface PrepareOptions {
+  /** Also keeps the engine's state on disk, for later requests that start with the same tokens, in any tab. */
+  store?: boolean;
+  signal?: AbortSignal;
+}
+
+export type Prepared = Pick<Usage, 'promptTokens' | 'cachedTokens'>;
+
+/** Stands for the message that is still to come, so that the template shows what goes before it. */
+const NEXT_MESSAGE = 'TheNextMessage7f3a';
+
+/** Has the engine read as much of the next prompt as is known. */
+export async function prepare(context: PromptContext, store: boolean | undefined): Promise<Prepared> {
+  const { host, settings, history, window, images, signal } = context;
+  const { engine } = host;
+  const { system, room, build } = await readPrompting(context, undefined);
+  const known = withAllResults(history.messages);
+  const awaitsReply = ['user', 'tool'].includes(known.at(-1)?.role ?? '');
+  const messages: readonly Message[] = awaitsReply ? known : [...known, { role: 'user', content: NEXT_MESSAGE }];
+
+  const fitting = images.settle(messages, build, async (build) => {
+    const maker = { engine, signal, build };
+    if (settings.overflow === 'fail') return buildWithinContext([...system, ...messages], maker);
+    // Only a run moves the chat's own cut, since only a run can tell the app of it.
+    return (await window.copy().fit({ ...maker, system, messages, room, neededRoom: 0 })).turn;
+  });
+  const turn = await unlessStopped(signal, fitting);
+  const prompt = { parts: beforeNextMessage(turn.parts), images: turn.images };
+  const { promptTokens, cachedTokens } = await engine.prepare(prompt, { store, signal });
+  throwIfStopped(signal);
+  return { promptTokens, cachedTokens };
+}
+
+function beforeNextMessage(parts: readonly PromptPart[]): readonly PromptPart[] {
+  const last = parts.findLastIndex(({ text }) => text.includes(NEXT_MESSAGE));
+  if (last < 0) return parts;
+  const { text, literal } = parts[last];
+  return [...parts.slice(0, last), { text: text.slice(0, text.lastIndexOf(NEXT_MESSAGE)), literal }];
+}
