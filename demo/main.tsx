@@ -3,6 +3,10 @@ import './shell/shell.css';
 import { render } from 'preact';
 import { reopenLastModel } from './models/active-model.js';
 import { App } from './shell/app.js';
+import { ignoreDoubleClicks, keepFocusNearby } from './ui/page-habits.js';
 
-render(<App />, document.getElementById('app') as HTMLElement);
+const root = document.getElementById('app') as HTMLElement;
+ignoreDoubleClicks();
+keepFocusNearby(root);
+render(<App />, root);
 void reopenLastModel();

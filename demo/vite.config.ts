@@ -1,12 +1,12 @@
 import { resolve } from 'node:path';
 import { defineConfig } from 'vite';
 import { VitePWA } from 'vite-plugin-pwa';
+import { realModel, realModelPath } from '../scripts/models/real-model.js';
+import { localCopy } from './dev/local-copy-plugin.js';
+import { ISOLATION_HEADERS } from './offline/isolation-headers.js';
 
 const repository = resolve(import.meta.dirname, '..');
 const library = resolve(repository, process.env.TOOLMASK_DIST ?? 'dist');
-
-/** With these the engine can use threads. The site works without them, on one thread. */
-const isolation = { 'Cross-Origin-Opener-Policy': 'same-origin', 'Cross-Origin-Embedder-Policy': 'require-corp' };
 
 export default defineConfig({
   root: import.meta.dirname,
@@ -20,10 +20,14 @@ export default defineConfig({
     ],
   },
   build: { outDir: resolve(repository, process.env.TOOLMASK_SITE ?? 'site'), emptyOutDir: true },
-  server: { headers: isolation },
-  preview: { headers: isolation },
+  server: { headers: ISOLATION_HEADERS },
+  preview: { headers: ISOLATION_HEADERS },
   plugins: [
+    localCopy(realModelPath('Granite-4.0-350M', 'Q8_0'), (report) => realModel('Granite-4.0-350M', 'Q8_0', report)),
     VitePWA({
+      strategies: 'injectManifest',
+      srcDir: 'offline',
+      filename: 'sw.ts',
       // A new version waits until the user agrees, since a reload would cut off a reply or a download.
       registerType: 'prompt',
       injectRegister: false,
@@ -40,14 +44,13 @@ export default defineConfig({
           { src: 'icon-512.png', sizes: '512x512', type: 'image/png', purpose: 'maskable' },
         ],
       },
-      workbox: {
+      injectManifest: {
+        // It is registered as a classic script, which every browser can run.
+        rollupFormat: 'iife',
         // Models are not listed: the library keeps them in its own store, which outlives each version of the site.
         globPatterns: ['**/*.{html,css,js,wasm,svg,png}'],
         // Workbox leaves out files over 2 MiB by default, and the engine's wasm is larger.
         maximumFileSizeToCacheInBytes: 64 * 2 ** 20,
-        // Routes live in the fragment, so no other address on the host is ours to answer.
-        navigateFallback: null,
-        clientsClaim: true,
       },
     }),
   ],

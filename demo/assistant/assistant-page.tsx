@@ -1,29 +1,64 @@
+import { computed } from '@preact/signals';
 import type { JSX } from 'preact';
 import { active } from '../models/active-model.js';
 import { ModelGate } from '../models/model-gate.js';
+import { questionFor } from '../tasks/questions.js';
 import { TaskList } from '../tasks/task-list.js';
 import { tasks } from '../tasks/tasks.js';
+import { explain } from '../ui/explain.js';
+import { Problem } from '../ui/problem.js';
 import { ChatLog } from './chat-log.js';
 import { Composer } from './composer.js';
-import { awaitingApproval, entries, lastResult, running, send, startOver } from './conversation.js';
+import {
+  chat,
+  cleared,
+  dismissError,
+  entries,
+  running,
+  start,
+  startOver,
+  state,
+  undoStartOver,
+} from './conversation.js';
 import './assistant.css';
+
+const begun = computed(() => state.value.messages.length > 0);
+const error = computed(() => state.value.error);
+const problem = computed(() => error.value && explain(error.value));
+
+const announcement = computed(() => {
+  if (running.value) return 'The assistant is working.';
+  if (state.value.pending) return `${questionFor(state.value.pending) ?? 'A call waits.'} Answer in the messages.`;
+  const sinceReply = entries.value.slice(
+    entries.value.findLastIndex(({ kind }) => kind === 'user' || kind === 'call') + 1,
+  );
+  return sinceReply.flatMap((entry) => (entry.kind === 'text' || entry.kind === 'note' ? entry.text : [])).join(' ');
+});
 
 export function AssistantPage(): JSX.Element {
   const model = active.value?.model;
-  const begun = entries.value.length > 0;
+  const canUndo = !begun.value && cleared.value !== undefined;
   return (
     <div class="page assistant-page">
-      <section class="panel chat" aria-labelledby="chat-title">
+      <section class="panel chat" aria-labelledby="chat-title" tabIndex={-1}>
         <header class="panel-head">
           <h1 id="chat-title">Assistant</h1>
-          <button type="button" class="quiet" disabled={!begun || running.value} onClick={startOver}>
-            New chat
+          <button
+            type="button"
+            class="quiet"
+            disabled={!begun.value && !canUndo}
+            onClick={canUndo ? undoStartOver : startOver}
+          >
+            {canUndo ? 'Bring back the last chat' : 'New chat'}
           </button>
         </header>
-        {begun ? <ChatLog /> : <Welcome />}
-        <div class="chat-foot">{model ? <Composer canThink={model.template.caps.thinking} /> : <ModelGate />}</div>
+        {begun.value ? <ChatLog /> : <Welcome />}
+        <div class="chat-foot stack" tabIndex={-1}>
+          {problem.value && <Problem onDismiss={dismissError}>{problem.value}</Problem>}
+          {model ? <Composer canThink={model.template.caps.thinking} /> : <ModelGate />}
+        </div>
         <p class="unseen" role="status">
-          {announcement()}
+          {announcement}
         </p>
       </section>
       <TaskList />
@@ -41,12 +76,12 @@ function Welcome(): JSX.Element {
       <h2>A small model, calling this page’s functions</h2>
       <p>
         It runs in your browser and keeps your task list. Each tool’s schema masks the tokens it may choose, so it
-        cannot write an invalid call, or name a task that does not exist.
+        cannot write an invalid call. It asks before it deletes a task, and when it is unsure.
       </p>
       {active.value && (
         <div class="row">
           {suggestions.map((suggestion) => (
-            <button key={suggestion} type="button" onClick={() => send(suggestion, 'auto')}>
+            <button key={suggestion} type="button" onClick={() => start((options) => chat.send(suggestion, options))}>
               {suggestion}
             </button>
           ))}
@@ -54,10 +89,4 @@ function Welcome(): JSX.Element {
       )}
     </div>
   );
-}
-
-function announcement(): string {
-  if (running.value) return 'The assistant is working.';
-  if (awaitingApproval.value) return 'The assistant asks to delete a task. Answer in the messages.';
-  return lastResult.value?.status === 'aborted' ? 'Stopped.' : (lastResult.value?.text ?? '');
 }

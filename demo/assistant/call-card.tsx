@@ -1,17 +1,21 @@
 import type { JSX } from 'preact';
-import { DECLINED } from '../tasks/tools.js';
 import { Icon, Spinner } from '../ui/icon.js';
-import { answerCall, awaitingApproval } from './conversation.js';
+import { Approval } from './approval.js';
+import { state } from './conversation.js';
 import type { CallEntry } from './entries.js';
+
+/** A longer result, in characters, is folded away. */
+const LONGEST_SHOWN = 120;
 
 export function CallCard({ call }: { call: CallEntry }): JSX.Element {
   const fields = Object.entries(call.input ?? {});
-  const asking = awaitingApproval.value?.id === call.id;
+  const { status, pending } = state.value;
+  const asking = status === 'paused' && call.state === 'pending' && pending?.id === call.id;
   return (
     <article class={asking ? 'call asking' : 'call'} aria-label={`Call to ${call.name}`} tabIndex={-1}>
       <header>
         <code>{call.name}</code>
-        {asking ? <span class="badge warn">Needs your approval</span> : <CallState call={call} />}
+        {asking ? <span class="badge warn">Waits for you</span> : <CallState call={call} />}
       </header>
       {fields.length > 0 && (
         <dl>
@@ -23,29 +27,23 @@ export function CallCard({ call }: { call: CallEntry }): JSX.Element {
           ))}
         </dl>
       )}
-      {call.result !== undefined && <footer class="muted">{call.result}</footer>}
-      {asking && <Approval call={call} />}
+      {call.result !== undefined && <Result text={call.result} />}
+      {asking && <Approval call={pending} />}
     </article>
   );
 }
 
-function Approval({ call }: { call: CallEntry }): JSX.Element {
-  function answer(button: HTMLElement, approved: boolean): void {
-    // The buttons are about to go, so the card takes the focus.
-    button.closest('article')?.focus();
-    void answerCall(call.id, approved);
-  }
+function Result({ text }: { text: string }): JSX.Element {
   return (
-    <footer class="row">
-      <span>Delete this task?</span>
-      <div class="row">
-        <button type="button" onClick={(event) => answer(event.currentTarget, false)}>
-          Keep it
-        </button>
-        <button type="button" class="primary danger" onClick={(event) => answer(event.currentTarget, true)}>
-          Delete it
-        </button>
-      </div>
+    <footer class="muted">
+      {text.length > LONGEST_SHOWN || text.includes('\n') ? (
+        <details>
+          <summary>What the model was told</summary>
+          {text}
+        </details>
+      ) : (
+        text
+      )}
     </footer>
   );
 }
@@ -62,8 +60,9 @@ function CallState({ call }: { call: CallEntry }): JSX.Element {
       return <span class="badge">Not run yet</span>;
     case 'failed':
       return <span class="badge bad">Failed</span>;
+    case 'declined':
+      return <span class="badge">Declined</span>;
     case 'done':
-      if (call.result?.endsWith(DECLINED)) return <span class="badge">Declined</span>;
       return (
         <span class="badge good">
           <Icon name="check" /> Done

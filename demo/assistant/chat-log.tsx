@@ -2,9 +2,9 @@ import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { active } from '../models/active-model.js';
 import { Icon, Spinner } from '../ui/icon.js';
-import { Problem } from '../ui/problem.js';
+import { ProgressBar } from '../ui/progress-bar.js';
 import { CallCard } from './call-card.js';
-import { awaitingApproval, endsWithReply, entries, lastResult, regenerate, running, trimmed } from './conversation.js';
+import { chat, entries, reuse, running, start, state, trimmed } from './conversation.js';
 import type { Entry } from './entries.js';
 
 /** A reader who is this close to the end, in pixels, is following the chat. */
@@ -15,8 +15,7 @@ export function ChatLog(): JSX.Element {
   const following = useRef(true);
   const list = entries.value;
   const last = list.at(-1);
-  const error = lastResult.value?.error;
-  const waiting = running.value && (last?.kind === 'user' || (last?.kind === 'call' && last.state !== 'writing'));
+  const { status, progress } = state.value;
 
   useLayoutEffect(() => {
     if (following.current || last?.kind === 'user') log.current?.scrollTo(0, log.current.scrollHeight);
@@ -41,19 +40,20 @@ export function ChatLog(): JSX.Element {
       {list.map((entry, index) => (
         <LogEntry key={index} entry={entry} growing={running.value && entry === last} />
       ))}
-      {waiting && (
+      {status === 'loading' && !active.value && (
         <p class="muted row">
-          <Spinner /> Reading the conversation
+          <Spinner /> This goes on once a model is running.
         </p>
       )}
-      {error && <Problem>{error.message}</Problem>}
-      {!running.value && !awaitingApproval.value && <Ending canRun={active.value !== undefined} />}
+      {status === 'reading' && <ProgressBar label="Reading" share={progress && progress.done / progress.total} />}
+      {status === 'idle' && <Ending />}
     </div>
   );
 }
 
 function LogEntry({ entry, growing }: { entry: Entry; growing: boolean }): JSX.Element {
   if (entry.kind === 'call') return <CallCard call={entry} />;
+  if (entry.kind === 'note') return <p class="note muted">{entry.text}</p>;
   if (entry.kind === 'reasoning') {
     return (
       <details class="reasoning muted" open={growing}>
@@ -70,22 +70,20 @@ function LogEntry({ entry, growing }: { entry: Entry; growing: boolean }): JSX.E
   );
 }
 
-function Ending({ canRun }: { canRun: boolean }): JSX.Element {
-  const status = lastResult.value?.status;
-
-  function again(button: HTMLElement): void {
-    button.closest<HTMLElement>('[role=log]')?.focus();
-    void regenerate();
-  }
-
+function Ending(): JSX.Element {
+  const hasReply = state.value.messages.at(-1)?.role === 'assistant';
   return (
     <div class="row ending">
-      {canRun && (
-        <button type="button" class="quiet" onClick={(event) => again(event.currentTarget)}>
-          <Icon name="redo" /> {status || endsWithReply.value ? 'Regenerate' : 'Continue'}
+      {active.value && (
+        <button type="button" class="quiet" onClick={() => start((options) => chat.regenerate(options))}>
+          <Icon name="redo" /> {hasReply ? 'Regenerate' : 'Continue'}
         </button>
       )}
-      {status === 'aborted' && <span class="badge">Stopped</span>}
+      {reuse.value && (
+        <span class="muted reuse">
+          Reused {reuse.value.done} of {reuse.value.total} prompt tokens
+        </span>
+      )}
       {trimmed.value && <span class="muted">The chat is long, so the model no longer sees its start.</span>}
     </div>
   );

@@ -1,30 +1,35 @@
-import { signal, useSignal } from '@preact/signals';
+import { useSignal } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useRef } from 'preact/hooks';
+import * as z from 'zod/mini';
+import { keptInTab } from '../storage/kept-in-tab.js';
 import { taskTools } from '../tasks/tools.js';
 import { Icon } from '../ui/icon.js';
-import { awaitingApproval, running, send, stop, thinkFirst } from './conversation.js';
+import { chat, running, start, thinkFirst } from './conversation.js';
+import { ReadAhead } from './read-ahead.js';
 
-/** Outside the component, so that a look at another page does not lose it. */
-const text = signal('');
+const text = keptInTab('message', z.string(), '');
 
 export function Composer({ canThink }: { canThink: boolean }): JSX.Element {
   const field = useRef<HTMLTextAreaElement>(null);
-  const picked = useSignal('');
-  const toolNames = Object.keys(taskTools.value);
-  const tool = toolNames.includes(picked.value) ? picked.value : '';
-  const ready = text.value.trim() !== '' && !running.value && !awaitingApproval.value;
+  const tool = useSignal('');
+  const ready = text.value.trim() !== '' && !running.value;
 
-  function submit(event: Event): void {
+  async function submit(event: Event): Promise<void> {
     event.preventDefault();
-    if (!ready) return;
-    void send(text.value.trim(), tool ? { name: tool } : 'auto');
-    text.value = picked.value = '';
+    if (!text.value.trim() || running.value) return;
+    const message = text.value.trim();
+    const choice = tool.value ? { toolChoice: { name: tool.value } } : {};
+    const before = chat.messages.length;
+    text.value = tool.value = '';
     field.current?.focus();
+    await start((options) => chat.send(message, { ...options, ...choice }));
+    // The chat takes back a message that it cannot use, such as one that is too long.
+    if (chat.messages.length === before) text.value ||= message;
   }
 
-  function stopReply(): void {
-    stop();
+  function stop(): void {
+    chat.stop();
     field.current?.focus();
   }
 
@@ -33,7 +38,7 @@ export function Composer({ canThink }: { canThink: boolean }): JSX.Element {
       <textarea
         ref={field}
         aria-label="Message"
-        placeholder={awaitingApproval.value ? 'Answer the request above first' : 'Add, finish or delete a task'}
+        placeholder="Add, finish, change or delete a task"
         rows={1}
         enterkeyhint="send"
         value={text.value}
@@ -41,9 +46,9 @@ export function Composer({ canThink }: { canThink: boolean }): JSX.Element {
         onKeyDown={(event) => event.key === 'Enter' && !event.shiftKey && !event.isComposing && submit(event)}
       />
       <div class="row">
-        <select aria-label="Tool" value={tool} onChange={(event) => (picked.value = event.currentTarget.value)}>
+        <select aria-label="Tool" value={tool.value} onChange={(event) => (tool.value = event.currentTarget.value)}>
           <option value="">Any tool</option>
-          {toolNames.map((name) => (
+          {Object.keys(taskTools).map((name) => (
             <option key={name} value={name}>
               {name}
             </option>
@@ -55,8 +60,9 @@ export function Composer({ canThink }: { canThink: boolean }): JSX.Element {
             Think
           </label>
         )}
+        <ReadAhead />
         {running.value ? (
-          <button key="stop" type="button" onClick={stopReply}>
+          <button key="stop" type="button" onClick={stop}>
             <Icon name="stop" /> Stop
           </button>
         ) : (

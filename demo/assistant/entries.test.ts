@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { entriesOf, withEvent, withoutLastReply } from './entries.js';
+import { entriesOf } from './entries.js';
 
 const call = (id) => ({ id, type: 'function', function: { name: 'add_task', arguments: `{"title":"${id}"}` } });
 const user = { role: 'user', content: 'Add three' };
@@ -20,24 +20,20 @@ test('each call is shown with its own result', () => {
   ]);
 });
 
-test('regenerating drops a reply, and never a call', () => {
-  expect(withoutLastReply([user, { role: 'assistant', content: 'Hi' }])).toEqual([user]);
-  expect(withoutLastReply([user, calling])).toEqual([user, calling]);
+const reply = { role: 'assistant', content: 'Done.' };
+const notesOf = (messages) => entriesOf(messages).flatMap(({ kind, text }) => (kind === 'note' ? text : []));
+
+test.each([
+  ['Added.', []],
+  ['Error: No room.', ['The list was not changed.']],
+  ['The user declined this call, so it did not run.', ['The list was not changed.']],
+])('after the result "%s", a reply has the notes %j', (content, notes) => {
+  const turn = [user, { ...calling, tool_calls: [call('a')] }, { role: 'tool', tool_call_id: 'a', content }, reply];
+  expect(notesOf(turn)).toEqual(notes);
+  expect(notesOf([...turn, user, reply])).toEqual([...notes, 'The list was not changed.']);
 });
 
-test('deltas grow their entry, and a retry discards the turn', () => {
-  const draft = [
-    { type: 'reasoning', text: 'Hm' },
-    { type: 'text', text: '\n' },
-    { type: 'text', text: 'One' },
-    { type: 'text', text: ' moment' },
-    { type: 'call-delta', id: 'a', name: 'add_task', input: { title: 'Wa' } },
-    { type: 'call-delta', id: 'a', name: 'add_task', input: { title: 'Walk' } },
-  ].reduce(withEvent, []);
-  expect(draft).toMatchObject([
-    { kind: 'reasoning', text: 'Hm' },
-    { kind: 'text', text: 'One moment' },
-    { kind: 'call', input: { title: 'Walk' }, state: 'writing' },
-  ]);
-  expect(withEvent(draft, { type: 'retry' })).toEqual([]);
+test('a reply that is missing or was stopped is explained', () => {
+  const note = 'Stopped before the reply was finished.';
+  expect(notesOf([user, user, { ...reply, stopped: true }, user])).toEqual([note, note]);
 });

@@ -1,7 +1,7 @@
-import type { Content, Message, RunEvent, ToolCall } from 'toolmask';
+import type { ChatDraft, Content, Message, ToolCall } from 'toolmask';
 
-/** What the chat shows. It is derived from the history, or from the events of a turn that is not in it yet. */
-export type Entry = { kind: 'user' | 'reasoning' | 'text'; text: string } | CallEntry;
+/** What the chat shows. A `note` is the page's own remark, and never reaches the model. */
+export type Entry = { kind: 'user' | 'reasoning' | 'text' | 'note'; text: string } | CallEntry;
 
 export interface CallEntry {
   kind: 'call';
@@ -9,64 +9,61 @@ export interface CallEntry {
   name: string;
   input: unknown;
   /** `'pending'`: valid, but with no result yet. */
-  state: 'writing' | 'pending' | 'done' | 'failed';
+  state: 'writing' | 'pending' | 'done' | 'failed' | 'declined';
   result?: string;
 }
 
 /** How the library begins the result of a call that threw or was cancelled. */
 const FAILURE = 'Error: ';
+/** The library's words for a denial, and those in chats that release 1.0 saved. */
+const DECLINED = /^(The user declined this call|The user chose to keep this task)/;
 
-export function entriesOf(messages: readonly Message[]): Entry[] {
+const NOTES = {
+  stopped: 'Stopped before the reply was finished.',
+  unchanged: 'The list was not changed.',
+};
+
+export function entriesOf(messages: readonly Message[], draft?: ChatDraft): Entry[] {
   const results = new Map<string, string>();
   for (const message of messages) {
     if (message.role === 'tool') results.set(message.tool_call_id, textOf(message.content));
   }
-  return messages.flatMap((message): Entry[] => {
-    if (message.role === 'user') return [{ kind: 'user', text: textOf(message.content) }];
-    if (message.role !== 'assistant') return [];
-    const said = [
-      { kind: 'reasoning', text: message.reasoning_content ?? '' },
-      { kind: 'text', text: textOf(message.content) },
-    ] as const;
+
+  const entries: Entry[] = [];
+  let hasChangedList = false;
+  for (const [index, message] of messages.entries()) {
+    if (message.role === 'user') {
+      if (index > 0 && messages[index - 1].role !== 'assistant') entries.push({ kind: 'note', text: NOTES.stopped });
+      entries.push({ kind: 'user', text: textOf(message.content) });
+      hasChangedList = false;
+    }
+    if (message.role !== 'assistant') continue;
     const calls = (message.tool_calls ?? []).map((call) => callEntry(call, results.get(call.id)));
-    return [...said.filter(({ text }) => text.trim()), ...calls];
-  });
-}
-
-/** The entries of the turn being written, after one more of its events. */
-export function withEvent(draft: readonly Entry[], event: RunEvent): readonly Entry[] {
-  switch (event.type) {
-    case 'text':
-    case 'reasoning': {
-      const last = draft.at(-1);
-      if (last?.kind === event.type) return draft.with(-1, { kind: event.type, text: last.text + event.text });
-      return event.text.trim() ? [...draft, { kind: event.type, text: event.text }] : draft;
-    }
-    case 'call-delta': {
-      const { id, name, input } = event;
-      const call: CallEntry = { kind: 'call', id, name, input, state: 'writing' };
-      const index = draft.findIndex((entry) => entry.kind === 'call' && entry.id === id);
-      return index < 0 ? [...draft, call] : draft.with(index, call);
-    }
-    case 'retry':
-    case 'call-start':
-    case 'turn-end':
-      return [];
-    default:
-      return draft;
+    entries.push(...said(message.reasoning_content ?? '', textOf(message.content)), ...calls);
+    hasChangedList ||= calls.some(({ name, state }) => state === 'done' && name !== 'list_tasks');
+    if (message.stopped) entries.push({ kind: 'note', text: NOTES.stopped });
+    // A small model may report a change that it never made, so the page says what is so.
+    else if (calls.length === 0 && !hasChangedList) entries.push({ kind: 'note', text: NOTES.unchanged });
   }
+
+  if (!draft) return entries;
+  const calls = draft.calls.map((call): Entry => ({ kind: 'call', ...call, state: 'writing' }));
+  return [...entries, ...said(draft.reasoning, draft.text), ...calls];
 }
 
-/** The history without its closing reply. Calls and their results stay, so writing the reply again repeats no work. */
-export function withoutLastReply(messages: readonly Message[]): Message[] {
-  const last = messages.at(-1);
-  return last?.role === 'assistant' && !last.tool_calls?.length ? messages.slice(0, -1) : [...messages];
+function said(reasoning: string, text: string): Entry[] {
+  const parts = [
+    { kind: 'reasoning', text: reasoning },
+    { kind: 'text', text },
+  ] as const;
+  return parts.filter(({ text }) => text.trim());
 }
 
 function callEntry({ id, function: { name, arguments: raw } }: ToolCall, result: string | undefined): CallEntry {
   const input: unknown = typeof raw === 'string' ? JSON.parse(raw) : raw;
   const call = { kind: 'call', id, name, input } as const;
   if (result === undefined) return { ...call, state: 'pending' };
+  if (DECLINED.test(result)) return { ...call, state: 'declined' };
   return result.startsWith(FAILURE)
     ? { ...call, state: 'failed', result: result.slice(FAILURE.length) }
     : { ...call, state: 'done', result };

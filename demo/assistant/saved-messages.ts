@@ -1,16 +1,16 @@
-import type { Message } from 'toolmask';
+import { createChat, type Message, type ToolCall } from 'toolmask';
 import * as z from 'zod/mini';
 
-const jsonText = z.string().check(
-  z.refine((text) => {
-    try {
-      JSON.parse(text);
-      return true;
-    } catch {
-      return false;
-    }
-  }),
-);
+function passes(check: () => unknown): boolean {
+  try {
+    check();
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+const jsonText = z.string().check(z.refine((text) => passes(() => JSON.parse(text))));
 
 const toolCall = z.object({
   id: z.string(),
@@ -19,15 +19,38 @@ const toolCall = z.object({
 });
 
 /** The part of OpenAI's message format that this chat writes. */
-export const savedMessages: z.ZodMiniType<readonly Message[]> = z.array(
+const messages = z.array(
   z.discriminatedUnion('role', [
-    z.object({ role: z.literal('user'), content: z.string() }),
-    z.object({
+    z.looseObject({ role: z.literal('user'), content: z.string() }),
+    z.looseObject({
       role: z.literal('assistant'),
       content: z.nullish(z.string()),
       reasoning_content: z.optional(z.string()),
       tool_calls: z.optional(z.array(toolCall)),
+      stopped: z.optional(z.boolean()),
     }),
-    z.object({ role: z.literal('tool'), tool_call_id: z.string(), content: z.string() }),
+    z.looseObject({ role: z.literal('tool'), tool_call_id: z.string(), content: z.string() }),
   ]),
 );
+
+/** A chat checks its history as it is made, and asks for no model until it runs. */
+const isUsable = (history: readonly Message[]): boolean =>
+  passes(() => createChat(() => Promise.reject(), { messages: history }));
+
+export const savedMessages: z.ZodMiniType<readonly Message[]> = messages.check(z.refine(isUsable));
+
+/** In release 1.0, `add_task` took a priority. A saved call that has still to run must fit today's tools. */
+export function withCurrentTools(history: readonly Message[]): Message[] {
+  const answered = new Set(history.map((message) => message.role === 'tool' && message.tool_call_id));
+  return history.map((message) => {
+    if (message.role !== 'assistant' || !message.tool_calls) return message;
+    return { ...message, tool_calls: message.tool_calls.map((call) => (answered.has(call.id) ? call : updated(call))) };
+  });
+}
+
+function updated(call: ToolCall): ToolCall {
+  if (call.function.name !== 'add_task') return call;
+  const { priority = 'normal', ...input } = JSON.parse(String(call.function.arguments)) ?? {};
+  const name = priority === 'normal' ? 'add_task' : `add_${priority}_priority_task`;
+  return { ...call, function: { name, arguments: JSON.stringify(input) } };
+}

@@ -1,61 +1,91 @@
-import { signal } from '@preact/signals';
-import { inspectModel, loadModel, type Model, type Progress, type ToolmaskError } from 'toolmask';
+import { batch, effect, signal } from '@preact/signals';
+import { loadModel, type Model, type Progress, type ToolmaskError } from 'toolmask';
 import * as z from 'zod/mini';
 import { openSaved } from '../storage/saved.js';
-import { messageOf } from '../ui/format.js';
+import { explain } from '../ui/explain.js';
 import { choiceFor } from './catalogue.js';
 import { RateMeter } from './rate-meter.js';
 import { tokensPerSecond } from './speed.js';
+import { modelProblem, storeChanged, storedModels, storedSpelling } from './stored-models.js';
 
-type Source = string | File;
+export type Source = string | File;
+
+export interface ActiveModel {
+  model: Model;
+  source: Source;
+  name: string;
+}
 
 export interface Loading {
+  source: Source;
   name: string;
   progress: Progress;
   bytesPerSecond?: number;
   cancel(): void;
 }
 
-export const active = signal<{ model: Model; source: Source; name: string }>();
+/** A stalled download reports nothing, so its speed is also measured this often. */
+const REMEASURE_MS = 1000;
+
+export const active = signal<ActiveModel>();
 export const loading = signal<Loading>();
-export const loadProblem = signal<string>();
 
 const settings = await openSaved('settings', z.object({ model: z.optional(z.string()) }), {});
 
 /** The last model that was loaded by name. A page cannot reopen a file from disk. */
 export const lastSource = (): string | undefined => settings.current.value.model;
 
-export async function activate(source: Source): Promise<void> {
+/** Loads a model. The one that is running stays in use until then, and so outlives a load that fails. */
+export async function activate(given: Source): Promise<void> {
   if (loading.value) return;
-  const name = typeof source === 'string' ? choiceFor(source).name : source.name;
+  const name = typeof given === 'string' ? choiceFor(given).name : given.name;
   const abort = new AbortController();
   const meter = new RateMeter();
-  const cancel = (): void => abort.abort();
 
   function onProgress(progress: Progress): void {
-    // The old model stays in use during a download, and makes room just before the new one needs the memory.
-    if (progress.phase === 'load') deactivate();
     const bytesPerSecond = progress.phase === 'download' ? meter.add(progress.loaded) : undefined;
-    loading.value = { name, progress, bytesPerSecond, cancel };
+    loading.value = { source: given, name, progress, bytesPerSecond, cancel: () => abort.abort() };
   }
 
-  loadProblem.value = undefined;
+  modelProblem.value = undefined;
   onProgress({ phase: 'resolve', loaded: 0, total: 0 });
+  const timer = setInterval(() => loading.value && onProgress(loading.value.progress), REMEASURE_MS);
+  let loaded: ActiveModel | undefined;
   try {
-    const model = await loadModel(source, { onProgress, signal: abort.signal });
-    await settings.change((old) => ({ ...old, model: typeof source === 'string' ? source : undefined }));
-    active.value = { model, source, name };
+    const model = await loadModel(given, { onProgress, signal: abort.signal });
+    const source = typeof given === 'string' ? await storedSpelling(given) : given;
+    if (typeof source === 'string') await settings.change((old) => ({ ...old, model: source }));
+    loaded = { model, source, name };
   } catch (error) {
-    if (!abort.signal.aborted) loadProblem.value = messageOf(error);
-  } finally {
-    loading.value = undefined;
+    // A load is also aborted when another tab removes the model.
+    if ((error as ToolmaskError).code !== 'aborted') modelProblem.value = `${name} did not load. ${explain(error)}`;
   }
+  clearInterval(timer);
+  await storeChanged();
+  batch(() => {
+    if (loaded) replaceActive(loaded);
+    loading.value = undefined;
+  });
 }
 
-function deactivate(): void {
-  void active.value?.model.dispose();
-  active.value = tokensPerSecond.value = undefined;
+/** The model that is running, or else the next one that the user loads. */
+export function runningModel(): Promise<Model> {
+  return new Promise((resolve) => {
+    effect(function () {
+      if (!active.value) return;
+      resolve(active.value.model);
+      this.dispose();
+    });
+  });
 }
+
+function replaceActive(next: ActiveModel | undefined): void {
+  void active.value?.model.dispose();
+  tokensPerSecond.value = undefined;
+  active.value = next;
+}
+
+export const deactivate = (): void => replaceActive(undefined);
 
 /** A model does not outlive these errors, so the page offers to load it again. */
 export function deactivateIfDead({ code }: ToolmaskError): void {
@@ -64,6 +94,7 @@ export function deactivateIfDead({ code }: ToolmaskError): void {
 
 /** Opening the page never starts a download. */
 export async function reopenLastModel(): Promise<void> {
-  const source = lastSource();
-  if (source && (await inspectModel(source).catch(() => undefined))?.cached) await activate(source);
+  const last = lastSource();
+  const source = last && (await storedSpelling(last));
+  if (source && storedModels.value.some((model) => model.source === source && model.cached)) await activate(source);
 }

@@ -1,10 +1,9 @@
 import type { JSX } from 'preact';
 import type { Progress } from 'toolmask';
 import { formatBytes, formatDuration } from '../ui/format.js';
-import { Problem } from '../ui/problem.js';
-import { type Loading, loading, loadProblem } from './active-model.js';
+import { type Loading, loading } from './active-model.js';
 
-const VERBS: Record<Progress['phase'], string> = {
+export const LOAD_VERBS: Record<Progress['phase'], string> = {
   resolve: 'Finding',
   download: 'Downloading',
   verify: 'Checking',
@@ -12,15 +11,15 @@ const VERBS: Record<Progress['phase'], string> = {
   done: 'Starting',
 };
 
-/** The load that is under way, or why the last one failed. */
+/** The load that is under way. */
 export function LoadStatus(): JSX.Element | null {
-  if (!loading.value) return loadProblem.value ? <Problem>{loadProblem.value}</Problem> : null;
+  if (!loading.value) return null;
   const { name, progress, cancel } = loading.value;
-  const measurable = progress.total > 0 && (progress.phase === 'download' || progress.phase === 'verify');
+  const measurable = progress.total > 0;
   return (
     <div class="load-status">
       <strong id="load-phase" role="status">
-        {VERBS[progress.phase]} {name}
+        {LOAD_VERBS[progress.phase]} {name}
       </strong>
       <button type="button" onClick={cancel}>
         Cancel
@@ -39,6 +38,7 @@ export function LoadStatus(): JSX.Element | null {
 function describeTransfer({ progress: { phase, loaded, total }, bytesPerSecond }: Loading): string {
   if (phase !== 'download') return '';
   const facts = [total > 0 ? `${formatBytes(loaded)} of ${formatBytes(total)}` : formatBytes(loaded)];
+  if (bytesPerSecond === 0) facts.push('waiting for the server');
   if (bytesPerSecond) facts.push(`${formatBytes(bytesPerSecond)}/s`);
   if (bytesPerSecond && total > 0) facts.push(`${formatDuration((total - loaded) / bytesPerSecond)} left`);
   return facts.join(' · ');

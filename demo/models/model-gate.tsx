@@ -1,27 +1,38 @@
 import type { JSX } from 'preact';
+import { LocalCopyOffer } from '../dev/local-copy-offer.js';
 import { lastSource, loading } from './active-model.js';
-import { choiceFor, DEFAULT_MODEL } from './catalogue.js';
+import { choiceFor, DEFAULT_MODEL, LOCAL_COPY } from './catalogue.js';
 import { LoadStatus } from './load-status.js';
 import { ModelOffer } from './model-offer.js';
+import { storedModels } from './stored-models.js';
 
 /** Stands in for a page's controls until a model is running. */
 export function ModelGate(): JSX.Element {
-  const choice = choiceFor(lastSource() ?? DEFAULT_MODEL.source);
+  if (loading.value) return <LoadStatus />;
+  const choice = choiceFor(nearestToHand());
+  const isStored = storedModels.value.some(({ source, cached }) => cached && source === choice.source);
   return (
     <div class="stack">
-      <LoadStatus />
-      {!loading.value && (
-        <ModelOffer
-          key={choice.source}
-          choice={choice}
-          primary
-          note={
-            <>
-              It downloads once, then works offline. Or <a href="#models">choose another model</a>.
-            </>
-          }
-        />
-      )}
+      <ModelOffer
+        key={choice.source}
+        choice={choice}
+        primary
+        note={
+          <>
+            {isStored ? 'It works offline.' : 'It downloads once, then works offline.'} Or{' '}
+            <a href="#models">choose another model</a>.
+          </>
+        }
+      />
+      {import.meta.env.DEV && choice !== LOCAL_COPY && <LocalCopyOffer />}
     </div>
   );
+}
+
+/** What is on this device comes before any new download. */
+function nearestToHand(): string {
+  const stored = storedModels.value;
+  const last = lastSource();
+  const best = stored.find(({ source }) => source === last) ?? stored.find(({ cached }) => cached) ?? stored.at(0);
+  return best?.source ?? last ?? DEFAULT_MODEL.source;
 }

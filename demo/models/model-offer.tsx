@@ -2,58 +2,42 @@ import { useSignal } from '@preact/signals';
 import type { ComponentChildren, JSX } from 'preact';
 import { useEffect } from 'preact/hooks';
 import type { ModelStatus } from 'toolmask';
-import { formatBytes, messageOf } from '../ui/format.js';
+import { explain } from '../ui/explain.js';
+import { formatBytes } from '../ui/format.js';
 import { Icon, Spinner } from '../ui/icon.js';
 import { Problem } from '../ui/problem.js';
 import { activate, active, loading } from './active-model.js';
 import type { ModelChoice } from './catalogue.js';
-import { remove, statusOf, storedModels } from './stored-models.js';
+import { LOAD_VERBS } from './load-status.js';
+import { RemoveModel } from './remove-model.js';
+import { statusOf, storedModels } from './stored-models.js';
 
 interface Props {
   choice: ModelChoice;
   note?: ComponentChildren;
   primary?: boolean;
   removable?: boolean;
+  /** The user typed its address, so there may be no such model. */
+  typed?: boolean;
 }
 
 /** A model, what it would cost to get, and the button that gets it. */
-export function ModelOffer({ choice, note = choice.note, primary, removable }: Props): JSX.Element {
+export function ModelOffer({ choice, note = choice.note, primary, removable, typed }: Props): JSX.Element {
   const { source, name } = choice;
-  const inspection = useSignal<{ status?: ModelStatus; problem?: string }>({});
-  const stored = storedModels.value;
-
-  useEffect(() => {
-    let wanted = true;
-    statusOf(choice, stored)
-      .then(
-        (status) => ({ status }),
-        (error) => ({ problem: messageOf(error) }),
-      )
-      .then((outcome) => {
-        if (wanted) inspection.value = outcome;
-      });
-    return () => {
-      wanted = false;
-    };
-  }, [source, stored]);
-
-  const { status, problem } = inspection.value;
+  const { status, problem } = useInspection(choice);
   if (problem) return <Problem>{problem}</Problem>;
   const busy = loading.value !== undefined;
+  const isUnfound = typed && status && status.size === undefined;
   return (
-    <div class="model-offer">
+    <div class="model-offer" tabIndex={-1}>
       <div>
-        <strong>{name}</strong> {status && <StoredBadge {...status} />}
+        <strong>{name}</strong> <StoredBadge source={source} status={status} />
         <p class="muted">{note ?? source}</p>
-        {status && status.size === undefined && (
-          <p class="muted">Its size could not be found. The address may be wrong, or its host out of reach.</p>
-        )}
+        {isUnfound && <p role="status">No model was found there. Check the address and your connection.</p>}
       </div>
       <div class="row">
-        {removable && status && status.cachedBytes > 0 && (
-          <button type="button" class="quiet" disabled={busy} onClick={() => remove(source)}>
-            Remove<span class="unseen"> {name}</span>
-          </button>
+        {removable && storedModels.value.some((model) => model.source === source) && (
+          <RemoveModel choice={choice} disabled={busy} />
         )}
         {active.value?.source === source ? (
           <span class="badge good">
@@ -62,11 +46,12 @@ export function ModelOffer({ choice, note = choice.note, primary, removable }: P
         ) : (
           <button
             type="button"
-            class={primary ? 'primary' : undefined}
+            class={isUnfound ? 'quiet' : primary ? 'primary' : undefined}
             disabled={busy || !status}
             onClick={() => activate(source)}
           >
-            {status ? <Action {...status} /> : <Checking />}
+            {/* Some hosts serve a file and yet will not tell its size. */}
+            {isUnfound ? 'Try anyway' : <Action status={status} />}
             <span class="unseen"> {name}</span>
           </button>
         )}
@@ -75,29 +60,58 @@ export function ModelOffer({ choice, note = choice.note, primary, removable }: P
   );
 }
 
-function StoredBadge({ cached, cachedBytes }: ModelStatus): JSX.Element | null {
-  if (cachedBytes === 0) return null;
+function useInspection(choice: ModelChoice): { status?: ModelStatus; problem?: string } {
+  const inspection = useSignal<ReturnType<typeof useInspection>>({});
+  const stored = storedModels.value;
+  useEffect(() => {
+    let wanted = true;
+    statusOf(choice, stored)
+      .then(
+        (status) => ({ status }),
+        (error) => ({ problem: explain(error) }),
+      )
+      .then((outcome) => {
+        if (wanted) inspection.value = outcome;
+      });
+    return () => {
+      wanted = false;
+    };
+  }, [choice.source, stored]);
+  return inspection.value;
+}
+
+function StoredBadge({ source, status }: { source: string; status?: ModelStatus }): JSX.Element | null {
+  if (loading.value?.source === source) {
+    const { phase, loaded } = loading.value.progress;
+    return (
+      <span class="badge">
+        {LOAD_VERBS[phase]}
+        {phase === 'download' && ` · ${formatBytes(loaded)}`}
+      </span>
+    );
+  }
+  if (!status?.cachedBytes) return null;
   return (
     <span class="badge">
-      {cached ? 'On this device' : 'Partly downloaded'} · {formatBytes(cachedBytes)}
+      {status.cached ? 'On this device' : 'Partly downloaded'} · {formatBytes(status.cachedBytes)}
     </span>
   );
 }
 
-function Action({ cached, cachedBytes, size }: ModelStatus): JSX.Element {
-  if (cached) return <>Load</>;
-  const cost = size === undefined ? 'size unknown' : formatBytes(size - cachedBytes);
+function Action({ status }: { status?: ModelStatus }): JSX.Element {
+  if (!status) {
+    return (
+      <>
+        <Spinner /> Checking size
+      </>
+    );
+  }
+  if (status.cached) return <>Load</>;
+  const { size, startsOver, cachedBytes } = status;
+  const cost = size === undefined ? 'size unknown' : formatBytes(size - (startsOver ? 0 : cachedBytes));
   return (
     <>
-      <Icon name="download" /> {cachedBytes > 0 ? 'Resume' : 'Download'} ({cost})
-    </>
-  );
-}
-
-function Checking(): JSX.Element {
-  return (
-    <>
-      <Spinner /> Checking size
+      <Icon name="download" /> {startsOver ? 'Start over' : cachedBytes > 0 ? 'Resume' : 'Download'} ({cost})
     </>
   );
 }

@@ -16,7 +16,7 @@ export function ModelStatus(): JSX.Element {
       {active.value && (
         <span class="badge good">
           {DEVICE_NAMES[active.value.model.info.device]}
-          {speed !== undefined && ` · ${speed.toFixed(speed < 10 ? 1 : 0)} tokens/s`}
+          {speed !== undefined && <span class="speed"> · {speed.toFixed(speed < 10 ? 1 : 0)} tokens/s</span>}
         </span>
       )}
     </p>

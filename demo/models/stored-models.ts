@@ -1,30 +1,45 @@
-import { computed, effect, signal } from '@preact/signals';
+import { signal } from '@preact/signals';
 import { inspectModel, listModels, type ModelStatus, removeModel, type StoredModel } from 'toolmask';
-import { messageOf } from '../ui/format.js';
-import { loading, loadProblem } from './active-model.js';
+import { explain } from '../ui/explain.js';
 import type { ModelChoice } from './catalogue.js';
 
 /** Whole and partly downloaded models. */
 export const storedModels = signal<readonly StoredModel[]>([]);
+/** Why the last load or removal failed. */
+export const modelProblem = signal<string>();
 
-async function refresh(): Promise<void> {
-  storedModels.value = await listModels({ partial: true });
-}
+const otherTabs = new BroadcastChannel('toolmask-demo/models');
 
 function report(error: unknown): void {
-  loadProblem.value = messageOf(error);
+  modelProblem.value = explain(error);
 }
 
-// The first list is there before the first paint, so that a cached model is never offered as a download.
-await refresh().catch(report);
+async function refresh(): Promise<void> {
+  try {
+    storedModels.value = await listModels({ partial: true });
+  } catch (error) {
+    report(error);
+  }
+}
 
-const busy = computed(() => loading.value !== undefined);
-effect(() => {
-  if (!busy.value) refresh().catch(report);
-});
+otherTabs.onmessage = refresh;
+// The first list is there before the first paint, so that a cached model is never offered as a download.
+await refresh();
+
+/** Has every tab read the list again. */
+export function storeChanged(): Promise<void> {
+  otherTabs.postMessage('changed');
+  return refresh();
+}
 
 export function remove(source: string): Promise<void> {
-  return removeModel(source).then(refresh).catch(report);
+  return removeModel(source).then(storeChanged, report);
+}
+
+/** The store's own spelling of a source, if it holds that model. A link and its escaped form are one model. */
+export async function storedSpelling(source: string): Promise<string> {
+  const [stored] = await listModels({ partial: true, source }).catch(() => []);
+  return stored?.source ?? source;
 }
 
 /** Asks the model's host only when the size is not known here and there is a network to ask over. */

@@ -1,12 +1,15 @@
 import { computed, type Signal, signal } from '@preact/signals';
 import { type Model, type TokenReport, ToolmaskError } from 'toolmask';
-import { compileSchema } from 'toolmask/core';
+import * as z from 'zod/mini';
 import { deactivateIfDead } from '../models/active-model.js';
 import { timeTokens } from '../models/speed.js';
+import { keptInTab } from '../storage/kept-in-tab.js';
+import { explain } from '../ui/explain.js';
 import { messageOf } from '../ui/format.js';
-import { EXAMPLES, type Example, layOut } from './examples.js';
+import { checkSchema, type Schema } from './check-schema.js';
+import { type Draft, draft } from './drafts.js';
 
-const MAX_TOKENS = 200;
+export const TOKEN_LIMITS = [100, 300, 1000, 3000];
 
 /** One side of the comparison. */
 export interface Attempt {
@@ -15,40 +18,29 @@ export interface Attempt {
   problem?: string;
 }
 
-type Schema = Parameters<typeof compileSchema>[0];
-type Compiled = { schema: Schema; report: ReturnType<typeof compileSchema>['report']; problem?: undefined };
-
 const IDLE: Attempt = { state: 'idle', tokens: [] };
 
-export const exampleName = signal('');
-export const schemaText = signal('');
-export const prompt = signal('');
+export const tokenLimit = keptInTab('token-limit', z.literal(TOKEN_LIMITS), 1000);
 export const masked = signal(IDLE);
 export const unmasked = signal(IDLE);
 export const running = signal<AbortController>();
 
-export const compiled = computed((): Compiled | { problem: string } => {
-  try {
-    const schema: Schema = JSON.parse(schemaText.value);
-    // The same rule for undeclared keys as `generateObject` has.
-    return { schema, report: compileSchema(schema, { undeclaredKeys: 'forbid' }).report };
-  } catch (error) {
-    return { problem: error instanceof SyntaxError ? `This is not JSON. ${error.message}` : messageOf(error) };
-  }
-});
+const schemaText = computed(() => draft.value.schema);
+export const checked = computed(() => checkSchema(schemaText.value));
 
-export function showExample(example: Example): void {
-  exampleName.value = example.name;
-  schemaText.value = layOut(example.schema);
-  prompt.value = example.prompt;
-  masked.value = unmasked.value = IDLE;
-}
-showExample(EXAMPLES[0]);
+const lastRun = signal<Draft>();
+/** Whether the output on show was made for another schema or prompt. */
+export const isOutOfDate = computed(() => {
+  const { schema, prompt } = lastRun.value ?? draft.value;
+  return schema !== draft.value.schema || prompt !== draft.value.prompt;
+});
 
 /** Generates with the mask and then without it. Prompt and seed are the same, so the mask is the only difference. */
 export async function compare(model: Model, schema: Schema): Promise<void> {
   const abort = new AbortController();
-  const request = { schema, prompt: prompt.value, seed: Math.floor(Math.random() * 2 ** 31), signal: abort.signal };
+  const maxTokens = tokenLimit.value;
+  const seed = Math.floor(Math.random() * 2 ** 31);
+  const request = { schema, prompt: draft.value.prompt, seed, maxTokens, signal: abort.signal };
 
   async function generate(attempt: Signal<Attempt>, constrain: boolean): Promise<void> {
     const update = (change: Partial<Attempt>): void => {
@@ -61,30 +53,24 @@ export async function compare(model: Model, schema: Schema): Promise<void> {
     };
     update({ state: 'running' });
     try {
-      await model.generateObject({
-        ...request,
-        constrain,
-        onToken,
-        maxTokens: MAX_TOKENS,
-        maxRetries: 0,
-        thinking: false,
-      });
+      await model.generateObject({ ...request, constrain, onToken, maxRetries: 0, thinking: false });
       update({ state: 'valid' });
     } catch (error) {
-      update(verdictOn(error));
+      update(verdictOn(error, maxTokens));
       if (error instanceof ToolmaskError) deactivateIfDead(error);
     }
   }
 
   running.value = abort;
+  lastRun.value = draft.value;
   masked.value = unmasked.value = { ...IDLE, state: 'queued' };
   await generate(masked, true);
   await generate(unmasked, false);
   running.value = undefined;
 }
 
-function verdictOn(error: unknown): Pick<Attempt, 'state' | 'problem'> {
-  if (!(error instanceof ToolmaskError)) return { state: 'failed', problem: messageOf(error) };
+function verdictOn(error: unknown, maxTokens: number): Pick<Attempt, 'state' | 'problem'> {
+  if (!(error instanceof ToolmaskError)) return { state: 'failed', problem: explain(error) };
   switch (error.code) {
     case 'aborted':
     case 'disposed':
@@ -93,8 +79,8 @@ function verdictOn(error: unknown): Pick<Attempt, 'state' | 'problem'> {
       // With no retries allowed, this wraps what the validator found in the one attempt.
       return { state: 'invalid', problem: messageOf(error.cause) };
     case 'max-tokens':
-      return { state: 'cut-off', problem: `The value was not finished after ${MAX_TOKENS} tokens.` };
+      return { state: 'cut-off', problem: `The value was not finished at the limit of ${maxTokens} tokens.` };
     default:
-      return { state: 'failed', problem: error.message };
+      return { state: 'failed', problem: explain(error) };
   }
 }

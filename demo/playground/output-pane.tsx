@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import type { TokenReport } from 'toolmask';
 import { formatCount } from '../ui/format.js';
 import { Icon, Spinner } from '../ui/icon.js';
-import type { Attempt } from './experiment.js';
+import { type Attempt, checked, isOutOfDate } from './experiment.js';
 
 export const TOKEN_KINDS: Record<TokenReport['kind'], string> = {
   free: 'the model’s own pick',
@@ -31,7 +31,7 @@ export function OutputPane({ title, attempt }: { title: string; attempt: Attempt
           </span>
         ))}
       </p>
-      {problem && <p class="problem">{problem}</p>}
+      {problem && !isOutOfDate.value && <p class="problem">{problem}</p>}
       {tokens.length > 0 && <footer class="muted">{tally(tokens)}</footer>}
     </section>
   );
@@ -45,6 +45,11 @@ function tally(tokens: readonly TokenReport[]): string {
 }
 
 function Verdict({ attempt: { state, tokens } }: { attempt: Attempt }): JSX.Element | null {
+  if (isOutOfDate.value && state !== 'queued' && state !== 'running') return <span class="badge">Out of date</span>;
+  const result = checked.value;
+  if (state === 'valid' && result.problem === undefined && result.report.some(({ unchecked }) => unchecked)) {
+    return <span class="badge warn">Only partly checked</span>;
+  }
   switch (state) {
     case 'idle':
       return null;

@@ -1,20 +1,10 @@
 import type { JSX } from 'preact';
 import { active } from '../models/active-model.js';
 import { ModelGate } from '../models/model-gate.js';
-import { Icon } from '../ui/icon.js';
-import { EXAMPLES } from './examples.js';
-import {
-  compare,
-  compiled,
-  exampleName,
-  masked,
-  prompt,
-  running,
-  schemaText,
-  showExample,
-  unmasked,
-} from './experiment.js';
+import { draft, edit } from './drafts.js';
+import { checked, compare, masked, running, TOKEN_LIMITS, tokenLimit, unmasked } from './experiment.js';
 import { OutputPane, TOKEN_KINDS } from './output-pane.js';
+import { SchemaEditor } from './schema-editor.js';
 import './playground.css';
 
 export function PlaygroundPage(): JSX.Element {
@@ -26,7 +16,9 @@ export function PlaygroundPage(): JSX.Element {
       </header>
       <SchemaEditor />
       <div class="comparison">
-        <div class="panel padded wide">{active.value ? <PromptForm /> : <ModelGate />}</div>
+        <div class="panel padded wide" tabIndex={-1}>
+          {active.value ? <PromptForm /> : <ModelGate />}
+        </div>
         <OutputPane title="Mask on" attempt={masked.value} />
         <OutputPane title="Mask off" attempt={unmasked.value} />
         <dl class="legend wide muted">
@@ -41,66 +33,10 @@ export function PlaygroundPage(): JSX.Element {
   );
 }
 
-function SchemaEditor(): JSX.Element {
-  return (
-    <section class="panel schema" aria-labelledby="schema-title">
-      <header class="panel-head">
-        <h2 id="schema-title">JSON Schema</h2>
-        <select
-          aria-label="Example"
-          value={exampleName.value}
-          disabled={running.value !== undefined}
-          onChange={(event) => showExample(EXAMPLES[event.currentTarget.selectedIndex])}
-        >
-          {EXAMPLES.map(({ name }) => (
-            <option key={name}>{name}</option>
-          ))}
-        </select>
-      </header>
-      <textarea
-        aria-label="Schema"
-        aria-describedby="schema-report"
-        aria-invalid={compiled.value.problem !== undefined}
-        autocapitalize="off"
-        spellcheck={false}
-        value={schemaText.value}
-        onInput={(event) => (schemaText.value = event.currentTarget.value)}
-      />
-      <footer id="schema-report" aria-live="polite">
-        <SchemaReport />
-      </footer>
-    </section>
-  );
-}
-
-function SchemaReport(): JSX.Element {
-  const result = compiled.value;
-  if (result.problem !== undefined) return <p class="problem">{result.problem}</p>;
-  if (result.report.length === 0) {
-    return (
-      <p class="enforced">
-        <Icon name="check" /> The mask enforces every keyword.
-      </p>
-    );
-  }
-  return (
-    <>
-      <p>The mask leaves these to the validator, which checks them afterwards:</p>
-      <ul>
-        {result.report.map(({ pointer, keyword }) => (
-          <li key={`${pointer} ${keyword}`}>
-            <code class="badge warn">{keyword}</code> at {pointer ? <code>{pointer}</code> : 'the root'}
-          </li>
-        ))}
-      </ul>
-    </>
-  );
-}
-
 function PromptForm(): JSX.Element {
   const model = active.value?.model;
-  const result = compiled.value;
-  const ready = result.problem === undefined && prompt.value.trim() !== '';
+  const result = checked.value;
+  const ready = result.problem === undefined && draft.value.prompt.trim() !== '';
 
   function generate(button: HTMLElement): void {
     if (!model || !ready) return;
@@ -114,9 +50,20 @@ function PromptForm(): JSX.Element {
       <textarea
         aria-label="Prompt"
         rows={2}
-        value={prompt.value}
-        onInput={(event) => (prompt.value = event.currentTarget.value)}
+        value={draft.value.prompt}
+        onInput={(event) => edit({ prompt: event.currentTarget.value })}
       />
+      <select
+        aria-label="Token limit"
+        value={tokenLimit.value}
+        onChange={(event) => (tokenLimit.value = Number(event.currentTarget.value))}
+      >
+        {TOKEN_LIMITS.map((limit) => (
+          <option key={limit} value={limit}>
+            Up to {limit} tokens
+          </option>
+        ))}
+      </select>
       <button
         type="button"
         class={running.value ? '' : 'primary'}

@@ -1,35 +1,74 @@
+// The list, and the changes to it. Each throws an error that is worded for both the user and the model.
+import { signal } from '@preact/signals';
 import * as z from 'zod/mini';
 import { openSaved } from '../storage/saved.js';
+import { type Task, taskSchema } from './task.js';
 
-export const MAX_TITLE_LENGTH = 60;
-export const PRIORITIES = ['low', 'normal', 'high'] as const;
-
-const task = z.object({ title: z.string(), priority: z.enum(PRIORITIES), done: z.boolean() });
-
-/** A task is known by its title, which a small model repeats far more reliably than an id. */
-export type Task = z.infer<typeof task>;
-
-const saved = await openSaved('tasks', z.array(task), []);
+const saved = await openSaved<readonly Task[]>('tasks', z.array(taskSchema), []);
 
 export const tasks = saved.current;
+/** The last task that this tab deleted, and its place. */
+export const lastDeleted = signal<{ task: Task; index: number }>();
+/** The title of the last task that this tab added or changed. */
+export const lastTouched = signal<{ title: string }>();
 
-/** Gives the title as it was stored. Throws an error that is worded for both the user and the model. */
-export async function addTask(rawTitle: string, priority: Task['priority']): Promise<string> {
-  const title = rawTitle.replace(/\s+/g, ' ').trim();
-  if (!title) throw new Error('A task needs a title.');
-  let taken = false;
+/** Saves what `edit` makes of the stored list. A string from it says why nothing can be changed. */
+async function change(edit: (list: readonly Task[]) => readonly Task[] | string): Promise<void> {
+  let problem: string | undefined;
   await saved.change((list) => {
-    taken = list.some((other) => other.title.toLowerCase() === title.toLowerCase());
-    return taken ? list : [...list, { title, priority, done: false }];
+    const outcome = edit(list);
+    problem = typeof outcome === 'string' ? outcome : undefined;
+    return typeof outcome === 'string' ? list : outcome;
   });
-  if (taken) throw new Error(`"${title}" is already on the list.`);
-  return title;
+  if (problem) throw new Error(problem);
 }
 
-export function setDone(title: string, done: boolean): Promise<void> {
-  return saved.change((list) => list.map((other) => (other.title === title ? { ...other, done } : other)));
+const tidy = (title: string): string => title.replace(/\s+/g, ' ').trim();
+
+function checkTitle(title: string, others: readonly Task[]): string | undefined {
+  if (!title) return 'A task needs a title.';
+  const isTaken = others.some((other) => other.title.toLowerCase() === title.toLowerCase());
+  return isTaken ? `"${title}" is already on the list.` : undefined;
 }
 
-export function deleteTask(title: string): Promise<void> {
-  return saved.change((list) => list.filter((other) => other.title !== title));
+const gone = (title: string): string => `"${title}" is no longer on the list.`;
+
+/** Gives the task as it was stored. */
+export async function addTask(given: Task, index = Infinity): Promise<Task> {
+  const task = { ...given, title: tidy(given.title) };
+  await change((list) => checkTitle(task.title, list) ?? list.toSpliced(index, 0, task));
+  lastTouched.value = { title: task.title };
+  return task;
 }
+
+export async function updateTask(title: string, changes: Partial<Task>): Promise<void> {
+  const newTitle = changes.title === undefined ? title : tidy(changes.title);
+  await change((list) => {
+    const index = list.findIndex((task) => task.title === title);
+    if (index < 0) return gone(title);
+    return (
+      checkTitle(newTitle, list.toSpliced(index, 1)) ??
+      list.with(index, { ...list[index], ...changes, title: newTitle })
+    );
+  });
+  lastTouched.value = { title: newTitle };
+}
+
+export async function deleteTask(title: string): Promise<void> {
+  let deleted: typeof lastDeleted.value;
+  await change((list) => {
+    const index = list.findIndex((task) => task.title === title);
+    if (index < 0) return gone(title);
+    deleted = { task: list[index], index };
+    return list.toSpliced(index, 1);
+  });
+  lastDeleted.value = deleted;
+}
+
+export async function undoDelete(): Promise<void> {
+  const deleted = lastDeleted.value;
+  lastDeleted.value = undefined;
+  if (deleted) await addTask(deleted.task, deleted.index);
+}
+
+export const replaceTasks = (list: readonly Task[]): Promise<void> => change(() => list);

@@ -1,53 +1,100 @@
-import { computed } from '@preact/signals';
-import { type Tools, tool } from 'toolmask';
-import { addTask, deleteTask, MAX_TITLE_LENGTH, PRIORITIES, setDone, tasks } from './tasks.js';
+// docs/guide/tools-for-small-models.md gives the reasons for this design. After a change, even of one word, run
+// `npm run bench -- assistant --set tuning --redo`.
+import { tool } from 'toolmask';
+import { findTask } from './find-task.js';
+import { PRIORITIES, type Task } from './task.js';
+import { addTask, deleteTask, tasks, updateTask } from './tasks.js';
 
-// Descriptions are short because each word is part of every prompt, and a CPU reads prompts slowly.
-const generalTools = {
-  add_task: tool({
-    description: 'Adds a new task.',
-    input: {
-      type: 'object',
-      properties: { title: { type: 'string', maxLength: MAX_TITLE_LENGTH }, priority: { enum: PRIORITIES } },
-      required: ['title'],
-    },
-    execute: async ({ title, priority = 'normal' }) => `Added "${await addTask(title, priority)}".`,
-  }),
-  list_tasks: tool({
-    description: 'Lists the tasks.',
-    execute: () => tasks.value,
-  }),
-};
+const title = { type: 'string' } as const;
+const priority = { enum: PRIORITIES } as const;
+const oneTask = { type: 'object', properties: { title }, required: ['title'] } as const;
 
-/** The titles on the list are an enum, so the mask lets the model name only a task that exists. */
-function toolsFor(titles: string[]): Tools {
-  const input = { type: 'object', properties: { title: { enum: titles } }, required: ['title'] } as const;
-  return {
-    complete_task: tool({
-      description: 'Marks a task as done.',
-      input,
-      execute: async ({ title }) => {
-        await setDone(title, true);
-        return `Marked "${title}" as done.`;
-      },
-    }),
-    delete_task: tool({
-      description: 'Deletes a task.',
-      input,
-      needsApproval: true,
-      execute: async ({ title }) => {
-        await deleteTask(title);
-        return `Deleted "${title}".`;
-      },
-    }),
-  };
+/** The one task that a name stands for. The error is worded for both the user and the model. */
+function named(name: string): Task {
+  const found = findTask(name, tasks.value).tasks;
+  if (found.length === 1) return found[0];
+  if (found.length === 0) throw new Error(`There is no task "${name}" on the list.`);
+  throw new Error(`"${name}" could be ${found.map((task) => `"${task.title}"`).join(' or ')}. Which one?`);
 }
 
-/** The tools that change come last, so that the start of the prompt stays in the engine's cache. */
-export const taskTools = computed<Tools>(() => {
-  const titles = tasks.value.map((task) => task.title);
-  return titles.length === 0 ? generalTools : { ...generalTools, ...toolsFor(titles) };
-});
+/** A call that will fail is not worth a question. */
+const namesOneTask = ({ title }: { title: string }): boolean => findTask(title, tasks.value).tasks.length === 1;
 
-/** The reason that the model is given when the user denies a deletion. */
-export const DECLINED = 'The user chose to keep this task.';
+const isInDoubt = (input: { title: string }): boolean =>
+  namesOneTask(input) && !findTask(input.title, tasks.value).sure;
+
+async function mark(name: string, done: boolean): Promise<string> {
+  const task = named(name);
+  const state = done ? 'done' : 'not done';
+  if (task.done === done) throw new Error(`"${task.title}" is already marked as ${state}.`);
+  await updateTask(task.title, { done });
+  return `Marked "${task.title}" as ${state}.`;
+}
+
+/** Each priority has a tool of its own. As an argument, one task's priority spreads to the others in the message. */
+function adding(priority: Task['priority'], description: string) {
+  return tool({
+    description,
+    input: oneTask,
+    async execute({ title }) {
+      const added = await addTask({ title, priority, done: false });
+      return `Added "${added.title}".`;
+    },
+  });
+}
+
+const describe = ({ title, priority, done }: Task): string =>
+  `- ${title} (${done ? 'done' : 'to do'}${priority === 'normal' ? '' : `, ${priority} priority`})`;
+
+/** Nothing here depends on the list, so the prompt's start never changes and the model never reads it twice. */
+export const taskTools = {
+  add_task: adding('normal', 'Adds a new task that the user needs to do.'),
+  add_high_priority_task: adding('high', 'Adds a new task that is urgent or of high priority.'),
+  add_low_priority_task: adding('low', 'Adds a new task of low priority.'),
+  complete_task: tool({
+    description: 'Marks a task as done: the user did it, finished it or ticks it off.',
+    input: oneTask,
+    needsApproval: isInDoubt,
+    execute: ({ title }) => mark(title, true),
+  }),
+  mark_task_not_done: tool({
+    description: 'Unticks or reopens a task: sets it back to not done or unfinished.',
+    input: oneTask,
+    needsApproval: isInDoubt,
+    execute: ({ title }) => mark(title, false),
+  }),
+  change_priority: tool({
+    description: 'Makes a task more or less urgent.',
+    input: { type: 'object', properties: { title, priority }, required: ['title', 'priority'] },
+    needsApproval: isInDoubt,
+    async execute({ title, priority }) {
+      const task = named(title);
+      await updateTask(task.title, { priority });
+      return `"${task.title}" now has ${priority} priority.`;
+    },
+  }),
+  rename_task: tool({
+    description: 'Changes the title of a task.',
+    input: { type: 'object', properties: { title, new_title: title }, required: ['title', 'new_title'] },
+    needsApproval: isInDoubt,
+    async execute({ title, new_title }) {
+      const task = named(title);
+      await updateTask(task.title, { title: new_title });
+      return `Renamed "${task.title}" to "${new_title}".`;
+    },
+  }),
+  delete_task: tool({
+    description: 'Deletes a task: removes it from the list.',
+    input: oneTask,
+    needsApproval: namesOneTask,
+    async execute({ title }) {
+      const task = named(title);
+      await deleteTask(task.title);
+      return `Deleted "${task.title}".`;
+    },
+  }),
+  list_tasks: tool({
+    description: 'Shows the list. Use it to answer any question about the tasks.',
+    execute: () => tasks.value.map(describe).join('\n') || 'The list is empty.',
+  }),
+};

@@ -1,11 +1,21 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { Icon } from './icon.js';
 
-export function Problem({ children }: { children: ComponentChildren }): JSX.Element {
+interface Props {
+  children: ComponentChildren;
+  onDismiss?(): void;
+}
+
+export function Problem({ children, onDismiss }: Props): JSX.Element {
   return (
-    <p class="problem" role="alert">
+    <div class="problem">
       <Icon name="alert" />
-      <span>{children}</span>
-    </p>
+      <p role="alert">{children}</p>
+      {onDismiss && (
+        <button type="button" class="quiet square" aria-label="Dismiss" onClick={onDismiss}>
+          <Icon name="cross" />
+        </button>
+      )}
+    </div>
   );
 }

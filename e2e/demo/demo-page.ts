@@ -2,9 +2,14 @@ import { basename, dirname } from 'node:path';
 import { AxeBuilder } from '@axe-core/playwright';
 import { expect, type Locator, type Page } from '@playwright/test';
 import type { Server } from '../support/server.js';
+import type { Stage } from './engine-brake.js';
 
 const WIDE = { width: 1280, height: 720 };
 const NARROW = { width: 320, height: 640 };
+
+async function numbersIn(text: Locator): Promise<number[]> {
+  return ((await text.textContent())?.match(/\d+/g) ?? []).map(Number);
+}
 
 /** The demo site, driven by role and label as a user would. */
 export class DemoPage {
@@ -66,14 +71,50 @@ export class DemoPage {
     await expect(this.log).toContainText(text);
   }
 
-  async replied(): Promise<void> {
-    await expect(this.button('Regenerate')).toBeVisible();
+  /** Waits until the model has read ahead, and gives the share of the prompt that it had no need to read. */
+  async readAhead(): Promise<number> {
+    const [total, cached] = await numbersIn(this.page.getByText(/^Ready: /));
+    return cached / total;
+  }
+
+  /** The same share, for the first prompt of the last run. */
+  async reused(): Promise<number> {
+    const [cached, total] = await numbersIn(this.log.getByText(/^Reused /));
+    return cached / total;
+  }
+
+  /** Makes the model seem to stand still, once it has reached a stage. With no stage it goes on. */
+  async holdEngine(stage?: Stage): Promise<void> {
+    await this.page.evaluate((stage) => window.holdEngine(stage), stage);
+  }
+
+  /** Waits for the end of the reply. With `sayingYes`, it agrees to each change that the assistant asks about. */
+  async replied({ sayingYes = false } = {}): Promise<void> {
+    const [end, yes] = [this.button('Regenerate'), this.button(/^(Yes|Delete it)$/)];
+    for (;;) {
+      await expect(sayingYes ? end.or(yes) : end).toBeVisible();
+      if (await end.isVisible()) return;
+      await yes.click();
+    }
   }
 
   async addTask(title: string): Promise<void> {
     await this.page.getByLabel('New task').fill(title);
     await this.page.keyboard.press('Enter');
     await expect(this.tasks.last()).toContainText(title);
+  }
+
+  async expectFocusKept(): Promise<void> {
+    await expect(this.page.locator('#app :focus')).toHaveCount(1);
+  }
+
+  /** An error must be in a visitor's words, and must go when it is dismissed. */
+  async expectProblem(text: string): Promise<void> {
+    const alert = this.page.getByRole('alert');
+    await expect(alert).toContainText(text);
+    await expect(alert).not.toContainText(/`|\(\)|CORS|HTTP|contextSize|llama/);
+    await this.button('Dismiss').click();
+    await expect(alert).toBeHidden();
   }
 
   async installed(): Promise<void> {
@@ -97,7 +138,7 @@ export class DemoPage {
     );
   }
 
-  /** Runs axe on the page as it stands, narrow and dark, then wide and light. Nothing may spill sideways. */
+  /** Runs axe on the page as it stands, narrow and dark, then wide and light. Nothing may spill sideways, or be too small to press. */
   async audit(): Promise<void> {
     for (const [viewport, colorScheme] of [
       [NARROW, 'dark'],
@@ -112,6 +153,14 @@ export class DemoPage {
         [...document.querySelectorAll('html, main, [role=log]')].map((box) => box.scrollWidth - box.clientWidth),
       );
       expect(Math.max(...spill)).toBe(0);
+      const small = await this.page
+        .locator('button:visible, select:visible')
+        .evaluateAll((controls) =>
+          controls.filter((control) => control.getBoundingClientRect().height < 40).map((control) => control.outerHTML),
+        );
+      expect(small).toEqual([]);
+      if (process.env.SHOTS)
+        await this.page.screenshot({ path: `${process.env.SHOTS}/${Date.now()}-${colorScheme}.png` }); // TEMP
     }
   }
 }

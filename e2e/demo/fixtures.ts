@@ -9,6 +9,7 @@ import { randomModel } from '../../scripts/models/index.js';
 import { ROOT } from '../../scripts/paths.js';
 import { STRICT_CSP, startServer } from '../support/server.js';
 import { DemoPage } from './demo-page.js';
+import { installEngineBrake } from './engine-brake.js';
 import { recitingModel } from './reciting-model.js';
 
 export { expect };
@@ -21,7 +22,7 @@ const LINES = { string: ['Water', ' the', ' <b>plants</b>'], reply: ['Noted.\n',
 /** The library's least policy, with what the site's own files and the hub need. */
 const CSP = `${STRICT_CSP} https://huggingface.co; style-src 'self'; img-src 'self'; manifest-src 'self'`;
 
-/** A model that writes noise, slowly enough to be stopped. */
+/** A model of 37 MB that writes noise. */
 export const ramblingModel = (): Promise<string> => randomModel({ vocabulary: 'sentencepiece', embedding: 256 });
 
 export async function buildSite(outDir: string, plugins: Plugin[] = []): Promise<void> {
@@ -38,6 +39,8 @@ interface Fixtures {
 
 export const test = base.extend<Fixtures, { siteFolder: string }>({
   isolated: [false, { option: true }],
+  // It would store the whole site for each test, and reload the page when it has. The tests of it let it in.
+  serviceWorkers: 'block',
   launchOptions: [
     // Whatever escapes the stand-in for the hub must fail, not reach the real one.
     async ({}, use) => {
@@ -63,12 +66,14 @@ export const test = base.extend<Fixtures, { siteFolder: string }>({
     const server = await startServer({ isolated, csp: CSP });
     server.mount(SUB_PATH, siteFolder);
 
-    // Every repository on this hub holds the reciting model.
+    // Every repository on this hub holds the reciting model, but for those of `nobody`.
+    const headers = { 'Access-Control-Allow-Origin': '*' };
     const { size } = await stat(reciter);
     const listing = ['m-Q8_0.gguf', 'm-Q4_K_M.gguf'].map((path) => ({ type: 'file', path, size }));
     await context.route('https://huggingface.co/**', async (route) => {
+      if (route.request().url().includes('/nobody/')) return route.fulfill({ status: 404, headers });
       const body = route.request().url().includes('/api/') ? JSON.stringify(listing) : await readFile(reciter);
-      await route.fulfill({ body, headers: { 'Access-Control-Allow-Origin': '*' } });
+      await route.fulfill({ body, headers });
     });
 
     const errors: string[] = [];
@@ -76,6 +81,7 @@ export const test = base.extend<Fixtures, { siteFolder: string }>({
     await context.addInitScript(() =>
       addEventListener('securitypolicyviolation', (event) => reportError(new Error(event.violatedDirective))),
     );
+    await context.addInitScript(installEngineBrake);
     await page.goto(server.origin + SUB_PATH);
     await use(new DemoPage(page, server));
     await server.close();

@@ -1,4 +1,4 @@
-import { expect, REPLY, test } from './demo/fixtures.js';
+import { expect, REPLY, test } from './fixtures.js';
 
 // Users have these records. Do not change them: a new format gets a new version and a test of its own.
 const VERSION_1 = {
@@ -63,3 +63,60 @@ for (const [kind, record] of Object.entries({
     if (record.version === 2) await demo.audit();
   });
 }
+
+test('a damaged chat can be set aside, and chats are then saved again', async ({ demo, page }) => {
+  await demo.loadDefault();
+  for (const value of [
+    [{ role: 'user' }],
+    [{ role: 'user', content: 'Hello', parts: [{ type: 'text', text: 'Hi' }] }],
+  ]) {
+    await demo.record('chat', { version: 1, value });
+    await page.reload();
+    await demo.button('Set it aside and start afresh').click();
+    await demo.send('A new start');
+    await demo.replied();
+    await page.reload();
+    await expect(demo.log).toContainText(REPLY);
+    await expect(page.getByRole('alert')).toBeHidden();
+  }
+});
+
+test('the rest of what release 1.0 saved opens too: a refusal, a JSON result, and a waiting call with a priority', async ({
+  demo,
+  page,
+}) => {
+  const calling = (...calls) => ({
+    role: 'assistant',
+    content: null,
+    tool_calls: calls.map(([id, name, input]) => ({
+      id,
+      type: 'function',
+      function: { name, arguments: JSON.stringify(input) },
+    })),
+  });
+  const value = [
+    { role: 'user', content: 'Delete the rent' },
+    calling(['a', 'list_tasks', {}], ['b', 'delete_task', { title: 'Pay rent' }]),
+    { role: 'tool', tool_call_id: 'a', content: JSON.stringify(VERSION_1.tasks.value) },
+    { role: 'tool', tool_call_id: 'b', content: 'The user chose to keep this task.' },
+    { role: 'assistant', content: 'It stays.' },
+    { role: 'user', content: 'Swap the milk for urgent tea, and tick the rent' },
+    calling(
+      ['c', 'delete_task', { title: 'Buy milk' }],
+      ['d', 'add_task', { title: 'Buy tea', priority: 'high' }],
+      ['e', 'complete_task', { title: 'Pay rent' }],
+    ),
+  ];
+  await demo.loadDefault();
+  await demo.record('tasks', VERSION_1.tasks);
+  await demo.record('chat', { version: 1, value });
+  await page.reload();
+  await expect(demo.log).toContainText(/Declined.*It stays/);
+  await demo.button('Delete it').click();
+  await demo.replied();
+  expect((await demo.record('tasks')).value).toEqual([
+    { title: 'Pay rent', priority: 'high', done: true },
+    { title: 'Buy tea', priority: 'high', done: false },
+  ]);
+  expect((await demo.record('chat')).value.slice(0, 6)).toEqual(value.slice(0, 6));
+});

@@ -1,0 +1,45 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { findTask } from './find-task.js';
+
+const listOf = (titles) => titles.map((title) => ({ title, priority: 'normal', done: false }));
+const LIST = listOf([
+  '🎂 Bake a cake',
+  'Pay rent',
+  'Feed the dog',
+  'Buy milk',
+  'Buy oat milk',
+  'Renew passport',
+  'Visit the café',
+  'Send invoice 100234',
+]);
+
+test.each([
+  ['the cake task', ['🎂 Bake a cake'], true],
+  ['baking cakes', ['🎂 Bake a cake'], true],
+  ['pasport', ['Renew passport'], true],
+  ['CAFE', ['Visit the café'], true],
+  ['pay the rent today', ['Pay rent'], true],
+  ['buy the milk', ['Buy milk'], true],
+  ['oat milk', ['Buy oat milk'], true],
+  ['milk', ['Buy milk', 'Buy oat milk'], true],
+  ['walk the dog', ['Feed the dog'], false],
+  ['send invoice 100235', ['Send invoice 100234'], false],
+])('"%s" finds %j', (name, titles, sure) => {
+  expect(findTask(name, LIST)).toEqual({ tasks: listOf(titles), sure });
+});
+
+test.each(['pay the gas bill', 'the gym', 'the task', ''])('"%s" finds nothing', (name) => {
+  expect(findTask(name, LIST).tasks).toEqual([]);
+});
+
+test('a whole title always finds its own task, whatever else is on the list', () => {
+  const title = fc.string({ unit: 'grapheme', minLength: 1 }).filter((text) => text === text.trim());
+  fc.assert(
+    fc.property(fc.uniqueArray(title, { selector: (text) => text.toLowerCase() }), (titles) => {
+      const list = listOf(titles);
+      for (const task of list) expect(findTask(task.title, list)).toEqual({ tasks: [task], sure: true });
+    }),
+    { seed: 1 },
+  );
+});

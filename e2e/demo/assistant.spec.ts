@@ -1,0 +1,219 @@
+import { expect, REPLY, ramblingModel, TITLE, test } from './fixtures.js';
+import { recitingModel, THOUGHT } from './reciting-model.js';
+
+const UNCHANGED = 'The list was not changed.';
+const STOPPED = 'Stopped before the reply was finished.';
+
+test('a call fills its card as it streams, changes the list, and stays text', async ({ demo, page }) => {
+  await demo.audit();
+  await demo.loadDefault();
+  await demo.readAhead();
+
+  const seen = await page.evaluateHandle(() => {
+    const texts = new Set();
+    new MutationObserver(() => {
+      for (const shown of document.querySelectorAll('.call dd, .from-model')) texts.add(shown.textContent);
+    }).observe(document.body, { subtree: true, childList: true, characterData: true });
+    return texts;
+  });
+  await demo.holdEngine('reading');
+  await demo.send('<i>Add</i> something', 'add_task');
+  await expect(demo.log.getByRole('progressbar', { name: 'Reading' })).toHaveAttribute('value', /^0\.9/);
+  await demo.holdEngine();
+  await demo.replied();
+  expect(await seen.evaluate((texts) => [...texts])).toEqual(
+    expect.arrayContaining(['Water', TITLE, 'Assistant: Noted.', `Assistant: ${REPLY}`]),
+  );
+  await expect(demo.card('add_task')).toContainText('Done');
+  await expect(demo.tasks).toHaveText([TITLE]);
+  await expect(page.locator('main').locator('i, b, img')).toHaveCount(0);
+  await expect(page.getByRole('status')).toHaveText(REPLY);
+
+  await demo.send('Add it again', 'add_task');
+  await expect(demo.card('add_task')).toContainText(/Failed.*already on the list/);
+  await demo.replied();
+  await demo.audit();
+});
+
+test('a task is found by a part of its title, and no other takes its place', async ({ demo, page }) => {
+  await demo.loadDefault();
+  await demo.addTask('Pay rent');
+  await demo.send('That is done', 'complete_task');
+  await demo.replied();
+  await expect(demo.card('complete_task')).toContainText(/Failed.*There is no task/);
+  await expect(page.getByRole('status')).toContainText(UNCHANGED);
+
+  await demo.addTask(`🌱 ${TITLE} upstairs`);
+  const checked = page.getByRole('checkbox', { checked: true });
+  await demo.send('Now it is done', 'complete_task');
+  await expect(checked).toHaveAccessibleName(/upstairs/);
+  await demo.replied();
+  await expect(page.getByRole('status')).not.toContainText(UNCHANGED);
+  await demo.send('No, it is not', 'mark_task_not_done');
+  await expect(checked).toHaveCount(0);
+  await demo.replied();
+
+  await demo.send('Say that you did it');
+  await expect(demo.log.getByText(UNCHANGED)).toHaveCount(2);
+  await demo.send('What is on my list?', 'list_tasks');
+  await demo.replied();
+  await expect(demo.card('list_tasks')).not.toContainText('Pay rent', { useInnerText: true });
+  await demo.card('list_tasks').getByText('What the model was told').click();
+  await expect(demo.card('list_tasks')).toContainText('- Pay rent (to do)', { useInnerText: true });
+});
+
+test('a name that fits a task only in part is asked about', async ({ demo, page }) => {
+  await demo.loadDefault();
+  await demo.addTask('Repot the plants');
+  await demo.send('That is done', 'complete_task');
+  await expect(demo.card('complete_task')).toContainText('Mark “Repot the plants” as done?');
+  await expect(page.getByRole('checkbox', { name: 'Repot' })).not.toBeChecked();
+  await demo.button('Yes').click();
+  await expect(page.getByRole('checkbox', { name: 'Repot' })).toBeChecked();
+});
+
+test('adding a task, and the first message after a reload, reuse 90% of the prompt', async ({ demo, page }) => {
+  await demo.loadDefault();
+  expect(await demo.readAhead()).toBe(0);
+  await demo.send('Add something', 'add_task');
+  expect(await demo.reused()).toBeGreaterThan(0.9);
+  await demo.addTask('Pay rent');
+  await demo.send('Hello');
+  expect(await demo.reused()).toBeGreaterThan(0.9);
+  await demo.readAhead();
+
+  const before = await demo.log.locator('> :not(.ending)').allTextContents();
+  await page.getByRole('textbox', { name: 'Message' }).fill('Half a thought');
+  await page.reload();
+  // The engine is new, so what it did not read came from the stored prompt.
+  expect(await demo.readAhead()).toBeGreaterThan(0.9);
+  await expect(demo.log.locator('> :not(.ending)')).toHaveText(before);
+  await demo.button('Send').click();
+  await expect(demo.log).toContainText('Half a thought');
+  expect(await demo.reused()).toBeGreaterThan(0.9);
+});
+
+test('a delete waits for approval, even across a reload', async ({ demo, page }) => {
+  await demo.loadDefault();
+  await demo.addTask(TITLE);
+  await demo.send('Delete it', 'delete_task');
+  await demo.button('Keep it').click();
+  await demo.replied();
+  await expect(demo.card('delete_task')).toContainText('Declined');
+  await expect(demo.tasks).toHaveCount(1);
+
+  await demo.send('No, do delete it', 'delete_task');
+  await expect(demo.card('delete_task')).toContainText(`Delete “${TITLE}”?`);
+  await demo.audit();
+  await page.reload();
+  await demo.button('Delete it').press('Enter');
+  await demo.replied();
+  await expect(demo.card('delete_task')).toContainText(`Deleted "${TITLE}"`);
+  await expect(demo.card('delete_task')).toBeFocused();
+  await expect(demo.tasks).toHaveCount(0);
+  await demo.button('Undo').click();
+  await expect(demo.tasks).toHaveText([TITLE]);
+});
+
+test('a task that is removed by hand takes its question away, and fails a call on its way', async ({ demo }) => {
+  await demo.loadDefault();
+  await demo.addTask(TITLE);
+  await demo.send('Delete it', 'delete_task');
+  await expect(demo.button('Delete it')).toBeVisible();
+  await demo.button(`Delete ${TITLE}`).click();
+  await expect(demo.card('delete_task')).toContainText('no longer on the list');
+  await expect(demo.button('Delete it')).toBeHidden();
+  await demo.button('Skip it').click();
+  await demo.replied();
+
+  await demo.addTask(TITLE);
+  await demo.readAhead();
+  await demo.holdEngine('writing');
+  await demo.send('It is done', 'complete_task');
+  await demo.button(`Delete ${TITLE}`).click();
+  await expect(demo.tasks).toHaveCount(0);
+  await demo.holdEngine();
+  await expect(demo.card('complete_task')).toContainText(/Failed.*There is no task/);
+});
+
+test('Regenerate replaces the reply and does not repeat its call, and Stop brings the old one back', async ({
+  demo,
+  page,
+}) => {
+  await demo.loadDefault();
+  await demo.send('Add something', 'add_task');
+  await demo.replied();
+
+  await demo.loadFile(await recitingModel({ reply: ['Second\n', 'thoughts.'], string: ['Other'] }));
+  await demo.go('Assistant');
+  await demo.readAhead();
+  await demo.holdEngine('writing');
+  await demo.button('Regenerate').click();
+  await expect(demo.log).toContainText('Second');
+  expect(JSON.stringify(await demo.record('chat'))).toContain('Noted.');
+  await demo.button('Stop').click();
+  await expect(demo.log).toContainText(REPLY);
+  await demo.holdEngine();
+
+  await page.getByLabel('Think').check();
+  await demo.button('Regenerate').click();
+  await expect(demo.log).toContainText('Second thoughts.');
+  await demo.replied();
+  await expect(demo.log).not.toContainText(REPLY);
+  await expect(demo.log.getByRole('article')).toHaveCount(1);
+  await expect(demo.tasks).toHaveText([TITLE]);
+  await demo.log.getByText('Reasoning').click();
+  await expect(demo.log.getByText(THOUGHT)).toBeVisible();
+});
+
+test('a double click on Send runs, and a stopped reply stays in the chat', async ({ demo, page }) => {
+  await demo.loadDefault();
+  await demo.readAhead();
+  await demo.holdEngine('writing');
+  await page.getByRole('textbox', { name: 'Message' }).fill('Tell me everything');
+  await demo.button('Send').dblclick();
+  await expect(demo.log).toContainText('Assistant: Noted.');
+  await demo.button('Stop').click();
+  await expect(page.getByRole('textbox', { name: 'Message' })).toBeFocused();
+  await demo.holdEngine();
+
+  await demo.send('Go on');
+  await expect(demo.log).toContainText(REPLY);
+  await demo.replied();
+  await page.reload();
+  await expect(demo.log).toContainText(`Noted.${STOPPED}You: Go on`);
+});
+
+test('New chat can be undone, keeps the focus, and shows in another tab', async ({ demo, page, context }) => {
+  await demo.loadDefault();
+  await demo.button('Add a task to water the plants').click();
+  await demo.expectFocusKept();
+  await demo.replied();
+  const other = await context.newPage();
+  await other.goto(page.url());
+  await expect(other.getByRole('log')).toContainText(REPLY);
+
+  await demo.button('New chat').dblclick();
+  await expect(demo.log).toBeHidden();
+  await expect(other.getByRole('log')).toBeHidden();
+  await demo.expectFocusKept();
+  await demo.button('Bring back the last chat').click();
+  await expect(demo.log).toContainText(REPLY);
+  await expect(other.getByRole('log')).toContainText(REPLY);
+});
+
+test('a message or a reply that is too long gets a plain error, and nothing is lost', async ({ demo, page }) => {
+  await demo.loadDefault();
+  const field = page.getByRole('textbox', { name: 'Message' });
+  await field.fill('x'.repeat(9000));
+  await field.press('Enter');
+  await demo.expectProblem('Send something shorter');
+  await expect(field).toHaveValue('x'.repeat(9000));
+  await demo.send('Hello');
+  await expect(demo.log).toContainText(REPLY);
+
+  await demo.loadFile(await ramblingModel());
+  await demo.go('Assistant');
+  await demo.send('Tell me everything');
+  await demo.expectProblem('was cut off');
+});
