@@ -1,6 +1,6 @@
 import { messageOf, ToolmaskError } from '../src/errors.js';
 import { checkBrowser, unsupportedBrowser } from '../src/store/browser-support.js';
-import type { SizeLimit } from '../src/store/size-limit.js';
+import type { SizeLimit } from '../src/store/sizes.js';
 import type { Device } from './gpu/device.js';
 import type { Build } from './llama/abi.js';
 

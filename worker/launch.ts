@@ -2,9 +2,9 @@
 import { GLUES } from 'virtual:glue';
 import { createXXHash128 } from 'hash-wasm';
 import { ToolmaskError } from '../src/errors.js';
-import { bytesIn } from '../src/store/entry.js';
-import { type GgufMetadata, readGguf } from '../src/store/gguf.js';
-import { openModel } from '../src/store/open.js';
+import { type GgufMetadata, readGguf } from '../src/store/gguf/read-gguf.js';
+import { openModel } from '../src/store/open-model.js';
+import { bytesIn } from '../src/store/opfs/entry.js';
 import type { ReportProgress } from '../src/store/progress.js';
 import { checkEnvironment, chooseBuild, chooseThreads, sizeLimit } from './environment.js';
 import { findGpuFault } from './gpu/check.js';

@@ -1,5 +1,5 @@
 import { ToolmaskError } from '../src/errors.js';
-import type { GgufMetadata } from '../src/store/gguf.js';
+import type { GgufMetadata } from '../src/store/gguf/read-gguf.js';
 import type { SamplingSettings } from './decode/sampler.js';
 
 const LARGE_CONTEXT = 8192;

@@ -1,6 +1,6 @@
 import type { IHasher } from 'hash-wasm';
 import { messageOf, ToolmaskError } from '../src/errors.js';
-import { bytesIn } from '../src/store/entry.js';
+import { bytesIn } from '../src/store/opfs/entry.js';
 import type { ReportProgress } from '../src/store/progress.js';
 import type { VirtualFile } from './llama/files.js';
 

@@ -1,6 +1,6 @@
 // In the page: runs the worker's own mask and sampler over a real vocabulary, between readings of the heap's size.
 import { compileSchema } from '../../src/automaton/compile-schema.js';
-import { readGguf } from '../../src/store/gguf.js';
+import { readGguf } from '../../src/store/gguf/read-gguf.js';
 import { Decoding } from '../../worker/decode/decoding.js';
 import { Sampler } from '../../worker/decode/sampler.js';
 import { samplingOf } from '../../worker/model-facts.js';

@@ -3,7 +3,7 @@ import type { LoadRequest, Outcome, WorkerApi } from '../../worker/protocol.js';
 import { ToolmaskError } from '../errors.js';
 import { callbackError, whenAborted } from '../run/async/abort.js';
 import { checkBrowser } from '../store/browser-support.js';
-import { requestPersistence } from '../store/persist.js';
+import { requestPersistence } from '../store/opfs/persist.js';
 import { findAssets } from './assets.js';
 import { Connection } from './connection.js';
 import { type LoadOptions, type ModelSource, toSource } from './load-options.js';

@@ -1,13 +1,13 @@
 import { ToolmaskError } from '../errors.js';
 import { ANYTHING, BOOLEAN, checkOptions } from '../options.js';
 import { checkBrowser } from './browser-support.js';
-import { bytesIn, type Contents, entryId, openStore, readEntry, removeEntry, storageError } from './entry.js';
-import { findEntryName } from './find-entry.js';
-import { acquireForRemoval } from './locks.js';
-import { showsChange } from './manifest.js';
+import { bytesIn, type Contents, entryId, openStore, readEntry, removeEntry, storageError } from './opfs/entry.js';
+import { findEntryName } from './opfs/find-entry.js';
+import { acquireForRemoval } from './opfs/locks.js';
+import { showsChange } from './opfs/manifest.js';
 import { removePrompts } from './prompts/folder.js';
-import { findSize, resolveSource, totalSize } from './resolve.js';
-import { type Hub, type HubOptions, parseHub, parseSource, type Source } from './source.js';
+import { findSize, resolveSource, totalSize } from './sources/resolve-source.js';
+import { type Hub, type HubOptions, parseHub, parseSource, type Source } from './sources/source.js';
 
 /** How long `inspectModel` waits for a server to tell a size. */
 const INSPECT_TIMEOUT_MS = 5000;

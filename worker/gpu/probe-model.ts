@@ -3,8 +3,8 @@
  * and its matrices are rows cut from that model, so it runs the same shaders on the same kind of numbers. Its
  * architecture is Qwen3's, whose norms keep attention soft at any scale of weights, so that rounding stays small.
  */
-import { type GgufTensor, readBytes, readTensors } from '../../src/store/gguf.js';
-import { tensorSize } from '../../src/store/tensor-size.js';
+import { type GgufTensor, readBytes, readTensors } from '../../src/store/gguf/read-gguf.js';
+import { tensorSize } from '../../src/store/gguf/tensor-size.js';
 
 /** Of every matrix in both directions, and of the vocabulary. It is a whole number of any type's blocks. */
 export const WIDTH = 256;

@@ -1,6 +1,6 @@
 import { ToolmaskError } from '../../src/errors.js';
 import { indexTokens, type Vocabulary, withEnd } from '../../src/mask/vocabulary/vocabulary.js';
-import type { GgufMetadata } from '../../src/store/gguf.js';
+import type { GgufMetadata } from '../../src/store/gguf/read-gguf.js';
 
 /** What the engine knows of a model's tokens. */
 export interface Lexicon {

@@ -1,5 +1,5 @@
 /** Where stored prompts lie, and how they are deleted. The page needs no more of them than this. */
-import { isNamed, onceUnlocked, storageError } from '../entry.js';
+import { isNamed, onceUnlocked, storageError } from '../opfs/entry.js';
 
 const FOLDER = 'toolmask-prompts';
 

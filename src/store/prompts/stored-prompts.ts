@@ -4,7 +4,7 @@
  * state, so a file that is damaged, cut short or still being written is noticed and passed over.
  */
 import { xxhash128 } from 'hash-wasm';
-import { canWrite, openHandle, writeAll } from '../staging.js';
+import { canWrite, openHandle, writeAll } from '../opfs/staged-download.js';
 import { listFiles, openFolder, removeFile, whileChanging } from './folder.js';
 
 const FORMAT_VERSION = 1;

@@ -2,7 +2,7 @@
 //   use    shared by loads until the engine has read the files; exclusive for removal
 //   write  exclusive, and taken inside `use`: whoever has it downloads, and the others wait
 //   read   shared by loads that have the files; exclusive, inside `write`, to replace them
-import type { Progress, ReportProgress } from './progress.js';
+import type { Progress, ReportProgress } from '../progress.js';
 
 type Notice = { readonly type: 'progress'; readonly progress: Progress } | { readonly type: 'remove' };
 

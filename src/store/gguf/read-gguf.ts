@@ -1,8 +1,8 @@
 // @huggingface/gguf is not used here: it takes seconds on a large vocabulary, drops a token's leading U+FEFF,
 // and does not notice a truncated file. The tests use it as an oracle.
-import { messageOf, ToolmaskError } from '../errors.js';
-import { LIMITS } from '../limits.js';
-import { GgufCursor, type GgufValue, Malformed, OutOfBytes } from './gguf-cursor.js';
+import { messageOf, ToolmaskError } from '../../errors.js';
+import { LIMITS } from '../../limits.js';
+import { GgufCursor, type GgufValue, Malformed, OutOfBytes } from './cursor.js';
 import { tensorSize } from './tensor-size.js';
 
 /** A GGUF file's key-value pairs. Integers of every width are numbers. */

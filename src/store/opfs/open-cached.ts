@@ -1,14 +1,14 @@
-import { type ErrorCode, ToolmaskError } from '../errors.js';
-import { download, findFiles, type Job } from './download.js';
+import { type ErrorCode, ToolmaskError } from '../../errors.js';
+import { download, findFiles, type Job } from '../download/download.js';
+import { memoryPart, type Part } from '../download/partial-file.js';
+import { stillServes } from '../download/transfer.js';
+import { checkHashCount, verify } from '../download/verify.js';
+import { readGguf } from '../gguf/read-gguf.js';
+import { checkSizes } from '../sizes.js';
+import type { RemoteFile } from '../sources/list-repo.js';
 import { bytesIn, type Contents, entryId, isNamed, MODEL_MANIFEST, readEntry } from './entry.js';
-import { readGguf } from './gguf.js';
-import type { RemoteFile } from './hub.js';
 import { acquire } from './locks.js';
-import { memoryPart, type Part } from './part.js';
-import { checkSizes } from './size-limit.js';
-import { Staging, writeManifest } from './staging.js';
-import { stillServes } from './transfer.js';
-import { checkHashCount, verify } from './verify.js';
+import { Staging, writeManifest } from './staged-download.js';
 
 /** The bytes are not the model. */
 const BAD_BYTES: readonly ErrorCode[] = ['not-gguf', 'hash-mismatch'];

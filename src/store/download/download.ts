@@ -1,12 +1,12 @@
 import { createSHA256 } from 'hash-wasm';
-import { bytesIn } from './entry.js';
-import type { Network } from './http.js';
-import type { RemoteFile } from './hub.js';
-import type { Part } from './part.js';
-import type { ReportProgress } from './progress.js';
-import { findSize, resolveSource, totalSize } from './resolve.js';
-import { checkSizes, type SizeLimit } from './size-limit.js';
-import type { Source } from './source.js';
+import type { Network } from '../http/request.js';
+import { bytesIn } from '../opfs/entry.js';
+import type { ReportProgress } from '../progress.js';
+import { checkSizes, type SizeLimit } from '../sizes.js';
+import type { RemoteFile } from '../sources/list-repo.js';
+import { findSize, resolveSource, totalSize } from '../sources/resolve-source.js';
+import type { Source } from '../sources/source.js';
+import type { Part } from './partial-file.js';
 import { transfer } from './transfer.js';
 import { type Candidate, checkHash, checkHashCount, verify } from './verify.js';
 

@@ -1,6 +1,6 @@
-import { messageOf, ToolmaskError } from '../errors.js';
-import { LIMITS } from '../limits.js';
-import type { Hub } from './source.js';
+import { messageOf, ToolmaskError } from '../../errors.js';
+import { LIMITS } from '../../limits.js';
+import type { Hub } from '../sources/source.js';
 import { wait } from './wait.js';
 
 const BUFFER_BYTES = 2 * 2 ** 20;

@@ -1,9 +1,9 @@
+import { memoryPart, type Part } from '../download/partial-file.js';
+import type { RemoteFile } from '../sources/list-repo.js';
+import { withoutSignature } from '../sources/signed-url.js';
 import { DOWNLOAD_MANIFEST, entryId, MODEL_MANIFEST, onceUnlocked, readEntry, removeEntry } from './entry.js';
-import type { RemoteFile } from './hub.js';
 import { acquire } from './locks.js';
 import { type FileRecord, FORMAT_VERSION, type Manifest, type Validators } from './manifest.js';
-import { memoryPart, type Part } from './part.js';
-import { withoutSignature } from './signed-url.js';
 
 /** Workers only, so TypeScript's DOM library lacks it. Unlike a writable stream, it keeps what a closed tab wrote. */
 interface SyncHandle {

@@ -1,4 +1,4 @@
-import { messageOf, ToolmaskError } from '../errors.js';
+import { messageOf, ToolmaskError } from '../../errors.js';
 import { type Manifest, parseManifest } from './manifest.js';
 
 /** Lists the files of a model that is whole and checked. */

@@ -1,6 +1,6 @@
 // The ways in which people name a model on the hub: an id, an `hf://` URI, or the link to one of its pages. Each comes
 // down to a `Place`, so that all spellings of one place get one key.
-import { ToolmaskError } from '../errors.js';
+import { ToolmaskError } from '../../errors.js';
 import { shardPath } from './shards.js';
 
 export const HUB_URL = 'https://huggingface.co';

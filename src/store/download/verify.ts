@@ -1,9 +1,9 @@
 import { createSHA256 } from 'hash-wasm';
-import { ToolmaskError } from '../errors.js';
-import { bytesIn } from './entry.js';
-import { readBytes, readGguf } from './gguf.js';
-import { SHA256_HEX } from './hub.js';
-import type { ReportProgress } from './progress.js';
+import { ToolmaskError } from '../../errors.js';
+import { readBytes, readGguf } from '../gguf/read-gguf.js';
+import { bytesIn } from '../opfs/entry.js';
+import type { ReportProgress } from '../progress.js';
+import { SHA256_HEX } from '../sources/list-repo.js';
 
 const HASH_CHUNK_BYTES = 4 * 2 ** 20;
 

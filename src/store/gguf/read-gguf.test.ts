@@ -2,12 +2,12 @@ import { readFile } from 'node:fs/promises';
 import { GGMLQuantizationType, GGUFValueType, serializeGgufMetadata } from '@huggingface/gguf';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { array, string, uint32 } from '../../../scripts/models/gguf-writer.js';
+import { randomModel } from '../../../scripts/models/index.js';
 import { GGML_QUANT_SIZES } from '../../node_modules/@huggingface/gguf/src/quant-descriptions.js';
-import { array, string, uint32 } from '../../scripts/models/gguf-writer.js';
-import { randomModel } from '../../scripts/models/index.js';
-import { readGguf, readTensors } from './gguf.js';
+import { encode, parseWithLibrary, tinyGguf } from '../testing/ggufs.js';
+import { readGguf, readTensors } from './read-gguf.js';
 import { tensorSize } from './tensor-size.js';
-import { encode, parseWithLibrary, tinyGguf } from './testing/ggufs.js';
 
 const read = (bytes) => readGguf(new Blob([bytes]));
 const notGguf = (message) => ({ code: 'not-gguf', message: expect.stringMatching(message) });

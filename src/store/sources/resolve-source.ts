@@ -1,6 +1,6 @@
-import { ToolmaskError } from '../errors.js';
-import { announcedLength, type Network, requestOnce } from './http.js';
-import { hubFileUrl, listRepo, type RemoteFile } from './hub.js';
+import { ToolmaskError } from '../../errors.js';
+import { announcedLength, type Network, requestOnce } from '../http/request.js';
+import { hubFileUrl, listRepo, type RemoteFile } from './list-repo.js';
 import { chooseFile } from './quantisation.js';
 import { shardPaths } from './shards.js';
 import type { Source } from './source.js';

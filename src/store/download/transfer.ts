@@ -1,5 +1,5 @@
-import { type ErrorCode, ToolmaskError } from '../errors.js';
-import { checkMagic } from './gguf.js';
+import { type ErrorCode, ToolmaskError } from '../../errors.js';
+import { checkMagic } from '../gguf/read-gguf.js';
 import {
   announcedLength,
   type Chunk,
@@ -9,10 +9,10 @@ import {
   type Reply,
   request,
   requestOnce,
-} from './http.js';
-import { showsChange, type Validators } from './manifest.js';
-import type { Part } from './part.js';
-import { wait } from './wait.js';
+} from '../http/request.js';
+import { wait } from '../http/wait.js';
+import { showsChange, type Validators } from '../opfs/manifest.js';
+import type { Part } from './partial-file.js';
 
 /** The waits before each new attempt. They start over whenever an attempt gets further than all before it. */
 const RETRY_WAITS_MS = [200, 800, 2000];

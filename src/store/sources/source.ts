@@ -1,4 +1,4 @@
-import { ToolmaskError } from '../errors.js';
+import { ToolmaskError } from '../../errors.js';
 import { HUB_URL, type HubSource, parseHubSource } from './hub-source.js';
 import { shardPath } from './shards.js';
 import { withoutSignature } from './signed-url.js';

@@ -1,16 +1,16 @@
 import { ToolmaskError } from '../errors.js';
-import { type HeldFiles, openCached } from './cache.js';
-import { download, findFiles, type Job } from './download.js';
-import { entryId, openStore, storageError } from './entry.js';
-import { findEntryName } from './find-entry.js';
-import { nameOf } from './gguf.js';
-import { acquire, joinPeers } from './locks.js';
-import { memoryPart } from './part.js';
+import { download, findFiles, type Job } from './download/download.js';
+import { memoryPart } from './download/partial-file.js';
+import { checkHashCount, parseHashes, verify } from './download/verify.js';
+import { nameOf } from './gguf/read-gguf.js';
+import { entryId, openStore, storageError } from './opfs/entry.js';
+import { findEntryName } from './opfs/find-entry.js';
+import { acquire, joinPeers } from './opfs/locks.js';
+import { type HeldFiles, openCached } from './opfs/open-cached.js';
+import { canWrite } from './opfs/staged-download.js';
 import { type Progress, type ReportProgress, throttleProgress } from './progress.js';
-import { checkSizes, NO_SIZE_LIMIT, type SizeLimit } from './size-limit.js';
-import { type HubOptions, parseHub, parseSource, type Source } from './source.js';
-import { canWrite } from './staging.js';
-import { checkHashCount, parseHashes, verify } from './verify.js';
+import { checkSizes, NO_SIZE_LIMIT, type SizeLimit } from './sizes.js';
+import { type HubOptions, parseHub, parseSource, type Source } from './sources/source.js';
 
 interface OpenOptions extends HubOptions {
   /** The page's URL, against which paths resolve. */

@@ -1,7 +1,7 @@
+import { withoutSignature } from '../sources/signed-url.js';
+import type { Source } from '../sources/source.js';
 import { entryId, readEntry } from './entry.js';
 import type { Manifest } from './manifest.js';
-import { withoutSignature } from './signed-url.js';
-import type { Source } from './source.js';
 
 /**
  * The name of the entry that holds a source's model, or is to hold it. That is the source's key, unless the store has

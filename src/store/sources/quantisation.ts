@@ -1,4 +1,4 @@
-import { ToolmaskError } from '../errors.js';
+import { ToolmaskError } from '../../errors.js';
 import { shardPath, stemOf } from './shards.js';
 
 /** What llama.cpp and wllama choose when no quantisation is named. */

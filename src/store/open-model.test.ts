@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { HUB_TOKEN, MockHub } from '../../e2e/support/mock-hub.js';
 import { ModelServer, sha256Of } from '../../e2e/support/model-server.js';
-import { openModel } from './open.js';
+import { openModel } from './open-model.js';
 import { splitInTwo, tinyGguf } from './testing/ggufs.js';
 
 const MODEL = tinyGguf();

@@ -1,5 +1,5 @@
-import type { RemoteFile } from './hub.js';
-import type { Validators } from './manifest.js';
+import type { Validators } from '../opfs/manifest.js';
+import type { RemoteFile } from '../sources/list-repo.js';
 
 /** One file of a download, as far as it has come. */
 export interface Part {

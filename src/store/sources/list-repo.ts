@@ -1,5 +1,5 @@
-import { ToolmaskError } from '../errors.js';
-import { checkStatus, type Network, type Reply, request } from './http.js';
+import { ToolmaskError } from '../../errors.js';
+import { checkStatus, type Network, type Reply, request } from '../http/request.js';
 import type { HubSource } from './hub-source.js';
 import type { Hub } from './source.js';
 
