@@ -1,8 +1,8 @@
 import { defineConfig } from '@playwright/test';
 import { launchOptions } from './scripts/browser.js';
 
-const REAL_MODEL = '**/*real-model*.spec.ts';
-const BUNDLERS = '**/package-bundlers.spec.ts';
+const REAL_MODEL = ['**/e2e/real-model/*.spec.ts', '**/*real-model*.spec.ts'];
+const BUNDLERS = '**/package/bundlers.spec.ts';
 
 export default defineConfig({
   testDir: 'e2e',
@@ -15,7 +15,7 @@ export default defineConfig({
   reporter: 'list',
   use: { launchOptions: launchOptions() },
   projects: [
-    { name: 'browser', testIgnore: [REAL_MODEL, BUNDLERS] },
+    { name: 'browser', testIgnore: [...REAL_MODEL, BUNDLERS] },
     { name: 'real-model', testMatch: REAL_MODEL, timeout: 600_000 },
     { name: 'bundlers', testMatch: BUNDLERS, timeout: 600_000 },
   ],

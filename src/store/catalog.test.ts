@@ -1,6 +1,6 @@
 // Node has no OPFS, so nothing is cached here. The browser tests cover what is stored.
 import { afterAll, expect, test } from 'vitest';
-import { ModelServer } from '../../e2e/support/model-server.js';
+import { ModelServer } from '../../e2e/store/model-server.js';
 import { inspectModel, listModels, removeModel } from './catalog.js';
 import { tinyGguf } from './testing/ggufs.js';
 

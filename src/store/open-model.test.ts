@@ -1,8 +1,8 @@
 // Node has no OPFS, so these models go to memory. The browser tests cover what is stored.
 import fc from 'fast-check';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
-import { HUB_TOKEN, MockHub } from '../../e2e/support/mock-hub.js';
-import { ModelServer, sha256Of } from '../../e2e/support/model-server.js';
+import { HUB_TOKEN, MockHub } from '../../e2e/store/mock-hub.js';
+import { ModelServer, sha256Of } from '../../e2e/store/model-server.js';
 import { openModel } from './open-model.js';
 import { splitInTwo, tinyGguf } from './testing/ggufs.js';
 

@@ -1,0 +1,164 @@
+import { expect, test, VALID_TIDE } from './fixtures.js';
+import { mockThreads, onCue } from './threads.js';
+
+test('an abort at any point of a run leaves the model ready for the next', async ({ page, smallModelUrl }) => {
+  const results = await page.evaluate(async (url) => {
+    const { generate, rawTurn } = window.helpers;
+    const { loadModel, tool } = window.toolmask;
+    const model = await loadModel(url);
+    const input = {
+      type: 'object',
+      properties: { note: { type: 'string', minLength: 60, maxLength: 60 } },
+      required: ['note'],
+    };
+    const results = {};
+    for (const moment of ['before', 'prefill', 'third token', 'arguments', 'handler']) {
+      const controller = new AbortController();
+      const abortAt = (when) => when === moment && controller.abort();
+      let [tokens, runs, handlerSawAbort] = [0, 0, false];
+      const execute = (_, { signal }) => {
+        runs++;
+        abortAt('handler');
+        handlerSawAbort = signal.aborted;
+        return new Promise(() => {});
+      };
+      abortAt('before');
+      const chat = model.chat({ tools: { save: tool({ input, execute }) }, toolChoice: 'required', maxCalls: 1 });
+      const run = chat.send(moment === 'prefill' ? 'a '.repeat(7000) : 'Save.', {
+        signal: controller.signal,
+        onToken: () => ++tokens === 3 && abortAt('third token'),
+      });
+      setTimeout(() => abortAt('prefill'), 300);
+      for await (const event of run) if (event.type === 'call-delta' && event.input?.note) abortAt('arguments');
+      const { status } = await run.result;
+      const next = await generate(model, rawTurn(model, 'Ready?', { const: 'ready' }));
+      results[moment] = { status, tokens, runs, handlerSawAbort, next: next.text };
+    }
+    return results;
+  }, smallModelUrl);
+  const stopped = { status: 'aborted', runs: 0, next: '"ready"' };
+  expect(results).toMatchObject({
+    before: { ...stopped, tokens: 0 },
+    prefill: { ...stopped, tokens: 0 },
+    'third token': { ...stopped, tokens: 3 },
+    arguments: stopped,
+    handler: { ...stopped, runs: 1, handlerSawAbort: true },
+  });
+});
+
+test('an abort during prefill stops the reading of the prompt', async ({ page, smallModelUrl }) => {
+  const { first, second } = await page.evaluate(async (url) => {
+    const { generate, rawTurn } = window.helpers;
+    const model = await window.toolmask.loadModel(url);
+    const first = await generate(model, rawTurn(model, 'a '.repeat(8000)), { signal: AbortSignal.timeout(150) });
+    return { first, second: await generate(model, rawTurn(model, 'a '.repeat(2500)), { maxTokens: 1 }) };
+  }, smallModelUrl);
+  expect(first).toMatchObject({ finish: 'aborted', text: '' });
+  expect(second.usage.cachedTokens).toBeLessThan(2500);
+});
+
+test('requests queue, and one that is aborted while it waits disturbs no other', async ({ page, smallModelUrl }) => {
+  const { alone, together } = await page.evaluate(async (url) => {
+    const { generate, rawTurn, tide } = window.helpers;
+    const model = await window.toolmask.loadModel(url);
+    const turns = [tide, { type: 'boolean' }, { enum: [10, 20] }].map((schema, n) => rawTurn(model, `${n}`, schema));
+    const alone = [];
+    for (const turn of turns) alone.push(await generate(model, turn, { seed: 1 }));
+    const controller = new AbortController();
+    const together = turns.map((turn, n) =>
+      generate(model, turn, n === 1 ? { signal: controller.signal } : { seed: 1, onToken: () => controller.abort() }),
+    );
+    return { alone, together: await Promise.all(together) };
+  }, smallModelUrl);
+  expect(together.map(({ finish }) => finish)).toEqual(['end', 'aborted', 'end']);
+  expect(together.map(({ text }) => text)).toEqual([alone[0].text, '', alone[2].text]);
+});
+
+test('an abort in any phase of loading rejects, ends the worker, and a new load works', async ({
+  page,
+  smallModelUrl,
+}) => {
+  const result = await page.evaluate(async (url) => {
+    const { failureOf, callTide } = window.helpers;
+    const codes = [(await failureOf(window.toolmask.loadModel(url, { signal: AbortSignal.abort() }))).code];
+    for (const abortIn of ['download', 'load']) {
+      const controller = new AbortController();
+      const onProgress = ({ phase }) => phase === abortIn && controller.abort();
+      codes.push((await failureOf(window.toolmask.loadModel(url, { signal: controller.signal, onProgress }))).code);
+    }
+    const late = new AbortController();
+    const phases = [];
+    const model = await window.toolmask.loadModel(url, {
+      signal: late.signal,
+      onProgress: (p) => phases.push(p.phase),
+    });
+    late.abort();
+    const call = await callTide(model);
+    await model.dispose();
+    return { codes, phases: phases.slice(-2), ...call };
+  }, smallModelUrl);
+  expect(result).toMatchObject({
+    codes: ['aborted', 'aborted', 'aborted'],
+    phases: ['load', 'done'],
+    inputs: VALID_TIDE,
+  });
+  await expect.poll(() => page.workers().length).toBe(0);
+});
+
+test('dispose() ends `generate` as aborted, with its usage', async ({ page, smallModelUrl }) => {
+  const result = await page.evaluate(async (url) => {
+    const model = await window.toolmask.loadModel(url);
+    const tools = {
+      note: { input: { properties: { text: { type: 'string', minLength: 100_000 } }, required: ['text'] } },
+    };
+    const turn = window.core
+      .compilePlan({ template: model.template, tools })
+      .createTurn({ messages: [{ role: 'user', content: 'Go.' }], toolChoice: 'required' });
+    const generation = model.generate(turn);
+    for await (const _ of generation) model.dispose();
+    return generation.result;
+  }, smallModelUrl);
+  expect(result.finish).toBe('aborted');
+  expect(result.usage.generatedTokens).toBeGreaterThan(0);
+});
+
+const ENDINGS = {
+  'dispose()': { code: 'disposed', status: 'aborted', mocks: {} },
+  'a worker that the browser ends': {
+    code: 'engine-failed',
+    status: 'failed',
+    mocks: { worker: onCue('end', 'close()') },
+  },
+  'an uncaught error in the worker': {
+    code: 'engine-failed',
+    status: 'failed',
+    mocks: { worker: onCue('end', 'throw new Error("crash")') },
+  },
+};
+
+for (const [ending, { code, status, mocks }] of Object.entries(ENDINGS)) {
+  test(`${ending} settles running, queued and later requests`, async ({ page, site, smallModelUrl }) => {
+    mockThreads(site, mocks);
+    const result = await page.evaluate(
+      async ({ url, code }) => {
+        const { failureOf, callTide, cue } = window.helpers;
+        const model = await window.toolmask.loadModel(url);
+        const end = () => (code === 'disposed' ? model.dispose() : cue('end'));
+        const schema = { type: 'string', minLength: 100_000 };
+        let queued;
+        const onToken = () => {
+          if (queued) return;
+          queued = model.chat().send('Hello').result;
+          setTimeout(end, 50);
+        };
+        const running = await failureOf(model.generateObject({ schema, prompt: 'Go.', onToken }));
+        const { status } = await queued;
+        const later = await failureOf(model.generateObject({ schema, prompt: 'Go.' }));
+        await model.dispose();
+        return { running, status, later, ...(await callTide(await window.toolmask.loadModel(url))) };
+      },
+      { url: smallModelUrl, code },
+    );
+    expect(result).toMatchObject({ running: { code }, status, later: { code }, inputs: VALID_TIDE });
+  });
+}

@@ -1,0 +1,38 @@
+import { join } from 'node:path';
+import { BUILDS, readPackageFile } from '../../worker/build/plugin.js';
+import { prepareWasm } from '../../worker/build/prepare-wasm.js';
+import { WasmModule } from '../../worker/build/wasm-module.js';
+import { onBareEngine } from '../support/bare-engine.js';
+import { expect, test } from '../support/fixtures.js';
+import { GGML_FUNCTIONS } from './functions.js';
+
+const KERNELS = [
+  ...['Q8_0', 'Q4_0', 'Q5_0', 'Q4_K', 'Q5_K', 'Q6_K', 'F16'],
+  ...['heads of 64', 'heads of 80', 'heads of 128', 'heads of 256', 'SwiGLU'],
+];
+
+/** The wasm as it ships, with ggml's own functions exported too. */
+async function wasmWithGgml(build) {
+  const module = new WasmModule(await readPackageFile(BUILDS[build].wasm));
+  for (const [name, signature] of Object.entries(GGML_FUNCTIONS))
+    module.exportFunction(module.find(name, signature), name);
+  return prepareWasm(module.write());
+}
+
+for (const build of ['default', 'compat']) {
+  for (const relaxed of [true, false]) {
+    const simd = relaxed ? 'relaxed' : 'plain';
+    test(`the ${build} build's kernels in ${simd} SIMD agree with llama.cpp's, and with themselves in any batch`, async ({
+      page,
+      site,
+    }) => {
+      const wasm = await wasmWithGgml(build);
+      site.route('/ggml.wasm', (_, response) =>
+        response.writeHead(200, { 'Content-Type': 'application/wasm' }).end(wasm),
+      );
+      const job = [join(import.meta.dirname, 'properties.ts'), 'checkKernels'];
+      const ran = await onBareEngine({ page, site }, { build, wasmUrl: '/ggml.wasm', threads: 4, relaxed }, job);
+      expect(ran).toEqual(KERNELS);
+    });
+  }
+}

@@ -1,0 +1,116 @@
+import { cp, mkdir, readFile, rm, symlink, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { ROOT } from '../../scripts/paths.js';
+import { expect, test } from '../support/fixtures.js';
+import { STRICT_CSP } from '../support/server.js';
+import { expectMaskedCall } from './expect-call.js';
+import { createApp, install, pack, run } from './install.js';
+import { expectCallFromViteDev } from './vite-dev.js';
+
+const PAGE_BUDGET_BYTES = 80_000;
+
+let app;
+let tarball;
+
+const ownPackage = (name) => join(ROOT, 'node_modules', name);
+const runTool = (name, ...args) => run(app, ownPackage(`.bin/${name}`), ...args);
+const readInstalled = (path) => readFile(join(app, 'node_modules/toolmask', path), 'utf8');
+
+/** Gives the app one of the checkout's packages, so that these tests need no network. */
+async function link(name) {
+  const path = join(app, 'node_modules', name);
+  await mkdir(dirname(path), { recursive: true });
+  await symlink(ownPackage(name), path, 'junction');
+}
+
+test.beforeAll(async () => {
+  app = await createApp();
+  tarball = await pack(app);
+  await install(app, '--offline', '--install-links', '--ignore-scripts', tarball, ownPackage('@standard-schema/spec'));
+  await runTool('vite', 'build', '--base=/shop/');
+});
+
+test.afterAll(() => rm(app, { recursive: true, force: true }));
+
+test('publint and are-the-types-wrong find nothing', async () => {
+  expect(await runTool('publint', 'run', tarball, '--strict')).toContain('All good');
+  expect(await runTool('attw', tarball, '--profile', 'esm-only', '--no-definitely-typed')).toContain('toolmask/core');
+});
+
+test('every entry point imports in Node without touching the DOM, a worker or the network', async () => {
+  await link('react');
+  const { touched, exported } = JSON.parse(await run(app, process.execPath, 'import-all.js'));
+  expect(touched).toEqual([]);
+  expect(Object.keys(exported)).toEqual([
+    '.',
+    './core',
+    './select',
+    './ai-sdk',
+    './openai',
+    './mcp',
+    './react',
+    './test',
+  ]);
+  expect(Object.values(exported)).not.toContain(0);
+});
+
+test("a user's strict compiler accepts the declarations, with and without the optional peer", async () => {
+  const check = async (file, ...options) => {
+    for (const module of ['nodenext', 'preserve']) {
+      const strict = ['--strict', '--skipLibCheck', 'false', '--noEmit', '--target', 'es2022', '--module', module];
+      expect(await runTool('tsc', ...strict, ...options, file)).toBe('');
+    }
+  };
+  await link('zod');
+  await cp(join(import.meta.dirname, 'consumer.ts'), join(app, 'consumer.ts'));
+  await check('consumer.ts');
+
+  // The SDK's own declarations need those of Node and json-schema.
+  await Promise.all(['@ai-sdk/provider', '@types/node'].map(link));
+  await writeFile(join(app, 'provider.ts'), "export * from 'toolmask/ai-sdk';");
+  await check('provider.ts', '--types', 'node');
+});
+
+test('the licences of what is bundled come with it', async () => {
+  expect(await readInstalled('THIRD-PARTY-NOTICES.md')).toContain('The ggml authors');
+  expect(await readInstalled('dist/licenses/page.md')).toMatch(/## @huggingface\/jinja.*\s+MIT License/);
+  expect(await readInstalled('dist/licenses/worker.md')).toMatch(/## @wllama\/wllama.*\s+MIT License/);
+});
+
+for (const [name, headers] of Object.entries({
+  'with no special headers': { isolated: false },
+  'with threads, under the strict policy': { isolated: true, csp: STRICT_CSP },
+})) {
+  test.describe(`a Vite build under a sub-path, ${name}`, () => {
+    test.use(headers);
+
+    test('makes a masked call, from a small page and one wasm build', async ({ page, site, modelUrl }) => {
+      const violations = [];
+      page.on(
+        'console',
+        (message) => /Content.Security.Policy/i.test(message.text()) && violations.push(message.text()),
+      );
+      site.mount('/shop/', join(app, 'dist'));
+      site.requests.length = 0;
+      await expectMaskedCall(page, `${site.origin}/shop/`, modelUrl);
+
+      expect(violations).toEqual([]);
+      expect(site.requests.filter(({ status }) => status >= 400)).toEqual([]);
+      const fetched = (pattern) =>
+        [...new Set(site.requests.map(({ path }) => path))].filter((path) => pattern.test(path));
+      expect(fetched(/\.wasm$/)).toEqual([expect.stringMatching(/^\/shop\/assets\/wllama-(?!compat)/)]);
+
+      const scripts = fetched(/^\/shop\/assets\/(?!worker-).*\.js$/);
+      const sources = await Promise.all(scripts.map((path) => readFile(path.replace('/shop', join(app, 'dist')))));
+      const bytes = sources.reduce((sum, source) => sum + gzipSync(source).length, 0);
+      console.log(`The page's JavaScript is ${bytes} bytes gzipped.`);
+      expect(bytes).toBeGreaterThan(0);
+      expect(bytes).toBeLessThanOrEqual(PAGE_BUDGET_BYTES);
+    });
+  });
+}
+
+test("Vite's dev server makes a masked call", async ({ page }) => {
+  await expectCallFromViteDev(page, app, ownPackage('vite'));
+});
