@@ -17,13 +17,13 @@ import { canBeBare, firstText, GAPS_AFTER_TAG, hasOwnLines } from './spellings.j
 type Texts = readonly Language[];
 
 /** What can be written in one place. Where `strings` or `keys` is missing, any text can. */
-interface Rules {
+interface WritableTexts {
   readonly strings?: Texts;
   readonly keys?: Texts;
   /** Keys have no quotes and no tags, and no other form. */
   readonly onlyBareKeys?: boolean;
   /** The rules for the members of a node's arrays and objects, where they differ. */
-  inside?(node: ValueNode): Rules;
+  inside?(node: ValueNode): WritableTexts;
 }
 
 /** A key with nothing around it ends at `end`. It neither starts nor ends with a space, nor starts like a string. */
@@ -45,13 +45,13 @@ export function writable(
   return { node: copy, report: restriction.report };
 }
 
-function syntaxRules(syntax: ValueSyntax): Rules {
+function syntaxRules(syntax: ValueSyntax): WritableTexts {
   if (typeof syntax.strings !== 'object') return {};
   const raw = freeText({ until: [syntax.strings.quote] });
   return { strings: [raw], keys: syntax.bareKeys ? [bareKeys(':'), raw] : [raw] };
 }
 
-function layoutRules(layout: ArgumentLayout): Rules {
+function layoutRules(layout: ArgumentLayout): WritableTexts {
   const { rawUntil, beforeKey, afterKey } = layout;
   const nested = syntaxRules(layout.values);
   const onlyBareKeys = beforeKey.kind === 'sequence' && beforeKey.items.length === 0;
@@ -63,7 +63,7 @@ function layoutRules(layout: ArgumentLayout): Rules {
   const cautious = { strings: untagged, keys: untagged };
   const mayBeString = ({ shapes }: ValueNode): boolean =>
     shapes.some((shape) => shape.kind === 'string' || (shape.kind === 'literal' && typeof shape.value === 'string'));
-  const topLevel: Rules = {
+  const topLevel: WritableTexts = {
     strings: rawTexts(layout, rawUntil),
     inside: (node) => (mayBeString(node) ? cautious : nested),
   };
@@ -82,16 +82,16 @@ function rawTexts(layout: ArgumentLayout, tag: string): Texts {
 
 class Restriction {
   readonly report: ReportEntry[] = [];
-  private readonly copies = new Map<Rules, Map<ValueNode, ValueNode>>();
+  private readonly copies = new Map<WritableTexts, Map<ValueNode, ValueNode>>();
   private readonly queue: (() => void)[] = [];
 
-  of(root: ValueNode, rules: Rules): ValueNode {
+  of(root: ValueNode, rules: WritableTexts): ValueNode {
     const copy = this.copy(root, rules);
     for (const fill of this.queue) fill();
     return copy;
   }
 
-  private copy(node: ValueNode, rules: Rules): ValueNode {
+  private copy(node: ValueNode, rules: WritableTexts): ValueNode {
     return getOrMake(
       getOrMake(this.copies, rules, () => new Map<ValueNode, ValueNode>()),
       node,
@@ -105,7 +105,7 @@ class Restriction {
     );
   }
 
-  private restrict(shape: Shape, node: ValueNode, rules: Rules): Shape | Shape[] {
+  private restrict(shape: Shape, node: ValueNode, rules: WritableTexts): Shape | Shape[] {
     const inside = rules.inside?.(node) ?? rules;
     const member = (value: ValueNode): ValueNode => this.copy(value, inside);
     switch (shape.kind) {

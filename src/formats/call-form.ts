@@ -1,15 +1,15 @@
 import { type Grammar, NOTHING, sequence } from '../automaton/grammar.js';
-import { type CallForm, NAME, type Slot } from './format.js';
+import { type CallForm, type CallSlot, NAME } from './format.js';
 import { firstWords, jsonKey, opening } from './wording.js';
 
-const SLOT_KINDS: readonly string[] = ['name', 'serial', 'object', 'list', 'json-call'] satisfies Slot['kind'][];
+const SLOT_KINDS: readonly string[] = ['name', 'serial', 'object', 'list', 'json-call'] satisfies CallSlot['kind'][];
 
-export const isSlot = (piece: Grammar | Slot): piece is Slot => SLOT_KINDS.includes(piece.kind);
+export const isSlot = (piece: Grammar | CallSlot): piece is CallSlot => SLOT_KINDS.includes(piece.kind);
 
 export const JSON_CALL_START = sequence(opening('{'), jsonKey('name'));
 
 /** The fixed wording that some pieces start with. */
-export function wordingBeforeSlot(pieces: readonly (Grammar | Slot)[]): Grammar {
+export function wordingBeforeSlot(pieces: readonly (Grammar | CallSlot)[]): Grammar {
   const slot = pieces.find(isSlot);
   const wording = pieces.slice(0, slot && pieces.indexOf(slot)) as Grammar[];
   return sequence(...wording, slot?.kind === 'json-call' ? JSON_CALL_START : NOTHING);
@@ -35,10 +35,10 @@ export function nameEnds({ call }: CallForm): string[] {
 }
 
 /** The fixed wording between a slot and the next one. */
-export const wordingAfter = (call: CallForm['call'], slot: Slot): Grammar =>
+export const wordingAfter = (call: CallForm['call'], slot: CallSlot): Grammar =>
   wordingBeforeSlot(call.slice(call.indexOf(slot) + 1));
 
 /** How the form writes a call's arguments. */
-export function argumentSlot({ call }: CallForm): Slot | undefined {
+export function argumentSlot({ call }: CallForm): CallSlot | undefined {
   return call.filter(isSlot).findLast((slot) => slot.kind === 'object' || slot.kind === 'list');
 }

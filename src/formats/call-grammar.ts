@@ -13,7 +13,7 @@ import {
 } from '../automaton/grammar.js';
 import type { ValueNode } from '../schema/normal-form/normal-form.js';
 import { isSlot, JSON_CALL_START } from './call-form.js';
-import { type CallForm, NAME, type Slot } from './format.js';
+import { type CallForm, type CallSlot, NAME } from './format.js';
 import { COMMA, closing, jsonKey } from './wording.js';
 
 type ToolNodes = readonly { readonly name: string; readonly node: ValueNode }[];
@@ -36,7 +36,7 @@ function piecesGrammar(pieces: CallForm['call'], tools: ToolNodes): Grammar {
 }
 
 /** After an unquoted name, `tools` is the one tool that it selected. */
-function slotGrammar(slot: Slot, tools: ToolNodes): Grammar {
+function slotGrammar(slot: CallSlot, tools: ToolNodes): Grammar {
   switch (slot.kind) {
     case 'name':
       return literal(tools[0].name);

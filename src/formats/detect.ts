@@ -68,19 +68,19 @@ function showsSigns({ source }: ChatTemplate, { detect }: Format): boolean {
 }
 
 /** The family that a template's source points to. A fine-tune keeps its framing of a turn even if its calls differ. */
-export const ancestorOf = (template: ChatTemplate): Format<FormatName> =>
+export const formatBySource = (template: ChatTemplate): Format<FormatName> =>
   FORMATS.find((format) => showsSigns(template, format)) ?? ENVELOPE;
 
 const families = new WeakMap<ChatTemplate, Format<FormatName>>();
 
 /** The format that a template's model was trained on, or the envelope. It reads any call that the template prints. */
-export function familyOf(template: ChatTemplate): Format<FormatName> {
+export function formatOf(template: ChatTemplate): Format<FormatName> {
   return getOrMake(families, template, () => {
-    const ancestor = ancestorOf(template);
+    const ancestor = formatBySource(template);
     if (!printCall(template, ancestor)) return ancestor;
     const likeliestFirst = new Set([...FORMATS.filter((format) => showsSigns(template, format)), ...FORMATS]);
     return [...likeliestFirst].find((format) => readsPrintedCall(template, format)) ?? ENVELOPE;
   });
 }
 
-export const detectFormat = (template: ChatTemplate): FormatName => familyOf(template).name;
+export const detectFormat = (template: ChatTemplate): FormatName => formatOf(template).name;

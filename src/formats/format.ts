@@ -37,7 +37,7 @@ export interface CallForm {
   /** The text that commits the model to a call, where the form's first word alone is common in prose. */
   readonly opener?: string;
   readonly open?: Grammar;
-  readonly call: readonly (Grammar | Slot)[];
+  readonly call: readonly (Grammar | CallSlot)[];
   /** A form without one has no parallel calls. */
   readonly separator?: Grammar;
   readonly close?: Grammar;
@@ -46,7 +46,7 @@ export interface CallForm {
 }
 
 /** A part of a call that varies. */
-export type Slot =
+export type CallSlot =
   /** The tool's name, unquoted. It ends where the next piece starts. */
   | { readonly kind: 'name' }
   /** An id that the model makes up. Calls get our own, so the reader passes over it. */
@@ -56,13 +56,13 @@ export type Slot =
   /** `{"name": …, "<argumentsKey>": {…}}`, which may end in an `"id"` if there is an `idPattern`. */
   | { readonly kind: 'json-call'; readonly argumentsKey: string; readonly idPattern?: string };
 
-export const NAME: Slot = { kind: 'name' };
+export const NAME: CallSlot = { kind: 'name' };
 
-export const objectIn = (syntax: ValueSyntax): Slot => ({ kind: 'object', syntax });
+export const objectIn = (syntax: ValueSyntax): CallSlot => ({ kind: 'object', syntax });
 
-export const listIn = (layout: ArgumentLayout): Slot => ({ kind: 'list', layout });
+export const listIn = (layout: ArgumentLayout): CallSlot => ({ kind: 'list', layout });
 
-export const jsonCall = (argumentsKey = 'arguments', idPattern?: string): Slot => ({
+export const jsonCall = (argumentsKey = 'arguments', idPattern?: string): CallSlot => ({
   kind: 'json-call',
   argumentsKey,
   idPattern,

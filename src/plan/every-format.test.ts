@@ -2,7 +2,7 @@ import { Ajv } from 'ajv';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { formStart } from '../formats/call-form.js';
-import { FORMATS, familyOf } from '../formats/detect.js';
+import { FORMATS, formatOf } from '../formats/detect.js';
 import { SAMPLES } from '../formats/testing/samples.js';
 import { spellings } from '../formats/wording.js';
 import { writeCalls } from '../formats/write/calls.js';
@@ -40,7 +40,7 @@ test('every format has a sample', () => {
 
 describe.each(SAMPLES)('$title', ({ name, title, one, two, others }) => {
   const template = templateOf(title);
-  const format = familyOf(template);
+  const format = formatOf(template);
   const turn = turnOf(template, SCHEMAS);
   const required = turnOf(template, SCHEMAS, { toolChoice: 'required', thinking: false });
   const write = (...calls) =>

@@ -1,8 +1,8 @@
 import { JSON_SYNTAX, value } from '../automaton/grammar.js';
 import type { ToolmaskError } from '../errors.js';
-import { familyOf } from '../formats/detect.js';
+import { formatOf } from '../formats/detect.js';
 import type { Reading } from '../formats/read/cursor.js';
-import { Draft } from '../formats/read/partial-value.js';
+import { PartialValue } from '../formats/read/partial-value.js';
 import { readValue } from '../formats/read/value.js';
 import { describeObject } from '../formats/write/instructions.js';
 import type { SlotKind } from '../mask/layout.js';
@@ -10,21 +10,21 @@ import type { SchemaInput } from '../schema/libraries/to-json-schema.js';
 import { getOrMake } from '../schema/memo.js';
 import { joinParts, type Message } from '../template/messages.js';
 import type { ChatTemplate } from '../template/template.js';
-import { type Automata, createAutomata } from './grammar/automaton-cache.js';
+import { type AutomatonCache, createAutomatonCache } from './grammar/automaton-cache.js';
 import {
   asAnswer,
+  type Framing,
   framed,
+  framingOf,
   type ReasoningStart,
   startReasoning,
   type Thinking,
   thinkingSwitch,
-  type Voice,
-  voiceOf,
 } from './grammar/framing.js';
 import { turnAutomaton } from './grammar/reasoning-room.js';
 import { writePrompt } from './prompt/write-prompt.js';
-import { Output, readAsAnswer, readReasoning, type Said, type TextEvent } from './read/output-stream.js';
-import { explainUnmet, type Unmet } from './read/unmet-value.js';
+import { type OutcomeBase, OutputStream, readAsAnswer, readReasoning, type TextEvent } from './read/output-stream.js';
+import { explainUnmet, type UnmetValue } from './read/unmet-value.js';
 import { type PreparedSchema, prepareSchema } from './tools/prepared-schema.js';
 import type { Turn } from './turn.js';
 
@@ -36,14 +36,14 @@ interface PartialEvent {
 /** `text` events carry the value's JSON source. */
 export type ObjectEvent = TextEvent | PartialEvent;
 
-export type ObjectOutcome = Said<ObjectEvent> &
+export type ObjectOutcome = OutcomeBase<ObjectEvent> &
   ({ type: 'object'; value: unknown } | { type: 'invalid'; error: ToolmaskError });
 
 interface ObjectReader {
   feed(text: string): ObjectEvent[];
   complete(options?: { truncated?: boolean }): ObjectOutcome;
   declines(isLastTry: boolean): SlotKind[];
-  breakOff(unmet: Unmet): ObjectOutcome;
+  breakOff(unmet: UnmetValue): ObjectOutcome;
 }
 
 interface ObjectTurnOptions {
@@ -53,7 +53,7 @@ interface ObjectTurnOptions {
   thinking?: Thinking;
 }
 
-const automataBySchema = new WeakMap<PreparedSchema, Automata>();
+const cachesBySchema = new WeakMap<PreparedSchema, AutomatonCache>();
 
 /** A turn whose answer is one JSON value that fits a schema. */
 export function createObjectTurn({
@@ -63,42 +63,42 @@ export function createObjectTurn({
   thinking,
 }: ObjectTurnOptions): Turn<ObjectReader> {
   const schema = prepareSchema(input, 'object');
-  const format = familyOf(template);
-  const voice = voiceOf(template, format);
+  const format = formatOf(template);
+  const framing = framingOf(template, format);
   const instructions = describeObject(schema.shown);
   const prompt = writePrompt({ template, format, messages, instructions, thinking: thinkingSwitch(thinking) });
-  const { parts, start } = startReasoning(prompt.parts, voice, thinking, false);
-  const automata = getOrMake(automataBySchema, schema, () => createAutomata(schema.report));
+  const { parts, start } = startReasoning(prompt.parts, framing, thinking, false);
+  const cached = getOrMake(cachesBySchema, schema, () => createAutomatonCache(schema.report));
   return {
     prompt: joinParts(parts),
     parts,
-    stop: voice.stop,
+    stop: framing.stop,
     images: prompt.images,
     automaton: turnAutomaton(start, (at) =>
-      automata([voice, at], () => framed(asAnswer(value(schema.node), voice), voice, at)),
+      cached([framing, at], () => framed(asAnswer(value(schema.node), framing), framing, at)),
     ),
-    createReader: () => createObjectReader(schema, voice, start),
+    createReader: () => createObjectReader(schema, framing, start),
   };
 }
 
-function createObjectReader(schema: PreparedSchema, voice: Voice, start: ReasoningStart): ObjectReader {
-  const output = new Output<PartialEvent>();
+function createObjectReader(schema: PreparedSchema, framing: Framing, start: ReasoningStart): ObjectReader {
+  const output = new OutputStream<PartialEvent>();
   const { cursor } = output;
-  const draft = new Draft();
+  const partial = new PartialValue();
   let result: unknown;
 
   function* readJson(): Reading {
     yield* cursor.skipSpace();
     cursor.tap = (text) => output.write('text', text);
-    result = yield* readValue({ cursor, syntax: JSON_SYNTAX, draft }, schema.node.shapes);
+    result = yield* readValue({ cursor, syntax: JSON_SYNTAX, partial }, schema.node.shapes);
     cursor.tap = undefined;
     const error = schema.check(result);
     if (error) throw error;
     output.emit({ type: 'partial', value: structuredClone(result) });
   }
   function* readTurn(): Reading {
-    yield* readReasoning(output, voice, start);
-    yield* readAsAnswer(output, voice, readJson());
+    yield* readReasoning(output, framing, start);
+    yield* readAsAnswer(output, framing, readJson());
   }
   output.begun = true;
   output.start(readTurn());
@@ -106,8 +106,8 @@ function createObjectReader(schema: PreparedSchema, voice: Voice, start: Reasoni
   return {
     feed(text) {
       output.feed(text);
-      const partial = result === undefined && !output.error ? draft.snapshot(text.length) : undefined;
-      if (partial !== undefined) output.emit({ type: 'partial', value: partial });
+      const soFar = result === undefined && !output.error ? partial.snapshot(text.length) : undefined;
+      if (soFar !== undefined) output.emit({ type: 'partial', value: soFar });
       return output.takeEvents();
     },
     complete({ truncated = false } = {}) {
@@ -118,7 +118,7 @@ function createObjectReader(schema: PreparedSchema, voice: Voice, start: Reasoni
     // There must be an object in the end. Of a list, the likeliest value is as good as a second try would give.
     declines: (isLastTry) => (isLastTry ? [] : ['open']),
     breakOff(unmet) {
-      const { input, error } = explainUnmet(draft, schema, unmet);
+      const { input, error } = explainUnmet(partial, schema, unmet);
       return { type: 'invalid', error, ...output.summary(), text: JSON.stringify(input) };
     },
   };

@@ -1,6 +1,6 @@
 import { OPEN_AUTOMATON } from '../automaton/compile/any-text.js';
 import { ToolmaskError } from '../errors.js';
-import { FORMATS, type FormatName, familyOf } from '../formats/detect.js';
+import { FORMATS, type FormatName, formatOf } from '../formats/detect.js';
 import { ENVELOPE } from '../formats/families/envelope.js';
 import type { Format } from '../formats/format.js';
 import { textOf } from '../formats/write/content.js';
@@ -8,15 +8,15 @@ import { describeEnvelope } from '../formats/write/instructions.js';
 import { ANYTHING, BOOLEAN, checkOptions, type Rules } from '../options.js';
 import { joinParts, type Message } from '../template/messages.js';
 import type { ChatTemplate } from '../template/template.js';
-import { createAutomata } from './grammar/automaton-cache.js';
+import { createAutomatonCache } from './grammar/automaton-cache.js';
 import {
+  framingOf,
   framingWords,
   type ReasoningStart,
   startReasoning,
   THINKING,
   type Thinking,
   thinkingSwitch,
-  voiceOf,
 } from './grammar/framing.js';
 import { turnAutomaton } from './grammar/reasoning-room.js';
 import { turnGrammar } from './grammar/turn-grammar.js';
@@ -93,7 +93,7 @@ export function compilePlan(options: PlanOptions): Plan {
 }
 
 function chooseFormat(template: ChatTemplate, wanted: FormatName | 'auto', refusals: boolean): Format<FormatName> {
-  const family = familyOf(template);
+  const family = formatOf(template);
   const format = wanted === 'auto' ? family : [family, ...FORMATS].find(({ name }) => name === wanted);
   if (format) return refusals ? ENVELOPE : format;
   const names = [...new Set(FORMATS.map(({ name }) => name))].join(', ');
@@ -106,15 +106,15 @@ function latestRequest(messages: readonly Message[]): string {
 
 function createPlan(template: ChatTemplate, tools: readonly PlannedTool[], settings: Settings): Plan {
   const { format, enveloped, refusals } = settings;
-  const voice = voiceOf(template, format);
+  const framing = framingOf(template, format);
   const report = tools.flatMap((tool) => tool.report);
-  const automata = createAutomata(report);
+  const cached = createAutomatonCache(report);
   const definitions = tools.map((tool) => tool.definition);
   const offered = enveloped ? { instructions: describeEnvelope(definitions, refusals) } : { definitions };
   const forms = enveloped || tools.length > 0 ? format.forms : [];
   const isPlainChat = forms.length === 0;
   // A model may answer in control tokens of its own, as those that mark boxes in an image do.
-  const openExcept = isPlainChat ? framingWords(voice) : undefined;
+  const openExcept = isPlainChat ? framingWords(framing) : undefined;
   const aboutTools = tools
     .map(({ name, description }) => `${name} ${description.slice(0, COMPARED_LENGTH)}`)
     .join('\n');
@@ -133,14 +133,14 @@ function createPlan(template: ChatTemplate, tools: readonly PlannedTool[], setti
       thinking: thinkingSwitch(thinking),
     });
     // Where free text may come first, so may reasoning that the template never mentions.
-    const { parts, start } = startReasoning(prompt.parts, voice, thinking, !enveloped && !calls.required);
-    const rules: TurnRules = { ...calls, voice, start, forms, enveloped, refusals };
+    const { parts, start } = startReasoning(prompt.parts, framing, thinking, !enveloped && !calls.required);
+    const rules: TurnRules = { ...calls, framing, start, forms, enveloped, refusals };
     const compile = (at: ReasoningStart) =>
-      automata([toolChoice ?? 'auto', calls.maxCalls, at], () => turnGrammar({ ...rules, start: at }), openExcept);
+      cached([toolChoice ?? 'auto', calls.maxCalls, at], () => turnGrammar({ ...rules, start: at }), openExcept);
     return {
       prompt: joinParts(parts),
       parts,
-      stop: voice.stop,
+      stop: framing.stop,
       images: prompt.images,
       automaton: isPlainChat && thinking === true ? OPEN_AUTOMATON : turnAutomaton(start, compile),
       ...(tools.length > 0 && { request: { text: latestRequest(options.messages), aboutTools } }),

@@ -1,7 +1,7 @@
 import type { Automaton } from '../mask/layout.js';
 import type { PromptPart } from '../template/messages.js';
 import type { Reader } from './read/reader.js';
-import type { Request } from './read/unmet-value.js';
+import type { UserRequest } from './read/unmet-value.js';
 
 /** All that an engine needs to generate one turn, and the reader for what it writes. */
 export interface Turn<TurnReader = Reader> {
@@ -14,6 +14,6 @@ export interface Turn<TurnReader = Reader> {
   readonly images: readonly string[];
   readonly automaton: Automaton;
   /** @internal Set if tools are on offer. */
-  readonly request?: Request;
+  readonly request?: UserRequest;
   createReader(): TurnReader;
 }

@@ -1,6 +1,6 @@
 import type { ToolmaskError } from '../errors.js';
 import type { Automaton, SlotKind } from '../mask/layout.js';
-import type { Request, Unmet } from '../plan/read/unmet-value.js';
+import type { UnmetValue, UserRequest } from '../plan/read/unmet-value.js';
 import type { PromptPart } from '../template/messages.js';
 
 /** Token counts. `promptTokens` includes the cached ones, and `generatedTokens` the forced ones. */
@@ -54,7 +54,7 @@ export interface GenerateResult {
   /** Set, with the code `repetition`, if the text was a loop. */
   error?: ToolmaskError;
   /** @internal Set if the turn was declined. */
-  unmet?: Unmet;
+  unmet?: UnmetValue;
   /** @internal Set if the turn has `declines`. */
   tokens?: readonly WeighedToken[];
 }
@@ -86,7 +86,7 @@ export interface EngineTurn extends EnginePrompt {
   /** @internal In a slot of these kinds, a value that the model means and the mask bans ends the turn. */
   readonly declines?: readonly SlotKind[];
   /** @internal With this, an item of a list that these words speak against ends the turn too. */
-  readonly checkAgainst?: Request;
+  readonly checkAgainst?: UserRequest;
 }
 
 /** What the managed loop needs of a model. Requests queue. */

@@ -1,7 +1,7 @@
 import { type ErrorCode, ToolmaskError } from '../errors.js';
 import type { JsonType } from './json.js';
 import type { Pattern } from './pattern/pattern.js';
-import type { Format } from './string-formats.js';
+import type { StringFormat } from './string-formats.js';
 
 /** A subschema of any draft, checked and put in 2020-12's terms, with its references resolved. */
 export interface Schema {
@@ -23,7 +23,7 @@ export interface Schema {
   minLength?: number;
   maxLength?: number;
   pattern?: Pattern;
-  format?: Format;
+  format?: StringFormat;
 
   prefixItems?: readonly Schema[];
   items?: Schema;

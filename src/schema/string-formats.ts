@@ -5,7 +5,7 @@ import { getOrMake } from './memo.js';
 import { isRegExp } from './pattern/dialects.js';
 import { type BoundedText, countCodePoints, Pattern } from './pattern/pattern.js';
 
-export interface Format {
+export interface StringFormat {
   readonly name: string;
   /** Undefined if the mask cannot follow the format. */
   readonly bounded: BoundedText | undefined;
@@ -109,7 +109,7 @@ const SOURCES = new Map<string, [source: string, maxLength?: number]>([
 export const PARSED_URL = '~url';
 const STARTS_WITH_SCHEME = '^[\\0-\\x20\\s]*[A-Za-z][A-Za-z0-9+.\\t\\n\\r-]*:';
 
-const formats = new Map<string, Format>([['regex', { name: 'regex', bounded: undefined, test: isRegExp }]]);
+const formats = new Map<string, StringFormat>([['regex', { name: 'regex', bounded: undefined, test: isRegExp }]]);
 
 const boundedBy = (source: string, max = Infinity): BoundedText => ({
   language: new Pattern(source).ownLanguage as Language,
@@ -117,7 +117,7 @@ const boundedBy = (source: string, max = Infinity): BoundedText => ({
   max,
 });
 
-export function formatOf(name: string): Format | undefined {
+export function stringFormatOf(name: string): StringFormat | undefined {
   if (name === PARSED_URL) {
     const test = (text: string): boolean => URL.canParse(text.trim());
     return getOrMake(formats, name, () => ({

@@ -39,7 +39,7 @@ export function validate(schema: Schema, value: unknown): Violation[] {
 }
 
 /** Collects the violations of one schema by one value. */
-class Findings {
+class Violations {
   readonly all: Violation[] = [];
 
   add(keyword: string, message: string, pointer = ''): void {
@@ -62,7 +62,7 @@ export class Validation {
   }
 
   check(schema: Schema, value: unknown): Violation[] {
-    const found = new Findings();
+    const found = new Violations();
     const type = typeOf(value);
     if (schema.never) found.add('false', 'is not allowed');
     if (type === undefined) found.add('type', 'must be a JSON value');
@@ -90,12 +90,12 @@ export class Validation {
     return getOrMake(results, value, () => this.check(schema, value));
   }
 
-  private checkInPlace(schema: Schema, value: unknown, found: Findings): void {
+  private checkInPlace(schema: Schema, value: unknown, found: Violations): void {
     for (const { keyword, message, pointer } of this.checkOnce(schema, value)) found.add(keyword, message, pointer);
   }
 
   /** `keyword` is to blame if the member's schema is `false`. */
-  private checkMember(schema: Schema, value: unknown, key: string | number, keyword: string, found: Findings): void {
+  private checkMember(schema: Schema, value: unknown, key: string | number, keyword: string, found: Violations): void {
     for (const violation of this.check(schema, value)) {
       found.add(
         schema.never ? keyword : violation.keyword,
@@ -105,7 +105,7 @@ export class Validation {
     }
   }
 
-  private checkArray(schema: Schema, items: unknown[], found: Findings): void {
+  private checkArray(schema: Schema, items: unknown[], found: Violations): void {
     const { prefixItems, contains, minContains = 1, maxContains = Infinity, unevaluatedItems } = schema;
     found.bounds(schema, items.length, 'Items', 'items');
     for (const [index, item] of items.entries()) {
@@ -126,7 +126,7 @@ export class Validation {
     if (count > maxContains) found.add('maxContains', `must have at most ${maxContains} items that fit "contains"`);
   }
 
-  private checkObject(schema: Schema, object: JsonObject, found: Findings): void {
+  private checkObject(schema: Schema, object: JsonObject, found: Violations): void {
     const { propertyNames, unevaluatedProperties } = schema;
     const keys = Object.keys(object);
     const isMissing = (name: string): boolean => !Object.hasOwn(object, name);
@@ -156,7 +156,7 @@ export class Validation {
     }
   }
 
-  private checkCombinations(schema: Schema, value: unknown, found: Findings): void {
+  private checkCombinations(schema: Schema, value: unknown, found: Violations): void {
     const { allOf, anyOf, oneOf, not } = schema;
     for (const part of allOf ?? []) this.checkInPlace(part, value, found);
     if (anyOf && !branchesFor(anyOf, value).some((branch) => this.passes(branch, value)))
@@ -204,7 +204,7 @@ export class Validation {
   }
 }
 
-function checkNumber(schema: Schema, value: number, found: Findings): void {
+function checkNumber(schema: Schema, value: number, found: Violations): void {
   const {
     minimum = -Infinity,
     maximum = Infinity,
@@ -219,7 +219,7 @@ function checkNumber(schema: Schema, value: number, found: Findings): void {
   if (multipleOf && !isMultiple(value, multipleOf)) found.add('multipleOf', `must be a multiple of ${multipleOf}`);
 }
 
-function checkString(schema: Schema, text: string, found: Findings): void {
+function checkString(schema: Schema, text: string, found: Violations): void {
   const { pattern, format, minLength, maxLength } = schema;
   if ((minLength ?? maxLength) !== undefined) found.bounds(schema, countCodePoints(text), 'Length', 'characters');
   if (pattern && !pattern.test(text))

@@ -1,5 +1,5 @@
 import MiniSearch from 'minisearch';
-import { termsOf } from '../plan/tools/word-stems.js';
+import { wordStems } from '../plan/tools/word-stems.js';
 import type { ToolText } from './tool-text.js';
 
 /** How well each tool fits a text, where the best has 1. A tool that does not fit at all is absent. */
@@ -9,10 +9,10 @@ export type Scores = Map<string, number>;
 export function searchByWords(tools: readonly ToolText[]): (text: string) => Scores {
   const index = new MiniSearch<ToolText>({
     fields: ['name', 'description', 'fields'],
-    tokenize: (text) => termsOf(text),
+    tokenize: (text) => wordStems(text),
     searchOptions: {
       boost: { name: 2, description: 1.5 },
-      tokenize: (text) => [...new Set(termsOf(text))],
+      tokenize: (text) => [...new Set(wordStems(text))],
       // Longer words may be misspelt, or be the start of another form.
       prefix: (term) => term.length > 3,
       fuzzy: (term) => term.length > 4 && 1,

@@ -8,9 +8,9 @@ import { ToolmaskError } from '../errors.js';
 import { textOf } from '../formats/write/content.js';
 import type { Embedder } from '../model/load-embedder.js';
 import { checkOptions, nearestName, type Rules, wholeNumber } from '../options.js';
-import { naming } from '../plan/tools/planned-tool.js';
+import { blamingTool } from '../plan/tools/planned-tool.js';
 import { checkToolFields, type Tools } from '../plan/tools/tool.js';
-import { termsOf } from '../plan/tools/word-stems.js';
+import { wordStems } from '../plan/tools/word-stems.js';
 import { isObject } from '../schema/json.js';
 import type { Message } from '../template/messages.js';
 import { searchByMeaning } from './by-meaning.js';
@@ -56,7 +56,7 @@ export function relevantTools<T extends Tools>(
   const all = new Map(Object.entries(tools));
   const names = [...all.keys()];
   const texts = Array.from(all, ([name, tool]) =>
-    naming(name, () => {
+    blamingTool(name, () => {
       checkToolFields(tool);
       return toolText(name, tool);
     }),
@@ -68,7 +68,7 @@ export function relevantTools<T extends Tools>(
   async function rank(message: string): Promise<[name: string, score: number][]> {
     const half = SEARCHED_LENGTH / 2;
     const text = message.length > SEARCHED_LENGTH ? `${message.slice(0, half)} ${message.slice(-half)}` : message;
-    if (termsOf(text).length === 0) return [];
+    if (wordStems(text).length === 0) return [];
     const scores: Scores = byWords(text);
     for (const [name, score] of (await byMeaning?.(text)) ?? []) scores.set(name, score + (scores.get(name) ?? 0));
     return [...scores].sort((a, b) => b[1] - a[1]);

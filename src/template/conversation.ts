@@ -6,7 +6,7 @@ import type { Message, ToolCall, ToolDefinition } from './messages.js';
 /** Where an image goes in a prompt. */
 export const MEDIA_MARKER = '<__media__>';
 
-export interface Part {
+export interface TemplatePart {
   type: string;
   text?: string;
   [field: string]: unknown;
@@ -15,7 +15,7 @@ export interface Part {
 /** A message as llama-server hands it to a template. */
 export interface TemplateMessage {
   role: string;
-  content?: string | Part[];
+  content?: string | TemplatePart[];
   reasoning_content?: string;
   tool_calls?: ToolCall[];
   /** A tool's result that is JSON already, which `tojson` must not encode again. Templates do not see this field. */
@@ -30,7 +30,7 @@ export interface Conversation {
   readonly variables: Readonly<Record<string, unknown>>;
 }
 
-interface Rules extends Capabilities {
+interface TemplateRules extends Capabilities {
   readonly developerRole?: boolean;
   readonly contentKinds?: ContentKinds;
   /** The prompt is a turn's, so it need not be llama-server's where that garbles something. */
@@ -38,7 +38,7 @@ interface Rules extends Capabilities {
 }
 
 const MEDIA_TYPES = ['image_url', 'image', 'input_audio'];
-const isMedia = (part: Part) => MEDIA_TYPES.includes(part.type);
+const isMedia = (part: TemplatePart) => MEDIA_TYPES.includes(part.type);
 
 export const invalid = (index: number, problem: string, cause?: unknown) =>
   new ToolmaskError('invalid-message', `Message ${index} ${problem}.`, { cause });
@@ -72,22 +72,22 @@ function isStringified(content: unknown): boolean {
 
 /** Whether a tool's result is text or content parts. Any other list is a value, like an object. */
 export function isContent(result: unknown): boolean {
-  const isPart = (item: Part | null) => item && (item.type === 'text' || isMedia(item));
+  const isPart = (item: TemplatePart | null) => item && (item.type === 'text' || isMedia(item));
   return typeof result === 'string' || (Array.isArray(result) && result.some(isPart));
 }
 
-function readResult(content: unknown, index: number, rules: Rules): Partial<TemplateMessage> {
+function readResult(content: unknown, index: number, rules: TemplateRules): Partial<TemplateMessage> {
   if (!isContent(content)) return { content: stringify(content), contentIsJson: true };
   const text = flatten(readContent(content, index));
   return { content: text, contentIsJson: rules.forModel && isStringified(text) };
 }
 
-function readContent(content: unknown, index: number): string | Part[] {
+function readContent(content: unknown, index: number): string | TemplatePart[] {
   if (typeof content === 'string') return content;
   if (!Array.isArray(content)) {
     throw invalid(index, 'needs a string or a list of parts as its content. Write other values with JSON.stringify');
   }
-  for (const part of content as (Part | null)[]) {
+  for (const part of content as (TemplatePart | null)[]) {
     if (part && (isMedia(part) || (part.type === 'text' && typeof part.text === 'string'))) continue;
     throw new ToolmaskError(
       'unsupported-content',
@@ -112,7 +112,7 @@ function readCall(call: ToolCall, index: number, asObject: boolean): ToolCall {
 }
 
 /** Fields are in llama-server's order, and empty ones are left out. It drops unknown fields; here they pass. */
-function readMessage(message: Message, index: number, rules: Rules): TemplateMessage {
+function readMessage(message: Message, index: number, rules: TemplateRules): TemplateMessage {
   if (typeof message?.role !== 'string') throw invalid(index, 'needs a `role`');
   const { role, content, refusal, reasoning_content, name, tool_call_id, tool_calls, ...others } =
     message as TemplateMessage;
@@ -153,7 +153,7 @@ function withoutSystemRole(messages: TemplateMessage[]): TemplateMessage[] {
   return withoutSystemRole([{ ...second, content: merged }, ...rest]);
 }
 
-function shapeContent(message: TemplateMessage, rules: Rules): TemplateMessage {
+function shapeContent(message: TemplateMessage, rules: TemplateRules): TemplateMessage {
   const { stringContent, typedContent, contentKinds, forModel } = rules;
   const { role, content } = message;
   if (contentKinds?.[role] === 'parts' && stringContent) {
@@ -168,13 +168,13 @@ function shapeContent(message: TemplateMessage, rules: Rules): TemplateMessage {
 
 /** Refuses messages that no template could take. */
 export function checkShapes(messages: readonly Message[]): void {
-  for (const [index, message] of messages.entries()) readMessage(message, index, { forModel: false } as Rules);
+  for (const [index, message] of messages.entries()) readMessage(message, index, { forModel: false } as TemplateRules);
 }
 
 /** Brings OpenAI's shapes into those that a template can take, by llama-server's rules. The input is not changed. */
 export function normalise(
   input: { messages: readonly Message[]; tools?: readonly ToolDefinition[]; variables?: Conversation['variables'] },
-  rules: Rules,
+  rules: TemplateRules,
 ): Conversation {
   const tools = input?.tools ?? [];
   if (!Array.isArray(input?.messages) || !Array.isArray(tools)) {

@@ -23,7 +23,7 @@ const BRACKETS = String.raw`<>[\]〈〉◁▷`;
 const NAME = String.raw`[^\s${BRACKETS}]{1,96}`;
 
 /** Text of a marker's shape. */
-export const MARKER: RegExp = new RegExp(
+export const MARKER_SHAPE: RegExp = new RegExp(
   [
     String.raw`<[|｜][^\n${BRACKETS}]{1,96}>`, // <|im_end|>, <｜tool▁sep｜>, <|"|>
     `<${NAME}>`, // </s>, <think>, <turn|>
@@ -70,7 +70,7 @@ export function hide(text: string): string {
  * `oddMarkers` matches a family's markers that have none of the usual shapes.
  */
 export function reveal(hidden: string, oddMarkers?: RegExp): PromptPart[] {
-  const markers = oddMarkers ? new RegExp(`${MARKER.source}|${oddMarkers.source}`, 'g') : MARKER;
+  const markers = oddMarkers ? new RegExp(`${MARKER_SHAPE.source}|${oddMarkers.source}`, 'g') : MARKER_SHAPE;
   const prompt = hidden.replace(STAND_IN, (standIn) => DELIMITERS[standIn.charCodeAt(0) - FIRST_STAND_IN] ?? standIn);
   const parts: PromptPart[] = [];
   let done = 0;

@@ -1,7 +1,7 @@
 import type { Automaton, SlotKind } from '../../src/mask/layout.js';
 import { EngineMatcher, SLOT_BITS } from '../../src/mask/matcher/engine-matcher.js';
 import { tokenBytes } from '../../src/mask/vocabulary/vocabulary.js';
-import type { Request } from '../../src/plan/read/unmet-value.js';
+import type { UserRequest } from '../../src/plan/read/unmet-value.js';
 import type { TokenReport } from '../../src/run/engine.js';
 import type { Lexicon } from '../tokens/token-table.js';
 import type { Tokenizer } from '../tokens/tokenizer.js';
@@ -17,7 +17,7 @@ export interface DecodingOptions {
   /** The kinds of slot in which a value that is not allowed ends the turn. */
   readonly declines?: readonly SlotKind[];
   /** A listed value that this request speaks against ends the turn too. */
-  readonly checkAgainst?: Request;
+  readonly checkAgainst?: UserRequest;
 }
 
 /** What is new in a turn, and final. */

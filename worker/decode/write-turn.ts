@@ -2,7 +2,7 @@
  * The decoding loop. Each round takes the logits that follow the turn so far, picks one token from them, and lets the
  * mask add any that are forced. Logits that a draft has already given cost no pass through the model.
  */
-import type { Unmet } from '../../src/plan/read/unmet-value.js';
+import type { UnmetValue } from '../../src/plan/read/unmet-value.js';
 import type { TokenReport } from '../../src/run/engine.js';
 import type { Decoding, Step } from './decoding.js';
 import { Likelihood } from './likelihood.js';
@@ -26,7 +26,7 @@ export interface Writer {
 
 export interface Ending {
   readonly finish: 'end' | 'length' | 'aborted';
-  readonly unmet?: Unmet;
+  readonly unmet?: UnmetValue;
 }
 
 interface Pick {
@@ -40,7 +40,7 @@ const SUPPRESSED_LOGIT = -1e30;
 
 export async function writeTurn(writer: Writer): Promise<Ending> {
   const { predictor, sampler, decoding, suppressed, onStep } = writer;
-  let unmet: Unmet | undefined;
+  let unmet: UnmetValue | undefined;
   let leftToMask: number | undefined;
   while (!decoding.finish) {
     let logits = predictor.known(decoding.tokens);

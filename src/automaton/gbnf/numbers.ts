@@ -42,7 +42,7 @@ interface Mantissa {
 type Exponent = readonly string[];
 
 /** A step of `modulus × 10 ** (zeros - places)`. */
-interface Step {
+interface DecimalStep {
   readonly modulus: number;
   readonly zeros: number;
   readonly places: number;
@@ -61,7 +61,7 @@ export function numberSpellings(min: number, max: number, steps: readonly number
   });
 }
 
-function stepOf(steps: readonly number[]): Step {
+function stepOf(steps: readonly number[]): DecimalStep {
   const { modulus, place } = commonStep(steps);
   return { modulus, zeros: Math.max(place, 0), places: Math.max(-place, 0) };
 }
@@ -83,10 +83,10 @@ class NumberMachine implements Machine<Mantissa | Exponent> {
   private readonly positive?: [Decimal, Decimal];
   private readonly negative?: [Decimal, Decimal];
   private readonly isSymmetric: boolean;
-  private readonly step: Step | undefined;
+  private readonly step: DecimalStep | undefined;
   private readonly exponents = new Map<string, Exponent>();
 
-  constructor(min: number, max: number, step: Step | undefined) {
+  constructor(min: number, max: number, step: DecimalStep | undefined) {
     const between = (least: number, most: number): [Decimal, Decimal] => [
       decimalOf(Math.max(least, 0)),
       decimalOf(Math.min(most, Number.MAX_VALUE)),

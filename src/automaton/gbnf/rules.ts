@@ -24,7 +24,7 @@ const characterClass = (ranges: Ranges): Expression =>
   `[${ranges.map(([first, last]) => (first === last ? character(first) : `${character(first)}-${character(last)}`)).join('')}]`;
 
 /** Named rules, and the ones for regular languages. */
-export class Rules {
+export class GbnfRules {
   private readonly bodies: Expression[] = [];
   private readonly shared = new Map<Expression, Expression>();
   private readonly languages = new Map<Language, Map<number, Expression>>();

@@ -13,7 +13,7 @@ import type {
 } from '../../schema/normal-form/normal-form.js';
 import { freeText, wholeMatch } from '../free-text.js';
 import type { ArgumentLayout, Grammar, ValueSyntax } from '../grammar.js';
-import { origins } from '../grammar-sources.js';
+import { grammarSources } from '../grammar-sources.js';
 import {
   formsFor,
   keyForms,
@@ -26,7 +26,7 @@ import {
   topLevelOf,
 } from '../spellings.js';
 import { numberSpellings } from './numbers.js';
-import { EMPTY, type Expression, either, quote, Rules } from './rules.js';
+import { EMPTY, type Expression, either, GbnfRules, quote } from './rules.js';
 
 export interface Gbnf {
   /** A grammar for llama.cpp, whose start rule is `root`. Keys come in the order in which the schema lists them. */
@@ -40,10 +40,10 @@ const MAX_REPEATS = 1000;
 
 /** The grammar of a compiled schema or a turn, for other llama.cpp hosts. */
 export function toGbnf(source: { readonly automaton: Automaton }): Gbnf {
-  const origin = origins.get(source?.automaton);
-  if (origin) {
+  const known = grammarSources.get(source?.automaton);
+  if (known) {
     const writer = new GbnfWriter();
-    return { grammar: writer.write(origin.grammar), report: [...origin.report, ...writer.report] };
+    return { grammar: writer.write(known.grammar), report: [...known.report, ...writer.report] };
   }
   if (source?.automaton?.open) return { grammar: 'root ::= .*\n', report: [] };
   throw new ToolmaskError('invalid-option', 'Pass toGbnf a turn or a compiled schema as it was made, not a clone.');
@@ -51,7 +51,7 @@ export function toGbnf(source: { readonly automaton: Automaton }): Gbnf {
 
 class GbnfWriter {
   readonly report: Gbnf['report'][number][] = [];
-  private readonly rules = new Rules();
+  private readonly rules = new GbnfRules();
   private readonly nodes = new Map<ValueSyntax, Map<ValueNode, Expression>>();
   private readonly queue: (() => void)[] = [];
   private readonly gap = this.rules.named(`(" " | "\\n" [ \\t]{0,${LIMITS.indent}})?`);

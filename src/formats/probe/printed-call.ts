@@ -7,7 +7,7 @@ import { openers } from '../call-form.js';
 import type { CallForm, Format } from '../format.js';
 import { readCalls } from '../read/calls.js';
 import { Cursor } from '../read/cursor.js';
-import { Draft } from '../read/partial-value.js';
+import { PartialValue } from '../read/partial-value.js';
 
 const NAME = 'probed_tool';
 const INPUT = { first_key: 'alpha', second_key: 'beta' };
@@ -66,7 +66,7 @@ function readsCall(text: string, form: CallForm): boolean {
   cursor.end();
   const read: unknown[] = [];
   const listener = {
-    begin: () => new Draft(),
+    begin: () => new PartialValue(),
     identify(name: string) {
       read[0] = name;
       return [];

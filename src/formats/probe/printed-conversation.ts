@@ -1,7 +1,7 @@
 import { getOrMake } from '../../schema/memo.js';
 import type { Message, ToolDefinition } from '../../template/messages.js';
 import { type ChatTemplate, renderProbe } from '../../template/template.js';
-import { familyOf } from '../detect.js';
+import { formatOf } from '../detect.js';
 import { ENVELOPE } from '../families/envelope.js';
 import type { Format } from '../format.js';
 import { writeCalls } from '../write/calls.js';
@@ -12,7 +12,7 @@ import { PROBE_TOOL } from './printed-call.js';
  * What a template really prints of a conversation with tools. Its capabilities do not settle that: they say which
  * values it reads, and some templates read calls only to drop or garble them.
  */
-interface Coverage extends HistoryStyle {
+interface PrintSupport extends HistoryStyle {
   readonly definitions: boolean;
   /** A system message in mid-conversation. */
   readonly laterSystem: boolean;
@@ -26,24 +26,24 @@ const USER: Message = { role: 'user', content: 'A question.' };
 const ANSWER: Message = { role: 'assistant', content: 'An answer.' };
 const system = (content: string): Message => ({ role: 'system', content });
 
-const known = new WeakMap<ChatTemplate, Map<Format, Coverage>>();
+const known = new WeakMap<ChatTemplate, Map<Format, PrintSupport>>();
 
-export function coverageOf(template: ChatTemplate, format: Format): Coverage {
-  const byFormat = getOrMake(known, template, () => new Map<Format, Coverage>());
+export function printSupportOf(template: ChatTemplate, format: Format): PrintSupport {
+  const byFormat = getOrMake(known, template, () => new Map<Format, PrintSupport>());
   return getOrMake(byFormat, format, () => probe(template, format));
 }
 
 /** Tools as the template takes them. */
-export function offer(tools: readonly ToolDefinition[], { flatTools }: Format): readonly ToolDefinition[] {
+export function inTemplateShape(tools: readonly ToolDefinition[], { flatTools }: Format): readonly ToolDefinition[] {
   return flatTools ? tools.map((tool) => tool.function as unknown as ToolDefinition) : tools;
 }
 
-function probe(template: ChatTemplate, format: Format): Coverage {
-  const native = format !== ENVELOPE && format === familyOf(template);
-  const tools = native ? offer([PROBE_TOOL], format) : [];
+function probe(template: ChatTemplate, format: Format): PrintSupport {
+  const native = format !== ENVELOPE && format === formatOf(template);
+  const tools = native ? inTemplateShape([PROBE_TOOL], format) : [];
   const prints = (messages: Message[], wanted: string[]): boolean => {
-    const prompt = essence(renderProbe(template, { messages, tools }));
-    return wanted.every((text) => prompt.includes(essence(text)));
+    const prompt = withoutVariations(renderProbe(template, { messages, tools }));
+    return wanted.every((text) => prompt.includes(withoutVariations(text)));
   };
   const keeps = (style: HistoryStyle, ...turns: string[][]): boolean => {
     const messages = turns.flatMap((words) => [USER, ...callTurn(words), ANSWER]);
@@ -88,4 +88,4 @@ function callTurn(words: string[], content = ''): Message[] {
 }
 
 /** Templates of one family differ in spacing, quotes and numbering. */
-const essence = (text: string): string => text.replace(/[\s'"\d]/g, '');
+const withoutVariations = (text: string): string => text.replace(/[\s'"\d]/g, '');

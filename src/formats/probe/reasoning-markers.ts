@@ -4,7 +4,7 @@
  * at its end with thinking off, and in its source.
  */
 import { type Grammar, gap, literal, marker, NOTHING, optional, sequence } from '../../automaton/grammar.js';
-import { MARKER } from '../../template/literal-text.js';
+import { MARKER_SHAPE } from '../../template/literal-text.js';
 import type { Message } from '../../template/messages.js';
 import { type ChatTemplate, renderProbe } from '../../template/template.js';
 import type { Enclosure } from '../format.js';
@@ -39,7 +39,7 @@ const [QUESTION, REASONING, ANSWER] = ['A question.', 'Some words.', 'An answer.
 
 const NAMES_REASONING = /think|thought|reasoning|inner/i;
 
-const markersIn = (text: string): string[] => text.match(MARKER) ?? [];
+const markersIn = (text: string): string[] => text.match(MARKER_SHAPE) ?? [];
 const closes = (tag: string): boolean => /\/|(?<![a-z])(end|close|suffix)|^<\w+\|>/i.test(tag);
 
 /** What an opening marker and its closing one have in common. */
@@ -144,6 +144,6 @@ function closedOrMentioned({ on, off }: Printed, twinOf: TwinOf, source: string)
 
 /** Markers, and the plain text between them. */
 function wordingOf(text: string): Grammar {
-  const pieces = text.split(new RegExp(`(${MARKER.source})`));
+  const pieces = text.split(new RegExp(`(${MARKER_SHAPE.source})`));
   return sequence(...pieces.flatMap((piece, at) => (piece ? (at % 2 ? marker : literal)(piece) : [])));
 }

@@ -1,6 +1,6 @@
 import { type Conversation, flatten, type TemplateMessage } from '../../template/conversation.js';
 import type { Quirks } from '../../template/quirks.js';
-import { eachMessage } from './each-message.js';
+import { eachMessage } from '../quirks.js';
 import { separateText } from './reasoning.js';
 
 /** After a turn with both text and calls, the template closes the model's turn and opens no other. */

@@ -1,14 +1,14 @@
 /** Families that differ in where earlier reasoning goes, or in how reasoning is switched. */
-import { type Conversation, flatten, type Part, type TemplateMessage } from '../../template/conversation.js';
+import { type Conversation, flatten, type TemplateMessage, type TemplatePart } from '../../template/conversation.js';
 import type { Quirks } from '../../template/quirks.js';
-import { eachMessage } from './each-message.js';
+import { eachMessage } from '../quirks.js';
 
 /** Reasoning is a typed block. A turn with no text needs an empty text block, or the template refuses it. */
 export const ministral: Quirks = {
   adapt: eachMessage((message) => {
     if (message.role !== 'system' && message.role !== 'assistant') return message;
     const { reasoning_content: thinking, content = '', ...rest } = message;
-    const blocks: Part[] = typeof content === 'string' ? [{ type: 'text', text: content }] : content;
+    const blocks: TemplatePart[] = typeof content === 'string' ? [{ type: 'text', text: content }] : content;
     return { ...rest, content: thinking ? [{ type: 'thinking', thinking }, ...blocks] : blocks };
   }),
 };

@@ -4,19 +4,19 @@ import { firstWords } from '../wording.js';
 import type { Cursor, Reading } from './cursor.js';
 import { asDeclared, declaredKeys, listedStrings, takeDeclared, takeDeclaredKey } from './declared.js';
 import { type Expected, expectedAt, fits, takesFreeString, takesString } from './expected.js';
-import type { Draft } from './partial-value.js';
+import type { PartialValue } from './partial-value.js';
 import { checkNumberFits, parseValue, readValue } from './value.js';
 
 interface ListSource {
   readonly cursor: Cursor;
   readonly layout: ArgumentLayout;
-  readonly draft: Draft;
+  readonly partial: PartialValue;
 }
 
 /** Reads arguments that are not written as an object, up to one of the words in `until`. */
 export function* readArgumentList(source: ListSource, until: readonly string[], expected: Expected): Reading<unknown> {
-  const { cursor, layout, draft } = source;
-  const input = draft.open({});
+  const { cursor, layout, partial } = source;
+  const input = partial.open({});
   const rawTexts = new Map<string, string>();
   for (let first = true; ; first = false) {
     yield* cursor.skipSpace();
@@ -24,21 +24,21 @@ export function* readArgumentList(source: ListSource, until: readonly string[], 
     if (!first) yield* cursor.expect(layout.separator);
     const key = yield* readKey(source, expected);
     const allowed = expectedAt(expected, key);
-    draft.enter(key);
+    partial.enter(key);
     const block = yield* readBlock(source, allowed);
     const raw = block === undefined ? yield* readRawText(source, until, allowed) : undefined;
     if (raw === undefined)
-      draft.put(block === undefined ? yield* readValue({ cursor, syntax: layout.values, draft }, allowed) : block);
+      partial.put(block === undefined ? yield* readValue({ cursor, syntax: layout.values, partial }, allowed) : block);
     else {
       rawTexts.set(key, raw);
       const value = typeRawText(raw, layout, allowed);
       // A number that is too long to hold stays text. Where no text will do, the message should name its length.
-      if (value === raw && !takesString(allowed) && allowed.length > 0) checkNumberFits(raw.trim(), draft);
-      draft.put(value);
+      if (value === raw && !takesString(allowed) && allowed.length > 0) checkNumberFits(raw.trim(), partial);
+      partial.put(value);
     }
     yield* cursor.expect(layout.afterValue);
   }
-  draft.close();
+  partial.close();
   return expected.length > 1 ? retypeByBranch(input, rawTexts, layout, expected) : input;
 }
 
@@ -54,12 +54,12 @@ function* readKey({ cursor, layout }: ListSource, expected: Expected): Reading<s
 }
 
 /** The string in a raw block, if one comes next. */
-function* readBlock({ cursor, layout, draft }: ListSource, allowed: Expected): Reading<unknown> {
+function* readBlock({ cursor, layout, partial }: ListSource, allowed: Expected): Reading<unknown> {
   if (!layout.rawBlock) return undefined;
   const [open, close] = layout.rawBlock;
   if (!(yield* cursor.sees(open))) return undefined;
   yield* cursor.take(open.length);
-  const show = takesFreeString(allowed) ? (part: string) => draft.grow(part) : undefined;
+  const show = takesFreeString(allowed) ? (part: string) => partial.grow(part) : undefined;
   const text = yield* cursor.takeUntil([close + layout.rawUntil], show);
   yield* cursor.expect(close);
   // Some models put every value in a block.
@@ -68,7 +68,7 @@ function* readBlock({ cursor, layout, draft }: ListSource, allowed: Expected): R
 
 /** The text of a raw value, less the newlines that frame it. Nothing is read if an array or an object must be coming. */
 function* readRawText(
-  { cursor, layout, draft }: ListSource,
+  { cursor, layout, partial }: ListSource,
   listEnds: readonly string[],
   allowed: Expected,
 ): Reading<string | undefined> {
@@ -89,7 +89,7 @@ function* readRawText(
   const surelyString = takesFreeString(allowed) && allowed.every(({ kind }) => kind === 'string');
   // Where the frame is CRLF, so is every other line ending.
   const normalise = (text: string): string => (newline === '\r\n' ? text.replaceAll(newline, '\n') : text);
-  const show = (text: string): void => draft.grow(normalise(text));
+  const show = (text: string): void => partial.grow(normalise(text));
   return normalise(yield* cursor.takeUntil(ends, surelyString ? show : undefined));
 }
 

@@ -6,14 +6,14 @@ import { firstWords } from '../wording.js';
 import { readArgumentList } from './argument-list.js';
 import type { Cursor, Reading } from './cursor.js';
 import type { Expected } from './expected.js';
-import { Draft } from './partial-value.js';
+import { PartialValue } from './partial-value.js';
 import { readString } from './strings.js';
 import { parseValue, readMembers, readObject, readValue } from './value.js';
 
 /** Takes each call as it is read: `begin`, `identify`, then `finish`. Any of them may throw. */
 export interface CallListener {
-  /** Gives the draft in which to build the call's input. */
-  begin(): Draft;
+  /** Gives the partial in which to build the call's input. */
+  begin(): PartialValue;
   /** Gives what the named tool takes. */
   identify(name: string): Expected;
   finish(input: unknown): void;
@@ -37,18 +37,18 @@ export function* readCalls(cursor: Cursor, form: CallForm, listener: CallListene
 }
 
 function* readCall(cursor: Cursor, form: CallForm, listener: CallListener): Reading<unknown> {
-  const draft = listener.begin();
+  const partial = listener.begin();
   let expected: Expected = [];
   let input: unknown;
   for (const piece of form.call) {
     if (!isSlot(piece)) yield* cursor.expect(piece);
     else if (piece.kind === 'name') expected = listener.identify(yield* readName(cursor, form));
     else if (piece.kind === 'serial') yield* cursor.takeWhile(/[\w\s-]*/y);
-    else if (piece.kind === 'object') input = yield* readObject({ cursor, syntax: piece.syntax, draft }, expected);
-    else if (piece.kind === 'json-call') input = yield* readJsonCall(cursor, draft, listener);
+    else if (piece.kind === 'object') input = yield* readObject({ cursor, syntax: piece.syntax, partial }, expected);
+    else if (piece.kind === 'json-call') input = yield* readJsonCall(cursor, partial, listener);
     else {
       const until = firstWords(wordingAfter(form.call, piece));
-      input = yield* readArgumentList({ cursor, layout: piece.layout, draft }, until, expected);
+      input = yield* readArgumentList({ cursor, layout: piece.layout, partial }, until, expected);
     }
   }
   return input;
@@ -61,7 +61,7 @@ function* readName(cursor: Cursor, form: CallForm): Reading<string> {
 }
 
 /** Keys come in any order. Arguments may be left out, or encoded a second time. */
-function* readJsonCall(cursor: Cursor, draft: Draft, listener: CallListener): Reading<unknown> {
+function* readJsonCall(cursor: Cursor, partial: PartialValue, listener: CallListener): Reading<unknown> {
   const seen = new Set<string>();
   let expected: Expected = [];
   let input: unknown = {};
@@ -70,8 +70,9 @@ function* readJsonCall(cursor: Cursor, draft: Draft, listener: CallListener): Re
     if (seen.has(key)) throw new ToolmaskError('malformed-output', `The call gives "${key}" twice.`);
     seen.add(key);
     if (key === 'name') expected = listener.identify(yield* readString(cursor, JSON_SYNTAX, '"'));
-    else if (key === 'arguments') input = yield* readValue({ cursor, syntax: JSON_SYNTAX, draft }, expected);
-    else if (key === 'id' || key === 'type') yield* readValue({ cursor, syntax: JSON_SYNTAX, draft: new Draft() }, []);
+    else if (key === 'arguments') input = yield* readValue({ cursor, syntax: JSON_SYNTAX, partial }, expected);
+    else if (key === 'id' || key === 'type')
+      yield* readValue({ cursor, syntax: JSON_SYNTAX, partial: new PartialValue() }, []);
     else throw new ToolmaskError('malformed-output', `A call has no "${key}". Put a tool's input in its arguments.`);
   });
   if (!seen.has('name')) throw new ToolmaskError('malformed-output', 'The call has no "name".');

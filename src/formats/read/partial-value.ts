@@ -16,7 +16,7 @@ const FREE_MEMBERS = 256;
 const MEMBERS_PER_CHARACTER = 2;
 
 /** A value that is being read. It knows where in the value the reader is, and gives snapshots of what there is. */
-export class Draft {
+export class PartialValue {
   private readonly frames: Frame[] = [];
   private growing: string | undefined;
   private changed = false;

@@ -8,7 +8,7 @@ const JSON_RUN = /[ !#-[\]-\uffff]*/y;
 const PYTHON_RUNS: Record<string, RegExp> = { '"': /[^"\\]*/y, "'": /[^'\\]*/y };
 
 /** The quotes that can open a string. */
-export function quotesOf({ strings }: ValueSyntax): string[] {
+export function openingQuotes({ strings }: ValueSyntax): string[] {
   if (typeof strings === 'object') return [strings.quote, '"'];
   return strings === 'python' ? ['"', "'"] : ['"'];
 }

@@ -3,14 +3,14 @@ import { readNumber } from '../../schema/numbers.js';
 import { Cursor, type Reading } from './cursor.js';
 import { asDeclared, declaredKeys, listedStrings, takeDeclared, takeDeclaredKey } from './declared.js';
 import { type Expected, expectedAt, takesFreeString } from './expected.js';
-import { Draft } from './partial-value.js';
-import { quotesOf, readString } from './strings.js';
+import { PartialValue } from './partial-value.js';
+import { openingQuotes, readString } from './strings.js';
 
 /** Where a value comes from, how it is written and where it is built. */
 interface Source {
   readonly cursor: Cursor;
   readonly syntax: ValueSyntax;
-  readonly draft: Draft;
+  readonly partial: PartialValue;
 }
 
 const KEYWORDS = new Map<string, unknown>(Object.entries({ true: true, false: false, null: null }));
@@ -21,15 +21,15 @@ const PYTHON_KEYWORDS = new Map<string, unknown>([
 const NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
 
 export function* readValue(source: Source, expected: Expected): Reading<unknown> {
-  const { cursor, syntax, draft } = source;
+  const { cursor, syntax, partial } = source;
   yield* cursor.skipSpace();
   const first = yield* cursor.peek();
   if (first === '{') return yield* readObject(source, expected);
   if (first === '[') return yield* readArray(source, expected);
-  const quote = yield* cursor.seesOneOf(quotesOf(syntax));
+  const quote = yield* cursor.seesOneOf(openingQuotes(syntax));
   if (!quote) return yield* readScalar(source);
   const text = yield* readListedRaw(cursor, syntax, expected);
-  const show = takesFreeString(expected) ? (part: string) => draft.grow(part) : undefined;
+  const show = takesFreeString(expected) ? (part: string) => partial.grow(part) : undefined;
   return asDeclared(text ?? (yield* readString(cursor, syntax, quote, show)), expected, listedStrings);
 }
 
@@ -42,14 +42,14 @@ function* readListedRaw(cursor: Cursor, { strings }: ValueSyntax, expected: Expe
 }
 
 export function* readObject(source: Source, expected: Expected): Reading<Record<string, unknown>> {
-  const { cursor, syntax, draft } = source;
-  const object = draft.open({});
+  const { cursor, syntax, partial } = source;
+  const object = partial.open({});
   function* readMember(key: string): Reading {
-    draft.enter(key);
-    draft.put(yield* readValue(source, expectedAt(expected, key)));
+    partial.enter(key);
+    partial.put(yield* readValue(source, expectedAt(expected, key)));
   }
   yield* readMembers(cursor, syntax, readMember, expected);
-  draft.close();
+  partial.close();
   return object;
 }
 
@@ -70,19 +70,19 @@ export function readMembers(
 }
 
 function* readKey(cursor: Cursor, syntax: ValueSyntax): Reading<string> {
-  const quote = yield* cursor.seesOneOf(quotesOf(syntax));
+  const quote = yield* cursor.seesOneOf(openingQuotes(syntax));
   if (quote || !syntax.bareKeys) return yield* readString(cursor, syntax, quote ?? '"');
   return (yield* cursor.takeWhile(/[^\r\n:]*/y)).trimEnd();
 }
 
 function* readArray(source: Source, expected: Expected): Reading<unknown[]> {
-  const { cursor, draft } = source;
-  const array = draft.open<unknown[]>([]);
+  const { cursor, partial } = source;
+  const array = partial.open<unknown[]>([]);
   yield* readBracketed(cursor, '[', ']', function* () {
-    draft.enter(array.length);
-    draft.put(yield* readValue(source, expectedAt(expected, array.length)));
+    partial.enter(array.length);
+    partial.put(yield* readValue(source, expectedAt(expected, array.length)));
   });
-  draft.close();
+  partial.close();
   return array;
 }
 
@@ -94,19 +94,19 @@ function* readBracketed(cursor: Cursor, open: string, close: string, readItem: (
   yield* cursor.expect(close);
 }
 
-function* readScalar({ cursor, syntax, draft }: Source): Reading<unknown> {
+function* readScalar({ cursor, syntax, partial }: Source): Reading<unknown> {
   const word = yield* cursor.takeWhile(/[\w.+-]*/y);
   const keywords = syntax.keywords === 'json' ? KEYWORDS : PYTHON_KEYWORDS;
   if (keywords.has(word)) return keywords.get(word);
   if (!NUMBER.test(word)) throw cursor.unexpected('a value', word || undefined);
-  checkNumberFits(word, draft);
+  checkNumberFits(word, partial);
   return Number(word);
 }
 
 /** Refuses the text if it is a number that JavaScript would change. */
-export function checkNumberFits(text: string, draft: Draft): void {
+export function checkNumberFits(text: string, partial: PartialValue): void {
   if (!NUMBER.test(text) || readNumber(text) !== undefined) return;
-  throw draft.fault('is a number that JavaScript cannot hold exactly. A long id must be a string, in the schema too');
+  throw partial.fault('is a number that JavaScript cannot hold exactly. A long id must be a string, in the schema too');
 }
 
 /** The value that is the whole of `text`. It throws as `readValue` does. */
@@ -114,7 +114,7 @@ export function parseValue(text: string, syntax: ValueSyntax, expected: Expected
   const cursor = new Cursor();
   cursor.push(text);
   cursor.end();
-  const { value } = readValue({ cursor, syntax, draft: new Draft() }, expected).next();
+  const { value } = readValue({ cursor, syntax, partial: new PartialValue() }, expected).next();
   if (cursor.unread.trim()) throw cursor.unexpected('one value');
   return value;
 }

@@ -1,6 +1,6 @@
 import { type ArgumentLayout, JSON_SYNTAX, NOTHING, type ValueSyntax } from '../../automaton/grammar.js';
 import { isSlot } from '../call-form.js';
-import type { CallForm, Slot } from '../format.js';
+import type { CallForm, CallSlot } from '../format.js';
 import { spell } from '../wording.js';
 
 export interface PastCall {
@@ -25,7 +25,7 @@ export function writeCalls(form: CallForm, calls: readonly PastCall[], mark: Mar
   return lead + spell(open, mark) + written.join(spell(separator, mark)) + spell(close, mark);
 }
 
-function writeSlot(slot: Slot, call: PastCall, mark: Mark): string {
+function writeSlot(slot: CallSlot, call: PastCall, mark: Mark): string {
   switch (slot.kind) {
     case 'name':
       return call.name;

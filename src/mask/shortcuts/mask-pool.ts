@@ -1,9 +1,9 @@
 import { LIMITS } from '../../limits.js';
 import { type TextTable, UNBOUNDED } from '../layout.js';
 import type { Vocabulary } from '../vocabulary/vocabulary.js';
-import { type Findings, Surveyor } from './state-masks.js';
+import { type StateMask, StateMaskBuilder } from './state-masks.js';
 
-interface PooledMask extends Findings {
+interface PooledMask extends StateMask {
   language: number;
   state: number;
   lastUse: number;
@@ -19,7 +19,7 @@ export class MaskPool {
   private readonly languages = new Map<string, number>();
   private languageCount = 0;
   private clock = 0;
-  private readonly surveyor: Surveyor;
+  private readonly builder: StateMaskBuilder;
 
   static of(vocabulary: Vocabulary): MaskPool {
     const pool = pools.get(vocabulary) ?? new MaskPool(vocabulary);
@@ -28,7 +28,7 @@ export class MaskPool {
   }
 
   private constructor({ trie, size }: Vocabulary) {
-    this.surveyor = new Surveyor(trie);
+    this.builder = new StateMaskBuilder(trie);
     const words = Math.ceil(size / 32);
     const exitCapacity = Math.min(MAX_EXITS, trie.labels.length);
     const entryBytes = 4 * (words + exitCapacity);
@@ -49,7 +49,7 @@ export class MaskPool {
   }
 
   /** The entry for a state, which replaces the least recently used one if it is new. */
-  get(language: number, table: TextTable, quoting: number, state: number): Findings {
+  get(language: number, table: TextTable, quoting: number, state: number): StateMask {
     this.clock = (this.clock + 1) & UNBOUNDED;
     let oldest = this.entries[0];
     for (let index = 0; index < this.entries.length; index++) {
@@ -63,7 +63,7 @@ export class MaskPool {
     oldest.language = language;
     oldest.state = state;
     oldest.lastUse = this.clock;
-    this.surveyor.survey(oldest, table, quoting, state);
+    this.builder.build(oldest, table, quoting, state);
     return oldest;
   }
 }

@@ -16,17 +16,17 @@ import {
 import { findWordTails, NO_WORD_TAIL, WORD_COUNT, WORD_LENGTH_SHIFT } from './word-tails.js';
 
 /** What the whole vocabulary does in one state of a language, whatever surrounds the text. */
-export interface Findings {
+export interface StateMask {
   /** The tokens that stay inside the text. */
   readonly inside: Uint32Array;
   /** The trie nodes at which the text ends after at least one character, and what follows it takes over. */
   readonly exits: Int32Array;
   exitCount: number;
-  /** The findings hold only while the text may grow by this many characters. */
+  /** The found hold only while the text may grow by this many characters. */
   reach: number;
 }
 
-export class Surveyor {
+export class StateMaskBuilder {
   private readonly trie: Trie;
   private readonly wordTails: Int32Array;
   /** Most of the trie is the ends of words. They are taken in bulk if no letter or digit can end the text. */
@@ -38,23 +38,16 @@ export class Surveyor {
     this.wordTails = findWordTails(trie);
   }
 
-  survey(findings: Findings, table: TextTable, quoting: number, state: number): void {
-    findings.inside.fill(0);
-    findings.exitCount = findings.reach = 0;
+  build(found: StateMask, table: TextTable, quoting: number, state: number): void {
+    found.inside.fill(0);
+    found.exitCount = found.reach = 0;
     this.skipsWords = !table.followers.some(isAlphanumeric);
     this.quoting = quoting;
-    this.walk(findings, table, ROOT, state, 0, 0);
-    findings.reach = findings.exitCount > findings.exits.length ? UNBOUNDED : findings.reach + table.farthest;
+    this.walk(found, table, ROOT, state, 0, 0);
+    found.reach = found.exitCount > found.exits.length ? UNBOUNDED : found.reach + table.farthest;
   }
 
-  private walk(
-    findings: Findings,
-    table: TextTable,
-    node: number,
-    state: number,
-    partial: number,
-    length: number,
-  ): void {
+  private walk(found: StateMask, table: TextTable, node: number, state: number, partial: number, length: number): void {
     const { trie, quoting } = this;
     const { labels, nodes, tokens } = trie;
     const { states } = table;
@@ -63,29 +56,29 @@ export class Surveyor {
     const isWords =
       this.skipsWords && partial === 0 && tail !== NO_WORD_TAIL && (states[state + FLAGS] & TAKES_WORDS) !== 0;
     const below = isWords ? tail & WORD_COUNT : 0;
-    setBits(findings.inside, tokens, nodes[record + FIRST_TOKEN], nodes[record + TOKENS_END] + below);
-    findings.reach = Math.max(findings.reach, length + (isWords ? tail >>> WORD_LENGTH_SHIFT : 0));
+    setBits(found.inside, tokens, nodes[record + FIRST_TOKEN], nodes[record + TOKENS_END] + below);
+    found.reach = Math.max(found.reach, length + (isWords ? tail >>> WORD_LENGTH_SHIFT : 0));
     if (isWords) return;
 
     const mayEnd = partial === 0 && node !== ROOT && states[state + SHORTEST] === 0;
-    if (mayEnd && quoting === RAW && hasChildAmong(trie, node, table.followers)) addExit(findings, node);
+    if (mayEnd && quoting === RAW && hasChildAmong(trie, node, table.followers)) addExit(found, node);
     const closingQuote = partial === 0 && quoting !== RAW ? quoting & 0xff : -1;
     const longer = partial === 0 ? length + 1 : length;
     for (let child = nodes[record + FIRST_CHILD]; child < nodes[record + CHILDREN_END]; child++) {
       if (labels[child] === closingQuote) {
-        if (mayEnd) addExit(findings, child);
+        if (mayEnd) addExit(found, child);
         continue;
       }
       const decoded = decode(partial, labels[child], quoting);
       const target = step(states, state, decoded, 0, UNBOUNDED);
-      if (target !== NO_STATE) this.walk(findings, table, child, target, isPartial(decoded) ? decoded : 0, longer);
+      if (target !== NO_STATE) this.walk(found, table, child, target, isPartial(decoded) ? decoded : 0, longer);
     }
   }
 }
 
-function addExit(findings: Findings, node: number): void {
-  if (findings.exitCount < findings.exits.length) findings.exits[findings.exitCount] = node;
-  findings.exitCount++;
+function addExit(found: StateMask, node: number): void {
+  if (found.exitCount < found.exits.length) found.exits[found.exitCount] = node;
+  found.exitCount++;
 }
 
 function hasChildAmong(trie: Trie, node: number, bytes: Uint8Array): boolean {

@@ -2,7 +2,7 @@ import { LIMITS } from '../../limits.js';
 import { BACKSLASH, decode, isAlphanumeric, isPartial, LAST_CODE_POINT } from '../characters.js';
 import { JSON_QUOTED, UNBOUNDED } from '../layout.js';
 import { NO_STATE, step } from '../text-step.js';
-import { pack, type Spellings } from '../vocabulary/token-bytes.js';
+import { type PackedTokens, pack } from '../vocabulary/packed-tokens.js';
 import { CHILDREN_END, FIRST_CHILD, NODE_SIZE, ROOT, setBits, TOKENS_END, type Trie } from '../vocabulary/trie.js';
 import type { TrieBuilder } from '../vocabulary/trie-builder.js';
 
@@ -49,7 +49,7 @@ interface Closer {
 /** Slices for the root, and for each node that may be an opening quote with many tokens below it, such as ` "`. */
 export function sliceStrings(
   builder: TrieBuilder,
-  spellings: Spellings,
+  spellings: PackedTokens,
   ordinary: Int32Array,
   words: number,
 ): Map<number, StringSlice> {
@@ -105,7 +105,7 @@ function tokensBelow({ nodes, tokens }: Trie, node: number): Int32Array {
   return tokens.subarray(nodes[node * NODE_SIZE + TOKENS_END], nodes[last * NODE_SIZE + TOKENS_END]);
 }
 
-function readTokens(spellings: Spellings, ids: Int32Array, depth: number, closers: Closer[]): Uint16Array {
+function readTokens(spellings: PackedTokens, ids: Int32Array, depth: number, closers: Closer[]): Uint16Array {
   const lengths = new Uint16Array(ids.length);
   readPlainTokens(spellings, ids, depth, lengths);
   for (let at = lengths.indexOf(0); at >= 0; at = lengths.indexOf(0, at + 1)) {
@@ -115,7 +115,7 @@ function readTokens(spellings: Spellings, ids: Int32Array, depth: number, closer
 }
 
 /** Nearly all tokens are whole characters that need no escape, and need no decoder either. The rest are left at 0. */
-function readPlainTokens({ bytes, offsets }: Spellings, ids: Int32Array, depth: number, lengths: Uint16Array): void {
+function readPlainTokens({ bytes, offsets }: PackedTokens, ids: Int32Array, depth: number, lengths: Uint16Array): void {
   for (let index = 0; index < ids.length; index++) {
     let length = 0;
     let owed = 0;
@@ -131,7 +131,7 @@ function readPlainTokens({ bytes, offsets }: Spellings, ids: Int32Array, depth: 
 }
 
 /** The characters, a partial one included, that a token adds past `depth` bytes. 0 if it is invalid or closes the string. */
-function readToken({ bytes, offsets }: Spellings, id: number, depth: number, closers: Closer[]): number {
+function readToken({ bytes, offsets }: PackedTokens, id: number, depth: number, closers: Closer[]): number {
   let length = 0;
   let partial = 0;
   for (let at = offsets[id] + depth; at < offsets[id + 1]; at++) {

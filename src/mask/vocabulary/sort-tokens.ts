@@ -1,4 +1,4 @@
-import type { Spellings } from './token-bytes.js';
+import type { PackedTokens } from './packed-tokens.js';
 
 // The engine's own sort does the work, on 64-bit keys. From the top, a key has a token's next few bytes, padded with
 // zeros, then how many of them it really has, then its id. Keys are written as two words, the low one first.
@@ -8,7 +8,7 @@ const ID = (1 << ID_BITS) - 1;
 const COUNT = 7;
 
 interface Sorting {
-  readonly spellings: Spellings;
+  readonly spellings: PackedTokens;
   readonly ids: Int32Array;
   readonly keys: BigUint64Array;
   readonly words: Int32Array;
@@ -16,7 +16,7 @@ interface Sorting {
 }
 
 /** Sorts `ids` by their bytes, in place. Returns how many bytes each has in common with the one before it. */
-export function sortTokens(spellings: Spellings, ids: Int32Array): Uint16Array {
+export function sortTokens(spellings: PackedTokens, ids: Int32Array): Uint16Array {
   const keys = new BigUint64Array(ids.length);
   const shared = new Uint16Array(ids.length);
   sortRange({ spellings, ids, keys, words: new Int32Array(keys.buffer), shared }, 0, ids.length, 0);

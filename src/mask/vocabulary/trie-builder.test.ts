@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { findWordTails, NO_WORD_TAIL, WORD_LENGTH_SHIFT } from '../shortcuts/word-tails.js';
-import { pack } from './token-bytes.js';
+import { pack } from './packed-tokens.js';
 import { CHILDREN_END, childOf, FIRST_CHILD, FIRST_TOKEN, NODE_SIZE, TOKENS_END } from './trie.js';
 import { TrieBuilder } from './trie-builder.js';
 

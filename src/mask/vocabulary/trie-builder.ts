@@ -1,6 +1,6 @@
 import { LIMITS } from '../../limits.js';
+import type { PackedTokens } from './packed-tokens.js';
 import { sortTokens } from './sort-tokens.js';
-import type { Spellings } from './token-bytes.js';
 import { CHILDREN_END, FIRST_CHILD, FIRST_TOKEN, NODE_SIZE, RANKS, SPACED, TOKENS_END, type Trie } from './trie.js';
 
 /** Up to this many children are found by reading their labels. */
@@ -34,7 +34,7 @@ export class TrieBuilder implements Trie {
    * Places the tokens that `members` lists under `root`, level by level. `ids` has each one's id in the vocabulary,
    * if `spellings` numbers them otherwise.
    */
-  fill(root: number, spellings: Spellings, members: Int32Array, ids?: Int32Array): number {
+  fill(root: number, spellings: PackedTokens, members: Int32Array, ids?: Int32Array): number {
     const order = members.slice();
     const shared = sortTokens(spellings, order);
     const first = this.nodeCount;
@@ -70,7 +70,7 @@ export class TrieBuilder implements Trie {
   }
 
   /** Each token adds a node for each byte that the one before it lacks. `free` has each level's first free node. */
-  private place({ bytes, offsets }: Spellings, order: Int32Array, shared: Uint16Array, free: Int32Array): void {
+  private place({ bytes, offsets }: PackedTokens, order: Int32Array, shared: Uint16Array, free: Int32Array): void {
     const { labels, nodes } = this;
     for (let at = 0, token = this.tokenCount; at < order.length; at++, token++) {
       let depth = shared[at];
@@ -113,7 +113,7 @@ export class TrieBuilder implements Trie {
 }
 
 /** How many more nodes each level has than the one above it. */
-function widthChanges({ offsets }: Spellings, order: Int32Array, shared: Uint16Array): Int32Array {
+function widthChanges({ offsets }: PackedTokens, order: Int32Array, shared: Uint16Array): Int32Array {
   const changes = new Int32Array(LIMITS.tokenBytes + 2);
   for (let at = 0; at < order.length; at++) {
     changes[shared[at] + 1]++;

@@ -2,7 +2,7 @@ import { ToolmaskError } from '../../errors.js';
 import { LIMITS } from '../../limits.js';
 import { ANYTHING, checkOptions, type Rule } from '../../options.js';
 import { type StringSlice, sliceStrings } from '../shortcuts/string-slices.js';
-import { pack, type Spellings } from './token-bytes.js';
+import { type PackedTokens, pack } from './packed-tokens.js';
 import type { Trie } from './trie.js';
 import { TrieBuilder } from './trie-builder.js';
 
@@ -20,7 +20,7 @@ export interface Vocabulary {
   /** The number of tokens. A mask has `Math.ceil(size / 32)` words. */
   readonly size: number;
   /** @internal */
-  readonly spellings: Spellings;
+  readonly spellings: PackedTokens;
   /** @internal */
   readonly kinds: Uint8Array;
   /** @internal */
@@ -88,7 +88,7 @@ export function tokenBytes({ spellings: { bytes, offsets } }: Vocabulary, id: nu
   return bytes.subarray(offsets[id], offsets[id + 1]);
 }
 
-function kindsOf({ offsets }: Spellings, special: readonly number[]): Uint8Array {
+function kindsOf({ offsets }: PackedTokens, special: readonly number[]): Uint8Array {
   const kinds = new Uint8Array(offsets.length - 1);
   for (const id of special) kinds[id] = SPECIAL_TOKEN;
   for (let id = 0; id < kinds.length; id++) if (offsets[id] === offsets[id + 1]) kinds[id] = EMPTY_TOKEN;

@@ -12,9 +12,9 @@ const KEPT = 6;
  * Gives a grammar's automaton. `kind` is plain data that tells the grammar from the others. With `openExcept`, its
  * text may hold any control token but those.
  */
-export type Automata = (kind: unknown, describe: () => Grammar, openExcept?: readonly string[]) => Automaton;
+export type AutomatonCache = (kind: unknown, describe: () => Grammar, openExcept?: readonly string[]) => Automaton;
 
-export function createAutomata(report: readonly ReportEntry[]): Automata {
+export function createAutomatonCache(report: readonly ReportEntry[]): AutomatonCache {
   const remembered = memoise<Automaton>(KEPT);
   return (kind, describe, openExcept) =>
     remembered(JSON.stringify(kind), () => {

@@ -1,5 +1,5 @@
 import { choice, type Grammar, gap, marker, NOTHING, optional, sequence, text } from '../../automaton/grammar.js';
-import { ancestorOf } from '../../formats/detect.js';
+import { formatBySource } from '../../formats/detect.js';
 import type { Format } from '../../formats/format.js';
 import { type ProbedFraming, probeFraming } from '../../formats/probe/reasoning-markers.js';
 import { firstWords, spell, spellings } from '../../formats/wording.js';
@@ -21,7 +21,7 @@ export const THINKING: Rule = [
 ];
 
 /** How a model frames a turn, whatever format its calls are in. */
-export interface Voice extends ProbedFraming {
+export interface Framing extends ProbedFraming {
   readonly stop: readonly string[];
 }
 
@@ -35,9 +35,9 @@ export interface ReasoningStart {
 
 const framings = new WeakMap<ChatTemplate, ProbedFraming>();
 
-export function voiceOf(template: ChatTemplate, format: Format): Voice {
+export function framingOf(template: ChatTemplate, format: Format): Framing {
   const probed = getOrMake(framings, template, () => probeFraming(template));
-  const { reasoning, answer = probed.answer, stop = [] } = { ...ancestorOf(template), ...format };
+  const { reasoning, answer = probed.answer, stop = [] } = { ...formatBySource(template), ...format };
   if (!reasoning) return { ...probed, answer, stop };
   const reasons = firstWords(reasoning.close).some((word) => template.source.includes(word));
   return { reasoning, reasons, offByDefault: probed.offByDefault, answer, stop };
@@ -57,7 +57,7 @@ const endsLikeHeader = (close: Grammar): boolean => /assistant\s*$/.test(spell(c
  */
 export function startReasoning(
   rendered: readonly PromptPart[],
-  { reasoning, reasons, offByDefault, openEnding }: Voice,
+  { reasoning, reasons, offByDefault, openEnding }: Framing,
   thinking: Thinking | undefined,
   expected: boolean,
 ): { parts: readonly PromptPart[]; start: ReasoningStart } {
@@ -77,19 +77,19 @@ export function startReasoning(
 }
 
 /** The words of all the wording that frames a turn. */
-export function framingWords({ reasoning, answer, stop }: Voice): string[] {
+export function framingWords({ reasoning, answer, stop }: Framing): string[] {
   const wordings = [reasoning, answer].flatMap((enclosure) => (enclosure ? [enclosure.open, enclosure.close] : []));
   return [...wordings.flatMap(spellings).flat(), ...stop];
 }
 
 /** A whole turn: `reasoning? body stop?` */
-export function framed(body: Grammar, { reasoning, stop }: Voice, { state, budget }: ReasoningStart): Grammar {
+export function framed(body: Grammar, { reasoning, stop }: Framing, { state, budget }: ReasoningStart): Grammar {
   const thoughts = sequence(text({ until: firstWords(reasoning.close), tokenBudget: budget }), reasoning.close);
   const opening = { open: thoughts, allowed: optional(sequence(gap(), reasoning.open, thoughts)), closed: NOTHING };
   return sequence(opening[state], body, choice(NOTHING, ...stop.map(marker)));
 }
 
 /** A JSON value as all that the model says. */
-export function asAnswer(json: Grammar, { answer }: Voice): Grammar {
+export function asAnswer(json: Grammar, { answer }: Framing): Grammar {
   return sequence(gap(), answer?.open ?? NOTHING, json, gap());
 }

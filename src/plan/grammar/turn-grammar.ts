@@ -13,16 +13,16 @@ const PROSE_SYNTAX = { ...JSON_SYNTAX, prose: true };
 
 /** All that the model may say in a turn. */
 export function turnGrammar(rules: TurnRules): Grammar {
-  return framed(rules.enveloped ? envelope(rules) : native(rules), rules.voice, rules.start);
+  return framed(rules.enveloped ? envelope(rules) : native(rules), rules.framing, rules.start);
 }
 
 /** The words at which free text stops. */
-export function textEnds({ forms, voice }: TurnRules): string[] {
-  return [...openers(forms), ...firstWords(voice.answer?.close ?? NOTHING), ...voice.stop];
+export function textEnds({ forms, framing }: TurnRules): string[] {
+  return [...openers(forms), ...firstWords(framing.answer?.close ?? NOTHING), ...framing.stop];
 }
 
 function native(rules: TurnRules): Grammar {
-  const { forms, voice, callable, maxCalls } = rules;
+  const { forms, framing, callable, maxCalls } = rules;
   const usable = callable.length > 0 ? forms : [];
   // The gap after the calls lets a model that writes a newline there still end its turn.
   const calls = (form: CallForm): Grammar => sequence(callsGrammar(form, callable, maxCalls), gap());
@@ -31,12 +31,12 @@ function native(rules: TurnRules): Grammar {
 
   const prose = text({
     until: textEnds(rules),
-    unlessStarts: toPattern(voice.reasoning.open, ...forms.filter((form) => form.leading).map(formStart)),
+    unlessStarts: toPattern(framing.reasoning.open, ...forms.filter((form) => form.leading).map(formStart)),
   });
   const insteadOfText = usable.filter((form) => form.leading).map(callsAlone);
   const afterText = usable.filter((form) => !form.leading).map(calls);
-  if (voice.answer) afterText.push(sequence(voice.answer.close, choice(NOTHING, ...insteadOfText)));
-  return choice(sequence(voice.answer?.open ?? NOTHING, prose, choice(NOTHING, ...afterText)), ...insteadOfText);
+  if (framing.answer) afterText.push(sequence(framing.answer.close, choice(NOTHING, ...insteadOfText)));
+  return choice(sequence(framing.answer?.open ?? NOTHING, prose, choice(NOTHING, ...afterText)), ...insteadOfText);
 }
 
 function envelope(rules: TurnRules): Grammar {
@@ -44,5 +44,5 @@ function envelope(rules: TurnRules): Grammar {
   const starts = rules.refusals ? [ENVELOPE_START.text, ENVELOPE_START.refusal] : [ENVELOPE_START.text];
   const answers = rules.required ? [] : [sequence(choice(...starts), string)];
   const calls = rules.callable.length > 0 ? [callsGrammar(rules.forms[0], rules.callable, rules.maxCalls)] : [];
-  return asAnswer(choice(...answers, ...calls), rules.voice);
+  return asAnswer(choice(...answers, ...calls), rules.framing);
 }

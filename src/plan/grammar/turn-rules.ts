@@ -1,14 +1,14 @@
 import { ToolmaskError } from '../../errors.js';
 import type { CallForm } from '../../formats/format.js';
 import type { PlannedTool } from '../tools/planned-tool.js';
-import type { ReasoningStart, Voice } from './framing.js';
+import type { Framing, ReasoningStart } from './framing.js';
 
 /** `'none'` keeps the tools in the prompt but allows no call. `'required'` and a name allow nothing but calls. */
 export type ToolChoice<Name extends string = string> = 'auto' | 'none' | 'required' | { name: Name };
 
 /** What a turn may say. The grammar and the reader both follow it. */
 export interface TurnRules extends CallRules {
-  readonly voice: Voice;
+  readonly framing: Framing;
   readonly start: ReasoningStart;
   /** Empty in a plain chat, where nothing opens a call. */
   readonly forms: readonly CallForm[];

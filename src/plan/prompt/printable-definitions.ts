@@ -4,7 +4,7 @@
  * tool that loses one is offered in a plainer schema or, failing that, with its whole schema in its description.
  */
 import type { Format } from '../../formats/format.js';
-import { offer } from '../../formats/probe/printed-conversation.js';
+import { inTemplateShape } from '../../formats/probe/printed-conversation.js';
 import { describeInput } from '../../formats/write/instructions.js';
 import { isObject, type JsonObject } from '../../schema/json.js';
 import { stringify } from '../../template/conversation.js';
@@ -27,7 +27,10 @@ export function printableDefinitions(
 ): readonly ToolDefinition[] | undefined {
   if (becomesMarker(stringify(tools), template.source)) return undefined;
   const print = (definitions: Definition[]): string =>
-    renderProbe(template, { messages: [{ role: 'user', content: '?' }], tools: offer(definitions.map(wrap), format) });
+    renderProbe(template, {
+      messages: [{ role: 'user', content: '?' }],
+      tools: inTemplateShape(definitions.map(wrap), format),
+    });
 
   function printsWhole(definitions: Definition[], withSchemas = true): boolean {
     let count = 0;

@@ -1,6 +1,6 @@
 import { ToolmaskError } from '../../errors.js';
 import type { Format } from '../../formats/format.js';
-import { coverageOf, offer } from '../../formats/probe/printed-conversation.js';
+import { inTemplateShape, printSupportOf } from '../../formats/probe/printed-conversation.js';
 import { imagesOf, withJoinedText, withSpeakers, withTextResult } from '../../formats/write/content.js';
 import { arrangeHistory } from '../../formats/write/history.js';
 import { describeTools } from '../../formats/write/instructions.js';
@@ -63,24 +63,24 @@ export function writePrompt(request: PromptRequest): Prompt {
   if (request.messages.length === 0) {
     throw new ToolmaskError('invalid-message', '`messages` must hold at least one message.');
   }
-  const coverage = coverageOf(template, format);
+  const support = printSupportOf(template, format);
   const conversation = withSpeakers(request.messages, template).map(withTextResult);
   const variables = thinking === undefined ? {} : { enable_thinking: thinking };
   const printable =
-    definitions.length > 0 && coverage.definitions
+    definitions.length > 0 && support.definitions
       ? getOrMake(printableByPlan, definitions, () => printableDefinitions(template, format, definitions) ?? [])
       : [];
 
   function arrange(remedy: Remedy, suppliesTools: boolean): Message[] {
     const written = remedy.calls && { calls: false, results: false };
-    const history = arrangeHistory(conversation, { ...coverage, enveloped, ...written });
+    const history = arrangeHistory(conversation, { ...support, enveloped, ...written });
     const extra = suppliesTools ? describeTools(definitions, format) : instructions;
     let messages = withSystemText(history, extra, suppliesTools && format.toolList ? '' : '\n\n');
     if (remedy.tidy) messages = alternate(messages);
-    else if (!coverage.laterSystem) messages = withOneSystem(messages);
+    else if (!support.laterSystem) messages = withOneSystem(messages);
     if (remedy.oneTurn) messages = [asOneTurn(messages)];
     if (remedy.system) messages = withSystemInUserTurn(messages, 'first');
-    if (!coverage.systemWithResult && messages.at(-1)?.role === 'tool')
+    if (!support.systemWithResult && messages.at(-1)?.role === 'tool')
       messages = withSystemInUserTurn(messages, 'last');
     return remedy.tidy ? messages.map(withJoinedText) : messages;
   }
@@ -88,7 +88,7 @@ export function writePrompt(request: PromptRequest): Prompt {
   return firstWhole((remedy) => {
     const offered = remedy.tools ? [] : printable;
     const messages = arrange(remedy, offered.length < definitions.length);
-    const input = { messages, tools: offer(offered, format), variables };
+    const input = { messages, tools: inTemplateShape(offered, format), variables };
     const parts = renderParts(template, input);
     const toolTexts = offered.flatMap(({ function: { name, description = '' } }) => [name, description]);
     const isWhole = holdsAll(joinParts(parts), toolTexts) && holdsMessages(template, input, parts);

@@ -1,13 +1,13 @@
 import { ToolmaskError } from '../../errors.js';
 import type { CallListener } from '../../formats/read/calls.js';
 import type { Expected } from '../../formats/read/expected.js';
-import { Draft } from '../../formats/read/partial-value.js';
+import { PartialValue } from '../../formats/read/partial-value.js';
 import { isObject } from '../../schema/json.js';
 import type { CallRules } from '../grammar/turn-rules.js';
 import { blame, type PlannedTool } from '../tools/planned-tool.js';
-import { explainUnmet, type Unmet } from './unmet-value.js';
+import { explainUnmet, type UnmetValue } from './unmet-value.js';
 
-export interface Call {
+export interface ParsedCall {
   id: string;
   name: string;
   input: Record<string, unknown>;
@@ -16,7 +16,7 @@ export interface Call {
 }
 
 /** @internal */
-export type MeantCall = Omit<Call, 'input'> & Pick<Unmet, 'closest'>;
+export type MeantCall = Omit<ParsedCall, 'input'> & Pick<UnmetValue, 'closest'>;
 
 /** A call's input so far. Strings grow; numbers and enums appear only when whole. */
 export interface CallDeltaEvent {
@@ -37,8 +37,8 @@ function newCallId(): string {
 
 /** Gathers a turn's calls as they are read, holds them to the turn's rules, and reports their progress. */
 export class CallCollector implements CallListener {
-  readonly calls: Call[] = [];
-  private draft = new Draft();
+  readonly calls: ParsedCall[] = [];
+  private partial = new PartialValue();
   private current?: { id: string; tool: PlannedTool };
   private readonly rules: CallRules;
   private readonly emit: (event: CallDeltaEvent) => void;
@@ -48,13 +48,13 @@ export class CallCollector implements CallListener {
     this.emit = emit;
   }
 
-  begin(): Draft {
+  begin(): PartialValue {
     const { maxCalls } = this.rules;
     if (this.calls.length >= maxCalls) {
       throw new ToolmaskError('malformed-output', `Too many calls. Make at most ${maxCalls} in one turn.`);
     }
-    this.draft = new Draft();
-    return this.draft;
+    this.partial = new PartialValue();
+    return this.partial;
   }
 
   identify(name: string): Expected {
@@ -78,17 +78,17 @@ export class CallCollector implements CallListener {
 
   /** Reports what the last `characters` of output added to the call that is being read. */
   progress(characters: number): void {
-    if (this.current) this.show(this.draft.snapshot(characters));
+    if (this.current) this.show(this.partial.snapshot(characters));
   }
 
   /** The call that a turn was broken off in, as the model meant it, and what is wrong with it. */
-  explain(unmet: Unmet): { error: ToolmaskError; meant: MeantCall } {
+  explain(unmet: UnmetValue): { error: ToolmaskError; meant: MeantCall } {
     if (unmet.isName || !this.current) {
       const name = String(unmet.value);
       return { error: this.unknownTool(name), meant: { id: newCallId(), name, arguments: '{}' } };
     }
     const { id, tool } = this.current;
-    const { input, error } = explainUnmet(this.draft, tool.schema, unmet, tool.name);
+    const { input, error } = explainUnmet(this.partial, tool.schema, unmet, tool.name);
     return { error, meant: { id, name: tool.name, arguments: JSON.stringify(input), closest: unmet.closest } };
   }
 
@@ -99,7 +99,7 @@ export class CallCollector implements CallListener {
 
   private unknownTool(name: string): ToolmaskError {
     const others = this.rules.callable.slice(0, NAMES_SHOWN).map((other) => other.name);
-    const advice = others.length > 0 ? `Call one of: ${others.join(', ')}.` : 'Answer without calling a tool.';
+    const advice = others.length > 0 ? `ParsedCall one of: ${others.join(', ')}.` : 'Answer without calling a tool.';
     return blame(name, new ToolmaskError('unknown-tool', `It cannot be called. ${advice}`));
   }
 

@@ -2,7 +2,7 @@ import { NOTHING } from '../../automaton/grammar.js';
 import { ToolmaskError } from '../../errors.js';
 import { Cursor, type Reading } from '../../formats/read/cursor.js';
 import { firstWords } from '../../formats/wording.js';
-import type { ReasoningStart, Voice } from '../grammar/framing.js';
+import type { Framing, ReasoningStart } from '../grammar/framing.js';
 
 /** A piece of the answer or of the reasoning. It is never part of a marker. */
 export interface TextEvent {
@@ -11,14 +11,14 @@ export interface TextEvent {
 }
 
 /** What every outcome has. `events` are those that were held back until the end. */
-export interface Said<Event> {
+export interface OutcomeBase<Event> {
   text: string;
   reasoning: string;
   events: Event[];
 }
 
 /** A turn's output as it streams in: the parse of it, and the text and events that have come of that. */
-export class Output<Event extends { type: string }> {
+export class OutputStream<Event extends { type: string }> {
   readonly cursor = new Cursor();
   /** Something was begun that is worthless if cut off. */
   begun = false;
@@ -78,7 +78,7 @@ export class Output<Event extends { type: string }> {
     return events;
   }
 
-  summary(): Said<Event | TextEvent> {
+  summary(): OutcomeBase<Event | TextEvent> {
     return { ...this.said, events: this.takeEvents() };
   }
 
@@ -93,10 +93,10 @@ export class Output<Event extends { type: string }> {
   }
 }
 
-type AnyOutput = Pick<Output<never>, 'cursor' | 'write'>;
+type TextSink = Pick<OutputStream<never>, 'cursor' | 'write'>;
 
 /** Reads a block of reasoning, if the turn starts with or inside one, and says whether it did. */
-export function* readReasoning(output: AnyOutput, { reasoning }: Voice, { state }: ReasoningStart): Reading<boolean> {
+export function* readReasoning(output: TextSink, { reasoning }: Framing, { state }: ReasoningStart): Reading<boolean> {
   const { cursor } = output;
   if (!(yield* cursor.accept(reasoning.open)) && state !== 'open') return false;
   const closers = firstWords(reasoning.close);
@@ -108,7 +108,7 @@ export function* readReasoning(output: AnyOutput, { reasoning }: Voice, { state 
 }
 
 /** Reads a turn that is one JSON value, which a model without the mask may put in a code fence. */
-export function* readAsAnswer(output: AnyOutput, { answer, stop }: Voice, readJson: Reading): Reading {
+export function* readAsAnswer(output: TextSink, { answer, stop }: Framing, readJson: Reading): Reading {
   const { cursor } = output;
   yield* cursor.accept(answer?.open ?? NOTHING);
   const fenced = (yield* cursor.accept('```json')) || (yield* cursor.accept('```'));

@@ -10,17 +10,17 @@ import type { SlotKind } from '../../mask/layout.js';
 import { BOOLEAN, checkOptions } from '../../options.js';
 import { textEnds } from '../grammar/turn-grammar.js';
 import type { TurnRules } from '../grammar/turn-rules.js';
-import { type Call, CallCollector, type CallDeltaEvent, type MeantCall } from './call-collector.js';
-import { Output, readAsAnswer, readReasoning, type Said, type TextEvent } from './output-stream.js';
-import type { Unmet } from './unmet-value.js';
+import { CallCollector, type CallDeltaEvent, type MeantCall, type ParsedCall } from './call-collector.js';
+import { type OutcomeBase, OutputStream, readAsAnswer, readReasoning, type TextEvent } from './output-stream.js';
+import type { UnmetValue } from './unmet-value.js';
 
 export type ReaderEvent = TextEvent | CallDeltaEvent;
 
-export type Outcome = Said<ReaderEvent> &
+export type Outcome = OutcomeBase<ReaderEvent> &
   (
     | { type: 'answer' }
     | { type: 'refusal' }
-    | { type: 'calls'; calls: Call[] }
+    | { type: 'calls'; calls: ParsedCall[] }
     | {
         type: 'invalid';
         error: ToolmaskError;
@@ -39,11 +39,11 @@ export interface Reader {
   /** @internal The kinds of slot in which the turn should end, if the model means something that is not allowed. */
   declines(isLastTry: boolean): SlotKind[];
   /** @internal Takes the place of `complete` for a turn that ended so. */
-  breakOff(unmet: Unmet): Outcome;
+  breakOff(unmet: UnmetValue): Outcome;
 }
 
 export class TurnReader implements Reader {
-  private readonly output = new Output<CallDeltaEvent>();
+  private readonly output = new OutputStream<CallDeltaEvent>();
   private readonly collector: CallCollector;
   private readonly rules: TurnRules;
   private refused = false;
@@ -83,7 +83,7 @@ export class TurnReader implements Reader {
     return this.rules.required ? ['listed', 'open'] : ['name', 'listed', 'open'];
   }
 
-  breakOff(unmet: Unmet): Outcome {
+  breakOff(unmet: UnmetValue): Outcome {
     return { type: 'invalid', ...this.collector.explain(unmet), ...this.output.summary() };
   }
 
@@ -93,7 +93,7 @@ export class TurnReader implements Reader {
     const { output, rules } = this;
     const { cursor } = output;
     const leadingSpace = yield* cursor.skipSpace();
-    if (!(yield* readReasoning(output, rules.voice, rules.start))) this.onText(leadingSpace);
+    if (!(yield* readReasoning(output, rules.framing, rules.start))) this.onText(leadingSpace);
     for (;;) {
       const form = (yield* this.formThatStarts()) ?? (yield* this.readText());
       if (form === 'over') return;
@@ -106,16 +106,16 @@ export class TurnReader implements Reader {
   /** Reads a stretch of text, and gives the form of the call that ends it, if one does. */
   private *readText(): Reading<CallForm | 'over' | undefined> {
     const { cursor } = this.output;
-    const { forms, voice } = this.rules;
+    const { forms, framing } = this.rules;
     const ends = textEnds(this.rules);
-    if (voice.answer) yield* cursor.accept(voice.answer.open);
+    if (framing.answer) yield* cursor.accept(framing.answer.open);
     yield* cursor.takeUntil(ends, this.onText);
     const end = yield* cursor.seesOneOf(ends);
-    if (!end || voice.stop.includes(end)) return 'over';
+    if (!end || framing.stop.includes(end)) return 'over';
     // An opener commits to a call, even if what follows it fits no form.
     const opened = forms.find((form) => openers([form]).includes(end));
     if (opened) return (yield* this.formThatStarts()) ?? opened;
-    if (!(yield* cursor.accept(voice.answer?.close ?? end))) yield* cursor.accept(end);
+    if (!(yield* cursor.accept(framing.answer?.close ?? end))) yield* cursor.accept(end);
   }
 
   private *formThatStarts(): Reading<CallForm | undefined> {
@@ -124,8 +124,8 @@ export class TurnReader implements Reader {
 
   private *readEnvelopedTurn(): Reading {
     const { output, rules } = this;
-    yield* readReasoning(output, rules.voice, rules.start);
-    yield* readAsAnswer(output, rules.voice, this.readEnvelope());
+    yield* readReasoning(output, rules.framing, rules.start);
+    yield* readAsAnswer(output, rules.framing, this.readEnvelope());
   }
 
   private *readEnvelope(): Reading {

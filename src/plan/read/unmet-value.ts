@@ -1,10 +1,10 @@
 import { ToolmaskError } from '../../errors.js';
-import type { Draft } from '../../formats/read/partial-value.js';
+import type { PartialValue } from '../../formats/read/partial-value.js';
 import type { Scalar } from '../../mask/layout.js';
 import type { PreparedSchema } from '../tools/prepared-schema.js';
 
 /** What a model meant to write where the mask allowed nothing like it. Its turn ended there. */
-export interface Unmet {
+export interface UnmetValue {
   /** Whether it is a tool's name, and not a value. */
   readonly isName: boolean;
   readonly value: Scalar;
@@ -15,7 +15,7 @@ export interface Unmet {
 }
 
 /** The user's latest words, and those that describe the tools and so say nothing of which item is meant. */
-export interface Request {
+export interface UserRequest {
   readonly text: string;
   readonly aboutTools: string;
   /** Whether the model has been told once that its turn was at fault. */
@@ -24,13 +24,13 @@ export interface Request {
 
 /** The input as far as the model got, with the value that it meant, and an error that says what is allowed there. */
 export function explainUnmet(
-  draft: Draft,
+  partial: PartialValue,
   schema: PreparedSchema,
-  { value, isDoubted }: Unmet,
+  { value, isDoubted }: UnmetValue,
   tool?: string,
 ): { input: unknown; error: ToolmaskError } {
-  const { pointer } = draft;
-  const input = draft.with(value);
+  const { pointer } = partial;
+  const input = partial.with(value);
   const problems = schema.validate(input);
   // Within a union, the validator blames the union.
   const problem =

@@ -1,14 +1,14 @@
 import { JSON_SYNTAX } from '../../automaton/grammar.js';
 import { spellValue } from '../../automaton/testing/spell.js';
 import { argumentSlot } from '../../formats/call-form.js';
-import { familyOf } from '../../formats/detect.js';
+import { formatOf } from '../../formats/detect.js';
 import { writeCalls } from '../../formats/write/calls.js';
 
 const PLACEHOLDER = 987654321;
 
 /** A call to `f` in a template's format. `spell` is given the format's syntax and layout, and writes the argument `v`. */
 export function callWith(template, spell, key = 'v') {
-  const [form] = familyOf(template).forms;
+  const [form] = formatOf(template).forms;
   const { layout, syntax = layout?.values ?? JSON_SYNTAX } = argumentSlot(form) ?? {};
   const call = writeCalls(form, [{ id: 'call00000', index: 0, name: 'f', input: { [key]: PLACEHOLDER } }]);
   return call.replace(String(PLACEHOLDER), () => spell(syntax, layout));

@@ -38,12 +38,12 @@ export function checkTools(tools: Tools): CheckedTool[] {
   if (entries.length > LIMITS.tools) {
     throw new ToolmaskError('limit-exceeded', `There are ${entries.length} tools. Offer at most ${LIMITS.tools}.`);
   }
-  return withAllowance(() => entries.map(([name, tool]) => naming(name, () => checkTool(name, tool))));
+  return withAllowance(() => entries.map(([name, tool]) => blamingTool(name, () => checkTool(name, tool))));
 }
 
 export function planTool(tool: CheckedTool, format: Format): PlannedTool {
   const { name, description, schema } = tool;
-  return naming(name, () => {
+  return blamingTool(name, () => {
     checkNameFits(name, format);
     const slot = argumentSlot(format.forms[0]);
     const how = slot?.kind === 'list' ? slot.layout : slot?.kind === 'object' ? slot.syntax : undefined;
@@ -60,7 +60,7 @@ export function planTool(tool: CheckedTool, format: Format): PlannedTool {
 
 /** The error for an input that does not fit a tool's JSON Schema. */
 export function checkCall(name: string, tool: Tool, input: unknown): ToolmaskError | undefined {
-  return naming(name, () => checkTool(name, tool)).schema.check(input, name);
+  return blamingTool(name, () => checkTool(name, tool)).schema.check(input, name);
 }
 
 /** The same error, put down to a tool. */
@@ -74,7 +74,7 @@ export function blame(tool: string, error: ToolmaskError): ToolmaskError {
 }
 
 /** Does work on a tool, and puts any error down to it. */
-export function naming<Result>(name: string, work: () => Result): Result {
+export function blamingTool<Result>(name: string, work: () => Result): Result {
   try {
     return work();
   } catch (error) {

@@ -13,7 +13,7 @@ const FILLER = new Set(
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/gu;
 
 /** The stems of a text's telling words, without case or accents. */
-export function termsOf(text: string, withNumbers = false): string[] {
+export function wordStems(text: string, withNumbers = false): string[] {
   const plain = spaced(text)
     .replace(UNSPACED, ' $& ')
     .normalize('NFKD')

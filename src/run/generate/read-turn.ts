@@ -1,6 +1,6 @@
 import { ToolmaskError } from '../../errors.js';
 import type { SlotKind } from '../../mask/layout.js';
-import type { Unmet } from '../../plan/read/unmet-value.js';
+import type { UnmetValue } from '../../plan/read/unmet-value.js';
 import type { GenerateResult, Usage } from '../engine.js';
 import type { Generation } from './generate.js';
 
@@ -8,7 +8,7 @@ export interface Reader<Event, Outcome> {
   feed(text: string): readonly Event[];
   complete(options: { truncated: boolean }): Outcome;
   declines(isLastTry: boolean): SlotKind[];
-  breakOff(unmet: Unmet): Outcome;
+  breakOff(unmet: UnmetValue): Outcome;
 }
 
 /** Passes a generation through its turn's reader. Anything but the model's own end of turn counts as truncated. */

@@ -1,8 +1,8 @@
 import { LIMITS } from '../../limits.js';
 import type { ReportEntry } from '../normal-form/normal-form.js';
 import { type Schema, schemaError } from '../schema.js';
-import type { Draft } from './alternatives.js';
-import type { OpenDraft } from './narrow.js';
+import type { DraftShape } from './draft-shapes.js';
+import type { NonLiteralDraft } from './narrow.js';
 
 /** A keyword that is left to the validator, with its subschemas. */
 export interface Unmerged {
@@ -14,7 +14,7 @@ export interface Unmerged {
 const FEW_DRAFTS = 8;
 
 /** Keeps one schema's merging within the limits. */
-export class Budget {
+export class MergeBudget {
   private work = 0;
   private resplits = 0;
 
@@ -24,7 +24,7 @@ export class Budget {
   }
 
   /** Pays for one copy of a draft. */
-  spend(draft: Draft, { pointer }: Schema): void {
+  spend(draft: DraftShape, { pointer }: Schema): void {
     this.work += 4 + draft.sources.length / 8 + (draft.kind === 'object' ? draft.properties.size / 4 : 0);
     if (this.work > LIMITS.schemaWork) {
       throw schemaError('limit-exceeded', pointer, 'combines too many subschemas. Use fewer or smaller unions.');
@@ -35,12 +35,15 @@ export class Budget {
    * Replaces each draft with its parts. One union may be any size, but unions of unions multiply, and each condition in
    * a long list meets every draft that those before it made. Past the limits, the result is undefined.
    */
-  split(drafts: readonly Draft[], partsOf: (draft: OpenDraft) => readonly Draft[]): readonly Draft[] | undefined {
+  split(
+    drafts: readonly DraftShape[],
+    partsOf: (draft: NonLiteralDraft) => readonly DraftShape[],
+  ): readonly DraftShape[] | undefined {
     const cost = drafts.filter(({ kind }) => kind !== 'literal').length - FEW_DRAFTS;
     if (cost > 0 && (this.isLow || this.resplits + cost > LIMITS.resplits)) return undefined;
     this.resplits += Math.max(cost, 0);
     const limit = Math.max(this.isLow ? 0 : LIMITS.alternatives, drafts.length);
-    const results: (readonly Draft[])[] = [];
+    const results: (readonly DraftShape[])[] = [];
     let count = 0;
     let splitCount = 0;
     for (const draft of drafts) {
@@ -57,7 +60,7 @@ export class Budget {
 }
 
 /** The drafts as they are, with the keywords reported. */
-export function keepWhole(drafts: readonly Draft[], unmerged: readonly Unmerged[]): readonly Draft[] {
+export function keepWhole(drafts: readonly DraftShape[], unmerged: readonly Unmerged[]): readonly DraftShape[] {
   if (unmerged.length === 0) return drafts;
   const blames = unmerged.map(({ blame }) => blame);
   const branches = unmerged.flatMap((each) => each.branches);

@@ -1,13 +1,13 @@
 import { branchesOf, type Schema } from '../schema.js';
-import type { ObjectDraft } from './alternatives.js';
 import { type Conjunctions, NOTHING } from './conjunctions.js';
+import type { ObjectDraft } from './draft-shapes.js';
 import { valueFor } from './narrow.js';
 
 /**
  * Forbids the keys that an object does not declare, if it lists some under `properties` and says nothing of others. With
  * `evenIfEmpty`, one whose `properties` are empty takes only `{}`.
  */
-export function close(draft: ObjectDraft, evenIfEmpty: boolean, conjunctions: Conjunctions): ObjectDraft {
+export function closeObject(draft: ObjectDraft, evenIfEmpty: boolean, conjunctions: Conjunctions): ObjectDraft {
   // The branches of a union that was too large to merge still declare their names.
   const unmerged = new Set(draft.unmerged);
   for (const schema of unmerged)

@@ -1,5 +1,5 @@
-import { type Draft, itemAt } from './alternatives.js';
 import type { Conjunction, Conjunctions } from './conjunctions.js';
+import { type DraftShape, itemAt } from './draft-shapes.js';
 import { valueFor } from './narrow.js';
 
 /** How far down to look for a contradiction. One that lies deeper is still pruned, but later. */
@@ -8,17 +8,17 @@ const LOOK_DEPTH = 4;
 /** Finds drafts that no value fits while unions are being merged, so that they do not multiply. */
 export class Emptiness {
   private readonly conjunctions: Conjunctions;
-  private readonly expand: (conjunction: Conjunction) => readonly Draft[];
+  private readonly expand: (conjunction: Conjunction) => readonly DraftShape[];
   /** Expanding a member comes back here, so this also ends recursion. */
   private depth = 0;
 
-  constructor(conjunctions: Conjunctions, expand: (conjunction: Conjunction) => readonly Draft[]) {
+  constructor(conjunctions: Conjunctions, expand: (conjunction: Conjunction) => readonly DraftShape[]) {
     this.conjunctions = conjunctions;
     this.expand = expand;
   }
 
   /** True only if no value fits. */
-  isEmpty(draft: Draft): boolean {
+  isEmpty(draft: DraftShape): boolean {
     if (draft.kind === 'literal') return false;
     if (draft.min > draft.max) return true;
     switch (draft.kind) {

@@ -1,9 +1,9 @@
 import type { ReportEntry } from '../normal-form/normal-form.js';
 import { conjunctsOf, type Schema } from '../schema.js';
-import { type Draft, loosen, type ObjectDraft, requiring } from './alternatives.js';
-import { type Budget, keepWhole } from './budget.js';
+import { keepWhole, type MergeBudget } from './budget.js';
 import type { Conjunctions, Exclusion } from './conjunctions.js';
-import type { OpenDraft } from './narrow.js';
+import { type DraftShape, loosen, type ObjectDraft, requiring } from './draft-shapes.js';
+import type { NonLiteralDraft } from './narrow.js';
 import { INEXACT, violate } from './violate.js';
 
 /** Negating a `oneOf` takes each pair of its branches. */
@@ -11,9 +11,9 @@ const MAX_NEGATED_BRANCHES = 16;
 
 interface Merging {
   readonly conjunctions: Conjunctions;
-  readonly budget: Budget;
-  apply(drafts: readonly Draft[], schemas: readonly Schema[]): readonly Draft[];
-  isEmpty(draft: Draft): boolean;
+  readonly budget: MergeBudget;
+  apply(drafts: readonly DraftShape[], schemas: readonly Schema[]): readonly DraftShape[];
+  isEmpty(draft: DraftShape): boolean;
 }
 
 /** Takes the values that fit a schema out of drafts, for `not`, `else` and the other branches of a `oneOf`. */
@@ -25,12 +25,12 @@ export class Excluder {
   }
 
   /** For an object, the exclusions wait in `pending`. */
-  excludeAll(from: readonly Draft[], schemas: readonly Schema[], blame: ReportEntry): readonly Draft[] {
+  excludeAll(from: readonly DraftShape[], schemas: readonly Schema[], blame: ReportEntry): readonly DraftShape[] {
     const exclusions = schemas.map((schema) => ({ schema, blame }));
     const objects = from.flatMap((draft) =>
       draft.kind === 'object' ? { ...draft, pending: [...draft.pending, ...exclusions] } : [],
     );
-    let others: readonly Draft[] = from.filter(({ kind }) => kind !== 'object');
+    let others: readonly DraftShape[] = from.filter(({ kind }) => kind !== 'object');
     for (const exclusion of others.length > 0 ? exclusions : []) {
       const parts = this.merging.budget.split(others, (draft) => this.exclude(draft, exclusion));
       others = parts ?? keepWhole(others, [{ blame, branches: [] }]);
@@ -39,9 +39,9 @@ export class Excluder {
   }
 
   /** An exclusion that would leave more than `limit` drafts is reported. */
-  resolvePending(draft: ObjectDraft, limit: number): readonly Draft[] {
+  resolvePending(draft: ObjectDraft, limit: number): readonly DraftShape[] {
     if (draft.pending.length === 0) return [draft];
-    let drafts: readonly Draft[] = [{ ...draft, pending: [] }];
+    let drafts: readonly DraftShape[] = [{ ...draft, pending: [] }];
     let skipped: ReportEntry | undefined;
     for (const exclusion of draft.pending) {
       // Without budget an exclusion is only reported, and once is enough for all the branches of a union.
@@ -56,7 +56,7 @@ export class Excluder {
   }
 
   /** The values of the draft that do not fit the schema: those that break one of its keywords. */
-  exclude(draft: OpenDraft, { schema, blame }: Exclusion): readonly Draft[] {
+  exclude(draft: NonLiteralDraft, { schema, blame }: Exclusion): readonly DraftShape[] {
     const { merging } = this;
     if (merging.budget.isLow) return [loosen(draft, blame)];
     if (merging.apply([draft], [schema]).every((common) => merging.isEmpty(common))) return [draft];
@@ -72,10 +72,10 @@ export class Excluder {
     return ways.filter((way) => !merging.isEmpty(way));
   }
 
-  private violateBranches(draft: OpenDraft, schema: Schema, blame: ReportEntry): (Draft | typeof INEXACT)[] {
+  private violateBranches(draft: NonLiteralDraft, schema: Schema, blame: ReportEntry): (DraftShape | typeof INEXACT)[] {
     const { anyOf, oneOf = [], not, dependentSchemas = [] } = schema;
     if (oneOf.length > MAX_NEGATED_BRANCHES) return [INEXACT];
-    const fitting = (...schemas: Schema[]): readonly Draft[] => this.merging.apply([draft], schemas);
+    const fitting = (...schemas: Schema[]): readonly DraftShape[] => this.merging.apply([draft], schemas);
     const ways = oneOf.flatMap((first, index) => oneOf.slice(index + 1).map((second) => fitting(first, second)));
     if (schema.oneOf) ways.push(this.excludeAll([draft], oneOf, blame));
     if (anyOf) ways.push(this.excludeAll([draft], anyOf, blame));

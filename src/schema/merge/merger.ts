@@ -5,13 +5,13 @@ import type { ReportEntry } from '../normal-form/normal-form.js';
 import { conjunctsOf, type Schema } from '../schema.js';
 import { rivalsOf } from '../union-index.js';
 import { Validation } from '../validate.js';
-import { ANY_VALUE, type Draft, entry, requiring, withProperty } from './alternatives.js';
-import { Budget, keepWhole, type Unmerged } from './budget.js';
-import { close } from './close-object.js';
+import { keepWhole, MergeBudget, type Unmerged } from './budget.js';
+import { closeObject } from './close-object.js';
 import { type Conjunction, Conjunctions, NOTHING } from './conjunctions.js';
+import { ANY_VALUE, type DraftShape, reportEntry, requiring, withProperty } from './draft-shapes.js';
 import { Emptiness } from './emptiness.js';
 import { Excluder } from './excluder.js';
-import { narrow, type OpenDraft } from './narrow.js';
+import { type NonLiteralDraft, narrow } from './narrow.js';
 
 /** Objects that differ only in what they exclude stay alive side by side, and multiply when nested, so they get less. */
 const EXCLUSION_ALTERNATIVES = LIMITS.alternatives / 4;
@@ -25,11 +25,11 @@ const COMBINED_BRANCHES = 5;
  */
 export class Merger {
   readonly conjunctions: Conjunctions = new Conjunctions();
-  readonly budget: Budget = new Budget();
+  readonly budget: MergeBudget = new MergeBudget();
   private readonly validation = new Validation();
   private readonly excluder: Excluder = new Excluder(this);
   private readonly emptiness: Emptiness = new Emptiness(this.conjunctions, (member) => this.expand(member));
-  private readonly expanded = new Map<Conjunction, readonly Draft[]>();
+  private readonly expanded = new Map<Conjunction, readonly DraftShape[]>();
   private readonly closesObjects: boolean;
 
   constructor(closesObjects: boolean) {
@@ -37,13 +37,13 @@ export class Merger {
   }
 
   /** The alternatives for a value, with nothing pending. */
-  settle(conjunction: Conjunction, closing: 'never' | 'if-declared' | 'always'): readonly Draft[] {
+  settle(conjunction: Conjunction, closing: 'never' | 'if-declared' | 'always'): readonly DraftShape[] {
     const expanded = this.expand(conjunction);
     if (!expanded.some(({ kind }) => kind === 'object')) return expanded;
     const share = Math.max(EXCLUSION_ALTERNATIVES / expanded.length, LEAST_SHARE);
     const settled = expanded.flatMap((draft) => {
       if (draft.kind !== 'object') return [draft];
-      const closed = closing === 'never' ? draft : close(draft, closing === 'always', this.conjunctions);
+      const closed = closing === 'never' ? draft : closeObject(draft, closing === 'always', this.conjunctions);
       return this.excluder.resolvePending(closed, share);
     });
     return this.checkLiterals(settled, conjunction);
@@ -54,12 +54,12 @@ export class Merger {
     return fits.every(passes) && !avoids.some(({ schema }) => passes(schema));
   }
 
-  isEmpty(draft: Draft): boolean {
+  isEmpty(draft: DraftShape): boolean {
     return this.emptiness.isEmpty(draft);
   }
 
   /** The values of the drafts that fit all the schemas. Plain keywords go first, so that branches meet fewer drafts. */
-  apply(from: readonly Draft[], schemas: readonly Schema[]): readonly Draft[] {
+  apply(from: readonly DraftShape[], schemas: readonly Schema[]): readonly DraftShape[] {
     const parts = conjunctsOf(schemas);
     let drafts = from;
     // A `const` leaves one value, which spares checking each member of an `enum` beside it.
@@ -70,7 +70,7 @@ export class Merger {
     return keepWhole(drafts, unmerged);
   }
 
-  private expand(conjunction: Conjunction): readonly Draft[] {
+  private expand(conjunction: Conjunction): readonly DraftShape[] {
     return getOrMake(this.expanded, conjunction, () => {
       let drafts = this.apply(ANY_VALUE, conjunction.fits);
       for (const { schema, blame } of conjunction.avoids) drafts = this.excluder.excludeAll(drafts, [schema], blame);
@@ -79,7 +79,7 @@ export class Merger {
   }
 
   /** An `enum` replaces a draft with its values unchecked, so each is checked here against the whole conjunction. */
-  private checkLiterals(drafts: readonly Draft[], conjunction: Conjunction): readonly Draft[] {
+  private checkLiterals(drafts: readonly DraftShape[], conjunction: Conjunction): readonly DraftShape[] {
     const seen = new Set<string>();
     const isNew = (value: unknown): boolean => seen.size < seen.add(canonical(value)).size;
     return drafts.filter(
@@ -87,7 +87,7 @@ export class Merger {
     );
   }
 
-  private narrow(draft: Draft, schema: Schema): Draft[] {
+  private narrow(draft: DraftShape, schema: Schema): DraftShape[] {
     if (draft.kind !== 'literal') {
       this.budget.spend(draft, schema);
       return narrow(draft, schema, this.conjunctions);
@@ -100,15 +100,15 @@ export class Merger {
   }
 
   /** Adds to `unmerged` the keywords that it leaves out. */
-  private applyBranches(from: readonly Draft[], schema: Schema, unmerged: Unmerged[]): readonly Draft[] {
+  private applyBranches(from: readonly DraftShape[], schema: Schema, unmerged: Unmerged[]): readonly DraftShape[] {
     const { anyOf, oneOf, not, if: condition, dependentSchemas } = schema;
     let drafts = from;
     const split = (
       keyword: string,
       branches: readonly Schema[],
-      partsOf: (draft: OpenDraft, blame: ReportEntry) => readonly Draft[],
+      partsOf: (draft: NonLiteralDraft, blame: ReportEntry) => readonly DraftShape[],
     ): void => {
-      const blame = entry(schema, keyword);
+      const blame = reportEntry(schema, keyword);
       const parts = this.budget.split(drafts, (draft) => partsOf(draft, blame).filter((part) => !this.isEmpty(part)));
       if (parts) drafts = parts;
       else unmerged.push({ blame, branches });
@@ -117,7 +117,7 @@ export class Merger {
     if (anyOf) split('anyOf', anyOf, (draft) => this.any(anyOf, draft));
     if (oneOf)
       split('oneOf', oneOf, (draft, blame) => oneOf.flatMap((branch) => this.only(branch, oneOf, draft, blame)));
-    if (not) drafts = this.excluder.excludeAll(drafts, [not], entry(schema, 'not'));
+    if (not) drafts = this.excluder.excludeAll(drafts, [not], reportEntry(schema, 'not'));
     if (condition && (schema.then || schema.else)) {
       const [then, otherwise] = [schema.then ? [schema.then] : [], schema.else ? [schema.else] : []];
       split('if', [condition, ...then, ...otherwise], (draft, blame) => [
@@ -138,10 +138,10 @@ export class Merger {
    * The values of the draft that fit some branch. An object may fit several, as one with both "an e-mail address or a
    * phone number" does. Closing each branch would forbid the others' keys, so their combinations are alternatives too.
    */
-  private any(branches: readonly Schema[], draft: OpenDraft): Draft[] {
-    const keyCount = (each: Draft): number => (each.kind === 'object' ? each.properties.size : 0);
+  private any(branches: readonly Schema[], draft: NonLiteralDraft): DraftShape[] {
+    const keyCount = (each: DraftShape): number => (each.kind === 'object' ? each.properties.size : 0);
     const combines = this.closesObjects && draft.kind === 'object' && branches.length <= COMBINED_BRANCHES;
-    const drafts: Draft[] = [];
+    const drafts: DraftShape[] = [];
     for (const branch of branches) {
       const own = this.apply([draft], [branch]);
       const addsKeys = combines && own.length === 1 && keyCount(own[0]) > keyCount(draft);
@@ -155,7 +155,7 @@ export class Merger {
   }
 
   /** The values of the draft that fit this branch of a `oneOf`, and no other. */
-  private only(branch: Schema, branches: readonly Schema[], draft: OpenDraft, blame: ReportEntry): Draft[] {
+  private only(branch: Schema, branches: readonly Schema[], draft: NonLiteralDraft, blame: ReportEntry): DraftShape[] {
     return this.apply([draft], [branch]).flatMap((fitting) => {
       if (fitting.kind === 'literal') return fitting;
       const keys = fitting.kind === 'object' ? fitting.required : [];

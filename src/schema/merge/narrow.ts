@@ -5,24 +5,24 @@ import type { ReportEntry } from '../normal-form/normal-form.js';
 import { nextDouble } from '../numbers.js';
 import type { BoundedText } from '../pattern/pattern.js';
 import { branchesOf, conjunctsOf, type Schema, schemasForKey } from '../schema.js';
+import { ALWAYS, ANYTHING, type Conjunction, type Conjunctions, NOTHING } from './conjunctions.js';
 import {
   type ArrayDraft,
-  type Draft,
-  entry,
+  type DraftShape,
   itemAt,
   type LiteralDraft,
   literalDraft,
   loosen,
   type NumberDraft,
   type ObjectDraft,
+  reportEntry,
   type StringDraft,
   within,
-} from './alternatives.js';
-import { ALWAYS, ANYTHING, type Conjunction, type Conjunctions, NOTHING } from './conjunctions.js';
+} from './draft-shapes.js';
 
-export type OpenDraft = Exclude<Draft, LiteralDraft>;
+export type NonLiteralDraft = Exclude<DraftShape, LiteralDraft>;
 
-export function narrow(draft: OpenDraft, schema: Schema, conjunctions: Conjunctions): Draft[] {
+export function narrow(draft: NonLiteralDraft, schema: Schema, conjunctions: Conjunctions): DraftShape[] {
   const { type } = schema;
   if (schema.never || (type && !type.includes(draft.kind) && !(draft.kind === 'number' && type.includes('integer'))))
     return [];
@@ -66,9 +66,9 @@ function narrowNumber(draft: NumberDraft, schema: Schema): NumberDraft {
 function narrowString(draft: StringDraft, schema: Schema): StringDraft {
   const { pattern, format } = schema;
   let narrowed = within(draft, schema.minLength, schema.maxLength);
-  if (format) narrowed = matching(narrowed, format.bounded, entry(schema, 'format'));
-  if (format?.isLoose) narrowed = loosen(narrowed, entry(schema, 'format'));
-  return pattern ? matching(narrowed, pattern.bounded, entry(schema, 'pattern')) : narrowed;
+  if (format) narrowed = matching(narrowed, format.bounded, reportEntry(schema, 'format'));
+  if (format?.isLoose) narrowed = loosen(narrowed, reportEntry(schema, 'format'));
+  return pattern ? matching(narrowed, pattern.bounded, reportEntry(schema, 'pattern')) : narrowed;
 }
 
 function matching(draft: StringDraft, text: BoundedText | undefined, blame: ReportEntry): StringDraft {
@@ -94,17 +94,17 @@ function narrowArray(draft: ArrayDraft, schema: Schema, conjunctions: Conjunctio
     const needed = {
       match: conjunctions.and(ANYTHING, [contains]),
       min: minContains,
-      blame: entry(schema, 'contains'),
+      blame: reportEntry(schema, 'contains'),
     };
     narrowed = { ...within(narrowed, minContains), contains: [...narrowed.contains, needed] };
   }
-  if (contains && maxContains !== undefined) narrowed = loosen(narrowed, entry(schema, 'maxContains'));
+  if (contains && maxContains !== undefined) narrowed = loosen(narrowed, reportEntry(schema, 'maxContains'));
   if (!unevaluatedItems) return narrowed;
 
   const parts = [...conjunctsOf([schema])];
   if (parts.some((part) => part.items || (part !== schema && part.unevaluatedItems))) return narrowed;
   if (parts.some((part) => part.contains || branchesOf(part).length > 0))
-    return loosen(narrowed, entry(schema, 'unevaluatedItems'));
+    return loosen(narrowed, reportEntry(schema, 'unevaluatedItems'));
   const evaluated = parts.reduce((most, part) => Math.max(most, part.prefixItems?.length ?? 0), 0);
   return withItems(narrowed, Array(evaluated).fill(ALWAYS), unevaluatedItems, conjunctions);
 }
@@ -148,7 +148,7 @@ function narrowObject(draft: ObjectDraft, schema: Schema, conjunctions: Conjunct
   if (parts.some((part) => part.additionalProperties || (part !== schema && part.unevaluatedProperties)))
     return narrowed;
   if (parts.some((part) => branchesOf(part).length > 0))
-    return loosen(narrowed, entry(schema, 'unevaluatedProperties'));
+    return loosen(narrowed, reportEntry(schema, 'unevaluatedProperties'));
   const asAdditional: Schema = {
     id: schema.id,
     pointer: schema.pointer,

@@ -4,6 +4,7 @@ import { allBut, complement, intersect } from '../language/operations.js';
 import { isMultiple, nextDouble } from '../numbers.js';
 import type { BoundedText } from '../pattern/pattern.js';
 import { type Schema, schemasForKey } from '../schema.js';
+import { ANYTHING, type Conjunctions, type Exclusion, NOTHING } from './conjunctions.js';
 import {
   type ArrayDraft,
   itemAt,
@@ -14,16 +15,15 @@ import {
   takesOtherKeys,
   within,
   withProperty,
-} from './alternatives.js';
-import { ANYTHING, type Conjunctions, type Exclusion, NOTHING } from './conjunctions.js';
-import { numberBounds, type OpenDraft, stepsOf, valueFor } from './narrow.js';
+} from './draft-shapes.js';
+import { type NonLiteralDraft, numberBounds, stepsOf, valueFor } from './narrow.js';
 
 /** A way that no draft can describe. */
 export const INEXACT = 'inexact';
-type Way = OpenDraft | typeof INEXACT;
+type Way = NonLiteralDraft | typeof INEXACT;
 
 /** The draft is of a type that the schema takes. */
-export function violate(draft: OpenDraft, exclusion: Exclusion, conjunctions: Conjunctions): Way[] {
+export function violate(draft: NonLiteralDraft, exclusion: Exclusion, conjunctions: Conjunctions): Way[] {
   const { schema } = exclusion;
   const unlisted = [schema.enum, schema.const].flatMap((values) => {
     return values
@@ -45,7 +45,7 @@ export function violate(draft: OpenDraft, exclusion: Exclusion, conjunctions: Co
   }
 }
 
-function outside(draft: OpenDraft, values: unknown[]): Way[] {
+function outside(draft: NonLiteralDraft, values: unknown[]): Way[] {
   if (draft.kind === 'string') {
     const language = intersect(draft.language, allBut(values as string[]));
     return [language ? { ...draft, language } : INEXACT];
@@ -62,7 +62,7 @@ function outside(draft: OpenDraft, values: unknown[]): Way[] {
 }
 
 /** Too few, or too many. */
-function miscounted<Kind extends OpenDraft>(draft: Kind, min = 0, max = Infinity): Kind[] {
+function miscounted<Kind extends NonLiteralDraft>(draft: Kind, min = 0, max = Infinity): Kind[] {
   return [...(min > 0 ? [within(draft, 0, min - 1)] : []), ...(max < Infinity ? [within(draft, max + 1)] : [])];
 }
 

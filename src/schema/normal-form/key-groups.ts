@@ -1,7 +1,7 @@
 import type { Language } from '../language/language.js';
 import { allBut, complement, intersect } from '../language/operations.js';
-import { entry, type ObjectDraft, takesOtherKeys } from '../merge/alternatives.js';
 import { ANYTHING, type Conjunction, type Conjunctions } from '../merge/conjunctions.js';
+import { type ObjectDraft, reportEntry, takesOtherKeys } from '../merge/draft-shapes.js';
 import type { Schema } from '../schema.js';
 import type { ReportEntry } from './normal-form.js';
 
@@ -27,8 +27,8 @@ export function groupOtherKeys(
     if (split) groups = split;
     else
       loose.push(
-        entry(rule, 'patternProperties'),
-        ...(rule.additionalProperties ? [entry(rule, 'additionalProperties')] : []),
+        reportEntry(rule, 'patternProperties'),
+        ...(rule.additionalProperties ? [reportEntry(rule, 'additionalProperties')] : []),
       );
   }
   return { groups, loose };

@@ -2,15 +2,15 @@ import { isObject } from '../json.js';
 import { numberDigits } from '../language/number-digits.js';
 import { intersect } from '../language/operations.js';
 import { getOrMake } from '../memo.js';
+import { ANYTHING, type Conjunction, NOTHING } from '../merge/conjunctions.js';
 import {
   type ArrayDraft,
   blameFor,
-  type Draft,
+  type DraftShape,
   type NumberDraft,
   type ObjectDraft,
   type StringDraft,
-} from '../merge/alternatives.js';
-import { ANYTHING, type Conjunction, NOTHING } from '../merge/conjunctions.js';
+} from '../merge/draft-shapes.js';
 import { Merger } from '../merge/merger.js';
 import { valueFor } from '../merge/narrow.js';
 import type { Schema } from '../schema.js';
@@ -70,7 +70,7 @@ class GraphBuilder {
     return getOrMake(this.nodes, conjunction, () => ({ pointer: conjunction.fits[0]?.pointer ?? '', shapes: [] }));
   }
 
-  private shapesOf(drafts: readonly Draft[], pointer: string): Shape[] {
+  private shapesOf(drafts: readonly DraftShape[], pointer: string): Shape[] {
     const shapes: Shape[] = [];
     for (const draft of drafts) {
       const shape = draft.kind === 'literal' ? constantShape(draft.value, pointer) : this.shapeOf(draft);
@@ -169,7 +169,7 @@ class GraphBuilder {
   /** The keys of a group that `propertyNames` admits. */
   private keyShapes(
     keys: StringShape['language'],
-    nameDrafts: readonly Draft[] | undefined,
+    nameDrafts: readonly DraftShape[] | undefined,
     object: ObjectDraft,
   ): StringShape[] {
     const blame = (): ReportEntry[] => blameFor(object, 'propertyNames');

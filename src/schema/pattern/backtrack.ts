@@ -8,17 +8,17 @@ import { codePointOf, rangeAt } from '../language/ranges.js';
 import type { Alternatives, Term } from './parse-pattern.js';
 
 /** A term, and what comes after it. Steps are made as they are reached, so repeats unroll only as far as the text goes. */
-interface Step {
+interface MatchStep {
   readonly id: number;
   readonly term: Term;
   /** Undefined where the match is complete. */
-  readonly next: Step | undefined;
+  readonly next: MatchStep | undefined;
   /** In a lookbehind, the text is read from right to left. */
   readonly backward: boolean;
   /** For a repeat, the rounds that are done. */
   readonly rounds: number;
   /** The steps inside a group, a repeat or a lookaround, in the order in which they are tried. */
-  inner: (Step | undefined)[] | undefined;
+  inner: (MatchStep | undefined)[] | undefined;
 }
 
 /** The positions at which groups start and end. */
@@ -34,20 +34,20 @@ const ALLOCATION = 12;
 export function backtrack(pattern: Alternatives, text: string, unicode: boolean, allowance: Allowance): boolean {
   const characters = (unicode ? Array.from(text) : text.split('')).map(codePointOf);
   const blocks = Math.floor(characters.length / BLOCK) + 1;
-  const triedInside = new Map<Step, Tried>();
+  const triedInside = new Map<MatchStep, Tried>();
   let steps = 0;
 
-  function stepOf(term: Term, next: Step | undefined, backward: boolean, rounds = 0): Step {
+  function stepOf(term: Term, next: MatchStep | undefined, backward: boolean, rounds = 0): MatchStep {
     allowance.testing -= ALLOCATION;
     return { id: steps++, term, next, backward, rounds, inner: undefined };
   }
 
-  const chains = (body: Alternatives, next: Step | undefined, backward: boolean): (Step | undefined)[] =>
+  const chains = (body: Alternatives, next: MatchStep | undefined, backward: boolean): (MatchStep | undefined)[] =>
     body.map((terms) =>
       (backward ? terms : terms.toReversed()).reduce((rest, term) => stepOf(term, rest, backward), next),
     );
 
-  function innerOf(step: Step): (Step | undefined)[] {
+  function innerOf(step: MatchStep): (MatchStep | undefined)[] {
     const { term, next, backward, rounds } = step;
     if (term.kind === 'group') return chains(term.body, next, backward);
     if (term.kind === 'lookaround') return [stepOf({ kind: 'group', body: term.body }, undefined, term.behind)];
@@ -57,7 +57,7 @@ export function backtrack(pattern: Alternatives, text: string, unicode: boolean,
     return rounds < term.min ? [round] : term.lazy ? [next, round] : [round, next];
   }
 
-  function isFirstTry(tried: Tried, { id }: Step, position: number, captures: Captures): boolean {
+  function isFirstTry(tried: Tried, { id }: MatchStep, position: number, captures: Captures): boolean {
     const block = id * blocks + Math.floor(position / BLOCK);
     const key = captures.length > 0 ? `${block} ${captures}` : block;
     const bits = tried.get(key) ?? 0;
@@ -68,7 +68,7 @@ export function backtrack(pattern: Alternatives, text: string, unicode: boolean,
   }
 
   /** The position after a second copy of a group's text, or -1. */
-  function skipCopy({ backward }: Step, from: number, to: number, position: number, ignoreCase: boolean): number {
+  function skipCopy({ backward }: MatchStep, from: number, to: number, position: number, ignoreCase: boolean): number {
     const start = backward ? position - (to - from) : position;
     const folded = (code = 0): string => String.fromCodePoint(code).toUpperCase();
     if (start < 0 || start + to - from > characters.length) return -1;
@@ -80,8 +80,8 @@ export function backtrack(pattern: Alternatives, text: string, unicode: boolean,
   }
 
   /** The captures of the first match from `start`, if there is one. */
-  function run(first: Step | undefined, start: number, known: Captures, tried: Tried): Captures | undefined {
-    const pending: (Step | number | Captures | undefined)[] = [];
+  function run(first: MatchStep | undefined, start: number, known: Captures, tried: Tried): Captures | undefined {
+    const pending: (MatchStep | number | Captures | undefined)[] = [];
     let step = first;
     let position = start;
     let captures: Captures | undefined = known;
@@ -90,10 +90,10 @@ export function backtrack(pattern: Alternatives, text: string, unicode: boolean,
         if (pending.length === 0) return undefined;
         captures = pending.pop() as Captures;
         position = pending.pop() as number;
-        step = pending.pop() as Step | undefined;
+        step = pending.pop() as MatchStep | undefined;
       }
       if (step === undefined) return captures;
-      const current: Step = step;
+      const current: MatchStep = step;
       const { term, backward } = current;
       step = current.next;
       switch (term.kind) {

@@ -29,7 +29,7 @@ const SCALAR_KEYWORD = /^(min|max|exclusiveM|multipleOf$|uniqueItems$|additional
 const MAP_KEYWORD = /^(properties|patternProperties|dependen)/;
 
 /** What a keyword's value plainly means, which is undefined where it means that the keyword is not set. */
-export function plainValue(keyword: string, value: unknown): unknown {
+export function intendedValue(keyword: string, value: unknown): unknown {
   if (typeof value === 'string') {
     if (keyword === 'required') return /^(true|false)$/.test(value) || !/^[\w$-]+$/.test(value) ? value : [value];
     if (!SCALAR_KEYWORD.test(keyword)) return value;
@@ -45,7 +45,7 @@ export function plainValue(keyword: string, value: unknown): unknown {
 }
 
 /** What a subschema plainly means: a type's name stands for that type, and PHP's empty list for an empty schema. */
-export function plainSchema(value: unknown): unknown {
+export function intendedSchema(value: unknown): unknown {
   if (Array.isArray(value)) return value.length === 0 ? {} : value;
   return typeof value === 'string' && TYPES.includes(typesNamed(value)[0] as string) ? { type: value } : value;
 }

@@ -4,8 +4,8 @@ import { canonical, childPointer, isDeeperThan, isObject, type JsonObject, typeO
 import { isLibrarySchema } from '../libraries/to-json-schema.js';
 import { type Pattern, patternOf } from '../pattern/pattern.js';
 import { type Schema, schemaError } from '../schema.js';
-import { formatOf } from '../string-formats.js';
-import { isForOtherTypes, isKeyword, looksLikeKeyword, plainValue, TYPES, typesNamed } from './common-mistakes.js';
+import { stringFormatOf } from '../string-formats.js';
+import { intendedValue, isForOtherTypes, isKeyword, looksLikeKeyword, TYPES, typesNamed } from './common-mistakes.js';
 
 /** Fills in one schema from its keywords, in whichever draft they are written. */
 export class KeywordReader {
@@ -23,7 +23,7 @@ export class KeywordReader {
 
   read(): void {
     for (const keyword of Object.keys(this.raw)) {
-      const value = plainValue(keyword, this.raw[keyword]);
+      const value = intendedValue(keyword, this.raw[keyword]);
       if (value !== undefined) this.readKeyword(keyword, value);
     }
     const { type } = this.schema;
@@ -84,7 +84,7 @@ export class KeywordReader {
         schema.pattern = this.pattern(keyword, value);
         break;
       case 'format':
-        schema.format = formatOf(String(value));
+        schema.format = stringFormatOf(String(value));
         if (!schema.format) this.unchecked.push(keyword);
         break;
       case 'uniqueItems':

@@ -3,7 +3,7 @@ import { isObject, type JsonObject } from '../json.js';
 import { isLibrarySchema } from '../libraries/to-json-schema.js';
 import type { ReportEntry } from '../normal-form/normal-form.js';
 import { branchesOf, type Schema, schemaError } from '../schema.js';
-import { isKeyword, plainSchema, wrappedSchemaField } from './common-mistakes.js';
+import { intendedSchema, isKeyword, wrappedSchemaField } from './common-mistakes.js';
 import { KeywordReader } from './keywords.js';
 import { References } from './references.js';
 
@@ -26,7 +26,7 @@ export function readSchema(document: unknown): { schema: Schema; unchecked: Repo
   let count = 0;
 
   function subschema(written: unknown, pointer: string, depth: number): Schema {
-    const value = pointer === '' ? written : plainSchema(written);
+    const value = pointer === '' ? written : intendedSchema(written);
     const seen = known.get(value);
     if (seen) return seen;
     if (++count > LIMITS.subschemas)

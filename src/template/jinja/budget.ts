@@ -11,7 +11,7 @@ const CHARACTERS_PER_STEP = 1024;
 const ITEMS_PER_STEP = 8;
 
 /** Stops a template that would run, or grow, without end. A template comes with its model, so it can be anything. */
-export class Budget {
+export class RenderBudget {
   readonly #bounds: Bounds;
   #steps = 0;
 

@@ -1,5 +1,5 @@
 import { Environment, Interpreter } from '@huggingface/jinja';
-import { type Bounds, Budget } from './budget.js';
+import { type Bounds, RenderBudget } from './budget.js';
 import { BINARY_TESTS, coerceOperand, FILTERS, interpolate, passes } from './filters.js';
 import { globals } from './globals.js';
 import { methodOf } from './methods.js';
@@ -66,7 +66,7 @@ function operate(left: Value, operator: string, right: Value): string | number |
 /** @huggingface/jinja, brought into line with llama.cpp's Jinja, bounded, and reporting which values it uses. */
 class ChatInterpreter extends (Interpreter as unknown as typeof Library) {
   readonly #onUse: RunOptions['onUse'];
-  readonly #budget: Budget;
+  readonly #budget: RenderBudget;
   /** A `break` or `continue` on its way to its loop. The library throws them, which loses the text before them. */
   #jump?: Node;
   #loopBody?: Node[];
@@ -74,7 +74,7 @@ class ChatInterpreter extends (Interpreter as unknown as typeof Library) {
   constructor({ bounds, onUse }: RunOptions) {
     super();
     this.#onUse = onUse;
-    this.#budget = new Budget(bounds);
+    this.#budget = new RenderBudget(bounds);
   }
 
   override evaluate(node: Node | undefined, scope: Environment): Value {

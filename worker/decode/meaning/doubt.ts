@@ -5,8 +5,8 @@
  * another: the model is asked again, and its choice stands once it is sure of it.
  */
 import type { Scalar } from '../../../src/mask/layout.js';
-import type { Request } from '../../../src/plan/read/unmet-value.js';
-import { termsOf } from '../../../src/plan/tools/word-stems.js';
+import type { UserRequest } from '../../../src/plan/read/unmet-value.js';
+import { wordStems } from '../../../src/plan/tools/word-stems.js';
 
 /** How likely the model must find a choice for it to stand: against the request, once it has been asked, or unmentioned. */
 const SURE_ENOUGH = { againstRequest: 0.995, onRetry: 0.95, unmentioned: 0.75 };
@@ -25,13 +25,13 @@ export function doubtAbout(
   choice: string,
   chance: number,
   listed: readonly Scalar[],
-  request: Request,
+  request: UserRequest,
 ): string[] | undefined {
   const titles = listed.filter((value) => typeof value === 'string');
   const sureEnough = request.isRetry ? SURE_ENOUGH.onRetry : SURE_ENOUGH.againstRequest;
   if (chance < NOISE || chance >= sureEnough || !areTitles(titles)) return undefined;
-  const ignored = new Set(termsOf(request.aboutTools));
-  const tellingTerms = (text: string): string[] => termsOf(text, true).filter((term) => !ignored.has(term));
+  const ignored = new Set(wordStems(request.aboutTools));
+  const tellingTerms = (text: string): string[] => wordStems(text, true).filter((term) => !ignored.has(term));
   const said = tellingTerms(request.text);
   const terms = tellingTerms(choice);
   const own = terms.filter((term) => said.includes(term));

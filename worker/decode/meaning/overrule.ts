@@ -9,7 +9,7 @@
  */
 import type { Scalar, Slot } from '../../../src/mask/layout.js';
 import { SPECIAL_TOKEN } from '../../../src/mask/vocabulary/vocabulary.js';
-import type { Unmet } from '../../../src/plan/read/unmet-value.js';
+import type { UnmetValue } from '../../../src/plan/read/unmet-value.js';
 import { type Bytes, bytesOf, spellingOf } from '../bytes.js';
 import type { Decoding } from '../decoding.js';
 import { Likelihood } from '../likelihood.js';
@@ -46,7 +46,7 @@ export async function settle(
   predictor: Predictor,
   place: Place,
   wanted: Likelihood,
-): Promise<Unmet | 'rewritten' | 'mask' | 'aborted'> {
+): Promise<UnmetValue | 'rewritten' | 'mask' | 'aborted'> {
   const writtenOn = await writeOn(decoding, predictor, place, wanted);
   if (typeof writtenOn === 'string') return writtenOn;
   const { meant, bytes, chance } = writtenOn;
@@ -86,7 +86,7 @@ export async function settle(
 }
 
 /** Ends the turn if `token` would close a listed value that the request speaks against. `chance` is that token's. */
-export function questionChoice(decoding: Decoding, token: number, chance: number): Unmet | undefined {
+export function questionChoice(decoding: Decoding, token: number, chance: number): UnmetValue | undefined {
   const { choiceChance, written, lexicon, options } = decoding;
   if (choiceChance === undefined || !options.checkAgainst) return undefined;
   const matcher = decoding.trial();

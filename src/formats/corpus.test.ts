@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { corpusPath, NO_CORPUS } from '../../../scripts/corpus.js';
-import { renderParts } from '../../template/template.js';
+import { corpusPath, NO_CORPUS } from '../../scripts/corpus.js';
+import { renderParts } from '../template/template.js';
 import {
   assistant,
   calling,
@@ -14,9 +14,9 @@ import {
   system,
   textParts,
   user,
-} from '../../template/testing/conversations.js';
-import { parseTemplate } from '../parse-template.js';
-import serverDifferences from './server-differences.json';
+} from '../template/testing/conversations.js';
+import { parseTemplate } from './parse-template.js';
+import serverDifferences from './testing/server-differences.json';
 
 const read = (...path) => readFileSync(corpusPath('templates', ...path), 'utf8');
 const recorded = (name) => JSON.parse(read(name));

@@ -5,7 +5,7 @@ import type { Schema } from '../schema.js';
 import { ANYTHING, type Conjunction, type Exclusion } from './conjunctions.js';
 
 /** One alternative for a value while keywords are being merged into it. Its members are not worked out yet. */
-export type Draft = LiteralDraft | NumberDraft | StringDraft | ArrayDraft | ObjectDraft;
+export type DraftShape = LiteralDraft | NumberDraft | StringDraft | ArrayDraft | ObjectDraft;
 
 interface Common {
   readonly loose: readonly ReportEntry[];
@@ -64,7 +64,7 @@ const COMMON = { loose: [], sources: [] } as const;
 
 export const literalDraft = (value: unknown): LiteralDraft => ({ kind: 'literal', value, ...COMMON });
 
-export const ANY_VALUE: readonly Draft[] = [
+export const ANY_VALUE: readonly DraftShape[] = [
   { kind: 'string', min: 0, max: Infinity, language: ANY_TEXT, ...COMMON },
   { kind: 'number', min: -Infinity, max: Infinity, steps: [], ...COMMON },
   literalDraft(true),
@@ -87,16 +87,16 @@ export const ANY_VALUE: readonly Draft[] = [
   },
 ];
 
-export const entry = ({ pointer }: Schema, keyword: string): ReportEntry => ({ pointer, keyword });
+export const reportEntry = ({ pointer }: Schema, keyword: string): ReportEntry => ({ pointer, keyword });
 
-export function loosen<Kind extends Draft>(draft: Kind, blame: ReportEntry): Kind {
+export function loosen<Kind extends DraftShape>(draft: Kind, blame: ReportEntry): Kind {
   return draft.loose.includes(blame) ? draft : { ...draft, loose: [...draft.loose, blame] };
 }
 
 /** Those who gave the draft a constraint: the schemas with that keyword, and any exclusion. */
-export function blameFor({ sources }: Draft, keyword: keyof Schema): ReportEntry[] {
+export function blameFor({ sources }: DraftShape, keyword: keyof Schema): ReportEntry[] {
   return sources.flatMap((source) =>
-    'keyword' in source ? [source] : (source[keyword] ?? false) === false ? [] : [entry(source, keyword)],
+    'keyword' in source ? [source] : (source[keyword] ?? false) === false ? [] : [reportEntry(source, keyword)],
   );
 }
 

@@ -1,10 +1,10 @@
 /** Tokens' bytes, end to end. Token `id` runs from `offsets[id]` up to `offsets[id + 1]`. */
-export interface Spellings {
+export interface PackedTokens {
   readonly bytes: Uint8Array;
   readonly offsets: Int32Array;
 }
 
-export function pack(tokens: readonly Uint8Array[]): Spellings {
+export function pack(tokens: readonly Uint8Array[]): PackedTokens {
   const offsets = offsetsOf(tokens);
   return { offsets, bytes: join(tokens, offsets[tokens.length]) };
 }

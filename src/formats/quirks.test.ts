@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { renderParts } from '../../template/template.js';
+import { renderParts } from '../template/template.js';
 import {
   assistant,
   calling,
@@ -9,8 +9,8 @@ import {
   textParts,
   thrownBy,
   user,
-} from '../../template/testing/conversations.js';
-import { parseTemplate } from '../parse-template.js';
+} from '../template/testing/conversations.js';
+import { parseTemplate } from './parse-template.js';
 
 /** What a template of the family that `signs` identify is given as `variable`, in the prompt for a model. */
 function given(signs, input, variable = 'messages') {

@@ -1,4 +1,4 @@
-import type { Conversation, TemplateMessage } from '../../template/conversation.js';
+import type { Conversation, TemplateMessage } from '../template/conversation.js';
 
 /** A quirk that changes each message on its own. */
 export function eachMessage(change: (message: TemplateMessage, conversation: Conversation) => TemplateMessage) {
