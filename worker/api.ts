@@ -3,15 +3,15 @@ import type { Embedder } from './embedder.js';
 import type { LoadListeners } from './launch.js';
 import { holdLifeLock } from './liveness.js';
 import { load, loadEmbedder } from './load.js';
-import type { Failure, Outcome, WorkerApi, WorkerEvent } from './protocol.js';
+import type { Failure, WorkerApi, WorkerEvent } from './protocol.js';
 import { nextTask, Queue } from './queue.js';
 import type { Requester, Session } from './session.js';
 
-/** What the page can ask of a model's worker. */
+/** Makes the object that the page calls. Requests wait in one queue, and `post` sends events back to the page. */
 export function createApi(post: (event: WorkerEvent) => void): WorkerApi {
   const queue = new Queue();
   const running = new Map<number, { isAborted: boolean }>();
-  // A worker has one of the two, and the page asks nothing of it until it has loaded.
+  // A worker holds either a chat model or an embedder. The page sends no other request before the load has ended.
   let session: Session;
   let embedder: Embedder;
 
@@ -25,33 +25,31 @@ export function createApi(post: (event: WorkerEvent) => void): WorkerApi {
     };
   }
 
-  function abortable<T>(id: number, work: (requester: Requester) => Promise<T>): Promise<Outcome<T>> {
+  function abortable<T>(id: number, work: (requester: Requester) => Promise<T>): Promise<T> {
     const request = { isAborted: false };
     running.set(id, request);
     const requester: Requester = {
       shouldStop: () => nextTask().then(() => request.isAborted),
       onOutput: (output) => post({ event: 'output', request: id, output }),
     };
-    return toOutcome(() => work(requester)).finally(() => running.delete(id));
+    return work(requester).finally(() => running.delete(id));
   }
 
   return {
-    load: (request) =>
-      toOutcome(async () => {
-        const result = await load(request, await listeners());
-        session = result.session;
-        return result.loaded;
-      }),
-    loadEmbedder: (request) =>
-      toOutcome(async () => {
-        const result = await loadEmbedder(request, await listeners());
-        embedder = result.embedder;
-        return result.loaded;
-      }),
+    async load(request) {
+      const result = await load(request, await listeners());
+      session = result.session;
+      return result.loaded;
+    },
+    async loadEmbedder(request) {
+      const result = await loadEmbedder(request, await listeners());
+      embedder = result.embedder;
+      return result.loaded;
+    },
     embed: ({ id, texts }) => abortable(id, ({ shouldStop }) => queue.add(() => embedder.embed(texts, shouldStop))),
     prepare: (request) =>
       abortable(request.id, (requester) => queue.addInBackground(session.prepare(request, requester))),
-    countTokens: (prompt) => toOutcome(() => queue.add(() => session.countTokens(prompt))),
+    countTokens: (prompt) => queue.add(() => session.countTokens(prompt)),
     generate: (request) => abortable(request.id, (requester) => queue.add(() => session.generate(request, requester))),
     abort(id) {
       const request = running.get(id);
@@ -60,14 +58,8 @@ export function createApi(post: (event: WorkerEvent) => void): WorkerApi {
   };
 }
 
-function toOutcome<T>(work: () => Promise<T>): Promise<Outcome<T>> {
-  return work().then(
-    (value) => ({ value }),
-    (error) => ({ failure: toFailure(error) }),
-  );
-}
-
-function toFailure(error: unknown): Failure {
+/** Anything but a `ToolmaskError` is a fault of the engine, since the worker runs none of the app's code. */
+export function toFailure(error: unknown): Failure {
   if (error instanceof ToolmaskError) return { code: error.code, message: error.message };
   return { code: 'engine-failed', message: `The engine failed: ${messageOf(error)}` };
 }

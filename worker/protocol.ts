@@ -1,4 +1,6 @@
-/** What passes between the page and the worker. Types only, so that the page imports none of the worker's code. */
+/**
+ * What passes between the page and the worker. This file has only types, so the page imports none of the worker's code.
+ */
 import type { ErrorCode } from '../src/errors.js';
 import type { EngineTurn, TokenReport, Usage } from '../src/run/engine.js';
 import type { ModelInfo } from '../src/run/model.js';
@@ -30,6 +32,7 @@ export interface LoadedEmbedder {
   readonly stored: boolean;
 }
 
+/** A prompt as it crosses to the worker, with the bytes of its images. */
 export interface Prompt extends Pick<EngineTurn, 'parts'> {
   readonly images: readonly Blob[];
 }
@@ -47,7 +50,8 @@ export interface PrepareRequest extends Prompt {
   readonly store: boolean;
 }
 
-export interface Output {
+/** What one step of a request has added. */
+export interface EngineOutput {
   readonly tokens: readonly TokenReport[];
   /** How likely the model found each token. */
   readonly chances: readonly number[];
@@ -58,28 +62,32 @@ export interface Output {
   readonly read?: number;
 }
 
-/** Comlink drops a thrown error's fields, so a failure travels as a value. */
+/** An error on its way to the page. A structured clone of a `ToolmaskError` would lose its code. */
 export interface Failure {
   readonly code: ErrorCode;
   readonly message: string;
 }
 
-export type Outcome<T> = { readonly value: T } | { readonly failure: Failure };
-
+/**
+ * What the page calls through comlink. A request that has an `id` reports its output under that id, and can be aborted.
+ */
 export interface WorkerApi {
-  load(request: LoadRequest): Promise<Outcome<Loaded>>;
-  loadEmbedder(request: LoadRequest): Promise<Outcome<LoadedEmbedder>>;
+  load(request: LoadRequest): Promise<Loaded>;
+  loadEmbedder(request: LoadRequest): Promise<LoadedEmbedder>;
   /** Gives undefined if it was aborted. */
-  embed(request: { id: number; texts: readonly string[] }): Promise<Outcome<Float32Array[] | undefined>>;
-  prepare(request: PrepareRequest): Promise<Outcome<'done' | 'aborted'>>;
-  countTokens(prompt: Prompt): Promise<Outcome<number>>;
-  generate(request: GenerateRequest): Promise<Outcome<Ending>>;
+  embed(request: { id: number; texts: readonly string[] }): Promise<Float32Array[] | undefined>;
+  prepare(request: PrepareRequest): Promise<'done' | 'aborted'>;
+  countTokens(prompt: Prompt): Promise<number>;
+  generate(request: GenerateRequest): Promise<Ending>;
   abort(id: number): void;
 }
 
-/** These share a channel with comlink's replies, so each arrives before the reply to the call that caused it. */
+/**
+ * What the worker says unasked. These events share one channel with comlink's replies, so each arrives before the reply
+ * to the call that caused it. A proxied callback would get a channel of its own, and lose that order.
+ */
 export type WorkerEvent =
   | { readonly event: 'progress'; readonly progress: Progress }
-  | { readonly event: 'output'; readonly request: number; readonly output: Output }
+  | { readonly event: 'output'; readonly request: number; readonly output: EngineOutput }
   | { readonly event: 'alive'; readonly lock: string }
   | { readonly event: 'died'; readonly failure: Failure };

@@ -14,7 +14,7 @@ import { Sequence } from './decode/sequence.js';
 import { type Ending, writeTurn } from './decode/write-turn.js';
 import type { Images } from './images.js';
 import { itemsOf } from './prompt-items.js';
-import type { GenerateRequest, Output, PrepareRequest, Prompt } from './protocol.js';
+import type { EngineOutput, GenerateRequest, PrepareRequest, Prompt } from './protocol.js';
 import type { Lexicon } from './tokens/token-table.js';
 import type { Tokenizer } from './tokens/tokenizer.js';
 
@@ -33,7 +33,7 @@ export interface SessionParts {
 /** How a request hears from the page, and talks to it. */
 export interface Requester {
   readonly shouldStop: ShouldStop;
-  onOutput(output: Output): void;
+  onOutput(output: EngineOutput): void;
 }
 
 /** Serves requests on a loaded model. The caller sees to it that they come one at a time. */

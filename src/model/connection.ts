@@ -1,5 +1,5 @@
-import { type Remote, wrap } from 'comlink';
-import type { Failure, Outcome, Output, WorkerApi, WorkerEvent } from '../../worker/protocol.js';
+import { type Remote, type TransferHandler, transferHandlers, wrap } from 'comlink';
+import type { EngineOutput, Failure, WorkerApi, WorkerEvent } from '../../worker/protocol.js';
 import { messageOf, ToolmaskError } from '../errors.js';
 import { unlessStopped, whenAborted } from '../run/async/abort.js';
 
@@ -9,11 +9,12 @@ export class Connection {
   onEvent: (event: WorkerEvent) => void = () => {};
   readonly #worker: Worker;
   readonly #life = new AbortController();
-  readonly #listeners = new Map<number, (output: Output) => void>();
+  readonly #listeners = new Map<number, (output: EngineOutput) => void>();
   #lastId = 0;
   #lifeLock: string | undefined;
 
   constructor(url: string) {
+    receiveErrorsWithCodes();
     this.#worker = startWorker(url);
     this.#remote = wrap<WorkerApi>(this.#worker);
     this.#worker.addEventListener('message', ({ data }) => this.#receive(data));
@@ -48,8 +49,8 @@ export class Connection {
    */
   async request<T>(
     signal: AbortSignal | undefined,
-    send: (remote: Remote<WorkerApi>, id: number) => Promise<Outcome<T>>,
-    onOutput: (output: Output) => void = () => {},
+    send: (remote: Remote<WorkerApi>, id: number) => Promise<T>,
+    onOutput: (output: EngineOutput) => void = () => {},
   ): Promise<T | undefined> {
     if (signal?.aborted) return undefined;
     const id = ++this.#lastId;
@@ -66,11 +67,9 @@ export class Connection {
     }
   }
 
-  async call<T>(request: (remote: Remote<WorkerApi>) => Promise<Outcome<T>>): Promise<T> {
+  async call<T>(request: (remote: Remote<WorkerApi>) => Promise<T>): Promise<T> {
     this.closed.throwIfAborted();
-    const outcome = await unlessStopped(this.closed, request(this.#remote));
-    if ('failure' in outcome) throw toError(outcome.failure);
-    return outcome.value;
+    return unlessStopped(this.closed, request(this.#remote));
   }
 
   #receive(event: WorkerEvent): void {
@@ -101,6 +100,17 @@ function startWorker(url: string): Worker {
   } catch (error) {
     throw blocked(`${url} (${messageOf(error)})`);
   }
+}
+
+/**
+ * Has comlink throw what the worker threw as a `ToolmaskError`. The build holds its own copy of comlink, so this does
+ * not affect an app that also uses it.
+ */
+function receiveErrorsWithCodes(): void {
+  const thrown = transferHandlers.get('throw') as TransferHandler<never, Failure>;
+  thrown.deserialize = (failure) => {
+    throw toError(failure);
+  };
 }
 
 function toError({ code, message }: Failure): ToolmaskError {

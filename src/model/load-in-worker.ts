@@ -1,5 +1,5 @@
 import type { Remote } from 'comlink';
-import type { LoadRequest, Outcome, WorkerApi } from '../../worker/protocol.js';
+import type { LoadRequest, WorkerApi } from '../../worker/protocol.js';
 import { ToolmaskError } from '../errors.js';
 import { callbackError, whenAborted } from '../run/async/abort.js';
 import { checkBrowser } from '../store/browser-support.js';
@@ -20,7 +20,7 @@ export function checkPage(caller: string): void {
 export async function loadInWorker<Loaded extends { stored: boolean }, Result>(
   source: ModelSource,
   { onProgress, signal, assetsUrl, projector, ...settings }: LoadOptions,
-  load: (remote: Remote<WorkerApi>, request: LoadRequest) => Promise<Outcome<Loaded>>,
+  load: (remote: Remote<WorkerApi>, request: LoadRequest) => Promise<Loaded>,
   finish: (loaded: Loaded, connection: Connection) => Result,
 ): Promise<Result> {
   const sources = { source: toSource(source), projector: projector === undefined ? undefined : toSource(projector) };

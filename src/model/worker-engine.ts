@@ -1,4 +1,4 @@
-import type { Output, Prompt } from '../../worker/protocol.js';
+import type { EngineOutput, Prompt } from '../../worker/protocol.js';
 import { OPEN_AUTOMATON } from '../automaton/compile/any-text.js';
 import type { ToolmaskError } from '../errors.js';
 import type { Engine, EnginePrompt, WeighedToken } from '../run/engine.js';
@@ -36,7 +36,7 @@ export function createWorkerEngine(connection: Connection, contextSize: number):
       const request = { automaton, stop: [...turn.stop], declines, checkAgainst, drafts, maxTokens, sampling };
       const tokens: WeighedToken[] = [];
       let usage = noUsage();
-      const onOutput = (output: Output): void => {
+      const onOutput = (output: EngineOutput): void => {
         usage = output.usage;
         if (output.read !== undefined) onProgress?.({ done: output.read, total: usage.promptTokens });
         tokens.push(...output.tokens.map(({ text }, index) => ({ text, chance: output.chances[index] })));

@@ -7,7 +7,7 @@ import { type LoaderOptions, ModelHolder } from './chat/model-holder.js';
 import type { Engine, EngineTurn, GenerateOptions } from './engine.js';
 import { type Generation, generate } from './generate/generate.js';
 import { type GenerateObjectOptions, generateObject, type ObjectResult } from './generate/generate-object.js';
-import type { Host } from './model-internals.js';
+import type { ModelInternals } from './model-internals.js';
 import type { ChatOptions } from './options.js';
 
 export interface ModelInfo {
@@ -40,7 +40,7 @@ export interface Model {
   /** Generates one turn of a plan, for apps with their own loop. */
   generate(turn: EngineTurn, options?: GenerateOptions): Generation;
   /** @internal What chats and adapters work with. */
-  readonly host: Host;
+  readonly internals: ModelInternals;
   /** Aborts live runs and frees the model's memory. */
   dispose(): Promise<void>;
 }
@@ -58,15 +58,15 @@ interface ModelParts {
 
 export function createModel(parts: ModelParts): Model {
   const { engine, template, info } = parts;
-  const host = { engine, template, images: info.images };
+  const internals = { engine, template, takesImages: info.images };
   let disposal: Promise<void> | undefined;
   const model: Model = {
-    host,
+    internals,
     info: { ...info, format: detectFormat(template) },
     template,
     // The tools' types are the app's to keep: the loop knows them only by their schemas.
     chat: ((options?: ChatOptions) => startChat(new ModelHolder(model), options)) as Model['chat'],
-    generateObject: (options) => generateObject(host, options),
+    generateObject: (options) => generateObject(internals, options),
     generate: (turn, options) => generate(engine, turn, options),
     dispose() {
       disposal ??= parts.dispose();

@@ -8,14 +8,14 @@ import type { Message } from '../template/messages.js';
 import type { GenerateOptions } from './engine.js';
 import type { Call } from './events.js';
 
-export interface TurnOptions extends GenerateOptions {
+export interface ReplyOptions extends GenerateOptions {
   /** Switches reasoning on or off. With a `budget`, the mask closes the block after that many tokens. */
   thinking?: Thinking;
   /** How often one turn is tried again after invalid output. The default is 2. */
   maxRetries?: number;
 }
 
-export interface SendOptions<T extends Tools = Tools> extends TurnOptions {
+export interface SendOptions<T extends Tools = Tools> extends ReplyOptions {
   /** Binds the run's first turn. Later turns are `'auto'`, except under `'none'`. */
   toolChoice?: ToolChoice<Call<T>['name']>;
   /** The most calls in one turn. */
@@ -75,14 +75,14 @@ export const GENERATE_RULES: Rules<GenerateOptions> = {
   onToken: FUNCTION,
 };
 
-export const TURN_RULES: Rules<TurnOptions> = {
+export const REPLY_RULES: Rules<ReplyOptions> = {
   ...GENERATE_RULES,
   thinking: either(BOOLEAN, objectWith('budget', wholeNumber(0))),
   maxRetries: limit(0),
 };
 
 export const SEND_RULES: Rules<SendOptions> = {
-  ...TURN_RULES,
+  ...REPLY_RULES,
   toolChoice: either(oneOf('auto', 'none', 'required'), objectWith('name', STRING)),
   maxCalls: limit(1),
   maxTurns: limit(1),

@@ -1,17 +1,17 @@
 import type { RunEvent, RunResult } from './events.js';
 import type { ChatHistory } from './history/chat-history.js';
 import type { ChatImages } from './history/chat-images.js';
-import type { Host } from './model-internals.js';
+import type { ModelInternals } from './model-internals.js';
 import type { ChatOptions, SendOptions } from './options.js';
 import type { ContextWindow } from './overflow/context-window.js';
 
 /** The options that belong to a chat and not to one `send`. */
-type Settings = Pick<ChatOptions, 'system' | 'tools' | 'format' | 'refusals' | 'overflow'>;
+type ChatSettings = Pick<ChatOptions, 'system' | 'tools' | 'format' | 'refusals' | 'overflow'>;
 
 /** All that it takes to make a chat's next prompt. */
 export interface PromptContext {
-  readonly host: Host;
-  readonly settings: Settings;
+  readonly model: ModelInternals;
+  readonly settings: ChatSettings;
   readonly history: ChatHistory;
   readonly window: ContextWindow;
   readonly images: ChatImages;
@@ -22,12 +22,12 @@ export interface PromptContext {
 }
 
 /** The parts of a context that come with the model. */
-export type ModelContext = Pick<PromptContext, 'host' | 'window'>;
+export type ConnectedModel = Pick<PromptContext, 'model' | 'window'>;
 
 /** All that one run works with. */
 export interface RunContext extends PromptContext {
   /** The result so far, which a run gives however it ends. */
-  readonly progress: Pick<RunResult, 'text' | 'calls' | 'usage'>;
+  readonly resultSoFar: Pick<RunResult, 'text' | 'calls' | 'usage'>;
   emit(event: RunEvent): void;
   /** Gives the app's loops over the run a moment to take the events so far. */
   delivered(): Promise<void>;

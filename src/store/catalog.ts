@@ -1,10 +1,10 @@
 import { ToolmaskError } from '../errors.js';
 import { ANYTHING, BOOLEAN, checkOptions } from '../options.js';
 import { checkBrowser } from './browser-support.js';
-import { bytesIn, type Contents, entryId, openStore, readEntry, removeEntry, storageError } from './opfs/entry.js';
+import { bytesIn, type EntryContents, entryId, openStore, readEntry, removeEntry, storageError } from './opfs/entry.js';
 import { findEntryName } from './opfs/find-entry.js';
 import { acquireForRemoval } from './opfs/locks.js';
-import { showsChange } from './opfs/manifest.js';
+import { canRevealChange } from './opfs/manifest.js';
 import { removePrompts } from './prompts/folder.js';
 import { findSize, resolveSource, totalSize } from './sources/resolve-source.js';
 import { type Hub, type HubOptions, parseHub, parseSource, type Source } from './sources/source.js';
@@ -102,10 +102,10 @@ async function withStore<T>(action: (store: FileSystemDirectoryHandle) => Promis
   }
 }
 
-function statusOf({ model, download }: Contents): ModelStatus {
+function statusOf({ model, download }: EntryContents): ModelStatus {
   if (model) return { cached: true, cachedBytes: bytesIn(model.files), size: bytesIn(model.files) };
   const size = download && totalSize(download.manifest.files.map((file) => file.size));
-  const startsOver = download?.bytes && !download.manifest.files.some((file) => file.sha256 || showsChange(file));
+  const startsOver = download?.bytes && !download.manifest.files.some((file) => file.sha256 || canRevealChange(file));
   return {
     cached: false,
     cachedBytes: download?.bytes ?? 0,

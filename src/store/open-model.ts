@@ -1,6 +1,6 @@
 import { ToolmaskError } from '../errors.js';
-import { download, findFiles, type Job } from './download/download.js';
-import { memoryPart } from './download/partial-file.js';
+import { download, findFiles, type LoadJob } from './download/download.js';
+import { partialFileInMemory } from './download/partial-file.js';
 import { checkHashCount, parseHashes, verify } from './download/verify.js';
 import { nameOf } from './gguf/read-gguf.js';
 import { entryId, openStore, storageError } from './opfs/entry.js';
@@ -52,7 +52,7 @@ export async function openModel(source: string | Blob, options: OpenOptions): Pr
     parsed = parseSource(source, hub, baseUrl);
     const job = { source: parsed, hub, hashes, maxSize, signal, report };
     report({ phase: 'resolve', loaded: 0, total: 0 });
-    return (await openStored(job)) ?? unstored(await download((await findFiles(job)).map(memoryPart), job));
+    return (await openStored(job)) ?? unstored(await download((await findFiles(job)).map(partialFileInMemory), job));
   } catch (error) {
     if (signal.aborted) throw new ToolmaskError('aborted', 'Loading the model was aborted.', { cause: signal.reason });
     throw explain(storageError(error), parsed);
@@ -75,7 +75,7 @@ function unstored(files: Blob[]): OpenedModel {
 }
 
 /** Returns undefined if the model cannot be stored. */
-async function openStored(job: Job): Promise<OpenedModel | undefined> {
+async function openStored(job: LoadJob): Promise<OpenedModel | undefined> {
   const store = job.source.kind === 'local' ? undefined : await openStore();
   if (!store || !canWrite()) return undefined;
 

@@ -12,7 +12,7 @@ import type { ModelOrLoader } from '../../run/model.js';
 import type { SendOptions } from '../../run/options.js';
 import type { JsonSchema } from '../../schema/libraries/to-json-schema.js';
 import { ADAPTER_RULES, type AdapterOptions, THINKING_BY_EFFORT } from '../shared/adapter-options.js';
-import { Backend } from '../shared/adapter-session.js';
+import { AdapterSession } from '../shared/adapter-session.js';
 import type { Completion } from '../shared/answer.js';
 import { type CompletionStream, complete } from '../shared/completion.js';
 import { toReadable } from '../shared/to-readable.js';
@@ -29,21 +29,21 @@ export type { AdapterOptions };
  * const { text } = await generateText({ model: languageModel(loadModel('/model.gguf')), prompt: 'Hello' });
  */
 export function languageModel(model: ModelOrLoader, defaults: AdapterOptions = {}): LanguageModelV4 {
-  const backend = new Backend(model, defaults);
+  const session = new AdapterSession(model, defaults);
   const start = (call: LanguageModelV4CallOptions, { stream, signal }: { stream: boolean; signal?: AbortSignal }) => {
     const { responseFormat: format } = call;
     const tools = (call.tools ?? []).flatMap((tool) => (tool.type === 'function' ? toTool(tool) : []));
     const output = format?.type === 'json' ? { ...format, schema: (format.schema ?? true) as JsonSchema } : undefined;
     const own = pickOptions<AdapterOptions>(call.providerOptions?.toolmask ?? {}, ADAPTER_RULES);
     const options = { ...optionsOf(call), ...own, signal };
-    return complete(backend, { messages: toMessages(call.prompt), tools, output, options, stream });
+    return complete(session, { messages: toMessages(call.prompt), tools, output, options, stream });
   };
 
   return {
     specificationVersion: 'v4',
     provider: 'toolmask',
     get modelId() {
-      return backend.holder.current?.info.name ?? 'local';
+      return session.holder.current?.info.name ?? 'local';
     },
     supportedUrls: {},
 

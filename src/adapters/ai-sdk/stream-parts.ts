@@ -1,8 +1,8 @@
 import type { LanguageModelV4StreamPart, LanguageModelV4ToolCall } from '@ai-sdk/provider';
-import type { Completion, Delta } from '../shared/answer.js';
+import type { AnswerDelta, Completion } from '../shared/answer.js';
 import { InputWriter } from '../shared/input-writer.js';
 
-type Parts = Generator<LanguageModelV4StreamPart>;
+type SdkParts = Generator<LanguageModelV4StreamPart>;
 
 /** A call whose input the client has begun to get. */
 interface ShownCall {
@@ -24,7 +24,7 @@ export class StreamParts {
   readonly #calls = new Map<string, ShownCall>();
   readonly #abandoned: ShownCall[] = [];
 
-  *add(delta: Delta): Parts {
+  *add(delta: AnswerDelta): SdkParts {
     if (delta.type === 'retry') {
       for (const { id } of this.#calls.values()) yield { type: 'tool-input-end', id };
       this.#abandoned.push(...this.#calls.values());
@@ -44,7 +44,7 @@ export class StreamParts {
     }
   }
 
-  *end({ calls }: Completion): Parts {
+  *end({ calls }: Completion): SdkParts {
     yield* this.#endBlock();
     for (const call of calls) {
       const { id, writer } = yield* this.#show(call);
@@ -68,7 +68,7 @@ export class StreamParts {
     return call;
   }
 
-  *#endBlock(): Parts {
+  *#endBlock(): SdkParts {
     if (this.#block) yield { type: `${this.#block.type}-end`, id: this.#block.id };
     this.#block = undefined;
   }

@@ -9,7 +9,7 @@ import { errorResult } from '../../run/history/history.js';
 import type { AssistantMessage, Content, ContentPart, Message, ToolCall } from '../../template/messages.js';
 import { fileText, underName } from '../shared/file-text.js';
 
-type Part = { type: 'text'; text: string } | LanguageModelV4FilePart | { type: 'custom' };
+type SdkContentPart = { type: 'text'; text: string } | LanguageModelV4FilePart | { type: 'custom' };
 type AssistantParts = Extract<LanguageModelV4Message, { role: 'assistant' }>['content'];
 
 /** The AI SDK's prompt in OpenAI's shape. */
@@ -81,7 +81,7 @@ function toResult({ toolCallId: id, output }: LanguageModelV4ToolResultPart): Me
   }
 }
 
-function toContent(parts: readonly Part[]): ContentPart[] {
+function toContent(parts: readonly SdkContentPart[]): ContentPart[] {
   return parts.flatMap((part): ContentPart[] => {
     if (part.type === 'custom') return [];
     return [part.type === 'text' ? { type: 'text', text: part.text } : fileContent(part)];

@@ -1,7 +1,7 @@
 import { canonical, isObject } from '../../schema/json.js';
 import { fileText } from '../shared/file-text.js';
 
-interface Described {
+interface ContentFields {
   uri?: string;
   name?: string;
   description?: string;
@@ -13,9 +13,9 @@ interface Described {
   annotations?: { audience?: string[] };
 }
 
-interface ContentBlock extends Described {
+interface ContentBlock extends ContentFields {
   type: string;
-  resource?: Described;
+  resource?: ContentFields;
 }
 
 export interface CallResult {

@@ -20,7 +20,7 @@ export interface ListedTool {
   _meta?: { [key: string]: unknown };
 }
 
-interface Page {
+interface ToolPage {
   tools: ListedTool[];
   nextCursor?: string;
 }
@@ -34,7 +34,7 @@ interface RequestOptions {
 
 /** What is needed of a connected `Client` from `@modelcontextprotocol/sdk`. */
 export interface McpClient {
-  listTools(params?: { cursor?: string }, options?: RequestOptions): Promise<Page>;
+  listTools(params?: { cursor?: string }, options?: RequestOptions): Promise<ToolPage>;
   callTool(
     params: { name: string; arguments?: Record<string, unknown> },
     resultSchema?: undefined,
@@ -66,7 +66,7 @@ export async function listAllTools(client: McpClient, { signal, timeout }: Reque
   for (let cursor: string | undefined; ; ) {
     // The specification lets a cursor be empty, so an empty one is followed. Some servers mean the end by it, and then
     // they refuse it or start over.
-    const page = await listPage(client, cursor, options).catch((error): Page => {
+    const page = await listPage(client, cursor, options).catch((error): ToolPage => {
       if (cursor === '' && codeOf(error) === INVALID_PARAMS) return { tools: [] };
       throw error;
     });
@@ -85,13 +85,13 @@ export async function listAllTools(client: McpClient, { signal, timeout }: Reque
 }
 
 /** `listTools` refuses a whole page for one malformed tool. Such a page is asked for again, and taken as it comes. */
-async function listPage(client: McpClient, cursor: string | undefined, options: RequestOptions): Promise<Page> {
+async function listPage(client: McpClient, cursor: string | undefined, options: RequestOptions): Promise<ToolPage> {
   try {
     return await client.listTools({ cursor }, options);
   } catch (error) {
     // The protocol's own errors have a code.
     if (options.signal?.aborted || typeof codeOf(error) === 'number') throw error;
-    const page = await send<Page | undefined>(client, 'tools/list', { cursor }, options);
+    const page = await send<ToolPage | undefined>(client, 'tools/list', { cursor }, options);
     if (!Array.isArray(page?.tools)) throw error;
     return page;
   }

@@ -8,7 +8,7 @@ import type { Message, ToolDefinition } from '../../template/messages.js';
 import { THINKING_BY_EFFORT } from '../shared/adapter-options.js';
 
 /** The fields that are honoured. For llama-server, a limit or a seed of -1 means none. */
-export interface Body {
+export interface RequestBody {
   messages: Message[];
   tools?: ToolDefinition[];
   tool_choice?: 'auto' | 'none' | 'required' | { type: string; function?: { name: string } };
@@ -43,7 +43,7 @@ const limitFrom = (least: number) => either(wholeNumber(least), oneOf(-1));
 const EFFORT = oneOf(...Object.keys(THINKING_BY_EFFORT));
 
 /** `ANYTHING` marks a value that is checked where it is used. */
-const HONOURED: Rules<Body> = {
+const HONOURED: Rules<RequestBody> = {
   messages: ANYTHING,
   tools: ANYTHING,
   tool_choice: ANYTHING,
@@ -122,7 +122,7 @@ function onlyAt(values: readonly unknown[]): Rule {
   return [[...idle, LEFT_OUT].join(' or '), (value) => [...idle, '""', '[]', '{}'].includes(JSON.stringify(value))];
 }
 
-export const BODY_RULES: Rules<Body> & Rules = {
+export const BODY_RULES: Rules<RequestBody> & Rules = {
   ...HONOURED,
   ...Object.fromEntries(HARMLESS.map((name) => [name, ANYTHING])),
   ...Object.fromEntries(Object.entries(UNSUPPORTED).map(([name, values]) => [name, onlyAt(values)])),

@@ -2,12 +2,12 @@ import { type ErrorCode, messageOf, ToolmaskError } from '../../errors.js';
 import type { Stream } from '../../run/async/stream.js';
 import type { ModelOrLoader } from '../../run/model.js';
 import type { AdapterOptions } from '../shared/adapter-options.js';
-import { Backend } from '../shared/adapter-session.js';
-import type { Completion, Delta } from '../shared/answer.js';
+import { AdapterSession } from '../shared/adapter-session.js';
+import type { AnswerDelta, Completion } from '../shared/answer.js';
 import { complete } from '../shared/completion.js';
 import { toReadable } from '../shared/to-readable.js';
 import { CallChunks, toolCalls } from './call-chunks.js';
-import { type ChatRequest, readChatRequest } from './read-request.js';
+import { type OpenAiRequest, readOpenAiRequest } from './read-request.js';
 
 type Fetch = (input: string | URL | Request, init?: RequestInit) => Promise<Response>;
 
@@ -34,7 +34,7 @@ const REQUEST_FAULTS: readonly ErrorCode[] = [
  * const client = new OpenAI({ fetch: openaiFetch(model), apiKey: 'unused', dangerouslyAllowBrowser: true });
  */
 export function openaiFetch(model: ModelOrLoader, defaults: AdapterOptions = {}): Fetch {
-  const backend = new Backend(model, defaults);
+  const session = new AdapterSession(model, defaults);
   return async (input, init) => {
     const request = new Request(input, init);
     // A Request's signal stops following the caller's once the Request is collected.
@@ -49,15 +49,15 @@ export function openaiFetch(model: ModelOrLoader, defaults: AdapterOptions = {})
     }
 
     try {
-      const asked = readChatRequest(await request.text());
-      const completion = complete(backend, { ...asked, options: { ...asked.options, signal } });
+      const asked = readOpenAiRequest(await request.text());
+      const completion = complete(session, { ...asked, options: { ...asked.options, signal } });
       // Waiting for the first delta lets a bad request get its status, as it does from a server.
       await completion[Symbol.asyncIterator]().next();
       const warnings = completion.warnings();
       const head = {
         id: `chatcmpl-${randomId()}`,
         created: Math.floor(Date.now() / 1000),
-        model: backend.holder.current?.info.name,
+        model: session.holder.current?.info.name,
         warnings: warnings.length > 0 ? warnings : undefined,
       };
       if (!asked.stream) return Response.json({ ...head, ...wholeBody(await completion.result) });
@@ -110,7 +110,10 @@ function wholeBody(completion: Completion) {
   return { object: 'chat.completion', choices: [choice], usage: usageBody(completion) };
 }
 
-async function* chunks(stream: Stream<Delta, Completion>, { includeUsage }: ChatRequest): AsyncGenerator<object> {
+async function* chunks(
+  stream: Stream<AnswerDelta, Completion>,
+  { includeUsage }: OpenAiRequest,
+): AsyncGenerator<object> {
   const chunk = (delta: object, reason: string | null = null) => ({
     choices: [{ index: 0, delta, logprobs: null, finish_reason: reason }],
   });

@@ -6,7 +6,7 @@ import { ToolmaskError } from '../../errors.js';
 import { acceptsText } from '../../mask/testing/walk.js';
 import { call, collect, never, nextTask, scripted } from '../../run/testing/harness.js';
 import { openaiFetch } from './index.js';
-import { readChatRequest } from './read-request.js';
+import { readOpenAiRequest } from './read-request.js';
 
 const parameters = { type: 'object', properties: { port: { type: 'string' } }, required: ['port'] };
 const tools = [
@@ -186,7 +186,7 @@ it.each([
   [{ thinking_budget_tokens: 9 }, { thinking: { budget: 9 } }],
   [{ n_predict: 9 }, { maxTokens: 9 }],
 ])("reads llama-server's %j", (body, options) => {
-  expect(readChatRequest(JSON.stringify({ ...asked, ...body })).options).toMatchObject(options);
+  expect(readOpenAiRequest(JSON.stringify({ ...asked, ...body })).options).toMatchObject(options);
 });
 
 it('switches reasoning off for enable_thinking: false, over the defaults', async () => {

@@ -6,9 +6,9 @@ import type { Message } from '../../template/messages.js';
 import { THINKING_BY_EFFORT } from '../shared/adapter-options.js';
 import type { CompletionRequest } from '../shared/completion.js';
 import { fileText, underName } from '../shared/file-text.js';
-import { BODY_RULES, type Body } from './body-fields.js';
+import { BODY_RULES, type RequestBody } from './body-fields.js';
 
-export interface ChatRequest extends CompletionRequest {
+export interface OpenAiRequest extends CompletionRequest {
   readonly includeUsage: boolean;
 }
 
@@ -17,7 +17,7 @@ const FUNCTION_RULES = { name: STRING, description: STRING, parameters: ANYTHING
 const unsupported = (what: string) => new ToolmaskError('invalid-option', `toolmask does not support ${what}.`);
 const unlessNone = (value: number | undefined) => (value === -1 ? undefined : value);
 
-export function readChatRequest(json: string): ChatRequest {
+export function readOpenAiRequest(json: string): OpenAiRequest {
   const body = parse(json);
   return {
     messages: Array.isArray(body.messages) ? body.messages.map(withPlainParts) : body.messages,
@@ -42,7 +42,7 @@ export function readChatRequest(json: string): ChatRequest {
   };
 }
 
-function parse(json: string): Body {
+function parse(json: string): RequestBody {
   let body: unknown;
   try {
     body = JSON.parse(json);
@@ -50,7 +50,7 @@ function parse(json: string): Body {
     throw new ToolmaskError('invalid-option', 'The body of the request is not JSON.', { cause });
   }
   if (!isObject(body)) throw new ToolmaskError('invalid-option', 'The body of the request must be a JSON object.');
-  return checkOptions(body as unknown as Body, BODY_RULES) as Body;
+  return checkOptions(body as unknown as RequestBody, BODY_RULES) as RequestBody;
 }
 
 /** Turns OpenAI's refusal and file parts into text. Whatever else is amiss is left to the history's own check. */
@@ -73,7 +73,7 @@ function textOfPart(part: unknown): string | undefined {
   throw new ToolmaskError('unsupported-content', 'A file can be read only if it is text, and is given as `file_data`.');
 }
 
-function toolsOf({ tools = [] }: Body): ChatRequest['tools'] {
+function toolsOf({ tools = [] }: RequestBody): OpenAiRequest['tools'] {
   if (!Array.isArray(tools) || tools.some((tool) => typeof tool?.function?.name !== 'string')) {
     throw unsupported("`tools` other than a list of { type: 'function', function: { name, … } }");
   }
@@ -83,14 +83,14 @@ function toolsOf({ tools = [] }: Body): ChatRequest['tools'] {
   });
 }
 
-function toolChoiceOf({ tool_choice: choice }: Body): SendOptions['toolChoice'] {
+function toolChoiceOf({ tool_choice: choice }: RequestBody): SendOptions['toolChoice'] {
   if (typeof choice !== 'object') return choice;
   if (choice.function) return { name: choice.function.name };
   throw unsupported(`a \`tool_choice\` of type "${choice.type}". Name one function, or send fewer tools`);
 }
 
 /** OpenAI has one place for a schema, and llama-server two more. */
-function outputOf({ response_format: format, json_schema: bare }: Body): ChatRequest['output'] {
+function outputOf({ response_format: format, json_schema: bare }: RequestBody): OpenAiRequest['output'] {
   const schemas = [format?.json_schema?.schema, format?.schema, bare].filter((schema) => schema != null);
   if (schemas.length > 1) throw unsupported('two output schemas. Give one, as `response_format.json_schema.schema`');
   if (format?.type === 'text' && schemas.length > 0)
@@ -100,7 +100,7 @@ function outputOf({ response_format: format, json_schema: bare }: Body): ChatReq
 }
 
 /** Off wins over on, and a budget in tokens over an effort. */
-function thinkingOf(body: Body): SendOptions['thinking'] {
+function thinkingOf(body: RequestBody): SendOptions['thinking'] {
   const { enable_thinking: enabled, reasoning_effort: templateEffort } = body.chat_template_kwargs ?? {};
   const byEffort = THINKING_BY_EFFORT[body.reasoning_effort ?? templateEffort ?? ''];
   if (enabled === false || byEffort === false) return false;

@@ -1,14 +1,14 @@
 import type { Rules } from '../../options.js';
-import { CHAT_RULES, type ChatOptions, TURN_RULES, type TurnOptions } from '../../run/options.js';
+import { CHAT_RULES, type ChatOptions, REPLY_RULES, type ReplyOptions } from '../../run/options.js';
 
 /** The options of an adapter: defaults for what a request does not set. */
-export type AdapterOptions = Omit<TurnOptions, 'signal' | 'onToken'> & Pick<ChatOptions, 'overflow'>;
+export type AdapterOptions = Omit<ReplyOptions, 'signal' | 'onToken'> & Pick<ChatOptions, 'overflow'>;
 
-const { signal: _signal, onToken: _onToken, ...turnRules } = TURN_RULES;
-export const ADAPTER_RULES: Rules<AdapterOptions> = { ...turnRules, overflow: CHAT_RULES.overflow };
+const { signal: _signal, onToken: _onToken, ...replyRules } = REPLY_RULES;
+export const ADAPTER_RULES: Rules<AdapterOptions> = { ...replyRules, overflow: CHAT_RULES.overflow };
 
 /** `thinking` for each reasoning effort, as OpenAI and the AI SDK name them. */
-export const THINKING_BY_EFFORT: Readonly<Record<string, TurnOptions['thinking']>> = {
+export const THINKING_BY_EFFORT: Readonly<Record<string, ReplyOptions['thinking']>> = {
   none: false,
   minimal: { budget: 64 },
   low: { budget: 256 },

@@ -7,7 +7,7 @@ import type { Message } from '../../template/messages.js';
 import { ADAPTER_RULES, type AdapterOptions } from './adapter-options.js';
 
 /** What an adapter keeps from one request to the next. */
-export class Backend {
+export class AdapterSession {
   readonly holder: ModelHolder<Model>;
   readonly defaults: AdapterOptions;
   #last?: { model: Model; messages: readonly Message[]; window: ContextWindow };

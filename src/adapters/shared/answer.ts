@@ -5,7 +5,7 @@ import type { Outcome, ReaderEvent } from '../../plan/read/reader.js';
 import type { Turn } from '../../plan/turn.js';
 import type { EngineTurn, GenerateOptions, Usage } from '../../run/engine.js';
 import type { Generation } from '../../run/generate/generate.js';
-import type { Reader } from '../../run/generate/read-turn.js';
+import type { OutputReader } from '../../run/generate/read-turn.js';
 import { type Attempt, generateWithRetries, rejectInvalid, type Verdict } from '../../run/generate/retries.js';
 import type { Model } from '../../run/model.js';
 import { GENERATE_RULES, type SendOptions } from '../../run/options.js';
@@ -13,7 +13,7 @@ import { noUsage } from '../../run/usage.js';
 import type { Message } from '../../template/messages.js';
 import type { FittedHistory } from './fitted-history.js';
 
-export type Delta =
+export type AnswerDelta =
   | { readonly type: 'text' | 'reasoning'; readonly text: string }
   /** The call may yet turn out invalid. A retry's calls have other ids. */
   | CallDeltaEvent
@@ -30,12 +30,12 @@ export interface Completion {
   readonly reasoningTokens: number;
 }
 
-type Ending = Pick<Completion, 'finish' | 'calls'>;
+type AnswerEnding = Pick<Completion, 'finish' | 'calls'>;
 type AnyEvent = ReaderEvent | ObjectEvent;
 type AnyOutcome = Outcome | ObjectOutcome;
-type AnyTurn = Turn<Reader<AnyEvent, AnyOutcome>>;
+type AnyTurn = Turn<OutputReader<AnyEvent, AnyOutcome>>;
 
-const CUT_OFF: Ending = { finish: 'length', calls: [] };
+const CUT_OFF: AnswerEnding = { finish: 'length', calls: [] };
 
 /** The share of the tokens left that unsent text may take, since a call may follow it. The rest is for the object. */
 const UNSENT_TEXT_SHARE = 1 / 2;
@@ -45,19 +45,24 @@ export class Answer {
   readonly #model: Model;
   readonly #history: FittedHistory;
   readonly #options: SendOptions;
-  readonly #send: ((delta: Delta) => void) | undefined;
+  readonly #send: ((delta: AnswerDelta) => void) | undefined;
   readonly #said = { text: '', reasoning: '' };
   readonly #usage = noUsage();
   #reasoningTokens = 0;
 
-  constructor(model: Model, history: FittedHistory, options: SendOptions, send: ((delta: Delta) => void) | undefined) {
+  constructor(
+    model: Model,
+    history: FittedHistory,
+    options: SendOptions,
+    send: ((delta: AnswerDelta) => void) | undefined,
+  ) {
     this.#model = model;
     this.#history = history;
     this.#options = options;
     this.#send = send;
   }
 
-  with(ending = CUT_OFF): Completion {
+  toCompletion(ending = CUT_OFF): Completion {
     return { ...ending, ...this.#said, usage: this.#usage, reasoningTokens: this.#reasoningTokens };
   }
 
@@ -65,14 +70,14 @@ export class Answer {
   async takeTurn(
     createTurn: (messages: readonly Message[]) => AnyTurn,
     { sendsText }: { sendsText: boolean },
-  ): Promise<Ending | undefined> {
+  ): Promise<AnswerEnding | undefined> {
     if (this.#tokensLeft() <= 0) return undefined;
     const { signal = new AbortController().signal, maxRetries } = this.#options;
     const saidBefore = { ...this.#said };
     let turn: AnyTurn;
     let attempt: RunningAttempt;
 
-    return generateWithRetries<AnyEvent, AnyOutcome, Ending | undefined>({
+    return generateWithRetries<AnyEvent, AnyOutcome, AnswerEnding | undefined>({
       signal,
       maxRetries,
       usage: this.#usage,
@@ -112,7 +117,7 @@ export class Answer {
     });
   }
 
-  #judge({ outcome, finish }: Attempt<AnyOutcome>): Verdict<Ending> {
+  #judge({ outcome, finish }: Attempt<AnyOutcome>): Verdict<AnswerEnding> {
     if (finish === 'length') return { result: CUT_OFF };
     if (outcome.type === 'calls') return { result: { finish: 'tool-calls', calls: outcome.calls } };
     if (outcome.type !== 'invalid') return { result: { finish: 'stop', calls: [] } };
@@ -149,7 +154,7 @@ function startAttempt(model: Model, turn: EngineTurn, options: GenerateOptions, 
 }
 
 /** The tokens from the first to the last that yields reasoning. The loop's own reader gets text, and not tokens. */
-function countReasoning(tokens: readonly string[], reader: Reader<AnyEvent, AnyOutcome>): number {
+function countReasoning(tokens: readonly string[], reader: OutputReader<AnyEvent, AnyOutcome>): number {
   const isReasoning = tokens.map((text) => reader.feed(text).some(({ type }) => type === 'reasoning'));
   return isReasoning.includes(true) ? isReasoning.lastIndexOf(true) - isReasoning.indexOf(true) + 1 : 0;
 }

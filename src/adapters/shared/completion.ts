@@ -11,13 +11,13 @@ import type { Tools } from '../../plan/tools/tool.js';
 import { type Stream, startStream } from '../../run/async/stream.js';
 import { checkMessages, withAllResults } from '../../run/history/history.js';
 import { SEND_RULES, type SendOptions } from '../../run/options.js';
-import { isOverflow, withCause } from '../../run/overflow/explain-overflow.js';
+import { isOverflow, withOverflowCause } from '../../run/overflow/explain-overflow.js';
 import { isObject } from '../../schema/json.js';
 import type { JsonSchema } from '../../schema/libraries/to-json-schema.js';
 import type { Message } from '../../template/messages.js';
 import { ADAPTER_RULES, type AdapterOptions } from './adapter-options.js';
-import type { Backend } from './adapter-session.js';
-import { Answer, type Completion, type Delta } from './answer.js';
+import type { AdapterSession } from './adapter-session.js';
+import { Answer, type AnswerDelta, type Completion } from './answer.js';
 import { FittedHistory } from './fitted-history.js';
 
 const REQUEST_RULES = { ...SEND_RULES, ...ADAPTER_RULES };
@@ -32,31 +32,31 @@ export interface CompletionRequest {
   readonly stream: boolean;
 }
 
-export interface CompletionStream extends Stream<Delta, Completion> {
+export interface CompletionStream extends Stream<AnswerDelta, Completion> {
   /** What the prompt leaves out of the history. It is known by the first delta. */
   warnings(): readonly string[];
 }
 
 /** An abort rejects. */
-export function complete(backend: Backend, request: CompletionRequest): CompletionStream {
+export function complete(session: AdapterSession, request: CompletionRequest): CompletionStream {
   let history: FittedHistory | undefined;
-  const stream = startStream<Delta, Completion>(async (emit) => {
-    const options = { ...backend.defaults, ...checkOptions(request.options, REQUEST_RULES) };
+  const stream = startStream<AnswerDelta, Completion>(async (emit) => {
+    const options = { ...session.defaults, ...checkOptions(request.options, REQUEST_RULES) };
     const { signal = new AbortController().signal, overflow, maxTokens } = options;
     const given = withAllResults(checkMessages(request.messages));
     const tools = toolsByName(request.tools);
-    const model = await backend.holder.get(signal);
-    const { engine, template } = model.host;
-    history = new FittedHistory({ ...backend.open(model, given), engine, signal, overflow, maxTokens });
+    const model = await session.holder.get(signal);
+    const { engine, template } = model.internals;
+    history = new FittedHistory({ ...session.open(model, given), engine, signal, overflow, maxTokens });
     try {
       const answer = new Answer(model, history, options, request.stream ? emit : undefined);
       return await write(answer, { ...request, options }, { template, tools });
     } catch (thrown) {
-      backend.holder.notice(thrown);
+      session.holder.notice(thrown);
       if (!isOverflow(thrown)) throw thrown;
       const build = (messages: readonly Message[], withTools: boolean) =>
         compilePlan({ template, tools: withTools ? tools : {} }).createTurn({ messages });
-      throw await withCause(thrown, { engine, signal, messages: history.shown, build });
+      throw await withOverflowCause(thrown, { engine, signal, messages: history.shown, build });
     }
   });
   return { ...stream, warnings: () => history?.warnings ?? [] };
@@ -67,14 +67,14 @@ async function write(answer: Answer, request: CompletionRequest, planned: PlanOp
   const { toolChoice, maxCalls, thinking } = request.options;
   const plan = compilePlan(planned);
   const chatTurn = (messages: readonly Message[]) => plan.createTurn({ messages, toolChoice, maxCalls, thinking });
-  if (!request.output) return answer.with(await answer.takeTurn(chatTurn, { sendsText: true }));
+  if (!request.output) return answer.toCompletion(await answer.takeTurn(chatTurn, { sendsText: true }));
 
   const schema = described(request.output);
   // A call that is demanded with no tool to make it goes to the plan too, which refuses it.
   const mayCall = (toolChoice ?? 'auto') === 'auto' ? request.tools.length > 0 : toolChoice !== 'none';
   const objectTurn = (messages: readonly Message[]) => createObjectTurn({ template, schema, messages, thinking });
   const called = mayCall ? await answer.takeTurn(chatTurn, { sendsText: false }) : undefined;
-  return answer.with(called ?? (await answer.takeTurn(objectTurn, { sendsText: true })));
+  return answer.toCompletion(called ?? (await answer.takeTurn(objectTurn, { sendsText: true })));
 }
 
 function toolsByName(list: CompletionRequest['tools']): Tools {

@@ -1,33 +1,33 @@
 import type { EngineTurn } from '../../run/engine.js';
 import { buildWithinContext } from '../../run/overflow/build-within-context.js';
 import type { ContextWindow } from '../../run/overflow/context-window.js';
-import type { Meter } from '../../run/overflow/result-text.js';
+import type { TokenMeter } from '../../run/overflow/result-text.js';
 import { roomForReply } from '../../run/prompt/prompt-ingredients.js';
 import type { Message } from '../../template/messages.js';
 import type { AdapterOptions } from './adapter-options.js';
 
-interface Parts extends Meter, Pick<AdapterOptions, 'overflow' | 'maxTokens'> {
+interface HistoryToFit extends TokenMeter, Pick<AdapterOptions, 'overflow' | 'maxTokens'> {
   readonly messages: readonly Message[];
   readonly window: ContextWindow;
 }
 
 /** A request's history, as much of it as the context holds. */
 export class FittedHistory {
-  readonly #parts: Parts;
+  readonly #request: HistoryToFit;
 
-  constructor(parts: Parts) {
-    this.#parts = parts;
+  constructor(request: HistoryToFit) {
+    this.#request = request;
   }
 
   /** The messages as the prompt has them. */
   get shown(): readonly Message[] {
-    const { messages, window, overflow } = this.#parts;
+    const { messages, window, overflow } = this.#request;
     return overflow === 'fail' ? messages : window.kept(messages);
   }
 
   /** A client gets no events, so each answer says in words what its prompt left out. */
   get warnings(): string[] {
-    const { messages, window, overflow } = this.#parts;
+    const { messages, window, overflow } = this.#request;
     return (overflow === 'fail' ? [] : window.changes(messages)).map((change) =>
       change.type === 'overflow'
         ? `To fit the context, the prompt leaves out the oldest ${messages.length - this.shown.length} messages.`
@@ -37,7 +37,7 @@ export class FittedHistory {
   }
 
   async fit<Turn extends EngineTurn>(build: (messages: readonly Message[]) => Turn): Promise<Turn> {
-    const { messages, window, overflow, maxTokens, engine, signal } = this.#parts;
+    const { messages, window, overflow, maxTokens, engine, signal } = this.#request;
     const maker = { engine, signal, build };
     if (overflow === 'fail') return buildWithinContext(messages, maker);
     const room = roomForReply(engine.contextSize, maxTokens);

@@ -13,7 +13,7 @@ export interface ScriptedRequest extends Omit<GenerateOptions, 'signal' | 'onTok
   prompt: string;
 }
 
-interface Said {
+interface ScriptedTurn {
   reasoning?: string;
   text?: string;
   calls?: { name: string; input?: unknown }[];
@@ -26,26 +26,26 @@ interface Said {
 }
 
 /** One turn. A string is its `text`. An error makes the engine fail with it. */
-export type ScriptedReply = string | Said | ToolmaskError;
+export type ScriptedReply = string | ScriptedTurn | ToolmaskError;
 
 export interface ScriptedModel extends Model {
   /** One for each turn and each retry, in order. */
   readonly requests: readonly ScriptedRequest[];
 }
 
-interface ScriptOptions {
+interface ScriptedModelOptions {
   /** In characters, each of which counts as a token. The default is a million. */
   contextSize?: number;
   /** Milliseconds before each word, for tests of streaming and of a Stop button. By default no timer is used. */
   delay?: number;
 }
 
-const SCRIPT_RULES: Rules<ScriptOptions> = {
+const SCRIPT_RULES: Rules<ScriptedModelOptions> = {
   contextSize: wholeNumber(1),
   delay: ['a number from 0', (value) => Number.isFinite(value) && (value as number) >= 0],
 };
 
-const REPLY_RULES: Rules<Said> = {
+const TURN_RULES: Rules<ScriptedTurn> = {
   reasoning: STRING,
   text: STRING,
   calls: ['a list of { name, input }', Array.isArray],
@@ -60,7 +60,7 @@ const REPLY_RULES: Rules<Said> = {
  */
 export function scriptedModel(
   script: readonly ScriptedReply[] | ((request: ScriptedRequest) => ScriptedReply | PromiseLike<ScriptedReply>),
-  options: ScriptOptions = {},
+  options: ScriptedModelOptions = {},
 ): ScriptedModel {
   const { contextSize = 1_000_000, delay = 0 } = checkOptions(options, SCRIPT_RULES);
   if (typeof script !== 'function' && !Array.isArray(script)) {
@@ -89,13 +89,13 @@ export function scriptedModel(
 /** A misspelt field would otherwise script an empty turn, and let a test pass that shows nothing. */
 function checkReply(reply: ScriptedReply): void {
   if (typeof reply === 'string' || reply instanceof ToolmaskError) return;
-  const { calls = [] } = checkOptions(reply, REPLY_RULES);
+  const { calls = [] } = checkOptions(reply, TURN_RULES);
   for (const call of calls) checkOptions(call, { name: STRING, input: ANYTHING });
 }
 
 const spaced = (value: unknown) => JSON.stringify(value, null, 1).replace(/\n */g, ' ');
 
-function write({ raw, reasoning, text = '', calls = [], refusal, object }: Said, turn: EngineTurn): string {
+function write({ raw, reasoning, text = '', calls = [], refusal, object }: ScriptedTurn, turn: EngineTurn): string {
   if (raw !== undefined) return raw;
   const thought = reasoning ? `<think>${reasoning}</think>` : '';
   const written = calls.map(({ name, input = {} }) => ({ name, arguments: input }));

@@ -1,5 +1,5 @@
 import { ToolmaskError } from '../../errors.js';
-import { following, throwIfStopped, unlessStopped } from '../../run/async/abort.js';
+import { throwIfStopped, unlessStopped, withLinkedController } from '../../run/async/abort.js';
 import type { Engine, EnginePrompt, EngineTurn, GenerateOptions, GenerateResult, Usage } from '../../run/engine.js';
 import { noUsage } from '../../run/usage.js';
 
@@ -38,7 +38,7 @@ export class ScriptedEngine implements Engine {
 
   generate(turn: EngineTurn, options: GenerateOptions, onText: (text: string) => void): Promise<GenerateResult> {
     const earlier = this.#lastRequest;
-    const result = following([this.closed, options.signal], async ({ signal }): Promise<GenerateResult> => {
+    const result = withLinkedController([this.closed, options.signal], async ({ signal }): Promise<GenerateResult> => {
       const usage = noUsage();
       try {
         await unlessStopped(signal, earlier);

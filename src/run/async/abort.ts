@@ -1,7 +1,7 @@
 import { messageOf, ToolmaskError } from '../../errors.js';
 
 /** Runs `work` with a controller that follows the signals for as long as the work lasts, and no longer. */
-export async function following<T>(
+export async function withLinkedController<T>(
   signals: readonly (AbortSignal | undefined)[],
   work: (controller: AbortController) => Promise<T>,
 ): Promise<T> {
@@ -47,7 +47,7 @@ export function callbackError(name: string, thrown: unknown): ToolmaskError {
 }
 
 /** Wraps an app's listener, so that a throw stops the work instead of unwinding through the engine. */
-export function guarded<T>(
+export function abortOnThrow<T>(
   name: string,
   listener: (value: T) => void,
   controller: AbortController,

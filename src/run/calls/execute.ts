@@ -6,7 +6,7 @@ import type { Call, CallOutcome } from '../events.js';
 import { errorResult, INTERRUPTED, NOT_RUN } from '../history/history.js';
 
 /** What came of a call, for the app and for the model. */
-export interface Settled {
+export interface SettledCall {
   readonly outcome: CallOutcome;
   readonly message: ToolMessage;
 }
@@ -36,19 +36,19 @@ function describeThrow(thrown: unknown): string {
   }
 }
 
-function failure({ id, name }: Call, code: 'tool-failed' | 'aborted', problem: string, cause?: unknown): Settled {
+function failure({ id, name }: Call, code: 'tool-failed' | 'aborted', problem: string, cause?: unknown): SettledCall {
   return {
     outcome: { error: new ToolmaskError(code, problem, { tool: name, cause }) },
     message: errorResult(id, problem),
   };
 }
 
-export function cancelled(call: Call, started: boolean): Settled {
+export function cancelled(call: Call, started: boolean): SettledCall {
   return failure(call, 'aborted', started ? INTERRUPTED : NOT_RUN);
 }
 
 /** The model is not told of an error, since it would then try again. */
-export function denied({ id, name }: Call, reason?: string): Settled {
+export function denied({ id, name }: Call, reason?: string): SettledCall {
   const content = `The user declined this call, so it did not run.${reason ? ` ${reason}` : ''}`;
   return {
     outcome: { error: new ToolmaskError('denied', content, { tool: name }) },
@@ -57,7 +57,7 @@ export function denied({ id, name }: Call, reason?: string): Settled {
 }
 
 /** Runs a call's handler. It never rejects: the model is told of any fault. */
-export async function execute(tool: Tool, call: Call, signal: AbortSignal): Promise<Settled> {
+export async function execute(tool: Tool, call: Call, signal: AbortSignal): Promise<SettledCall> {
   let output: unknown;
   try {
     output = await tool.execute?.(call.input, { signal, callId: call.id });
@@ -67,7 +67,7 @@ export async function execute(tool: Tool, call: Call, signal: AbortSignal): Prom
   return withOutput(tool, call, output);
 }
 
-export async function withOutput(tool: Tool | undefined, call: Call, output: unknown): Promise<Settled> {
+export async function withOutput(tool: Tool | undefined, call: Call, output: unknown): Promise<SettledCall> {
   let shown = output;
   try {
     if (tool?.toModelOutput) shown = await tool.toModelOutput(output);

@@ -8,14 +8,14 @@ import { LIMITS } from '../../limits.js';
 import { isObject } from '../../schema/json.js';
 import type { Message, ToolCall } from '../../template/messages.js';
 import { type Step, stepsOf } from '../history/history.js';
-import type { Settled } from './execute.js';
+import type { SettledCall } from './execute.js';
 
 const SAME_AS_BEFORE =
   'This call did not run: it was just made twice, with the same result. Answer the user with what you have.';
 const SAME_IN_TURN = `This call did not run: the turn has it over ${LIMITS.identicalCalls} times, so only the first ran.`;
 
 /** For each call of a turn that must not run, what the model and the app are told in its place. */
-export function repeatsIn(step: Step, messages: readonly Message[]): (Settled | undefined)[] {
+export function repeatsIn(step: Step, messages: readonly Message[]): (SettledCall | undefined)[] {
   const calls = step.pairings.map(({ call }) => call);
   const keys = calls.map(keyOf);
   const isThirdTime = repeatsLastTwo(step, messages);

@@ -3,11 +3,11 @@ import { checkCall } from '../../plan/tools/planned-tool.js';
 import type { Tools } from '../../plan/tools/tool.js';
 import type { ToolCall } from '../../template/messages.js';
 import type { Call } from '../events.js';
-import { refine } from '../generate/validate-with-library.js';
+import { validateWithLibrary } from '../generate/validate-with-library.js';
 import type { Step } from '../history/history.js';
 import { denied, withOutput } from './execute.js';
 import { mayPause, storedInput } from './pending.js';
-import type { CallTurn } from './run-calls.js';
+import type { TurnOfCalls } from './run-calls.js';
 
 /** What the app has said of the call that waits. */
 export type Decision = { type: 'approve' } | { type: 'deny'; reason?: string } | { type: 'answer'; output: unknown };
@@ -21,7 +21,7 @@ export async function resumedTurn(
   tools: Tools,
   confidences: ReadonlyMap<string, number>,
   decision?: Decision,
-): Promise<CallTurn> {
+): Promise<TurnOfCalls> {
   const next = step.pairings.findIndex(({ result }) => !result);
   const { call: stored } = step.pairings[next];
   const { id } = stored;
@@ -77,7 +77,7 @@ async function validated(call: ToolCall, tools: Tools): Promise<Omit<Call, 'conf
   const input = storedInput(call);
   const error = checkCall(name, tool, input);
   if (error) throw error;
-  const refined = await refine(tool.input, input, name);
-  if (refined.error) throw refined.error;
-  return { id, name, input: refined.value };
+  const checked = await validateWithLibrary(tool.input, input, name);
+  if (checked.error) throw checked.error;
+  return { id, name, input: checked.value };
 }

@@ -4,14 +4,14 @@ import type { Call, RunResult } from '../events.js';
 import type { Step } from '../history/history.js';
 import { askApp } from '../prompt/live-options.js';
 import type { RunContext } from '../run-context.js';
-import { cancelled, execute, type Settled } from './execute.js';
+import { cancelled, execute, type SettledCall } from './execute.js';
 import { OpenTurn } from './open-turn.js';
 import { repeatsIn } from './repeated-calls.js';
 
 /** What to do with a call: run it, pause before it, or record what the app has said in its place. */
-type Action = 'run' | 'wait' | Settled;
+type Action = 'run' | 'wait' | SettledCall;
 
-export interface CallTurn {
+export interface TurnOfCalls {
   readonly step: Step;
   /** The valid calls, by their position in the turn. Those that already have a result are left out. */
   readonly calls: readonly Call[];
@@ -27,8 +27,8 @@ export interface CallTurn {
  * to the end. The page may close at any moment, so the history always says how far the turn has come, and the app is
  * told of each step before the next handler starts.
  */
-export async function runCalls(run: RunContext, { step, calls, tools, first, fault }: CallTurn): Promise<boolean> {
-  const { history, signal, progress, emit } = run;
+export async function runCalls(run: RunContext, { step, calls, tools, first, fault }: TurnOfCalls): Promise<boolean> {
+  const { history, signal, resultSoFar, emit } = run;
   throwIfStopped(signal);
   const repeats = repeatsIn(step, history.messages);
   const turn = new OpenTurn(history, step);
@@ -37,10 +37,10 @@ export async function runCalls(run: RunContext, { step, calls, tools, first, fau
   const announce = (index: number) => {
     if (announced[index]) return;
     announced[index] = { ...calls[index] };
-    progress.calls.push(announced[index]);
+    resultSoFar.calls.push(announced[index]);
     emit({ type: 'call', ...calls[index] });
   };
-  const report = (index: number, { outcome }: Settled) => {
+  const report = (index: number, { outcome }: SettledCall) => {
     const { id, name } = Object.assign(announced[index], outcome);
     emit({ type: 'result', id, name, ...outcome });
   };
@@ -48,7 +48,7 @@ export async function runCalls(run: RunContext, { step, calls, tools, first, fau
 
   let running: number | undefined;
   let leaveHandler = () => {};
-  const unfinished = new Map<number, Settled>();
+  const unfinished = new Map<number, SettledCall>();
   const recordUnfinished = () =>
     turn.amend(Object.fromEntries([...unfinished].map(([index, { message }]) => [index, message])));
   turn.record('queued');
@@ -60,7 +60,7 @@ export async function runCalls(run: RunContext, { step, calls, tools, first, fau
     setTimeout(() => leaveHandler());
   });
 
-  async function runHandler(index: number): Promise<Settled | undefined> {
+  async function runHandler(index: number): Promise<SettledCall | undefined> {
     const call = calls[index];
     emit({ type: 'call-start', id: call.id, name: call.name, messages: history.messages });
     await run.delivered();

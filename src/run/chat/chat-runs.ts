@@ -1,19 +1,19 @@
 import { checkOptions } from '../../options.js';
 import type { Message } from '../../template/messages.js';
-import { following, stopError, throwIfStopped, unlessStopped, whenAborted } from '../async/abort.js';
+import { stopError, throwIfStopped, unlessStopped, whenAborted, withLinkedController } from '../async/abort.js';
 import { startStream } from '../async/stream.js';
 import type { PendingCall, Run, RunEvent } from '../events.js';
-import type { Host } from '../model-internals.js';
+import type { ModelInternals } from '../model-internals.js';
 import { SEND_RULES, type SendOptions } from '../options.js';
 import { ContextWindow } from '../overflow/context-window.js';
-import type { ModelContext, PromptContext, RunContext } from '../run-context.js';
-import { type Activity, StateTracker } from '../state/state-tracker.js';
+import type { ConnectedModel, PromptContext, RunContext } from '../run-context.js';
+import { type RunActivity, StateTracker } from '../state/state-tracker.js';
 import type { ModelHolder } from './model-holder.js';
 import { RunQueue } from './run-queue.js';
-import { type ChatRequest, resultOf, serve } from './serve-request.js';
+import { type RunRequest, resultOf, serveRequest } from './serve-request.js';
 
 interface ChatParts extends Pick<PromptContext, 'settings' | 'history' | 'images'> {
-  readonly model: ModelHolder;
+  readonly holder: ModelHolder;
   readonly defaults: SendOptions;
   pending(): PendingCall | undefined;
 }
@@ -25,25 +25,29 @@ export class ChatRuns {
   readonly #queue = new RunQueue();
   /** The runs that have not ended, oldest first. */
   readonly #controllers = new Set<AbortController>();
-  #attached?: ModelContext;
+  #attached?: ConnectedModel;
 
   constructor(chat: ChatParts) {
-    const { model, history, pending } = chat;
+    const { holder, history, pending } = chat;
     this.#chat = chat;
-    this.state = new StateTracker(() => ({ messages: history.messages, pending: pending(), progress: model.progress }));
+    this.state = new StateTracker(() => ({
+      messages: history.messages,
+      pending: pending(),
+      progress: holder.progress,
+    }));
     history.onChange = (by) => (by === 'run' ? this.state.recorded() : this.state.assigned());
-    model.onProgress = () => this.state.refresh();
-    if (model.current) this.#attach(model.current.host);
+    holder.onProgress = () => this.state.refresh();
+    if (holder.current) this.#attach(holder.current.internals);
   }
 
   /** `readRequest` is called at once. What it throws fails the run, since no method of a chat throws. */
-  start(given: SendOptions | undefined, readRequest: () => ChatRequest): Run {
-    const { model, settings, history, images, defaults } = this.#chat;
-    const activity: Activity = { status: 'reading', isLoading: !model.current };
-    let hadModel = model.current?.host.engine.closed.aborted === false;
+  start(given: SendOptions | undefined, readRequest: () => RunRequest): Run {
+    const { holder, settings, history, images, defaults } = this.#chat;
+    const activity: RunActivity = { status: 'reading', isLoading: !holder.current };
+    let hadModel = holder.current?.internals.engine.closed.aborted === false;
     let announce = () => {};
 
-    const work = (earlierRuns: Promise<unknown>, stream: Pick<RunContext, 'emit' | 'delivered' | 'progress'>) => {
+    const work = (earlierRuns: Promise<unknown>, stream: Pick<RunContext, 'emit' | 'delivered' | 'resultSoFar'>) => {
       const request = readRequest();
       // The turn after a decision is not the first since the user spoke, so a default that demands a call is spent.
       const spent = request.decision && defaults.toolChoice !== 'none' ? { toolChoice: undefined } : {};
@@ -57,7 +61,7 @@ export class ChatRuns {
         // A UI need not wait for a stopped run to wind down. One that fails is shown until its error is known.
         whenAborted(signal, () => stopError(signal.reason).code === 'aborted' && this.state.ended(activity));
         const connect = async () => {
-          this.state.loading(activity, !model.current);
+          this.state.loading(activity, !holder.current);
           const context = await connectModel();
           hadModel = true;
           this.state.loading(activity, false);
@@ -68,7 +72,7 @@ export class ChatRuns {
           await unlessStopped(signal, earlierRuns);
           throwIfStopped(signal);
           const run = { ...stream, settings, history, images, options, signal, callApp, connect };
-          return await serve(request, run, controller);
+          return await serveRequest(request, run, controller);
         } finally {
           this.#controllers.delete(controller);
         }
@@ -84,7 +88,7 @@ export class ChatRuns {
           };
           const result = await resultOf(
             () => hadModel,
-            (progress) => work(earlierRuns, { emit, delivered, progress }),
+            (resultSoFar) => work(earlierRuns, { emit, delivered, resultSoFar }),
           );
           this.state.ended(activity, result.error);
           return result;
@@ -97,7 +101,10 @@ export class ChatRuns {
   }
 
   /** For work that only looks at the prompt, and so need not wait for the chat's runs. */
-  beside<Result>(given: AbortSignal | undefined, work: (context: PromptContext) => Promise<Result>): Promise<Result> {
+  outsideQueue<Result>(
+    given: AbortSignal | undefined,
+    work: (context: PromptContext) => Promise<Result>,
+  ): Promise<Result> {
     const { settings, history, images, defaults: options } = this.#chat;
     return this.#withModel(given, async ({ signal }, connect) =>
       work({ ...(await connect()), settings, history, images, options, signal, callApp: (callback) => callback() }),
@@ -120,35 +127,36 @@ export class ChatRuns {
   /** Runs `work` with a controller that follows the app's signal, and the life of any model that the work meets. */
   async #withModel<Result>(
     given: AbortSignal | undefined,
-    work: (controller: AbortController, connect: () => Promise<ModelContext>) => Promise<Result>,
+    work: (controller: AbortController, connect: () => Promise<ConnectedModel>) => Promise<Result>,
   ): Promise<Result> {
-    const { model } = this.#chat;
+    const { holder } = this.#chat;
     let stopListening = () => {};
     let isConnected = false;
     try {
-      return await following([model.current?.host.engine.closed, given], (controller) =>
+      return await withLinkedController([holder.current?.internals.engine.closed, given], (controller) =>
         work(controller, async () => {
-          const { host } = await model.get(controller.signal);
-          const { closed } = host.engine;
+          const model = (await holder.get(controller.signal)).internals;
+          const { closed } = model.engine;
           stopListening = whenAborted(closed, () => controller.abort(closed.reason));
           throwIfStopped(controller.signal);
           isConnected = true;
-          return this.#attach(host);
+          return this.#attach(model);
         }),
       );
     } catch (thrown) {
-      if (isConnected) model.notice(thrown);
+      if (isConnected) holder.notice(thrown);
       throw thrown;
     } finally {
       stopListening();
     }
   }
 
-  #attach(host: Host): ModelContext {
+  #attach(model: ModelInternals): ConnectedModel {
     const { history, images } = this.#chat;
-    if (this.#attached?.host !== host) this.#attached = { host, window: new ContextWindow(host.engine.contextSize) };
-    history.template = host.template;
-    images.read = host.images ? host.engine.readImage : undefined;
+    if (this.#attached?.model !== model)
+      this.#attached = { model, window: new ContextWindow(model.engine.contextSize) };
+    history.template = model.template;
+    images.read = model.takesImages ? model.engine.readImage : undefined;
     return this.#attached;
   }
 }

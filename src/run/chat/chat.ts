@@ -12,9 +12,9 @@ import { ChatHistory } from '../history/chat-history.js';
 import { ChatImages } from '../history/chat-images.js';
 import { userMessage } from '../history/history.js';
 import { CHAT_RULES, type ChatOptions, type SendOptions } from '../options.js';
-import { blameOverflow } from '../overflow/explain-overflow.js';
+import { explainOverflow } from '../overflow/explain-overflow.js';
 import { countTokens, type TokenCounts } from '../prompt/count-tokens.js';
-import { type Prepared, type PrepareOptions, prepare } from '../prompt/prepare.js';
+import { type PrepareOptions, type PrepareResult, prepare } from '../prompt/prepare.js';
 import type { ChatState } from '../state/chat-state.js';
 import { ChatRuns } from './chat-runs.js';
 import type { ModelHolder } from './model-holder.js';
@@ -61,13 +61,13 @@ export interface Chat<T extends Tools = Tools> {
    * @example
    * input.onfocus = () => chat.prepare({ store: true });
    */
-  prepare(options?: PrepareOptions): Promise<Prepared>;
+  prepare(options?: PrepareOptions): Promise<PrepareResult>;
   /** The size of the prompt as it stands, and each tool's part in it. */
   countTokens(): Promise<TokenCounts>;
 }
 
 /** `readImage` keeps the images that are sent before there is a model to read them. */
-export function startChat(model: ModelHolder, chatOptions?: ChatOptions, readImage?: Engine['readImage']): Chat {
+export function startChat(holder: ModelHolder, chatOptions?: ChatOptions, readImage?: Engine['readImage']): Chat {
   const {
     system,
     tools,
@@ -79,7 +79,7 @@ export function startChat(model: ModelHolder, chatOptions?: ChatOptions, readIma
   } = checkOptions(chatOptions, CHAT_RULES);
   const settings = { system, tools, format, refusals, overflow };
   const fixedTools = typeof tools === 'function' ? {} : tools;
-  const template = model.current?.host.template;
+  const template = holder.current?.internals.template;
   // A bad tool or format is reported here, where it was written. The plan caches the work.
   if (template) compilePlan({ template, tools: fixedTools, format, refusals });
   else checkTools(fixedTools ?? {});
@@ -94,8 +94,8 @@ export function startChat(model: ModelHolder, chatOptions?: ChatOptions, readIma
     return derived.pending;
   }
 
-  const runs = new ChatRuns({ model, settings, history, images, defaults, pending });
-  const { store } = runs.state;
+  const runs = new ChatRuns({ holder, settings, history, images, defaults, pending });
+  const { observable } = runs.state;
 
   function decide(id: string, decision: Decision, options?: SendOptions): Run {
     return runs.start(options, () => {
@@ -124,15 +124,17 @@ export function startChat(model: ModelHolder, chatOptions?: ChatOptions, readIma
       return pending();
     },
     get state() {
-      return store.value;
+      return observable.value;
     },
     subscribe(listener) {
-      if (typeof listener === 'function') return store.subscribe(listener);
+      if (typeof listener === 'function') return observable.subscribe(listener);
       throw new ToolmaskError('invalid-option', '`subscribe` takes a function, which it calls with the state.');
     },
     send: (content, options) =>
       runs.start(options, () =>
-        content === null ? {} : { message: images.capture(userMessage(content, model.current?.host.images ?? true)) },
+        content === null
+          ? {}
+          : { message: images.capture(userMessage(content, holder.current?.internals.takesImages ?? true)) },
       ),
     regenerate: (options) => runs.start(options, () => ({ regenerate: true })),
     stop: () => runs.stop(),
@@ -141,10 +143,10 @@ export function startChat(model: ModelHolder, chatOptions?: ChatOptions, readIma
     answer: (id, output, options) => decide(id, { type: 'answer', output }, options),
     async prepare(options) {
       const checked = checkOptions(options, { store: BOOLEAN, signal: SIGNAL });
-      return runs.beside(checked.signal, (context) =>
-        prepare(context, checked.store).catch((thrown) => blameOverflow(thrown, context)),
+      return runs.outsideQueue(checked.signal, (context) =>
+        prepare(context, checked.store).catch((thrown) => explainOverflow(thrown, context)),
       );
     },
-    countTokens: () => runs.beside(undefined, countTokens),
+    countTokens: () => runs.outsideQueue(undefined, countTokens),
   };
 }

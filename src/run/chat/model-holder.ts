@@ -1,7 +1,7 @@
 import { ToolmaskError } from '../../errors.js';
 import { callbackError, throwIfStopped, unlessStopped } from '../async/abort.js';
 import type { ReadingProgress } from '../engine.js';
-import type { Host } from '../model-internals.js';
+import type { ModelInternals } from '../model-internals.js';
 
 /** What a function that loads a model is given. Both are options of `loadModel`. */
 export interface LoaderOptions {
@@ -12,8 +12,8 @@ export interface LoaderOptions {
 }
 
 /** All that is needed of a model here. */
-interface Hosted {
-  readonly host: Host;
+interface HeldModel {
+  readonly internals: ModelInternals;
   dispose(): Promise<void>;
 }
 
@@ -26,7 +26,7 @@ interface Load<Model> {
 }
 
 const isModel = <Model>(value: unknown): value is Model =>
-  Boolean((value as Partial<Hosted> | undefined)?.host?.engine);
+  Boolean((value as Partial<HeldModel> | undefined)?.internals?.engine);
 
 const notAModel = () =>
   new ToolmaskError(
@@ -35,7 +35,7 @@ const notAModel = () =>
   );
 
 /** A model that may not be there yet. If it comes from a function, it is loaded on first need and after it has died. */
-export class ModelHolder<Model extends Hosted = Hosted> {
+export class ModelHolder<Model extends HeldModel = HeldModel> {
   /** The bytes of the load that is under way. */
   progress: ReadingProgress | undefined;
   onProgress = () => {};
@@ -54,8 +54,8 @@ export class ModelHolder<Model extends Hosted = Hosted> {
 
   /** The model that the next request would get without waiting. It is a dead one only if no other can be loaded. */
   get current(): Model | undefined {
-    const host = this.#model?.host;
-    const needsAnother = typeof this.#source === 'function' && (this.#hasFailed || host?.engine.closed.aborted);
+    const internals = this.#model?.internals;
+    const needsAnother = typeof this.#source === 'function' && (this.#hasFailed || internals?.engine.closed.aborted);
     return needsAnother ? undefined : this.#model;
   }
 
@@ -108,7 +108,7 @@ export class ModelHolder<Model extends Hosted = Hosted> {
     }
     if (!isModel<Model>(model)) throw notAModel();
     // An engine that has failed may still hold its memory.
-    if (this.#model && this.#model.host.engine !== model.host.engine) void this.#model.dispose();
+    if (this.#model && this.#model.internals.engine !== model.internals.engine) void this.#model.dispose();
     this.#model = model;
     this.#hasFailed = false;
     return model;

@@ -5,12 +5,12 @@ import type { Decision } from '../calls/resume.js';
 import type { RunResult } from '../events.js';
 import { isSameList } from '../history/chat-history.js';
 import { refuseImages, withAllResults } from '../history/history.js';
-import type { ModelContext, RunContext } from '../run-context.js';
+import type { ConnectedModel, RunContext } from '../run-context.js';
 import { noUsage } from '../usage.js';
-import { type Ending, loop, resume } from './tool-loop.js';
+import { type RunEnding, resumeToolLoop, runToolLoop } from './tool-loop.js';
 
 /** What a run was asked for: a new message to answer, or to go on from the history, perhaps with a decision. */
-export interface ChatRequest {
+export interface RunRequest {
   readonly message?: Message;
   readonly decision?: Decision;
   /** The history's last answer is to be replaced. */
@@ -31,30 +31,34 @@ const REFUSED_MESSAGE: readonly ErrorCode[] = [
 /** Turns the way that a run ends, a throw included, into its result. `hadModel` says if its engine was ever open to it. */
 export async function resultOf(
   hadModel: () => boolean,
-  run: (progress: RunContext['progress']) => Promise<Ending>,
+  run: (resultSoFar: RunContext['resultSoFar']) => Promise<RunEnding>,
 ): Promise<RunResult> {
-  const progress = { text: '', calls: [], usage: noUsage() };
+  const resultSoFar = { text: '', calls: [], usage: noUsage() };
   try {
-    return { status: await run(progress), ...progress };
+    return { status: await run(resultSoFar), ...resultSoFar };
   } catch (thrown) {
     const error =
       thrown instanceof ToolmaskError
         ? thrown
         : new ToolmaskError('engine-failed', messageOf(thrown), { cause: thrown });
     const aborted = error.code === 'aborted' || (error.code === 'disposed' && hadModel());
-    return aborted ? { status: 'aborted', ...progress } : { status: 'failed', ...progress, error };
+    return aborted ? { status: 'aborted', ...resultSoFar } : { status: 'failed', ...resultSoFar, error };
   }
 }
 
 /** A run that may still have to wait for its model. */
-export interface StartingRun extends Omit<RunContext, keyof ModelContext> {
-  connect(): Promise<ModelContext>;
+export interface StartingRun extends Omit<RunContext, keyof ConnectedModel> {
+  connect(): Promise<ConnectedModel>;
 }
 
 const connected = async (run: StartingRun): Promise<RunContext> => ({ ...run, ...(await run.connect()) });
 
 /** Carries out a request whose turn has come, for as long as the message that it answers stays in the history. */
-export async function serve(request: ChatRequest, run: StartingRun, controller: AbortController): Promise<Ending> {
+export async function serveRequest(
+  request: RunRequest,
+  run: StartingRun,
+  controller: AbortController,
+): Promise<RunEnding> {
   const { message, decision, check } = request;
   const { messages } = run.history;
   check?.();
@@ -68,7 +72,7 @@ export async function serve(request: ChatRequest, run: StartingRun, controller: 
     const context = await connected(run);
     // The app may have changed the history while the model loaded.
     check?.();
-    return await resume(context, decision);
+    return await resumeToolLoop(context, decision);
   } finally {
     stopWatching();
   }
@@ -80,18 +84,18 @@ function endsInAnswer(messages: readonly Message[], regenerate = false): boolean
   return last?.role === 'assistant' && !last.tool_calls?.length && (regenerate || last.stopped === true);
 }
 
-async function replyTo(message: Message, run: StartingRun): Promise<Ending> {
-  const { history, progress } = run;
+async function replyTo(message: Message, run: StartingRun): Promise<RunEnding> {
+  const { history, resultSoFar } = run;
   const before = history.messages;
   // Any calls that were waiting are cancelled.
   const after = withAllResults([...before, message]);
   history.messages = after;
   try {
     const context = await connected(run);
-    if (!context.host.images) refuseImages(message);
-    return await loop(context);
+    if (!context.model.takesImages) refuseImages(message);
+    return await runToolLoop(context);
   } catch (thrown) {
-    const unread = progress.usage.promptTokens === 0;
+    const unread = resultSoFar.usage.promptTokens === 0;
     if (unread && thrown instanceof ToolmaskError && REFUSED_MESSAGE.includes(thrown.code)) {
       const now = history.messages;
       history.messages = isSameList(now, after) ? before : now.filter((kept) => kept !== message);
@@ -101,7 +105,7 @@ async function replyTo(message: Message, run: StartingRun): Promise<Ending> {
 }
 
 /** Replaces the last answer, which comes back if the run is stopped or fails before it has added a turn. */
-async function answerAgain(run: StartingRun): Promise<Ending> {
+async function answerAgain(run: StartingRun): Promise<RunEnding> {
   const { history, signal } = run;
   const before = history.messages;
   const kept = before.slice(0, -1);
@@ -113,7 +117,7 @@ async function answerAgain(run: StartingRun): Promise<Ending> {
   history.messages = kept;
   const stopListening = whenAborted(signal, restore);
   try {
-    return await loop(await connected(run));
+    return await runToolLoop(await connected(run));
   } finally {
     stopListening();
     if (!signal.aborted) restore();

@@ -10,18 +10,18 @@ import type { Call, RunEvent } from '../events.js';
 import { generate } from '../generate/generate.js';
 import { lengthError } from '../generate/read-turn.js';
 import { generateWithRetries, rejectCall, rejectInvalid, type Verdict } from '../generate/retries.js';
-import { refine } from '../generate/validate-with-library.js';
+import { validateWithLibrary } from '../generate/validate-with-library.js';
 import { GENERATE_RULES, type SendOptions } from '../options.js';
 import { buildWithinContext } from '../overflow/build-within-context.js';
-import { readPrompting } from '../prompt/prompt-ingredients.js';
+import { gatherIngredients } from '../prompt/prompt-ingredients.js';
 import type { RunContext } from '../run-context.js';
 
-type Reply =
+type ValidTurn =
   | { type: 'answer' | 'refusal'; message: AssistantMessage }
   | { type: 'calls'; message: AssistantMessage; calls: Call[]; tools: Tools };
 
 /** Generates until the model writes a whole, valid turn. Nothing is run, and the history is left alone. */
-export async function takeTurn(run: RunContext, toolChoice: SendOptions['toolChoice']): Promise<Reply> {
+export async function takeTurn(run: RunContext, toolChoice: SendOptions['toolChoice']): Promise<ValidTurn> {
   const undoCuts = run.window.checkpoint(run.history.messages);
   try {
     return await attemptTurn(run, toolChoice);
@@ -33,12 +33,12 @@ export async function takeTurn(run: RunContext, toolChoice: SendOptions['toolCho
   }
 }
 
-async function attemptTurn(run: RunContext, toolChoice: SendOptions['toolChoice']): Promise<Reply> {
-  const { host, settings, options, signal, progress, emit } = run;
-  const { engine } = host;
+async function attemptTurn(run: RunContext, toolChoice: SendOptions['toolChoice']): Promise<ValidTurn> {
+  const { model, settings, options, signal, resultSoFar, emit } = run;
+  const { engine } = model;
 
   throwIfStopped(signal);
-  const { system, tools, room, build } = await readPrompting(run, toolChoice);
+  const { system, tools, room, build } = await gatherIngredients(run, toolChoice);
   const { messages } = run.history;
   const mayDrop = settings.overflow !== 'fail';
   let neededRoom = 0;
@@ -47,7 +47,7 @@ async function attemptTurn(run: RunContext, toolChoice: SendOptions['toolChoice'
   return generateWithRetries({
     signal,
     maxRetries: options.maxRetries,
-    usage: progress.usage,
+    usage: resultSoFar.usage,
     async createTurn(feedback) {
       const withFeedback = (kept: readonly Message[]) => build([...kept, ...feedback]);
       const fitting = run.images.settle(messages, withFeedback, async (build) => {
@@ -61,19 +61,19 @@ async function attemptTurn(run: RunContext, toolChoice: SendOptions['toolChoice'
       return latest;
     },
     generate(turn) {
-      progress.text = '';
+      resultSoFar.text = '';
       return generate(engine, turn, { ...pickOptions(options, GENERATE_RULES), signal }, (read) =>
         emit({ type: 'progress', ...read }),
       );
     },
     onEvent(event) {
-      if (event.type === 'text') progress.text += event.text;
+      if (event.type === 'text') resultSoFar.text += event.text;
       emit(event as RunEvent);
     },
     judge({ outcome, finish, usage, tokens }) {
       if (finish === 'end') {
-        progress.text = outcome.text;
-        return judgeReply(outcome, tools, (count) => confidences(tokens, latest.createReader(), count));
+        resultSoFar.text = outcome.text;
+        return judgeTurn(outcome, tools, (count) => confidences(tokens, latest.createReader(), count));
       }
       const error = lengthError(usage, engine.contextSize, options.maxTokens);
       // A reply that is longer than its prompt has little to gain from a shorter one, and is most often a loop.
@@ -83,22 +83,26 @@ async function attemptTurn(run: RunContext, toolChoice: SendOptions['toolChoice'
       return { error };
     },
     onRetry(error) {
-      progress.text = '';
+      resultSoFar.text = '';
       emit({ type: 'retry', error });
     },
   });
 }
 
-async function judgeReply(outcome: Outcome, tools: Tools, weigh: (count: number) => number[]): Promise<Verdict<Reply>> {
+async function judgeTurn(
+  outcome: Outcome,
+  tools: Tools,
+  weigh: (count: number) => number[],
+): Promise<Verdict<ValidTurn>> {
   if (outcome.type === 'invalid') return rejectInvalid(outcome);
   const message = assistantMessage(outcome);
   if (outcome.type !== 'calls') return { result: { type: outcome.type, message } };
   const calls: Call[] = [];
   const chances = weigh(outcome.calls.length);
   for (const [index, { id, name, input }] of outcome.calls.entries()) {
-    const refined = await refine(tools[name].input, input, name);
-    if (refined.error) return rejectCall(refined.error, message, id);
-    calls.push({ id, name, input: refined.value, confidence: chances[index] });
+    const checked = await validateWithLibrary(tools[name].input, input, name);
+    if (checked.error) return rejectCall(checked.error, message, id);
+    calls.push({ id, name, input: checked.value, confidence: chances[index] });
   }
   return { result: { type: 'calls', message, calls, tools } };
 }

@@ -5,15 +5,15 @@ import { type Decision, resumedTurn } from '../calls/resume.js';
 import { runCalls } from '../calls/run-calls.js';
 import { unfinishedTurn, withAllResults } from '../history/history.js';
 import { DEFAULT_MAX_TURNS } from '../options.js';
-import { blameOverflow } from '../overflow/explain-overflow.js';
+import { explainOverflow } from '../overflow/explain-overflow.js';
 import { readTools } from '../prompt/live-options.js';
 import type { RunContext } from '../run-context.js';
 import { takeTurn } from './take-turn.js';
 
-export type Ending = 'answered' | 'refused' | 'paused';
+export type RunEnding = 'answered' | 'refused' | 'paused';
 
 /** The managed loop: turns and their calls, until the model answers or something stops it. It throws what ends it early. */
-export async function loop(run: RunContext): Promise<Ending> {
+export async function runToolLoop(run: RunContext): Promise<RunEnding> {
   const { history, options, signal, emit } = run;
   const { toolChoice, maxTurns = DEFAULT_MAX_TURNS } = options;
 
@@ -22,7 +22,7 @@ export async function loop(run: RunContext): Promise<Ending> {
     history.messages = withAllResults(history.messages);
     const asked = turn === 0 || toolChoice === 'none' ? (toolChoice ?? 'auto') : 'auto';
     const choice = asked === 'auto' && endsInRepeat(history.messages) ? 'none' : asked;
-    const reply = await takeTurn(run, choice).catch((thrown) => blameOverflow(thrown, run));
+    const reply = await takeTurn(run, choice).catch((thrown) => explainOverflow(thrown, run));
     const { message } = reply;
     if (reply.type !== 'calls') {
       throwIfStopped(signal);
@@ -41,7 +41,7 @@ export async function loop(run: RunContext): Promise<Ending> {
 }
 
 /** Goes on from the history: first with the calls that its last turn has left, and then with the loop. */
-export async function resume(run: RunContext, decision?: Decision): Promise<Ending> {
+export async function resumeToolLoop(run: RunContext, decision?: Decision): Promise<RunEnding> {
   const step = unfinishedTurn(run.history.messages);
   // A call that was running when its page closed may have taken effect, so the loop cancels it and those behind it.
   if (step && !step.pairings.some(({ call, result }) => !result && call.stage === 'started')) {
@@ -51,5 +51,5 @@ export async function resume(run: RunContext, decision?: Decision): Promise<Endi
     );
     if (!(await runCalls(run, turn))) return 'paused';
   }
-  return loop(run);
+  return runToolLoop(run);
 }

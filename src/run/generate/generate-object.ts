@@ -4,20 +4,20 @@ import { createObjectTurn } from '../../plan/object-turn.js';
 import type { SchemaOutput, SchemaRaw } from '../../plan/tools/schema-type.js';
 import type { SchemaInput } from '../../schema/libraries/to-json-schema.js';
 import type { Content, Message } from '../../template/messages.js';
-import { following, guarded } from '../async/abort.js';
+import { abortOnThrow, withLinkedController } from '../async/abort.js';
 import type { Usage } from '../engine.js';
 import type { DeepPartial } from '../events.js';
 import { userMessage } from '../history/history.js';
-import type { Host } from '../model-internals.js';
-import { GENERATE_RULES, TURN_RULES, type TurnOptions } from '../options.js';
+import type { ModelInternals } from '../model-internals.js';
+import { GENERATE_RULES, REPLY_RULES, type ReplyOptions } from '../options.js';
 import { buildWithinContext } from '../overflow/build-within-context.js';
 import { noUsage } from '../usage.js';
 import { generate } from './generate.js';
 import { lengthError } from './read-turn.js';
 import { generateWithRetries, rejectReply } from './retries.js';
-import { refine } from './validate-with-library.js';
+import { validateWithLibrary } from './validate-with-library.js';
 
-export interface GenerateObjectOptions<Schema extends SchemaInput = SchemaInput> extends TurnOptions {
+export interface GenerateObjectOptions<Schema extends SchemaInput = SchemaInput> extends ReplyOptions {
   /** A JSON Schema, or a Standard Schema with `~standard.jsonSchema`. */
   schema: Schema;
   prompt: Content;
@@ -31,10 +31,10 @@ export interface ObjectResult<Schema extends SchemaInput = SchemaInput> {
   usage: Usage;
 }
 
-const RULES = { ...TURN_RULES, schema: ANYTHING, prompt: ANYTHING, system: STRING, onPartial: FUNCTION };
+const RULES = { ...REPLY_RULES, schema: ANYTHING, prompt: ANYTHING, system: STRING, onPartial: FUNCTION };
 
 export async function generateObject<Schema extends SchemaInput>(
-  { engine, template, images }: Host,
+  { engine, template, takesImages }: ModelInternals,
   given: GenerateObjectOptions<Schema>,
 ): Promise<ObjectResult<Schema>> {
   const { schema, prompt, system, onPartial, ...options } = checkOptions(given as GenerateObjectOptions, RULES);
@@ -42,13 +42,13 @@ export async function generateObject<Schema extends SchemaInput>(
     throw new ToolmaskError('invalid-option', '`generateObject` needs a `schema` and a `prompt`.');
   }
   const messages: Message[] = system ? [{ role: 'system', content: system }] : [];
-  messages.push(userMessage(prompt, images));
+  messages.push(userMessage(prompt, takesImages));
   const usage = noUsage();
 
-  return following([engine.closed, options.signal], async (controller) => {
+  return withLinkedController([engine.closed, options.signal], async (controller) => {
     const { signal } = controller;
     const { thinking, maxTokens, maxRetries } = options;
-    const report = onPartial && guarded('onPartial', onPartial, controller);
+    const report = onPartial && abortOnThrow('onPartial', onPartial, controller);
     const object = await generateWithRetries({
       signal,
       maxRetries,
@@ -64,8 +64,8 @@ export async function generateObject<Schema extends SchemaInput>(
       },
       async judge({ outcome, finish, usage: spent }) {
         if (finish === 'length') throw lengthError(spent, engine.contextSize, maxTokens);
-        const refined = outcome.type === 'invalid' ? outcome : await refine(schema, outcome.value);
-        return refined.error ? rejectReply(refined.error, outcome.text) : { result: refined.value };
+        const checked = outcome.type === 'invalid' ? outcome : await validateWithLibrary(schema, outcome.value);
+        return checked.error ? rejectReply(checked.error, outcome.text) : { result: checked.value };
       },
     });
     return { object: object as SchemaOutput<Schema>, usage };

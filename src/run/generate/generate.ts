@@ -2,7 +2,7 @@ import { ToolmaskError } from '../../errors.js';
 import { checkOptions } from '../../options.js';
 import { automatonForRoom } from '../../plan/grammar/reasoning-room.js';
 import type { Turn } from '../../plan/turn.js';
-import { following, guarded, stopError, throwIfStopped, unlessStopped } from '../async/abort.js';
+import { abortOnThrow, stopError, throwIfStopped, unlessStopped, withLinkedController } from '../async/abort.js';
 import { type Stream, startStream } from '../async/stream.js';
 import type { Engine, EngineTurn, GenerateOptions, GenerateResult, ReadingProgress } from '../engine.js';
 import { GENERATE_RULES } from '../options.js';
@@ -29,7 +29,7 @@ export function generate(
     }
     throwIfStopped(engine.closed);
 
-    return following([signal], async (controller) => {
+    return withLinkedController([signal], async (controller) => {
       const stop = controller.signal;
       const fitted = await withRoomToReply(engine, turn, { ...sampling, signal: stop });
       if (!fitted) return { finish: 'aborted', usage: noUsage() };
@@ -38,7 +38,7 @@ export function generate(
       const emitAny = (text: string) => text && emit(text);
       const result = await engine.generate(
         fitted,
-        { ...sampling, signal: stop, onToken: onToken && guarded('onToken', onToken, controller) },
+        { ...sampling, signal: stop, onToken: onToken && abortOnThrow('onToken', onToken, controller) },
         (text) => {
           // The engine is on another thread, so some tokens are on their way when an abort reaches it.
           if (stop.aborted) return;

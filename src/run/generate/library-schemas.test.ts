@@ -12,7 +12,7 @@ import { speltCall } from '../../plan/testing/spelt-calls.js';
 import { read, templateOf, turnOf } from '../../plan/testing/turns.js';
 import { call, scripted } from '../testing/harness.js';
 import { NUMBERS, STRINGS, zodCase } from '../testing/zod-cases.js';
-import { refine } from './validate-with-library.js';
+import { validateWithLibrary } from './validate-with-library.js';
 
 const TEMPLATES = SAMPLES.map(({ title }) => templateOf(title));
 
@@ -25,7 +25,7 @@ async function expectHandled(template, schema, value, random) {
   expect(error?.message, text).toBeUndefined();
   const expected = await schema['~standard'].validate({ v: value });
   expect(expected.issues).toBeUndefined();
-  expect(await refine(schema, calls[0].input), text).toEqual({ value: expected.value });
+  expect(await validateWithLibrary(schema, calls[0].input), text).toEqual({ value: expected.value });
 }
 
 describe('what Zod accepts reaches the handler', () => {

@@ -4,7 +4,7 @@ import type { UnmetValue } from '../../plan/read/unmet-value.js';
 import type { GenerateResult, Usage } from '../engine.js';
 import type { Generation } from './generate.js';
 
-export interface Reader<Event, Outcome> {
+export interface OutputReader<Event, Outcome> {
   feed(text: string): readonly Event[];
   complete(options: { truncated: boolean }): Outcome;
   declines(isLastTry: boolean): SlotKind[];
@@ -14,7 +14,7 @@ export interface Reader<Event, Outcome> {
 /** Passes a generation through its turn's reader. Anything but the model's own end of turn counts as truncated. */
 export async function readTurn<Event, Outcome extends { events: readonly Event[] }>(
   generation: Generation,
-  reader: Reader<Event, Outcome>,
+  reader: OutputReader<Event, Outcome>,
   onEvent: (event: Event) => void,
 ): Promise<GenerateResult & { outcome: Outcome }> {
   for await (const text of generation) for (const event of reader.feed(text)) onEvent(event);

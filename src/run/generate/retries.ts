@@ -7,7 +7,7 @@ import type { EngineTurn, Usage, WeighedToken } from '../engine.js';
 import { errorResult } from '../history/history.js';
 import { addUsage } from '../usage.js';
 import type { Generation } from './generate.js';
-import { type Reader, readTurn } from './read-turn.js';
+import { type OutputReader, readTurn } from './read-turn.js';
 
 const DEFAULT_MAX_RETRIES = 2;
 
@@ -33,7 +33,9 @@ interface RetryLoop<Event, Outcome, Result> {
   /** Each attempt's tokens are added to this, however the loop ends. */
   readonly usage: Usage;
   /** The feedback belongs at the end of the prompt, where it keeps the cache, and never in a history. */
-  createTurn(feedback: readonly Message[]): Turn<Reader<Event, Outcome>> | Promise<Turn<Reader<Event, Outcome>>>;
+  createTurn(
+    feedback: readonly Message[],
+  ): Turn<OutputReader<Event, Outcome>> | Promise<Turn<OutputReader<Event, Outcome>>>;
   generate(turn: EngineTurn): Generation;
   onEvent(event: Event): void;
   /** Accepts or rejects an attempt. It throws a fault that no retry can mend. */

@@ -3,10 +3,10 @@
  * those apart, so a reader of its own follows the output. Where the answer reaches a stop text, the output is cut there
  * and is left a well-formed turn, so that every later reader takes it for a shorter answer.
  */
-import type { Reader } from './read-turn.js';
+import type { OutputReader } from './read-turn.js';
 
 type TextReader = Pick<
-  Reader<{ type: string; text?: string }, { type: string; events: readonly { type: string; text?: string }[] }>,
+  OutputReader<{ type: string; text?: string }, { type: string; events: readonly { type: string; text?: string }[] }>,
   'feed' | 'complete'
 >;
 

@@ -3,7 +3,7 @@ import { messageOf, ToolmaskError } from '../../errors.js';
 import { childPointer } from '../../schema/json.js';
 import { withBoundedPatterns } from '../../schema/libraries/bounded-patterns.js';
 
-type Refined = { value: unknown; error?: undefined } | { error: ToolmaskError };
+type LibraryVerdict = { value: unknown; error?: undefined } | { error: ToolmaskError };
 
 function pointerOf({ path = [] }: StandardSchemaV1.Issue): string {
   const keys = Array.from(path, (segment) => String(typeof segment === 'object' ? segment.key : segment));
@@ -14,7 +14,7 @@ function pointerOf({ path = [] }: StandardSchemaV1.Issue): string {
  * Gives a value that fits the JSON Schema to the schema library's own `validate`, for the refinements, defaults and
  * transforms that JSON Schema cannot express. A plain JSON Schema has none.
  */
-export async function refine(schema: unknown, value: unknown, tool?: string): Promise<Refined> {
+export async function validateWithLibrary(schema: unknown, value: unknown, tool?: string): Promise<LibraryVerdict> {
   const standard = (schema as Partial<StandardSchemaV1> | undefined)?.['~standard'];
   if (!standard?.validate) return { value };
   try {

@@ -2,16 +2,16 @@ import { ToolmaskError } from '../../errors.js';
 import type { Message } from '../../template/messages.js';
 import { unlessStopped } from '../async/abort.js';
 import type { EngineTurn } from '../engine.js';
-import { readPrompting } from '../prompt/prompt-ingredients.js';
+import { gatherIngredients } from '../prompt/prompt-ingredients.js';
 import type { PromptContext } from '../run-context.js';
-import { isResult, type Meter, resultText, tokensOf, toolNameAt } from './result-text.js';
+import { isResult, resultText, type TokenMeter, tokensOf, toolNameAt } from './result-text.js';
 
 /** A result that has just arrived is the cause from this share of the context, since the prompt fitted without it. */
 const NEW_RESULT_SHARE = 1 / 16;
 
 const EMPTY_CHAT: readonly Message[] = [{ role: 'user', content: '' }];
 
-interface Prompt extends Meter {
+interface Prompt extends TokenMeter {
   /** The history as the prompt has it. */
   readonly messages: readonly Message[];
   build(messages: readonly Message[], withTools: boolean): EngineTurn;
@@ -21,7 +21,7 @@ export const isOverflow = (thrown: unknown): thrown is ToolmaskError =>
   thrown instanceof ToolmaskError && thrown.code === 'context-overflow';
 
 /** The overflow, with what caused it if that was the tools or one result. */
-export async function withCause(overflow: ToolmaskError, prompt: Prompt): Promise<ToolmaskError> {
+export async function withOverflowCause(overflow: ToolmaskError, prompt: Prompt): Promise<ToolmaskError> {
   const { engine, signal, messages, build } = prompt;
   const count = (withTools: boolean) => unlessStopped(signal, engine.countTokens(build(EMPTY_CHAT, withTools)));
   const blame = (cause: string, tool?: string) =>
@@ -51,12 +51,12 @@ export async function withCause(overflow: ToolmaskError, prompt: Prompt): Promis
 }
 
 /** Throws what a chat's turn threw, with the cause added if it is an overflow. */
-export async function blameOverflow(thrown: unknown, context: PromptContext): Promise<never> {
+export async function explainOverflow(thrown: unknown, context: PromptContext): Promise<never> {
   if (!isOverflow(thrown)) throw thrown;
-  const { host, history, window, signal } = context;
-  const { tools, build } = await readPrompting(context, undefined);
-  throw await withCause(thrown, {
-    engine: host.engine,
+  const { model, history, window, signal } = context;
+  const { tools, build } = await gatherIngredients(context, undefined);
+  throw await withOverflowCause(thrown, {
+    engine: model.engine,
     signal,
     messages: window.kept(history.messages),
     build: (messages, withTools) => build(messages, withTools ? tools : {}),

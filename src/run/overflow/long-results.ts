@@ -4,7 +4,7 @@
  * exchange and the one before it, which are called recent here.
  */
 import type { Message, ToolMessage } from '../../template/messages.js';
-import { isResult, type Meter, resultText, tokensOf, withText } from './result-text.js';
+import { isResult, resultText, type TokenMeter, tokensOf, withText } from './result-text.js';
 import { fairShare, shortenText } from './shorten-text.js';
 
 /** What shortened results take of the space that there is. The rest lets later turns follow without another cut. */
@@ -15,7 +15,7 @@ const UNSEEN_SHARE = 3 / 4;
 const OLD_RESULT_SHARE = 1 / 4;
 const MOST_TRIES = 6;
 
-export interface ShorteningRequest extends Meter {
+export interface ShorteningRequest extends TokenMeter {
   /** The history, with its results whole. */
   readonly messages: readonly Message[];
   /** The results that earlier prompts have shortened. */
@@ -91,7 +91,7 @@ async function shortenOld(
   messages: readonly Message[],
   space: number,
   shortened: Map<Message, ToolMessage>,
-  meter: Meter,
+  meter: TokenMeter,
 ): Promise<void> {
   const long = messages.filter(isResult).filter((result) => resultText(result).length > space);
   // With more than these, the earlier ones are dropped anyway.
@@ -101,7 +101,7 @@ async function shortenOld(
   }
 }
 
-async function shortenTo(tokens: number, result: ToolMessage, shortened: Map<Message, ToolMessage>, meter: Meter) {
+async function shortenTo(tokens: number, result: ToolMessage, shortened: Map<Message, ToolMessage>, meter: TokenMeter) {
   const whole = resultText(result);
   let length = (whole.length * tokens) / (await tokensOf(whole, meter));
   let text = shortenText(whole, Math.floor(length));

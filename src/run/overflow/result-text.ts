@@ -4,7 +4,7 @@ import type { Message, ToolMessage } from '../../template/messages.js';
 import { unlessStopped } from '../async/abort.js';
 import type { PromptMaker } from './build-within-context.js';
 
-export type Meter = Pick<PromptMaker<unknown>, 'engine' | 'signal'>;
+export type TokenMeter = Pick<PromptMaker<unknown>, 'engine' | 'signal'>;
 
 export const isResult = (message: Message): message is ToolMessage => message.role === 'tool';
 
@@ -20,7 +20,7 @@ export function withText(result: ToolMessage, text: string): ToolMessage {
 }
 
 /** The tokens of a text. One that is long for the context is judged by its start, so that the cost follows the context. */
-export async function tokensOf(text: string, { engine, signal }: Meter): Promise<number> {
+export async function tokensOf(text: string, { engine, signal }: TokenMeter): Promise<number> {
   const sample = text.slice(0, engine.contextSize).toWellFormed();
   if (!sample) return 0;
   const counting = engine.countTokens({ parts: [{ text: sample, literal: true }], images: [] });

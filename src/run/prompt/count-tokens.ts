@@ -4,7 +4,7 @@ import { unlessStopped } from '../async/abort.js';
 import type { EngineTurn } from '../engine.js';
 import { withAllResults } from '../history/history.js';
 import type { PromptContext } from '../run-context.js';
-import { readPrompting } from './prompt-ingredients.js';
+import { gatherIngredients } from './prompt-ingredients.js';
 
 export interface TokenCounts {
   /** The whole prompt: the system text, the tools, and the history that has not been dropped. */
@@ -17,9 +17,9 @@ export interface TokenCounts {
 const EMPTY_MESSAGE: Message = { role: 'user', content: '' };
 
 export async function countTokens(context: PromptContext): Promise<TokenCounts> {
-  const { host, history, window, images, signal } = context;
-  const { system, tools, build } = await readPrompting(context, undefined);
-  const count = (turn: EngineTurn) => unlessStopped(signal, host.engine.countTokens(turn));
+  const { model, history, window, images, signal } = context;
+  const { system, tools, build } = await gatherIngredients(context, undefined);
+  const count = (turn: EngineTurn) => unlessStopped(signal, model.engine.countTokens(turn));
   const kept = window.kept(withAllResults(history.messages));
   const messages = [...system, ...kept, ...(kept.some(({ role }) => role === 'user') ? [] : [EMPTY_MESSAGE])];
   const total = await count(await images.settle(messages, build, async (build) => build(messages)));

@@ -4,7 +4,7 @@ import type { Usage } from '../engine.js';
 import { withAllResults } from '../history/history.js';
 import { buildWithinContext } from '../overflow/build-within-context.js';
 import type { PromptContext } from '../run-context.js';
-import { readPrompting } from './prompt-ingredients.js';
+import { gatherIngredients } from './prompt-ingredients.js';
 
 export interface PrepareOptions {
   /** Also keeps the engine's state on disk, for later requests that start with the same tokens, in any tab. */
@@ -12,16 +12,16 @@ export interface PrepareOptions {
   signal?: AbortSignal;
 }
 
-export type Prepared = Pick<Usage, 'promptTokens' | 'cachedTokens'>;
+export type PrepareResult = Pick<Usage, 'promptTokens' | 'cachedTokens'>;
 
 /** Stands for the message that is still to come, so that the template shows what goes before it. */
 const NEXT_MESSAGE = 'TheNextMessage7f3a';
 
 /** Has the engine read as much of the next prompt as is known. */
-export async function prepare(context: PromptContext, store: boolean | undefined): Promise<Prepared> {
-  const { host, settings, history, window, images, signal } = context;
-  const { engine } = host;
-  const { system, room, build } = await readPrompting(context, undefined);
+export async function prepare(context: PromptContext, store: boolean | undefined): Promise<PrepareResult> {
+  const { model, settings, history, window, images, signal } = context;
+  const { engine } = model;
+  const { system, room, build } = await gatherIngredients(context, undefined);
   const known = withAllResults(history.messages);
   const awaitsReply = ['user', 'tool'].includes(known.at(-1)?.role ?? '');
   const messages: readonly Message[] = awaitsReply ? known : [...known, { role: 'user', content: NEXT_MESSAGE }];

@@ -13,7 +13,7 @@ export const roomForReply = (contextSize: number, maxTokens = Infinity): number 
   Math.min(maxTokens, Math.ceil(contextSize * REPLY_SHARE));
 
 /** What a chat's next prompt is made of, besides its history. */
-export interface Prompting {
+export interface PromptIngredients {
   readonly system: readonly Message[];
   readonly tools: Tools;
   /** The tokens to keep free for the reply. */
@@ -23,8 +23,11 @@ export interface Prompting {
 }
 
 /** Asks the app for the system text and the tools as they are now. */
-export async function readPrompting(context: PromptContext, toolChoice: SendOptions['toolChoice']): Promise<Prompting> {
-  const { template, engine } = context.host;
+export async function gatherIngredients(
+  context: PromptContext,
+  toolChoice: SendOptions['toolChoice'],
+): Promise<PromptIngredients> {
+  const { template, engine } = context.model;
   const { format, refusals } = context.settings;
   const { maxCalls, maxTokens, thinking } = context.options;
   const system = await readSystem(context);

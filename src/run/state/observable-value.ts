@@ -1,5 +1,5 @@
 /** A value that can be watched, under Svelte's store contract. */
-export class Store<Value> {
+export class ObservableValue<Value> {
   #value: Value;
   readonly #subscriptions = new Set<{ listener(value: Value): void; seen: Value }>();
   #isNotifying = false;

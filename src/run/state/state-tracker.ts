@@ -4,10 +4,10 @@ import type { ReadingProgress } from '../engine.js';
 import type { PendingCall, RunEvent } from '../events.js';
 import { isInHand } from '../history/history.js';
 import { type ChatDraft, type ChatState, draftAfter } from './chat-state.js';
-import { Store } from './observable-value.js';
+import { ObservableValue } from './observable-value.js';
 
 /** What a run that has not ended is doing. */
-export interface Activity {
+export interface RunActivity {
   status: 'reading' | 'writing' | 'running';
   /** It waits for the model. */
   isLoading: boolean;
@@ -25,17 +25,17 @@ interface Facts {
 
 /** Works out a chat's state from what its runs report. The state shows the oldest run, since the others wait for it. */
 export class StateTracker {
-  readonly store: Store<ChatState>;
+  readonly observable: ObservableValue<ChatState>;
   readonly #facts: () => Facts;
-  readonly #live = new Set<Activity>();
+  readonly #live = new Set<RunActivity>();
   #failure?: { error: ToolmaskError; draft?: ChatDraft };
 
   constructor(facts: () => Facts) {
     this.#facts = facts;
-    this.store = new Store(this.#compute());
+    this.observable = new ObservableValue(this.#compute());
   }
 
-  get #shown(): Activity | undefined {
+  get #shown(): RunActivity | undefined {
     return this.#live.values().next().value;
   }
 
@@ -44,18 +44,18 @@ export class StateTracker {
     return this.#shown?.draft;
   }
 
-  started(activity: Activity): void {
+  started(activity: RunActivity): void {
     this.#live.add(activity);
     this.#failure = undefined;
     this.refresh();
   }
 
-  loading(activity: Activity, isLoading: boolean): void {
+  loading(activity: RunActivity, isLoading: boolean): void {
     activity.isLoading = isLoading;
     this.refresh();
   }
 
-  emitted(activity: Activity, event: RunEvent): void {
+  emitted(activity: RunActivity, event: RunEvent): void {
     const draft = draftAfter(activity.draft, event);
     if (event.type === 'progress') activity.progress = { done: event.done, total: event.total };
     if (draft !== activity.draft) {
@@ -64,7 +64,7 @@ export class StateTracker {
     this.refresh();
   }
 
-  ended(activity: Activity, error?: ToolmaskError): void {
+  ended(activity: RunActivity, error?: ToolmaskError): void {
     this.#live.delete(activity);
     // A second click on Approve changes nothing, so it is nothing to show.
     if (error && error.code !== 'not-pending') {
@@ -94,9 +94,9 @@ export class StateTracker {
   }
 
   refresh(): void {
-    const [before, after] = [this.store.value, this.#compute()];
+    const [before, after] = [this.observable.value, this.#compute()];
     const fields = Object.keys(after) as (keyof ChatState)[];
-    if (fields.some((field) => before[field] !== after[field])) this.store.set(after);
+    if (fields.some((field) => before[field] !== after[field])) this.observable.set(after);
   }
 
   #compute(): ChatState {

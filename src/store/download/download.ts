@@ -6,12 +6,12 @@ import { checkSizes, type SizeLimit } from '../sizes.js';
 import type { RemoteFile } from '../sources/list-repo.js';
 import { findSize, resolveSource, totalSize } from '../sources/resolve-source.js';
 import type { Source } from '../sources/source.js';
-import type { Part } from './partial-file.js';
+import type { PartialFile } from './partial-file.js';
 import { transfer } from './transfer.js';
-import { type Candidate, checkHash, checkHashCount, verify } from './verify.js';
+import { checkHash, checkHashCount, type FileToVerify, verify } from './verify.js';
 
 /** One call's wish for a model. */
-export interface Job extends Network {
+export interface LoadJob extends Network {
   readonly source: Source;
   /** From the caller, one for each file. */
   readonly hashes: readonly string[] | undefined;
@@ -20,7 +20,7 @@ export interface Job extends Network {
 }
 
 /** The model's files, each with the hash that the caller or the hub gives it. */
-export async function findFiles(job: Job): Promise<RemoteFile[]> {
+export async function findFiles(job: LoadJob): Promise<RemoteFile[]> {
   const remotes = await resolveSource(job.source, job);
   checkHashCount(job.hashes, remotes.length);
   checkSizes(
@@ -35,12 +35,12 @@ export async function findFiles(job: Job): Promise<RemoteFile[]> {
 }
 
 /** Completes and checks the parts, and returns their bytes. */
-export async function download(parts: readonly Part[], job: Job): Promise<Blob[]> {
+export async function download(parts: readonly PartialFile[], job: LoadJob): Promise<Blob[]> {
   // The total of a split model is needed before the later parts answer for themselves.
   const sizes = parts.length > 1 ? await Promise.all(parts.map(({ remote }) => findSize(remote, job))) : [];
   checkSizes(sizes, job.maxSize);
   const onChunk = () => {
-    const announced = parts.map((part, i) => part.remote.size ?? part.validators.size ?? sizes[i]);
+    const announced = parts.map((part, i) => part.remote.size ?? part.version.size ?? sizes[i]);
     // Some sizes come only with a file's own answer, and some never do.
     checkSizes(
       parts.map((part, i) => Math.max(part.size, announced[i] ?? 0)),
@@ -52,14 +52,14 @@ export async function download(parts: readonly Part[], job: Job): Promise<Blob[]
     job.report({ phase: 'download', loaded, total: loaded > total ? 0 : total });
   };
 
-  const candidates: Candidate[] = [];
+  const candidates: FileToVerify[] = [];
   for (const part of parts) candidates.push(await downloadPart(part, job, onChunk));
   job.report({ phase: 'download', loaded: bytesIn(parts), total: bytesIn(parts) });
   await verify(candidates, job.signal, job.report);
   return candidates.map(({ file }) => file);
 }
 
-async function downloadPart(part: Part, job: Job, onChunk: () => void): Promise<Candidate> {
+async function downloadPart(part: PartialFile, job: LoadJob, onChunk: () => void): Promise<FileToVerify> {
   const { url, sha256 } = part.remote;
   // Hashing each chunk as it comes fills the time spent waiting for the next. It cannot cover an earlier load's bytes.
   const hash = sha256 ? await createSHA256() : undefined;

@@ -4,15 +4,15 @@ import {
   announcedLength,
   type Chunk,
   checkStatus,
+  type HttpReply,
   interrupted,
   type Network,
-  type Reply,
   request,
   requestOnce,
 } from '../http/request.js';
 import { wait } from '../http/wait.js';
-import { showsChange, type Validators } from '../opfs/manifest.js';
-import type { Part } from './partial-file.js';
+import { canRevealChange, type FileVersion } from '../opfs/manifest.js';
+import type { PartialFile } from './partial-file.js';
 
 /** The waits before each new attempt. They start over whenever an attempt gets further than all before it. */
 const RETRY_WAITS_MS = [200, 800, 2000];
@@ -27,7 +27,7 @@ const LONGEST_STRETCH_MS = 100;
 type OnChunk = (chunk: Uint8Array, at: number) => void;
 
 /** Brings the rest of one file into its part, across cut and stalled connections. */
-export async function transfer(part: Part, network: Network, onChunk: OnChunk): Promise<void> {
+export async function transfer(part: PartialFile, network: Network, onChunk: OnChunk): Promise<void> {
   if (await isFinished(part, network)) return;
   let furthest = 0;
   let failures = 0;
@@ -35,7 +35,7 @@ export async function transfer(part: Part, network: Network, onChunk: OnChunk): 
   let cut: ToolmaskError | undefined;
 
   for (;;) {
-    let reply: Reply | undefined;
+    let reply: HttpReply | undefined;
     const sizeBefore = part.size;
     try {
       // Some ranges never yield a byte, such as those of a file that is stored compressed.
@@ -44,7 +44,7 @@ export async function transfer(part: Part, network: Network, onChunk: OnChunk): 
       checkStatus(reply, part.remote.url, network.hub);
       // The bytes so far are given up only for an answer that delivers.
       const first = await reply.read();
-      if (rest?.status !== 206) await part.restart(validatorsOf(reply));
+      if (rest?.status !== 206) await part.restart(versionOf(reply));
       return await receive(part, reply, first, onChunk, network.signal);
     } catch (error) {
       if (!(error instanceof ToolmaskError && PASSING_FAULTS.includes(error.code))) throw error;
@@ -62,37 +62,35 @@ export async function transfer(part: Part, network: Network, onChunk: OnChunk): 
 }
 
 /** Whether an earlier load got the whole file, as of a split model's first parts, and it has not changed since. */
-async function isFinished(part: Part, network: Network): Promise<boolean> {
-  if (part.size !== (part.remote.size ?? part.validators.size) || !canResume(part)) return false;
+async function isFinished(part: PartialFile, network: Network): Promise<boolean> {
+  if (part.size !== (part.remote.size ?? part.version.size) || !canResume(part)) return false;
   if (part.remote.sha256) return true;
   const reply = await request(part.remote.url, network, { method: 'HEAD' });
-  return reply.status === 200 && isSameVersion(validatorsOf(reply), part.validators);
+  return reply.status === 200 && isSameVersion(versionOf(reply), part.version);
 }
 
 /** Whether `url` still serves a stored file, at the cost of one byte. With no usable answer, the stored file stands. */
-export async function stillServes(url: string, stored: Validators, network: Network): Promise<boolean> {
+export async function servesSameFile(url: string, stored: FileVersion, network: Network): Promise<boolean> {
   // A signature holds for one method only, so this cannot be a HEAD request.
   const size = (stored.size ?? 1) - 1;
   const reply = await requestOnce(url, network, { from: size }).catch(() => network.signal.throwIfAborted());
   reply?.close();
   if (!reply || (reply.status >= 400 && reply.status !== 416)) return true;
-  if (!showsChange(stored)) return false;
-  return reply.status === 206
-    ? continues({ size, validators: stored }, reply)
-    : isSameVersion(validatorsOf(reply), stored);
+  if (!canRevealChange(stored)) return false;
+  return reply.status === 206 ? continues({ size, version: stored }, reply) : isSameVersion(versionOf(reply), stored);
 }
 
 /** Bytes are kept only where a change of the file would show. */
-function canResume({ size, remote, validators }: Part): boolean {
-  return size > 0 && (remote.sha256 !== undefined || showsChange(validators));
+function canResume({ size, remote, version }: PartialFile): boolean {
+  return size > 0 && (remote.sha256 !== undefined || canRevealChange(version));
 }
 
-function isSameVersion(a: Validators, b: Validators): boolean {
+function isSameVersion(a: FileVersion, b: FileVersion): boolean {
   return a.etag === b.etag && a.lastModified === b.lastModified;
 }
 
 /** Asks for the bytes that the part lacks. Returns undefined if the whole file must be asked for instead. */
-async function requestRest(part: Part, network: Network): Promise<Reply | undefined> {
+async function requestRest(part: PartialFile, network: Network): Promise<HttpReply | undefined> {
   if (!canResume(part)) return undefined;
   const { url } = part.remote;
   const reply = await request(url, network, { from: part.size }).catch(async () => {
@@ -106,8 +104,8 @@ async function requestRest(part: Part, network: Network): Promise<Reply | undefi
 }
 
 /** Whether a 206 reply holds exactly the rest of the same file. CORS may hide all but its length and its date. */
-function continues({ size, validators: before }: Pick<Part, 'size' | 'validators'>, reply: Reply): boolean {
-  const now = validatorsOf(reply);
+function continues({ size, version: before }: Pick<PartialFile, 'size' | 'version'>, reply: HttpReply): boolean {
+  const now = versionOf(reply);
   if (!isSameVersion(now, before)) return false;
   const range = /^bytes (\d+)-(\d+)\/(\d+)$/.exec(reply.headers.get('Content-Range') ?? '');
   if (!range) return before.size === undefined || now.size === undefined || size + now.size === before.size;
@@ -116,8 +114,8 @@ function continues({ size, validators: before }: Pick<Part, 'size' | 'validators
 }
 
 async function receive(
-  part: Part,
-  reply: Reply,
+  part: PartialFile,
+  reply: HttpReply,
   first: Chunk | undefined,
   onChunk: OnChunk,
   signal: AbortSignal,
@@ -146,7 +144,7 @@ async function receive(
   }
 }
 
-function validatorsOf(reply: Reply): Validators {
+function versionOf(reply: HttpReply): FileVersion {
   return {
     size: announcedLength(reply),
     etag: reply.headers.get('ETag') ?? undefined,

@@ -8,7 +8,7 @@ import { SHA256_HEX } from '../sources/list-repo.js';
 const HASH_CHUNK_BYTES = 4 * 2 ** 20;
 
 /** A file to check. */
-export interface Candidate {
+export interface FileToVerify {
   readonly file: Blob;
   /** What errors call it. */
   readonly name: string;
@@ -39,7 +39,7 @@ export function checkHashCount(hashes: readonly string[] | undefined, fileCount:
 
 /** Checks that the files are one whole GGUF model, and have the hashes expected of them. */
 export async function verify(
-  candidates: readonly Candidate[],
+  candidates: readonly FileToVerify[],
   signal: AbortSignal,
   report: ReportProgress,
 ): Promise<void> {
@@ -73,7 +73,7 @@ function checkPlace(name: string, number: number, count: number, index: number, 
 }
 
 async function hashFile(
-  { file, name }: Candidate,
+  { file, name }: FileToVerify,
   signal: AbortSignal,
   advance: (bytes: number) => void,
 ): Promise<string> {

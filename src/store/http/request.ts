@@ -18,7 +18,7 @@ export interface Network {
   readonly signal: AbortSignal;
 }
 
-export interface Reply {
+export interface HttpReply {
   readonly status: number;
   readonly headers: Headers;
   /** The next piece of the body, valid until the next call, or undefined at its end. Throws `download-interrupted`. */
@@ -33,7 +33,7 @@ interface RequestOptions {
 }
 
 /** As `requestOnce`, but waits out a rate limit for as long as the server asks. */
-export async function request(url: string, network: Network, options?: RequestOptions): Promise<Reply> {
+export async function request(url: string, network: Network, options?: RequestOptions): Promise<HttpReply> {
   for (const usualWait of RATE_LIMIT_WAITS_MS) {
     const reply = await requestOnce(url, network, options);
     const pause = askedWait(reply) ?? (reply.status === 429 ? usualWait : Infinity);
@@ -45,7 +45,7 @@ export async function request(url: string, network: Network, options?: RequestOp
 }
 
 /** The milliseconds that a busy server asks for: the hub in `RateLimit: "api";r=0;t=55`, others in `Retry-After`. */
-function askedWait({ status, headers }: Reply): number | undefined {
+function askedWait({ status, headers }: HttpReply): number | undefined {
   if (status !== 429 && status !== 503) return undefined;
   const reset = status === 429 ? /;\s*t\s*=\s*(\d+)/.exec(headers.get('RateLimit') ?? '')?.[1] : undefined;
   const asked = reset ?? headers.get('Retry-After') ?? '';
@@ -58,7 +58,7 @@ export async function requestOnce(
   url: string,
   { hub, signal }: Network,
   { method, from = 0 }: RequestOptions = {},
-): Promise<Reply> {
+): Promise<HttpReply> {
   const connection = new AbortController();
 
   async function unlessStalled<T>(step: Promise<T>, fail: (reason: string) => ToolmaskError): Promise<T> {
@@ -118,7 +118,7 @@ function chunksOf(body: ReadableStream<Chunk>): () => Promise<Chunk | undefined>
 }
 
 /** Throws, and closes the reply, unless its status is a success. */
-export function checkStatus(reply: Reply, url: string, hub: Hub): void {
+export function checkStatus(reply: HttpReply, url: string, hub: Hub): void {
   if (reply.status >= 200 && reply.status < 300) return;
   reply.close();
   const detail = reply.headers.get('X-Error-Message');
@@ -150,7 +150,7 @@ export function checkStatus(reply: Reply, url: string, hub: Hub): void {
 }
 
 /** The length that a reply announces. Under a content encoding it is not the file's, so it is only ever a hint. */
-export function announcedLength(reply: Reply): number | undefined {
+export function announcedLength(reply: HttpReply): number | undefined {
   const length = Number(reply.headers.get('Content-Length'));
   const encoding = reply.headers.get('Content-Encoding') ?? 'identity';
   return length > 0 && encoding === 'identity' ? length : undefined;

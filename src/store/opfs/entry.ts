@@ -9,7 +9,7 @@ export const DOWNLOAD_MANIFEST = 'download.json';
 const STORE_DIRECTORY = 'toolmask';
 
 /** What one entry holds. */
-export interface Contents {
+export interface EntryContents {
   /** A later release wrote the entry, so this one must neither use nor change it. */
   readonly newer?: boolean;
   readonly model?: { readonly manifest: Manifest; readonly files: File[] };
@@ -33,7 +33,7 @@ export async function entryId(key: string): Promise<string> {
   return Array.from(new Uint8Array(digest), (byte) => byte.toString(16).padStart(2, '0')).join('');
 }
 
-export async function readEntry(store: FileSystemDirectoryHandle, id: string): Promise<Contents> {
+export async function readEntry(store: FileSystemDirectoryHandle, id: string): Promise<EntryContents> {
   const directory = await ifPresent(store.getDirectoryHandle(id));
   if (!directory) return {};
   const model = await readManifest(directory, MODEL_MANIFEST);

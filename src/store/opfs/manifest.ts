@@ -2,18 +2,18 @@
 export const FORMAT_VERSION = 1;
 
 /** What a server said of a file, by which a later answer shows whether the file is still the same. */
-export interface Validators {
+export interface FileVersion {
   readonly size?: number;
   readonly etag?: string;
   readonly lastModified?: string;
 }
 
 /** Whether a change of the file would show in these. A weak ETag does not promise the same bytes. */
-export function showsChange({ etag, lastModified }: Validators): boolean {
+export function canRevealChange({ etag, lastModified }: FileVersion): boolean {
   return Boolean(etag ? !etag.startsWith('W/') : lastModified);
 }
 
-export interface FileRecord extends Validators {
+export interface FileRecord extends FileVersion {
   /** The file's name in the entry's directory. */
   readonly name: string;
   readonly url: string;

@@ -1,22 +1,22 @@
 import { type ErrorCode, ToolmaskError } from '../../errors.js';
-import { download, findFiles, type Job } from '../download/download.js';
-import { memoryPart, type Part } from '../download/partial-file.js';
-import { stillServes } from '../download/transfer.js';
+import { download, findFiles, type LoadJob } from '../download/download.js';
+import { type PartialFile, partialFileInMemory } from '../download/partial-file.js';
+import { servesSameFile } from '../download/transfer.js';
 import { checkHashCount, verify } from '../download/verify.js';
 import { readGguf } from '../gguf/read-gguf.js';
 import { checkSizes } from '../sizes.js';
 import type { RemoteFile } from '../sources/list-repo.js';
-import { bytesIn, type Contents, entryId, isNamed, MODEL_MANIFEST, readEntry } from './entry.js';
+import { bytesIn, type EntryContents, entryId, isNamed, MODEL_MANIFEST, readEntry } from './entry.js';
 import { acquire } from './locks.js';
-import { Staging, writeManifest } from './staged-download.js';
+import { StagedDownload, writeManifest } from './staged-download.js';
 
 /** The bytes are not the model. */
 const BAD_BYTES: readonly ErrorCode[] = ['not-gguf', 'hash-mismatch'];
 /** After these, the bytes so far are of no use to a later load. */
-const DEAD_ENDS: readonly ErrorCode[] = [...BAD_BYTES, 'model-not-found', 'model-too-large', 'quota-exceeded'];
+const NOT_WORTH_RESUMING: readonly ErrorCode[] = [...BAD_BYTES, 'model-not-found', 'model-too-large', 'quota-exceeded'];
 
 /** One model's place in the store. `id` is the hash of `name`. */
-export interface Entry {
+export interface StoreEntry {
   readonly store: FileSystemDirectoryHandle;
   readonly id: string;
   readonly name: string;
@@ -33,9 +33,9 @@ export interface HeldFiles {
  * A model's files from its entry, downloaded first if need be. The caller holds the entry's `use` lock.
  * Returns undefined if the entry belongs to a later release.
  */
-export async function openCached(entry: Entry, job: Job): Promise<HeldFiles | undefined> {
+export async function openCached(entry: StoreEntry, job: LoadJob): Promise<HeldFiles | undefined> {
   const { store, id } = entry;
-  const ready = await hold(id, job, async () => {
+  const ready = await holdFiles(id, job, async () => {
     const { model } = await readEntry(store, id);
     const isKnown = model && hasHashes(model, job) && !(await hasNewSignature(model, job));
     return isKnown && (await isIntact(model)) ? model.files : undefined;
@@ -49,18 +49,18 @@ export async function openCached(entry: Entry, job: Job): Promise<HeldFiles | un
     if (newer) return undefined;
     const isGood =
       model && (await isIntact(model)) && (await proveHashes(store, id, model, job)) && (await isCurrent(model, job));
-    if (isGood) return await hold(id, job, async () => model.files);
+    if (isGood) return await holdFiles(id, job, async () => model.files);
     const { files, stored } = await downloadInto(entry, await findFiles(job), job);
-    return stored ? await hold(id, job, async () => files) : { files, stored, release() {} };
+    return stored ? await holdFiles(id, job, async () => files) : { files, stored, release() {} };
   } finally {
     release();
   }
 }
 
 /** Takes the `read` lock, and keeps it if `find` gives files. */
-async function hold(
+async function holdFiles(
   id: string,
-  { signal, maxSize }: Job,
+  { signal, maxSize }: LoadJob,
   find: () => Promise<Blob[] | undefined>,
 ): Promise<HeldFiles | undefined> {
   const release = await acquire(id, 'read', { mode: 'shared', signal });
@@ -79,24 +79,24 @@ async function hold(
   }
 }
 
-type CachedModel = NonNullable<Contents['model']>;
+type CachedModel = NonNullable<EntryContents['model']>;
 
-function hasHashes({ manifest: { files } }: CachedModel, { hashes }: Job): boolean {
+function hasHashes({ manifest: { files } }: CachedModel, { hashes }: LoadJob): boolean {
   return !hashes || hashes.join() === files.map(({ sha256 }) => sha256).join();
 }
 
 /** Whether the model is asked for under a signature other than the one it came by, with no hash to vouch for it. */
-async function hasNewSignature({ manifest }: CachedModel, { source, hashes }: Job): Promise<boolean> {
+async function hasNewSignature({ manifest }: CachedModel, { source, hashes }: LoadJob): Promise<boolean> {
   if (hashes || source.kind !== 'url' || source.url === source.key) return false;
   const [{ url, signedUrlHash }] = manifest.files;
   return url !== source.url && signedUrlHash !== (await entryId(source.url));
 }
 
 /** A new signature is a new URL, which may stand for a new file. The server is asked whether it does. */
-async function isCurrent(model: CachedModel, job: Job): Promise<boolean> {
+async function isCurrent(model: CachedModel, job: LoadJob): Promise<boolean> {
   if (!(await hasNewSignature(model, job))) return true;
   const remotes = await findFiles(job);
-  const answers = model.manifest.files.map((record, index) => stillServes(remotes[index].url, record, job));
+  const answers = model.manifest.files.map((record, index) => servesSameFile(remotes[index].url, record, job));
   return (await Promise.all(answers)).every(Boolean);
 }
 
@@ -109,7 +109,7 @@ async function proveHashes(
   store: FileSystemDirectoryHandle,
   id: string,
   model: CachedModel,
-  job: Job,
+  job: LoadJob,
 ): Promise<boolean> {
   if (hasHashes(model, job)) return true;
   const { manifest, files } = model;
@@ -128,30 +128,30 @@ async function proveHashes(
 
 /** Downloads a model into its entry or, if the browser's quota has no room for it, into memory. */
 async function downloadInto(
-  entry: Entry,
+  entry: StoreEntry,
   remotes: RemoteFile[],
-  job: Job,
+  job: LoadJob,
 ): Promise<{ files: Blob[]; stored: boolean }> {
-  const staging = new Staging(entry.store, entry.id, entry.name);
+  const staged = new StagedDownload(entry.store, entry.id, entry.name);
   let resumed = false;
   try {
-    let inMemory: Part[];
+    let inMemory: PartialFile[];
     try {
-      await staging.open(remotes);
-      resumed = bytesIn(staging.parts) > 0;
-      const files = await download(staging.parts, job);
-      await staging.commit(job.signal);
+      await staged.open(remotes);
+      resumed = bytesIn(staged.parts) > 0;
+      const files = await download(staged.parts, job);
+      await staged.commit(job.signal);
       return { files, stored: true };
     } catch (error) {
       if (!isNamed(error, 'QuotaExceededError')) throw error;
       // No estimate foretells this: a private window reports room that it does not have.
-      inMemory = await staging.copyToMemory(remotes).catch(() => remotes.map(memoryPart));
+      inMemory = await staged.copyToMemory(remotes).catch(() => remotes.map(partialFileInMemory));
     }
-    await staging.close({ keep: false });
+    await staged.close({ keep: false });
     return { files: await finishInMemory(inMemory, job), stored: false };
   } catch (error) {
-    const empty = bytesIn(staging.parts) === 0 && staging.parts.length === remotes.length;
-    await staging.close({ keep: !empty && !hasCode(error, DEAD_ENDS) });
+    const empty = bytesIn(staged.parts) === 0 && staged.parts.length === remotes.length;
+    await staged.close({ keep: !empty && !hasCode(error, NOT_WORTH_RESUMING) });
     // The fault may lie in an earlier load's bytes, as after a power cut. They are gone now, so this happens once.
     if (resumed && hasCode(error, BAD_BYTES)) return downloadInto(entry, remotes, job);
     throw error;
@@ -159,7 +159,7 @@ async function downloadInto(
 }
 
 /** A browser that has no room for a Blob says so only when it is read, which `download` does to check it. */
-async function finishInMemory(parts: Part[], job: Job): Promise<Blob[]> {
+async function finishInMemory(parts: PartialFile[], job: LoadJob): Promise<Blob[]> {
   try {
     return await download(parts, job);
   } catch (cause) {

@@ -1,9 +1,9 @@
-import { memoryPart, type Part } from '../download/partial-file.js';
+import { type PartialFile, partialFileInMemory } from '../download/partial-file.js';
 import type { RemoteFile } from '../sources/list-repo.js';
 import { withoutSignature } from '../sources/signed-url.js';
 import { DOWNLOAD_MANIFEST, entryId, MODEL_MANIFEST, onceUnlocked, readEntry, removeEntry } from './entry.js';
 import { acquire } from './locks.js';
-import { type FileRecord, FORMAT_VERSION, type Manifest, type Validators } from './manifest.js';
+import { type FileRecord, type FileVersion, FORMAT_VERSION, type Manifest } from './manifest.js';
 
 /** Workers only, so TypeScript's DOM library lacks it. Unlike a writable stream, it keeps what a closed tab wrote. */
 interface SyncHandle {
@@ -20,8 +20,8 @@ export function canWrite(): boolean {
 }
 
 /** A download on its way into an entry. Its owner holds the entry's `write` lock. */
-export class Staging {
-  readonly parts: Part[] = [];
+export class StagedDownload {
+  readonly parts: PartialFile[] = [];
   readonly #store: FileSystemDirectoryHandle;
   readonly #id: string;
   readonly #source: string;
@@ -64,10 +64,10 @@ export class Staging {
   }
 
   /** Ends the writing, and gives a part in memory for each file, with the bytes so far. */
-  async copyToMemory(remotes: readonly RemoteFile[]): Promise<Part[]> {
-    const copies = remotes.map(memoryPart);
+  async copyToMemory(remotes: readonly RemoteFile[]): Promise<PartialFile[]> {
+    const copies = remotes.map(partialFileInMemory);
     for (const [index, part] of this.parts.entries()) {
-      await copies[index].restart(part.validators);
+      await copies[index].restart(part.version);
       // A Blob of the file itself would die with the file, so the bytes pass through here.
       const reader = (await part.finish()).slice(0, part.size).stream().getReader();
       for (let next = await reader.read(); !next.done; next = await reader.read()) copies[index].append(next.value);
@@ -81,7 +81,7 @@ export class Staging {
     if (!keep) await this.#sweep({ keepDownload: false });
   }
 
-  async #openPart(remote: RemoteFile, index: number): Promise<Part> {
+  async #openPart(remote: RemoteFile, index: number): Promise<PartialFile> {
     const { name, url, size, etag, lastModified } = this.#records[index];
     const file = await (await this.#directory()).getFileHandle(name, { create: true });
     const handle = await openHandle(file);
@@ -89,13 +89,13 @@ export class Staging {
     const part = {
       remote,
       size: handle.getSize(),
-      validators: { size, etag, lastModified } as Validators,
-      restart: async (validators: Validators) => {
+      version: { size, etag, lastModified } as FileVersion,
+      restart: async (version: FileVersion) => {
         // In this order, so that a crash cannot leave old bytes under new validators.
         handle.truncate(0);
         part.size = 0;
-        part.validators = validators;
-        this.#records[index] = { name, url, sha256: remote.sha256, ...validators };
+        part.version = version;
+        this.#records[index] = { name, url, sha256: remote.sha256, ...version };
         await this.#save(DOWNLOAD_MANIFEST);
       },
       append(chunk: Uint8Array) {

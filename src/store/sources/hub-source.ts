@@ -1,5 +1,5 @@
 // The ways in which people name a model on the hub: an id, an `hf://` URI, or the link to one of its pages. Each comes
-// down to a `Place`, so that all spellings of one place get one key.
+// down to a `HubPlace`, so that all spellings of one place get one key.
 import { ToolmaskError } from '../../errors.js';
 import { shardPath } from './shards.js';
 
@@ -18,7 +18,7 @@ export type HubSource = { readonly key: string; readonly repo: string; readonly 
 );
 
 /** A repository, a folder or a file. `revision` and `path` are written as in a URL. */
-interface Place {
+interface HubPlace {
   /** Empty for a model's repository. Otherwise `datasets/` or `spaces/`. */
   readonly section?: string;
   readonly repo?: string;
@@ -44,7 +44,7 @@ const PAGE_LINK = new RegExp(
 const HUB_HOST = /^(?:(?:https?:)?\/\/)?(?:www\.)?(?:huggingface|hf)\.co\//i;
 
 const isGguf = (path = '') => /\.gguf$/i.test(path);
-const match = (pattern: RegExp, text: string): Place | undefined => pattern.exec(text)?.groups;
+const match = (pattern: RegExp, text: string): HubPlace | undefined => pattern.exec(text)?.groups;
 
 /** The model that a text names on the hub or on its mirror at `hubUrl`. Failing that, the plain URL or path to fetch. */
 export function parseHubSource(text: string, hubUrl: string, baseUrl: string): HubSource | string {
@@ -71,7 +71,7 @@ export function parseHubSource(text: string, hubUrl: string, baseUrl: string): H
   return isOnHub && !rest.includes('/resolve/') ? notAModel(text) : link;
 }
 
-function fromPlace({ section, repo = '', revision = 'main', path = '', quant, view }: Place, hubUrl: string) {
+function fromPlace({ section, repo = '', revision = 'main', path = '', quant, view }: HubPlace, hubUrl: string) {
   if (!view && !isGguf(path)) return section ? notAModel(section + repo) : repoSource(repo, revision, path, quant);
   if (quant) return notAModel(`${path}:${quant}`);
   const rest = shardPath(`${repo}/resolve/${revision}/${path}`, 0);

@@ -1,5 +1,5 @@
 import { ToolmaskError } from '../../errors.js';
-import { checkStatus, type Network, type Reply, request } from '../http/request.js';
+import { checkStatus, type HttpReply, type Network, request } from '../http/request.js';
 import type { HubSource } from './hub-source.js';
 import type { Hub } from './source.js';
 
@@ -47,7 +47,7 @@ export function hubFileUrl(hub: Hub, repo: string, revision: string, path: strin
   return `${hub.url}${repo}/resolve/${encodeURIComponent(revision)}/${path.split('/').map(encodeURIComponent).join('/')}`;
 }
 
-async function readEntries(reply: Reply, page: string): Promise<TreeEntry[]> {
+async function readEntries(reply: HttpReply, page: string): Promise<TreeEntry[]> {
   const chunks: BlobPart[] = [];
   for (let chunk = await reply.read(); chunk; chunk = await reply.read()) chunks.push(chunk.slice());
   const entries: unknown = await new Response(new Blob(chunks)).json().catch(() => undefined);
