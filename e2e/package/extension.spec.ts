@@ -22,7 +22,7 @@ test('a Manifest V3 extension’s page, with the manual’s manifest, makes a ma
     /google/i.test(options.executablePath),
     'Google Chrome loads no extension from its command line. Chromium does.',
   );
-  const manual = await readFile(join(ROOT, 'docs/reference/hosting.md'), 'utf8');
+  const manual = await readFile(join(ROOT, 'docs/guide/offline-and-extensions.md'), 'utf8');
   const manifest = /```json\n([^`]*"manifest_version"[^`]*)```/
     .exec(manual)[1]
     .replaceAll('https://huggingface.co', site.origin);

@@ -1,8 +1,11 @@
-// Writes each ```ts and ```tsx block of the README and the docs to a module of its own, and type-checks them all.
+// Checks the README and the docs. Each link must lead somewhere, and each ```ts and ```tsx block must compile as a module
+// of its own.
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { CACHE, ROOT } from '../paths.js';
+import { brokenLinks } from './links.js';
+import { lineAt, readPages } from './pages.js';
 
 const FOLDER = join(CACHE, 'examples');
 const TSCONFIG = {
@@ -15,14 +18,17 @@ rmSync(FOLDER, { recursive: true, force: true });
 mkdirSync(FOLDER, { recursive: true });
 writeFileSync(join(FOLDER, 'tsconfig.json'), JSON.stringify(TSCONFIG));
 
-const pages = ['README.md', ...readdirSync(join(ROOT, 'docs'), { recursive: true }).map((name) => `docs/${name}`)];
+const pages = readPages();
+const broken = brokenLinks(pages);
+for (const problem of broken) console.error(problem);
+
 let count = 0;
-for (const page of pages.filter((name) => name.endsWith('.md'))) {
-  const markdown = readFileSync(join(ROOT, page), 'utf8');
+for (const { path, markdown } of pages) {
   for (const { 1: extension, 2: code, index } of markdown.matchAll(/^ *```(tsx?)\r?\n(.*?)^ *```/gms)) {
     // Blank lines in front make the compiler's line numbers the page's.
-    const line = markdown.slice(0, index).split('\n').length;
-    writeFileSync(join(FOLDER, `${basename(page, '.md')}-${line}.${extension}`), '\n'.repeat(line) + code);
+    const line = lineAt(markdown, index);
+    const name = path.replace(/\W/g, '-');
+    writeFileSync(join(FOLDER, `${name}-${line}.${extension}`), '\n'.repeat(line) + code);
     count++;
   }
 }
@@ -30,4 +36,5 @@ if (count === 0) throw new Error('No examples were found.');
 
 console.log(`Type-checking ${count} examples.`);
 const tsc = join(ROOT, 'node_modules/typescript/bin/tsc');
-process.exitCode = spawnSync(process.execPath, [tsc, '--project', FOLDER], { stdio: 'inherit' }).status ?? 1;
+const { status } = spawnSync(process.execPath, [tsc, '--project', FOLDER], { stdio: 'inherit' });
+process.exitCode = status === 0 && broken.length === 0 ? 0 : 1;
