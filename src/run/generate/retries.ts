@@ -10,6 +10,7 @@ import type { Generation } from './generate.js';
 import { type OutputReader, readTurn } from './read-turn.js';
 
 const DEFAULT_MAX_RETRIES = 2;
+const EMOJI = /^\p{Extended_Pictographic}\S*\s+(?=\S)/u;
 
 /** One try at a turn that was not aborted. */
 export interface Attempt<Outcome> {
@@ -52,13 +53,16 @@ export async function generateWithRetries<
 >(loop: RetryLoop<Event, Outcome, Result>): Promise<Result> {
   const { signal, maxRetries = DEFAULT_MAX_RETRIES } = loop;
   const feedback: Message[] = [];
+  let request: Turn['request'];
   for (let tries = 1; ; tries++) {
     throwIfStopped(signal);
     const turn = await loop.createTurn(feedback);
     throwIfStopped(signal);
     const reader = turn.createReader();
-    // A choice that is allowed is never what fails a run.
-    const checkAgainst = turn.request && tries <= maxRetries ? { ...turn.request, isRetry: tries > 1 } : undefined;
+    // A later try's last user message may be our own feedback.
+    request ??= turn.request;
+    // The last try is not doubted, since a choice that is allowed must never be what fails a run.
+    const checkAgainst = request && tries <= maxRetries ? { ...request, isRetry: tries > 1 } : undefined;
     const generation = loop.generate({ ...turn, declines: reader.declines(tries > maxRetries), checkAgainst });
     const seen = new Set<string>();
     const {
@@ -105,9 +109,15 @@ export function rejectInvalid({ error, meant }: { error: ToolmaskError; meant?: 
   const feedback: Message[] = [reply, errorResult(id, `${error.message} Nothing ran.`)];
   if (closest.length === 0) return { error, feedback };
   // A small model apologises for an error, whatever it says. It calls again only when it is asked to.
-  const matches = closest.map((value) => JSON.stringify(value)).join(' or ');
+  const matches = closest.map((value) => JSON.stringify(withoutEmoji(value, closest))).join(' or ');
   const hint = `The closest match is ${matches}. Call ${called.name} with the value that fits the request.`;
   return { error, feedback: [...feedback, { role: 'user', content: hint }] };
+}
+
+/** A small model avoids a value that starts with an emoji. It can write the rest, which the engine takes for the whole. */
+function withoutEmoji(value: string, others: readonly string[]): string {
+  const isDistinct = others.every((other) => other === value || other.replace(EMOJI, '') !== value.replace(EMOJI, ''));
+  return isDistinct ? value.replace(EMOJI, '') : value;
 }
 
 /** Shows the model its own calls, with the error as the result of the one at fault. */

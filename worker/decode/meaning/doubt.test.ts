@@ -42,10 +42,10 @@ test('single words are chosen by meaning alone', () => {
 });
 
 test.each([
-  { maxRetries: 2, heeds: true, ran: '🎂 Bake a cake' },
-  { maxRetries: 2, heeds: false, ran: 'Read Dune' },
-  { maxRetries: 0, heeds: true, ran: 'Read Dune' },
-])('a doubted choice is put to the model, which has the last word: %j', async ({ maxRetries, heeds, ran }) => {
+  { maxRetries: 2, heeds: true, tries: 2, ran: '🎂 Bake a cake' },
+  { maxRetries: 2, heeds: false, tries: 3, ran: 'Read Dune' },
+  { maxRetries: 0, heeds: true, tries: 1, ran: 'Read Dune' },
+])('a doubted choice is put to the model, which has the last word: %j', async ({ maxRetries, heeds, tries, ran }) => {
   const template = templateOf('hermes');
   const [dune, cake] = ['Read Dune', '🎂 Bake a cake'].map((title) => callWith(template, () => JSON.stringify(title)));
   const { model, prompts } = wilfulModel(template, (_, turn) =>
@@ -54,5 +54,6 @@ test.each([
   const chat = model.chat({ tools: { f: { input: object({ v: { enum: TITLES } }) } } });
   const { calls } = await chat.send('The cake is finished', { maxRetries }).result;
   expect(calls.map(({ input }) => input.v)).toEqual([ran]);
-  expect(prompts.at(-1).includes('The closest match is "🎂 Bake a cake"')).toBe(maxRetries > 0);
+  expect(prompts).toHaveLength(tries);
+  expect(prompts.at(-1).includes('The closest match is "Bake a cake"')).toBe(maxRetries > 0);
 });
