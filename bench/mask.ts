@@ -73,20 +73,20 @@ interface HeapNode {
   children: HeapNode[];
 }
 
-/** Samples the heap at nearly every allocation, garbage included, and counts what was allocated under `takeSteps`. */
+/** Samples the heap at nearly every allocation, garbage included, and counts what was allocated under `takeUpdates`. */
 async function checkAllocation(
   send: (method: string, parameters?: object) => Promise<unknown>,
-  takeSteps: () => number | Promise<number>,
+  takeUpdates: () => number | Promise<number>,
 ): Promise<void> {
   await send('HeapProfiler.startSampling', {
     samplingInterval: 16,
     includeObjectsCollectedByMajorGC: true,
     includeObjectsCollectedByMinorGC: true,
   });
-  const steps = await takeSteps();
+  const steps = await takeUpdates();
   const { profile } = (await send('HeapProfiler.stopSampling')) as { profile: { head: HeapNode } };
   const total = ({ callFrame, selfSize, children }: HeapNode, counts: boolean): number => {
-    const inside = counts || callFrame.functionName === 'takeSteps';
+    const inside = counts || callFrame.functionName === 'takeUpdates';
     return children.reduce((sum, child) => sum + total(child, inside), inside ? selfSize : 0);
   };
   check(`Bytes allocated a step, over ${steps} steps`, total(profile.head, false) / steps, 0.5);
@@ -108,11 +108,11 @@ await withPage(async (page, site) => {
   await page.evaluate((text) => Reflect.set(globalThis, 'work', JSON.parse(text)), JSON.stringify(work));
   const ours: Timings = await page.evaluate('measure.timeToolmask(core, work)');
   checkAgainstXGrammar('Chromium', ours, await page.evaluate('measure.timeXGrammar(xgrammar, work)'));
-  await page.evaluate('void (globalThis.takeSteps = measure.prepareSteps(core, work))');
+  await page.evaluate('void (globalThis.takeUpdates = measure.prepareSteps(core, work))');
   const devTools = await page.context().newCDPSession(page);
   await checkAllocation(
     (method, parameters) => devTools.send(method as 'HeapProfiler.startSampling', parameters),
-    () => page.evaluate<number>('takeSteps()'),
+    () => page.evaluate<number>('takeUpdates()'),
   );
 });
 

@@ -1,11 +1,11 @@
 import { messageOf, ToolmaskError } from '../src/errors.js';
-import type { Embedder } from './embedder.js';
-import type { LoadListeners } from './launch.js';
 import { holdLifeLock } from './liveness.js';
-import { load, loadEmbedder } from './load.js';
+import type { LoadListeners } from './load/launch.js';
+import { load, loadEmbedder } from './load/load.js';
 import type { Failure, WorkerApi, WorkerEvent } from './protocol.js';
-import { nextTask, Queue } from './queue.js';
-import type { Requester, Session } from './session.js';
+import type { Embedder } from './requests/embedder.js';
+import { nextTask, Queue } from './requests/queue.js';
+import type { Requester, Session } from './requests/session.js';
 
 /** Makes the object that the page calls. Requests wait in one queue, and `post` sends events back to the page. */
 export function createApi(post: (event: WorkerEvent) => void): WorkerApi {

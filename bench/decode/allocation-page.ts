@@ -3,7 +3,7 @@ import { compileSchema } from '../../src/automaton/compile-schema.js';
 import { readGguf } from '../../src/store/gguf/read-gguf.js';
 import { Decoding } from '../../worker/decode/decoding.js';
 import { Sampler } from '../../worker/decode/sampler.js';
-import { samplingOf } from '../../worker/model-facts.js';
+import { samplingOf } from '../../worker/load/model-facts.js';
 import { TokenTable } from '../../worker/tokens/token-table.js';
 import { Tokenizer } from '../../worker/tokens/tokenizer.js';
 

@@ -98,7 +98,7 @@ export function prepareSteps(core: typeof Core, work: Work): () => number {
     ids,
     matcher: core.createMatcher(core.compileSchema(schema).automaton, vocabulary),
   }));
-  function takeSteps(): number {
+  function takeUpdates(): number {
     let steps = 0;
     for (let run = 0; run < runs.length; run++) {
       const { matcher, ids } = runs[run];
@@ -110,6 +110,6 @@ export function prepareSteps(core: typeof Core, work: Work): () => number {
     }
     return steps;
   }
-  for (let round = 0; round < 10; round++) takeSteps();
-  return takeSteps;
+  for (let round = 0; round < 10; round++) takeUpdates();
+  return takeUpdates;
 }

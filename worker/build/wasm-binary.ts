@@ -18,7 +18,7 @@ export interface Section {
   body: Uint8Array;
 }
 
-export class Reader {
+export class ByteReader {
   offset = 0;
   readonly #bytes: Uint8Array;
 
@@ -88,7 +88,7 @@ export function join(pieces: readonly ArrayLike<number>[]): Uint8Array {
 }
 
 export function readSections(wasm: Uint8Array): Section[] {
-  return new Reader(wasm.subarray(HEADER_LENGTH)).sections();
+  return new ByteReader(wasm.subarray(HEADER_LENGTH)).sections();
 }
 
 export function writeSections(original: Uint8Array, sections: readonly Section[]): Uint8Array {

@@ -1,4 +1,13 @@
-import { encodeName, join, leb, Reader, readSections, SECTION, type Section, writeSections } from './wasm-binary.js';
+import {
+  ByteReader,
+  encodeName,
+  join,
+  leb,
+  readSections,
+  SECTION,
+  type Section,
+  writeSections,
+} from './wasm-binary.js';
 
 const VALUE_TYPES: Record<string, number> = { i: 0x7f, L: 0x7e, f: 0x7d };
 const I64_CONST = 0x42;
@@ -49,7 +58,7 @@ export class WasmModule {
   /** Makes a function that the module keeps private one of its exports. */
   exportFunction(index: number, name: string): void {
     const section = this.#section(SECTION.export);
-    const reader = new Reader(section.body);
+    const reader = new ByteReader(section.body);
     const count = reader.number();
     const entry = [encodeName(name), [IMPORT.function], leb(this.#imported + index)];
     section.body = join([leb(count + 1), section.body.subarray(reader.offset), ...entry]);
@@ -86,12 +95,12 @@ export class WasmModule {
   }
 }
 
-function readList<T>({ body }: Section, readItem: (reader: Reader) => T): T[] {
-  const reader = new Reader(body);
+function readList<T>({ body }: Section, readItem: (reader: ByteReader) => T): T[] {
+  const reader = new ByteReader(body);
   return reader.list(() => readItem(reader));
 }
 
-function readImportKind(reader: Reader): number {
+function readImportKind(reader: ByteReader): number {
   reader.name();
   reader.name();
   const kind = reader.byte();
@@ -103,13 +112,13 @@ function readImportKind(reader: Reader): number {
 }
 
 /** As `parameters:results`. */
-function readSignature(reader: Reader): string {
+function readSignature(reader: ByteReader): string {
   reader.byte();
   return `${reader.sized().join()}:${reader.sized().join()}`;
 }
 
 function readFunctionNames(sections: readonly Section[]): { index: number; name: string }[] {
-  const readers = sections.filter(({ id }) => id === SECTION.custom).map(({ body }) => new Reader(body));
+  const readers = sections.filter(({ id }) => id === SECTION.custom).map(({ body }) => new ByteReader(body));
   const subsections = only(
     readers.filter((reader) => reader.name() === 'name'),
     'name section',
@@ -123,7 +132,7 @@ function readFunctionNames(sections: readonly Section[]): { index: number; name:
 
 /** Emscripten fills the table from one segment, whose start is a constant as wide as a pointer. */
 function readTable({ body }: Section): { wide: boolean; start: number; header: Uint8Array; functions: number[] } {
-  const reader = new Reader(body);
+  const reader = new ByteReader(body);
   if (reader.number() !== 1 || reader.number() !== 0) throw mismatch('element segment');
   const wide = reader.byte() === I64_CONST;
   const start = reader.number();

@@ -28,7 +28,7 @@ function play(decoding, wanted) {
   do {
     if (decoding.due !== undefined) decoding.accept(decoding.due, 'forced');
     else if (!decoding.finish) decoding.accept(wanted[decoding.tokens.length] ?? END, 'free');
-    steps.push(decoding.takeStep());
+    steps.push(decoding.takeUpdate());
   } while (!decoding.finish);
   const tokens = steps.flatMap((step) => step.tokens);
   const forced = tokens.filter(({ kind }) => kind === 'forced').map(({ text }) => text);
@@ -147,7 +147,7 @@ describe('text', () => {
     decoding.accept(encode('7')[0], 'free');
     expect((decoding.mask()[START >>> 5] >>> (START & 31)) & 1).toBe(1);
     decoding.accept(START, 'free');
-    expect([decoding.takeStep().text, decoding.finish]).toEqual(['7', 'end']);
+    expect([decoding.takeUpdate().text, decoding.finish]).toEqual(['7', 'end']);
   });
 });
 

@@ -21,7 +21,7 @@ export interface DecodingOptions {
 }
 
 /** What is new in a turn, and final. */
-export interface Step {
+export interface TurnUpdate {
   readonly tokens: TokenReport[];
   /** How likely the model found each of the tokens. */
   readonly chances: number[];
@@ -58,7 +58,7 @@ export class Decoding {
   readonly #stopTokens: number[];
   /** The last few of `tokens`, which can still be taken back. */
   #held: { kind: TokenReport['kind']; chance: number; ends: boolean }[] = [];
-  #step: Omit<Step, 'text'> = { tokens: [], chances: [] };
+  #update: Omit<TurnUpdate, 'text'> = { tokens: [], chances: [] };
   #finish: 'end' | 'length' | undefined;
 
   constructor(lexicon: Lexicon, tokenizer: Tokenizer, options: DecodingOptions) {
@@ -156,10 +156,10 @@ export class Decoding {
   }
 
   /** What is new since the last call. */
-  takeStep(): Step {
-    const step = this.#step;
-    this.#step = { tokens: [], chances: [] };
-    return { ...step, text: this.#text.take(this.#finish !== undefined) };
+  takeUpdate(): TurnUpdate {
+    const update = this.#update;
+    this.#update = { tokens: [], chances: [] };
+    return { ...update, text: this.#text.take(this.#finish !== undefined) };
   }
 
   #matcherAfter(count: number): EngineMatcher {
@@ -208,8 +208,8 @@ export class Decoding {
     for (const [index, { kind, chance, ends }] of this.#held.entries()) {
       const token = this.tokens[first + index];
       const text = ends || unused.has(token) ? '' : this.#text.add(tokenBytes(vocabulary, token));
-      this.#step.tokens.push({ text, kind });
-      this.#step.chances.push(chance);
+      this.#update.tokens.push({ text, kind });
+      this.#update.chances.push(chance);
     }
     this.#held = [];
   }

@@ -1,6 +1,6 @@
 import type { Item, ShouldStop } from './backend.js';
+import type { Sequence } from './cache/sequence.js';
 import { sharedLength } from './items.js';
-import type { Sequence } from './sequence.js';
 
 /** The most tokens that one pass gives logits for. */
 export const MAX_OUTPUTS = 32;

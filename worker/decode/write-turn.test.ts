@@ -3,10 +3,10 @@ import { OPEN_AUTOMATON } from '../../src/automaton/compile/any-text.js';
 import { compileSchema } from '../../src/automaton/compile-schema.js';
 import { createVocabulary } from '../../src/mask/vocabulary/vocabulary.js';
 import { Tokenizer } from '../tokens/tokenizer.js';
+import { Sequence } from './cache/sequence.js';
 import { Decoding } from './decoding.js';
 import { Predictor } from './predictor.js';
 import { Sampler } from './sampler.js';
-import { Sequence } from './sequence.js';
 import { FakeModel } from './testing/fake-model.js';
 import { writeTurn } from './write-turn.js';
 
@@ -36,9 +36,9 @@ async function write(likes, { schema, sampling, suppressed = [], shouldStop = as
   const sampler = new Sampler(vocabulary.size);
   sampler.start({ ...GREEDY, seed: 1, ...sampling });
   const steps = [];
-  const onStep = (step) => steps.push(step);
+  const onUpdate = (step) => steps.push(step);
   const predictor = new Predictor(sequence, [1], [...decoding.tokens], shouldStop);
-  const { finish } = await writeTurn({ predictor, sampler, decoding, suppressed, draft: () => [], onStep });
+  const { finish } = await writeTurn({ predictor, sampler, decoding, suppressed, draft: () => [], onUpdate });
   const kinds = steps.flatMap((step) => step.tokens.map(({ kind }) => kind));
   return { model, finish, kinds, text: steps.map(({ text }) => text).join('') };
 }

@@ -4,13 +4,13 @@
  */
 import type { UnmetValue } from '../../src/plan/read/unmet-value.js';
 import type { TokenReport } from '../../src/run/engine.js';
-import type { Decoding, Step } from './decoding.js';
+import type { Decoding, TurnUpdate } from './decoding.js';
 import { Likelihood } from './likelihood.js';
-import { placeOf, questionChoice, settle } from './meaning/overrule.js';
+import { actOnMeaning, doubtClosingChoice, placeOfBan } from './meaning/find-meaning.js';
 import type { Predictor } from './predictor.js';
 import { NO_TOKEN, type Sampler } from './sampler.js';
 
-export interface Writer {
+export interface TurnWriter {
   readonly predictor: Predictor;
   readonly sampler: Sampler;
   readonly decoding: Decoding;
@@ -21,7 +21,7 @@ export interface Writer {
   /** Whether calls take the likeliest token wherever the model is sure, whatever the temperature. */
   readonly isGreedyInCalls: boolean;
   draft(): readonly number[];
-  onStep(step: Step): void;
+  onUpdate(update: TurnUpdate): void;
 }
 
 export interface Ending {
@@ -29,7 +29,7 @@ export interface Ending {
   readonly unmet?: UnmetValue;
 }
 
-interface Pick {
+interface PickedToken {
   readonly token: number;
   readonly kind: TokenReport['kind'];
   readonly chance: number;
@@ -38,14 +38,14 @@ interface Pick {
 /** Below any real logit, and yet a number, for the case that the mask allows nothing else. */
 const SUPPRESSED_LOGIT = -1e30;
 
-export async function writeTurn(writer: Writer): Promise<Ending> {
-  const { predictor, sampler, decoding, suppressed, onStep } = writer;
+export async function writeTurn(writer: TurnWriter): Promise<Ending> {
+  const { predictor, sampler, decoding, suppressed, onUpdate } = writer;
   let unmet: UnmetValue | undefined;
   let leftToMask: number | undefined;
   while (!decoding.finish) {
     let logits = predictor.known(decoding.tokens);
     if (!logits) {
-      onStep(decoding.takeStep());
+      onUpdate(decoding.takeUpdate());
       logits = await predictor.after(decoding.tokens, writer.draft());
       if (!logits) return { finish: 'aborted' };
     }
@@ -57,24 +57,29 @@ export async function writeTurn(writer: Writer): Promise<Ending> {
     const { token, kind, chance } = pick(writer, logits, likelihood, isProse);
 
     const place =
-      !isProse && likelihood?.isSure && !decoding.allows(likelihood.best) && placeOf(decoding, likelihood.best);
+      !isProse && likelihood?.isSure && !decoding.allows(likelihood.best) && placeOfBan(decoding, likelihood.best);
     if (place && place.before.length !== leftToMask) {
-      const outcome = await settle(decoding, predictor, place, likelihood);
+      const outcome = await actOnMeaning(decoding, predictor, place, likelihood);
       if (outcome === 'aborted') return { finish: 'aborted' };
       if (typeof outcome === 'object') unmet = outcome;
       if (outcome !== 'mask') continue;
       leftToMask = place.before.length;
     }
-    unmet = questionChoice(decoding, token, chance);
+    unmet = doubtClosingChoice(decoding, token, chance);
     if (unmet) break;
     decoding.accept(token, kind, chance);
     if (isProse && decoding.inProse()) sampler.count(token);
   }
-  onStep(decoding.takeStep());
+  onUpdate(decoding.takeUpdate());
   return { finish: decoding.finish ?? 'end', unmet };
 }
 
-function pick(writer: Writer, logits: Float32Array, likelihood: Likelihood | undefined, isProse: boolean): Pick {
+function pick(
+  writer: TurnWriter,
+  logits: Float32Array,
+  likelihood: Likelihood | undefined,
+  isProse: boolean,
+): PickedToken {
   const { sampler, decoding } = writer;
   if (decoding.due !== undefined) {
     // A model that wants other tokens for the same text has no doubt about the text.

@@ -1,8 +1,8 @@
 import { qwenVocabulary } from '../../../src/mask/testing/vocabularies.js';
 import { createWorkerEngine } from '../../../src/model/worker-engine.js';
 import { createModel } from '../../../src/run/model.js';
-import { samplingOf } from '../../model-facts.js';
-import { Session } from '../../session.js';
+import { samplingOf } from '../../load/model-facts.js';
+import { Session } from '../../requests/session.js';
 import { Tokenizer } from '../../tokens/tokenizer.js';
 import { bytesOf, spellingOf } from '../bytes.js';
 import { FakeModel } from './fake-model.js';

@@ -1,5 +1,5 @@
-import type { Backend, DecodeOptions, Item } from './backend.js';
-import { countPositions } from './items.js';
+import type { Backend, DecodeOptions, Item } from '../backend.js';
+import { countPositions } from '../items.js';
 
 /** The lasting ones. A recurrent state takes from a few kilobytes to tens of megabytes. */
 const MAX_CHECKPOINTS = 4;

@@ -1,9 +1,9 @@
-import type { Backend } from './decode/backend.js';
-import { MAX_OUTPUTS } from './decode/predictor.js';
-import type { Images } from './images.js';
-import { LlamaContext } from './llama/context.js';
-import type { LlamaModel } from './llama/model.js';
-import { restoreRecurrentState, restoreState, saveRecurrentState, saveState, stateSize } from './llama/state.js';
+import type { Backend } from '../decode/backend.js';
+import { MAX_OUTPUTS } from '../decode/predictor.js';
+import { LlamaContext } from '../llama/context.js';
+import type { LlamaModel } from '../llama/model.js';
+import { restoreRecurrentState, restoreState, saveRecurrentState, saveState, stateSize } from '../llama/state.js';
+import type { Images } from '../requests/images.js';
 
 /** llama.cpp's default. An image must fit in one batch, if its tokens attend to each other. */
 const LARGE_BATCH = 512;

@@ -1,10 +1,10 @@
 /** The prompt cache on llama.cpp itself, in the compat build, with each kind of model. */
 import { beforeAll, describe, expect, test, vi } from 'vitest';
-import { randomModel } from '../scripts/models/index.js';
-import { createBackend } from './backend.js';
-import { PromptCache } from './decode/prompt-cache.js';
-import { Sequence } from './decode/sequence.js';
-import { loadInNode, startInNode } from './llama/testing/in-node.js';
+import { randomModel } from '../../scripts/models/index.js';
+import { PromptCache } from '../decode/cache/prompt-cache.js';
+import { Sequence } from '../decode/cache/sequence.js';
+import { loadInNode, startInNode } from '../llama/testing/in-node.js';
+import { createBackend } from './llama-backend.js';
 
 const END = 2;
 const message = (first, length) => [...Array.from({ length }, (_, index) => 300 + ((first * (index + 7)) % 9000)), END];

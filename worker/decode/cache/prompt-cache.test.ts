@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { countTokens } from './items.js';
+import { countTokens } from '../items.js';
+import { BYTES_PER_ITEM, FakeModel } from '../testing/fake-model.js';
 import { PromptCache } from './prompt-cache.js';
 import { Sequence } from './sequence.js';
-import { BYTES_PER_ITEM, FakeModel } from './testing/fake-model.js';
 
 const [END, OPEN, THINK] = [0, 1, 2];
 const never = async () => false;

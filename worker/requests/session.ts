@@ -1,22 +1,22 @@
-import { ToolmaskError } from '../src/errors.js';
-import type { Usage } from '../src/run/engine.js';
-import { noUsage } from '../src/run/usage.js';
-import type { StoredPrompts } from '../src/store/prompts/stored-prompts.js';
-import type { Backend, Item, ShouldStop } from './decode/backend.js';
-import { Decoding } from './decode/decoding.js';
-import { Drafter } from './decode/drafts/drafter.js';
-import { Odds } from './decode/drafts/odds.js';
-import { countTokens, sharedLength } from './decode/items.js';
-import { Predictor } from './decode/predictor.js';
-import { PromptCache, type StoredReading } from './decode/prompt-cache.js';
-import { Sampler, type SamplingSettings } from './decode/sampler.js';
-import { Sequence } from './decode/sequence.js';
-import { type Ending, writeTurn } from './decode/write-turn.js';
+import { ToolmaskError } from '../../src/errors.js';
+import type { Usage } from '../../src/run/engine.js';
+import { noUsage } from '../../src/run/usage.js';
+import type { StoredPrompts } from '../../src/store/prompts/stored-prompts.js';
+import type { Backend, Item, ShouldStop } from '../decode/backend.js';
+import { PromptCache, type StoredReading } from '../decode/cache/prompt-cache.js';
+import { Sequence } from '../decode/cache/sequence.js';
+import { Decoding } from '../decode/decoding.js';
+import { Drafter } from '../decode/drafts/drafter.js';
+import { Odds } from '../decode/drafts/odds.js';
+import { countTokens, sharedLength } from '../decode/items.js';
+import { Predictor } from '../decode/predictor.js';
+import { Sampler, type SamplingSettings } from '../decode/sampler.js';
+import { type Ending, writeTurn } from '../decode/write-turn.js';
+import type { EngineOutput, GenerateRequest, PrepareRequest, Prompt } from '../protocol.js';
+import type { Lexicon } from '../tokens/token-table.js';
+import type { Tokenizer } from '../tokens/tokenizer.js';
 import type { Images } from './images.js';
 import { itemsOf } from './prompt-items.js';
-import type { EngineOutput, GenerateRequest, PrepareRequest, Prompt } from './protocol.js';
-import type { Lexicon } from './tokens/token-table.js';
-import type { Tokenizer } from './tokens/tokenizer.js';
 
 export interface SessionParts {
   readonly backend: Backend;
@@ -88,7 +88,7 @@ export class Session {
       isGreedyInCalls: mayCall && request.sampling.temperature === undefined,
       // A recurrent model that has just lost its place finds it again before it risks another guess.
       draft: () => (predictor.mustReadAgain(decoding.tokens) ? [] : drafter.draft(request.drafts === false)),
-      onStep({ tokens, chances, text }) {
+      onUpdate({ tokens, chances, text }) {
         usage.steps = predictor.steps;
         usage.generatedTokens += tokens.length;
         usage.forcedTokens += tokens.filter(({ kind }) => kind === 'forced').length;

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { parseTemplate } from '../src/formats/parse-template.js';
+import { parseTemplate } from '../../src/formats/parse-template.js';
 import { chatTemplateOf, checkRole, contextSizeOf, samplingOf } from './model-facts.js';
 
 const messages = [{ role: 'user', content: 'Hi' }];

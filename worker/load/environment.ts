@@ -1,8 +1,8 @@
-import { messageOf, ToolmaskError } from '../src/errors.js';
-import { checkBrowser, unsupportedBrowser } from '../src/store/browser-support.js';
-import type { SizeLimit } from '../src/store/sizes.js';
-import type { Device } from './gpu/device.js';
-import type { Build } from './llama/abi.js';
+import { messageOf, ToolmaskError } from '../../src/errors.js';
+import { checkBrowser, unsupportedBrowser } from '../../src/store/browser-support.js';
+import type { SizeLimit } from '../../src/store/sizes.js';
+import type { Device } from '../gpu/device.js';
+import type { Build } from '../llama/abi.js';
 
 const EMPTY_WASM = Uint8Array.of(0, 0x61, 0x73, 0x6d, 1, 0, 0, 0);
 /** A module with one type, of a function that takes a 128-bit vector. */

@@ -1,10 +1,10 @@
-import { ToolmaskError } from '../src/errors.js';
-import { MEDIA_MARKER } from '../src/template/conversation.js';
-import type { PromptPart } from '../src/template/messages.js';
-import type { Item } from './decode/backend.js';
+import { ToolmaskError } from '../../src/errors.js';
+import { MEDIA_MARKER } from '../../src/template/conversation.js';
+import type { PromptPart } from '../../src/template/messages.js';
+import type { Item } from '../decode/backend.js';
+import type { Prompt } from '../protocol.js';
+import type { Tokenizer } from '../tokens/tokenizer.js';
 import type { Images } from './images.js';
-import type { Prompt } from './protocol.js';
-import type { Tokenizer } from './tokens/tokenizer.js';
 
 export interface PromptReader {
   readonly tokenizer: Tokenizer;

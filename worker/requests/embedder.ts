@@ -1,9 +1,9 @@
-import { ToolmaskError } from '../src/errors.js';
-import { batchSizeFor } from './backend.js';
-import type { ShouldStop } from './decode/backend.js';
-import { LlamaContext } from './llama/context.js';
-import type { LlamaModel } from './llama/model.js';
-import type { EmbeddingFacts } from './model-facts.js';
+import { ToolmaskError } from '../../src/errors.js';
+import type { ShouldStop } from '../decode/backend.js';
+import { LlamaContext } from '../llama/context.js';
+import type { LlamaModel } from '../llama/model.js';
+import { batchSizeFor } from '../load/llama-backend.js';
+import type { EmbeddingFacts } from '../load/model-facts.js';
 
 /** Turns texts into vectors of unit length, one text at a time. */
 export class Embedder {

@@ -1,15 +1,15 @@
 import { WASM_HASHES } from 'virtual:glue';
 import { xxhash128 } from 'hash-wasm';
-import { StoredPrompts } from '../src/store/prompts/stored-prompts.js';
-import { createBackend } from './backend.js';
-import { Embedder } from './embedder.js';
-import { Images } from './images.js';
+import { StoredPrompts } from '../../src/store/prompts/stored-prompts.js';
+import type { Loaded, LoadedEmbedder, LoadRequest } from '../protocol.js';
+import { Embedder } from '../requests/embedder.js';
+import { Images } from '../requests/images.js';
+import { Session } from '../requests/session.js';
+import { checkTokenizer, TokenTable } from '../tokens/token-table.js';
+import { Tokenizer } from '../tokens/tokenizer.js';
 import { type LoadListeners, launch, openFiles } from './launch.js';
+import { createBackend } from './llama-backend.js';
 import { chatTemplateOf, checkRole, contextSizeOf, embeddingFactsOf, layerCountOf, samplingOf } from './model-facts.js';
-import type { Loaded, LoadedEmbedder, LoadRequest } from './protocol.js';
-import { Session } from './session.js';
-import { checkTokenizer, TokenTable } from './tokens/token-table.js';
-import { Tokenizer } from './tokens/tokenizer.js';
 
 const MIB = 2 ** 20;
 /** Idle conversations may take as much memory as one full context does, within these bounds. */

@@ -1,24 +1,24 @@
 /** The part of a load that a chat model and an embedding model share: from a source to a model on its device. */
 import { GLUES } from 'virtual:glue';
 import { createXXHash128 } from 'hash-wasm';
-import { ToolmaskError } from '../src/errors.js';
-import { type GgufMetadata, readGguf } from '../src/store/gguf/read-gguf.js';
-import { openModel } from '../src/store/open-model.js';
-import { bytesIn } from '../src/store/opfs/entry.js';
-import type { ReportProgress } from '../src/store/progress.js';
+import { ToolmaskError } from '../../src/errors.js';
+import { type GgufMetadata, readGguf } from '../../src/store/gguf/read-gguf.js';
+import { openModel } from '../../src/store/open-model.js';
+import { bytesIn } from '../../src/store/opfs/entry.js';
+import type { ReportProgress } from '../../src/store/progress.js';
+import { findGpuFault } from '../gpu/check.js';
+import { chooseDevice, type Device, fallBack } from '../gpu/device.js';
+import { watchGpu } from '../gpu/watch.js';
+import type { Build } from '../llama/abi.js';
+import { LlamaModel } from '../llama/model.js';
+import { Projector } from '../llama/projector.js';
+import { Runtime } from '../llama/runtime.js';
+import type { LoadRequest } from '../protocol.js';
+import { threadClass } from '../threads.js';
+import { compileWasm } from './compile-wasm.js';
 import { checkEnvironment, chooseBuild, chooseThreads, sizeLimit } from './environment.js';
-import { findGpuFault } from './gpu/check.js';
-import { chooseDevice, type Device, fallBack } from './gpu/device.js';
-import { watchGpu } from './gpu/watch.js';
-import type { Build } from './llama/abi.js';
-import { LlamaModel } from './llama/model.js';
-import { Projector } from './llama/projector.js';
-import { Runtime } from './llama/runtime.js';
 import { checkRole, headSizeOf } from './model-facts.js';
 import { ModelReader } from './model-reader.js';
-import type { LoadRequest } from './protocol.js';
-import { threadClass } from './threads.js';
-import { compileWasm } from './wasm.js';
 
 export interface LoadListeners {
   readonly onProgress: ReportProgress;

@@ -3,8 +3,8 @@
  * belongs to. When a prompt parts from that conversation, its state is copied out and parked. Each prompt then starts
  * from whichever has the most of it: the live conversation, a parked one, or one that is stored on disk.
  */
-import type { Item, ShouldStop } from './backend.js';
-import { countTokens, sharedLength } from './items.js';
+import type { Item, ShouldStop } from '../backend.js';
+import { countTokens, sharedLength } from '../items.js';
 import type { Reading, Sequence } from './sequence.js';
 
 const MAX_PARKED = 32;

@@ -1,6 +1,6 @@
-import { ToolmaskError } from '../src/errors.js';
-import type { GgufMetadata } from '../src/store/gguf/read-gguf.js';
-import type { SamplingSettings } from './decode/sampler.js';
+import { ToolmaskError } from '../../src/errors.js';
+import type { GgufMetadata } from '../../src/store/gguf/read-gguf.js';
+import type { SamplingSettings } from '../decode/sampler.js';
 
 const LARGE_CONTEXT = 8192;
 const SMALL_CONTEXT = 4096;

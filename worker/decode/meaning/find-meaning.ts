@@ -28,7 +28,7 @@ const UNSURE_TOKENS = 3;
 const NO_SCALAR = /^[\s[\]{}(),:<]/;
 
 /** The value in which the mask bans `wanted`, if it is in one. */
-export function placeOf(decoding: Decoding, wanted: number): Place | undefined {
+export function placeOfBan(decoding: Decoding, wanted: number): Place | undefined {
   const bytes = spellingOf(decoding.lexicon.vocabulary, wanted);
   const matcher = decoding.trial();
   let allowed = 0;
@@ -41,7 +41,7 @@ export function placeOf(decoding: Decoding, wanted: number): Place | undefined {
 }
 
 /** Gives what the model meant if the turn was declined, and `'mask'` if the next token is left to the mask. */
-export async function settle(
+export async function actOnMeaning(
   decoding: Decoding,
   predictor: Predictor,
   place: Place,
@@ -86,7 +86,7 @@ export async function settle(
 }
 
 /** Ends the turn if `token` would close a listed value that the request speaks against. `chance` is that token's. */
-export function questionChoice(decoding: Decoding, token: number, chance: number): UnmetValue | undefined {
+export function doubtClosingChoice(decoding: Decoding, token: number, chance: number): UnmetValue | undefined {
   const { choiceChance, written, lexicon, options } = decoding;
   if (choiceChance === undefined || !options.checkAgainst) return undefined;
   const matcher = decoding.trial();

@@ -1,8 +1,8 @@
 import type { IHasher } from 'hash-wasm';
-import { messageOf, ToolmaskError } from '../src/errors.js';
-import { bytesIn } from '../src/store/opfs/entry.js';
-import type { ReportProgress } from '../src/store/progress.js';
-import type { VirtualFile } from './llama/files.js';
+import { messageOf, ToolmaskError } from '../../src/errors.js';
+import { bytesIn } from '../../src/store/opfs/entry.js';
+import type { ReportProgress } from '../../src/store/progress.js';
+import type { VirtualFile } from '../llama/files.js';
 
 declare const FileReaderSync: new () => { readAsArrayBuffer(blob: Blob): ArrayBuffer };
 

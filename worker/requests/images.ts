@@ -1,8 +1,8 @@
 import { xxhash128 } from 'hash-wasm';
-import { messageOf, ToolmaskError } from '../src/errors.js';
-import type { Item, ShouldStop, Tile } from './decode/backend.js';
-import type { LlamaContext } from './llama/context.js';
-import type { Bitmap, Projector, TiledImage } from './llama/projector.js';
+import { messageOf, ToolmaskError } from '../../src/errors.js';
+import type { Item, ShouldStop, Tile } from '../decode/backend.js';
+import type { LlamaContext } from '../llama/context.js';
+import type { Bitmap, Projector, TiledImage } from '../llama/projector.js';
 
 /** How many images' items are remembered, so that a chat's old images are not decoded again for each turn. */
 const REMEMBERED = 256;

@@ -1,5 +1,5 @@
-import { messageOf, ToolmaskError } from '../src/errors.js';
-import { exportName, FUNCTIONS, type FunctionName } from './llama/abi.js';
+import { messageOf, ToolmaskError } from '../../src/errors.js';
+import { exportName, FUNCTIONS, type FunctionName } from '../llama/abi.js';
 
 /** Fetches and compiles a build's wasm, and checks that it is toolmask's own. */
 export async function compileWasm(url: string): Promise<WebAssembly.Module> {
