@@ -7,9 +7,11 @@ const bindImports: Plugin = {
   transform(code, id) {
     if (!/src\/mask\/(?!testing)[\w/-]+\.ts$/.test(id)) return;
     let count = 0;
-    const bind = (_: string, names: string, path: string): string =>
-      `import * as module${++count} from ${path}; const {${names}} = module${count};`;
-    return { code: code.replace(/^import \{([^}]*)\} from (.*);$/gm, bind), map: null };
+    const bind = (_: string, names: string | undefined, namespace: string, path: string): string => {
+      const binding = names ? `{${names}} = module${++count}` : `${namespace} = { ...module${++count} }`;
+      return `import * as module${count} from ${path}; const ${binding};`;
+    };
+    return { code: code.replace(/^import (?:\{([^}]*)\}|\* as (\w+)) from (.*);$/gm, bind), map: null };
   },
 };
 

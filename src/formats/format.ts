@@ -1,14 +1,21 @@
 import type { ArgumentLayout, Grammar, ValueSyntax } from '../automaton/grammar.js';
+import type { Quirks } from '../template/quirks.js';
+
+/** A family of models, known by its chat template. One that has a way to write calls is a `Format`. */
+export interface Family {
+  /** Texts that the source of the family's templates holds, and texts that it does not. */
+  readonly signs: { readonly has: readonly string[]; readonly lacks?: readonly string[] };
+  /** What those templates need beyond the common rules. They follow the signs, whichever format a plan asks for. */
+  readonly quirks?: Quirks;
+}
 
 /**
- * A family's wire format. The mask's grammar, the reader and the history writer all derive from this declaration.
- * Every `Grammar` in it is fixed wording: literals, markers and gaps, in sequences and choices. The first option of
- * a choice is the usual one.
+ * A family with its wire format, which is the text in which its models write tool calls. The mask's grammar, the reader
+ * and the history writer all derive from this declaration. Every `Grammar` in it is fixed wording: literals, markers
+ * and gaps, in sequences and choices. The first option of a choice is the usual one.
  */
-export interface Format<Name extends string = string> {
+export interface Format<Name extends string = string> extends Family {
   readonly name: Name;
-  /** What the source of the family's templates holds, and what it does not. */
-  readonly detect: { readonly has: readonly string[]; readonly lacks?: readonly string[] };
   /** The ways to write calls. History is written in the first. */
   readonly forms: readonly CallForm[];
   /** Given only where the markers cannot be told from the template. */

@@ -1,7 +1,8 @@
 import { ToolmaskError } from '../errors.js';
 import { BOOLEAN, checkOptions, type Rules, STRING } from '../options.js';
 import { type ChatTemplate, createTemplate, type TemplateOptions } from '../template/template.js';
-import { quirksOf } from './quirks/families.js';
+import { quirksOf } from './detect.js';
+import { parseAndProbe } from './probe/capabilities.js';
 
 /** What llama.cpp uses for a model with no template. */
 const CHATML = `{% for message in messages %}<|im_start|>{{ message.role }}
@@ -17,5 +18,6 @@ export function parseTemplate(source: string, options: TemplateOptions = {}): Ch
     throw new ToolmaskError('invalid-template', 'A chat template must be a string of Jinja source.');
   }
   const text = source.trim() === '' ? CHATML : source;
-  return createTemplate(text, checkOptions(options, RULES), quirksOf(text));
+  const checked = checkOptions(options, RULES);
+  return createTemplate(parseAndProbe(text), checked, quirksOf(text));
 }

@@ -1,7 +1,8 @@
 import { OPEN_AUTOMATON } from '../automaton/compile/any-text.js';
 import { ToolmaskError } from '../errors.js';
-import { FORMATS, type FormatName, formatOf } from '../formats/detect.js';
+import { formatOf } from '../formats/detect.js';
 import { ENVELOPE } from '../formats/families/envelope.js';
+import { FORMATS, type FormatName } from '../formats/family-list.js';
 import type { Format } from '../formats/format.js';
 import { textOf } from '../formats/write/content.js';
 import { describeEnvelope } from '../formats/write/instructions.js';

@@ -1,4 +1,5 @@
-import { detectFormat, type FormatName } from '../formats/detect.js';
+import { detectFormat } from '../formats/detect.js';
+import type { FormatName } from '../formats/family-list.js';
 import type { Tools } from '../plan/tools/tool.js';
 import type { SchemaInput } from '../schema/libraries/to-json-schema.js';
 import type { ChatTemplate } from '../template/template.js';

@@ -1,4 +1,4 @@
-import type { FormatName } from '../formats/detect.js';
+import type { FormatName } from '../formats/family-list.js';
 import { BOOLEAN, either, FUNCTION, oneOf, type Rule, type Rules, SIGNAL, STRING, wholeNumber } from '../options.js';
 import type { Thinking } from '../plan/grammar/framing.js';
 import type { ToolChoice } from '../plan/grammar/turn-rules.js';

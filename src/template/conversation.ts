@@ -187,3 +187,9 @@ export function normalise(
     variables: input.variables ?? {},
   };
 }
+
+/** The shortest conversation in which a message has its usual place. */
+export function conversationRound<Turn extends { role: string }>(message: Turn, question: Turn): Turn[] {
+  if (message.role === 'user') return [message];
+  return message.role === 'system' ? [message, question] : [question, message];
+}

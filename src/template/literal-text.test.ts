@@ -1,6 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { createTemplate, renderParts, trusted } from './template.js';
+import { parseAndProbe } from '../formats/probe/capabilities.js';
+import { trusted } from './literal-text.js';
+import { createTemplate, renderParts } from './template.js';
 import {
   calling,
   controls,
@@ -13,7 +15,7 @@ import {
   user,
 } from './testing/conversations.js';
 
-const parse = (source) => createTemplate(source, {}, {});
+const parse = (source) => createTemplate(parseAndProbe(source), {}, {});
 const chatMl = (body) =>
   parse(`{% for m in messages %}<|im_start|>{{ m.role }}\n${body}<|im_end|>\n{% endfor %}<|im_start|>assistant\n`);
 

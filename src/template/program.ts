@@ -1,24 +1,13 @@
 import { messageOf, ToolmaskError } from '../errors.js';
 import { LIMITS } from '../limits.js';
-import { memoise } from '../schema/memo.js';
-import { type Capabilities, type ContentKinds, probeCapabilities, probeContentKinds } from './capabilities.js';
 import { runJinja } from './jinja/interpreter.js';
 import { type Node, parseJinja } from './jinja/parse.js';
 
 type Variables = { readonly messages: readonly unknown[] } & Record<string, unknown>;
 
-/** A template that has been parsed and probed. */
-interface Program {
-  readonly caps: Capabilities;
-  readonly contentKinds: ContentKinds;
-  run(variables: Variables, now: Date): string;
-}
-
-const remembered = memoise<Program>(LIMITS.cachedTemplates);
-
 const REPLACE_IT = 'give loadModel another one as `template`';
 
-function parse(source: string): Node {
+export function parseProgram(source: string): Node {
   if (source.length > LIMITS.templateLength) {
     throw new ToolmaskError(
       'limit-exceeded',
@@ -33,7 +22,7 @@ function parse(source: string): Node {
   }
 }
 
-function run(syntax: Node, variables: Variables, now: Date): string {
+export function runProgram(program: Node, variables: Variables, now: Date): string {
   const size = JSON.stringify(variables).length;
   const { renderSteps: steps, renderLength: length } = LIMITS;
   const bounds = {
@@ -41,21 +30,9 @@ function run(syntax: Node, variables: Variables, now: Date): string {
     length: length.base + size * length.perCharacter,
   };
   try {
-    return runJinja(syntax, variables, { now, bounds });
+    return runJinja(program, variables, { now, bounds });
   } catch (cause) {
     const message = `The chat template failed (${messageOf(cause)}). Change the messages to suit it, or ${REPLACE_IT}.`;
     throw new ToolmaskError('template-failed', message, { cause });
   }
-}
-
-export function programFor(source: string): Program {
-  return remembered(source, () => {
-    const syntax = parse(source);
-    const caps = probeCapabilities(syntax, source);
-    return {
-      caps,
-      contentKinds: probeContentKinds(syntax, caps),
-      run: (variables, now) => run(syntax, variables, now),
-    };
-  });
 }

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { parseAndProbe } from '../formats/probe/capabilities.js';
 import { LIMITS } from '../limits.js';
 import { createTemplate, renderParts } from './template.js';
 import {
@@ -14,7 +15,7 @@ import {
   user,
 } from './testing/conversations.js';
 
-const parse = (source, options = {}) => createTemplate(source, options, {});
+const parse = (source, options = {}) => createTemplate(parseAndProbe(source), options, {});
 const eachTurn = (body) => `{% for m in messages %}${body}{% endfor %}`;
 
 const STRINGS = eachTurn("{{ '[' + m.role + ']' + m.content }}");

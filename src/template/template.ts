@@ -1,18 +1,18 @@
 import { ToolmaskError } from '../errors.js';
 import { ANYTHING, checkOptions, OBJECT, type Rules } from '../options.js';
 import { getOrMake } from '../schema/memo.js';
-import { type Capabilities, conversationRound } from './capabilities.js';
-import { type Conversation, normalise, stringify, type TemplateMessage } from './conversation.js';
+import type { Capabilities, ContentKinds } from './capabilities.js';
+import { type Conversation, conversationRound, normalise, stringify, type TemplateMessage } from './conversation.js';
 import { strftime } from './jinja/globals.js';
+import type { Node } from './jinja/parse.js';
 import { jsonText } from './jinja/print.js';
 import { hide, reveal, unseal } from './literal-text.js';
 import { checkFields } from './message-fields.js';
 import { joinParts, type Message, type PromptPart, type ToolDefinition } from './messages.js';
-import { programFor } from './program.js';
+import { runProgram } from './program.js';
 import type { Quirks } from './quirks.js';
 
 export type { Capabilities } from './capabilities.js';
-export { trusted } from './literal-text.js';
 
 export interface RenderInput {
   readonly messages: readonly Message[];
@@ -35,6 +35,14 @@ export interface TemplateOptions {
   readonly eosToken?: string;
   /** Whether the tokeniser adds a BOS token itself, so that a leading one is removed. The default is true. */
   readonly addBos?: boolean;
+}
+
+/** A parsed template, with what formats/probe/capabilities.ts has found out about it. */
+export interface ProbedTemplate {
+  readonly source: string;
+  readonly program: Node;
+  readonly caps: Capabilities;
+  readonly contentKinds: ContentKinds;
 }
 
 const RENDER_RULES: Rules<RenderInput> = { messages: ANYTHING, tools: ANYTHING, variables: OBJECT, now: ANYTHING };
@@ -65,9 +73,9 @@ function markJson({ contentIsJson, ...message }: TemplateMessage): unknown {
  */
 const CLOSES_BLOCK_UNLESS_TOLD = /not enable_thinking\s*-?%}[\s{'"-]*(?:\\n)*<\//;
 
-export function createTemplate(source: string, options: TemplateOptions, quirks: Quirks): ChatTemplate {
+export function createTemplate(probed: ProbedTemplate, options: TemplateOptions, quirks: Quirks): ChatTemplate {
   const { bosToken = '', eosToken = '', addBos = true } = options;
-  const { caps, contentKinds, run } = programFor(source);
+  const { source, program, caps, contentKinds } = probed;
   const thinkingUnlessTold = CLOSES_BLOCK_UNLESS_TOLD.test(source) || undefined;
 
   function print(input: RenderInput, forModel: boolean): string {
@@ -88,7 +96,8 @@ export function createTemplate(source: string, options: TemplateOptions, quirks:
       ...variables,
       ...(tools.length > 0 && { tools }),
     };
-    const renderWith = (turns: readonly TemplateMessage[]) => run({ ...context, messages: turns.map(markJson) }, now);
+    const renderWith = (turns: readonly TemplateMessage[]) =>
+      runProgram(program, { ...context, messages: turns.map(markJson) }, now);
     let rendered: string;
     try {
       rendered = renderWith(messages);

@@ -1,10 +1,11 @@
-import { type Automaton, END } from '../../mask/layout.js';
+import * as Op from '../../mask/instructions.js';
+import type { Automaton } from '../../mask/layout.js';
 import { ANY_TEXT } from '../../schema/language/operations.js';
 import { Assembler } from './assembler.js';
 
 function compileOpen(): Automaton {
   const assembler = new Assembler();
-  return assembler.finish(assembler.text(ANY_TEXT, assembler.emit(END), { followers: '', prose: true }), []);
+  return assembler.finish(assembler.text(ANY_TEXT, assembler.emit(Op.END), { followers: '', prose: true }), []);
 }
 
 /** Masks nothing but invalid UTF-8. */

@@ -1,20 +1,6 @@
 import { ToolmaskError } from '../../errors.js';
-import {
-  ASCII,
-  type Automaton,
-  FORK,
-  LITERAL,
-  type MARKER,
-  NEXT,
-  NUMBER,
-  PREFER,
-  RAW,
-  type Slot,
-  TEXT,
-  type TextTable,
-  UNBOUNDED,
-  UNSEEN,
-} from '../../mask/layout.js';
+import * as Op from '../../mask/instructions.js';
+import { type Automaton, RAW, type Slot, type TextTable, UNBOUNDED } from '../../mask/layout.js';
 import type { Language } from '../../schema/language/language.js';
 import type { NumberDigits } from '../../schema/language/number-digits.js';
 import { getOrMake } from '../../schema/memo.js';
@@ -55,14 +41,14 @@ export class Assembler {
   private readonly texts = new Map<TextTable, number>();
   private readonly slots: Slot[] = [];
 
-  emit(opcode: number, next: Address = 0, a = 0, b = 0, c = 0): Address {
-    const at = this.reserve(5);
+  emit(opcode: number, next: Address = 0, first = 0, second = 0, third = 0): Address {
+    const at = this.reserve(Op.FIRST_OPERAND + 3);
     const { code } = this;
     code[at] = opcode;
-    code[at + 1] = next;
-    code[at + 2] = Math.min(a, UNBOUNDED);
-    code[at + 3] = Math.min(b, UNBOUNDED);
-    code[at + 4] = Math.min(c, UNBOUNDED);
+    code[at + Op.NEXT] = next;
+    code[at + Op.FIRST_OPERAND] = Math.min(first, UNBOUNDED);
+    code[at + Op.FIRST_OPERAND + 1] = Math.min(second, UNBOUNDED);
+    code[at + Op.FIRST_OPERAND + 2] = Math.min(third, UNBOUNDED);
     return at;
   }
 
@@ -72,23 +58,24 @@ export class Assembler {
 
   /** A loop: `body` is given the address of its own start. */
   loop(body: (start: Address) => Address): Address {
-    const jump = this.emit(FORK);
+    const jump = this.emit(Op.FORK);
     const start = body(jump);
-    this.patch(jump, NEXT, start);
+    this.patch(jump, Op.NEXT, start);
     return start;
   }
 
   fork(targets: readonly Address[]): Address {
     if (targets.length === 1) return targets[0];
-    const at = this.withList(FORK, targets[targets.length - 1], targets.length - 1);
-    for (let index = 0; index < targets.length - 1; index++) this.code[at + 3 + index] = targets[index];
+    const at = this.withList(Op.FORK, targets[targets.length - 1], targets.length - 1);
+    for (let index = 0; index < targets.length - 1; index++) this.code[at + Op.FORK_TARGETS + index] = targets[index];
     return at;
   }
 
-  literal(bytes: Bytes, next: Address, opcode: typeof LITERAL | typeof MARKER = LITERAL): Address {
+  literal(bytes: Bytes, next: Address, opcode: typeof Op.LITERAL | typeof Op.MARKER = Op.LITERAL): Address {
     if (bytes === '') return next;
     const at = this.withList(opcode, next, bytes.length);
-    for (let index = 0; index < bytes.length; index++) this.code[at + 3 + index] = bytes.charCodeAt(index);
+    for (let index = 0; index < bytes.length; index++)
+      this.code[at + Op.LITERAL_BYTES + index] = bytes.charCodeAt(index);
     return at;
   }
 
@@ -98,27 +85,27 @@ export class Assembler {
     { quoting = RAW, min = 0, max = Infinity, distinct, tokenBudget = Infinity, prose, followers }: TextOptions = {},
   ): Address {
     const table = this.indexOf(textTable(language, quoting, followers));
-    const at = this.emit(TEXT, next, table, quoting, min);
-    const rest = this.reserve(4);
-    this.code[rest] = Math.min(max, UNBOUNDED);
-    this.code[rest + 1] = distinct ? 1 : 0;
-    this.code[rest + 2] = Math.min(tokenBudget, UNBOUNDED);
-    this.code[rest + 3] = prose ? 1 : 0;
+    const at = this.emit(Op.TEXT, next, table, quoting, min);
+    this.reserve(Op.TEXT_PROSE - Op.TEXT_MIN_LENGTH);
+    this.patch(at, Op.TEXT_MAX_LENGTH, Math.min(max, UNBOUNDED));
+    this.patch(at, Op.TEXT_DISTINCT, distinct ? 1 : 0);
+    this.patch(at, Op.TEXT_TOKEN_BUDGET, Math.min(tokenBudget, UNBOUNDED));
+    this.patch(at, Op.TEXT_PROSE, prose ? 1 : 0);
     return at;
   }
 
   /** Raw text of a language that is all ASCII. No byte under `leastNext` can follow it. */
   ascii(language: Language, next: Address, leastNext = 0): Address {
-    return this.emit(ASCII, next, this.indexOf(textTable(language, RAW)), leastNext);
+    return this.emit(Op.ASCII, next, this.indexOf(textTable(language, RAW)), leastNext);
   }
 
   number({ language, wholeDigits, leadingZeros }: NumberDigits, next: Address): Address {
-    return this.emit(NUMBER, next, this.indexOf(textTable(language, RAW)), wholeDigits, leadingZeros);
+    return this.emit(Op.NUMBER, next, this.indexOf(textTable(language, RAW)), wholeDigits, leadingZeros);
   }
 
   /** Whatever `any` starts, or when looking ahead only what `usual` does. */
   prefer(any: Address, usual: Address): Address {
-    return any === usual ? any : this.emit(PREFER, any, usual);
+    return any === usual ? any : this.emit(Op.PREFER, any, usual);
   }
 
   /** Any whitespace that `any` starts, or when looking ahead only `usual`. */
@@ -147,7 +134,7 @@ export class Assembler {
         targets.push(below(from, to, shared));
       }
       const stretch = write(first.slice(depth, shared), end - start === 1 ? branches[start].next : this.fork(targets));
-      return firstBit === undefined ? stretch : this.emit(UNSEEN, stretch, firstBit + start, firstBit + end);
+      return firstBit === undefined ? stretch : this.emit(Op.IF_UNSEEN, stretch, firstBit + start, firstBit + end);
     };
     try {
       return below(0, branches.length, 0);
@@ -165,9 +152,9 @@ export class Assembler {
    */
   slot(about: Omit<Slot, 'start' | 'end'>, write: (leave: (next: Address) => Address) => Address): Address {
     const start = this.size;
-    const body = write((next) => this.emit(FORK, next));
+    const body = write((next) => this.emit(Op.FORK, next));
     this.slots.push({ ...about, start, end: this.size });
-    return this.emit(FORK, body);
+    return this.emit(Op.FORK, body);
   }
 
   finish(start: Address, openExcept?: readonly string[]): Automaton {
@@ -186,10 +173,10 @@ export class Assembler {
   }
 
   private withList(opcode: number, next: Address, length: number): Address {
-    const at = this.reserve(3 + length);
+    const at = this.reserve(Op.FIRST_OPERAND + 1 + length);
     this.code[at] = opcode;
-    this.code[at + 1] = next;
-    this.code[at + 2] = length;
+    this.code[at + Op.NEXT] = next;
+    this.code[at + Op.FIRST_OPERAND] = length;
     return at;
   }
 

@@ -1,4 +1,5 @@
-import { type Automaton, CALL, END, MARKER, RETURN, ROOM, TAKE } from '../../mask/layout.js';
+import * as Op from '../../mask/instructions.js';
+import type { Automaton } from '../../mask/layout.js';
 import { getOrMake } from '../../schema/memo.js';
 import { freeText, wholeMatch } from '../free-text.js';
 import type { Grammar, ValueSyntax } from '../grammar.js';
@@ -22,7 +23,7 @@ export function compileGrammar(grammar: Grammar, { openExcept }: { openExcept?: 
       case 'literal':
         return assembler.literal(bytesOf(part.text), next);
       case 'marker':
-        return assembler.literal(bytesOf(part.text), next, MARKER);
+        return assembler.literal(bytesOf(part.text), next, Op.MARKER);
       case 'gap':
         return assembler.gap(assembler.ascii(whitespace('wrapper'), next), part.usual, next);
       case 'text':
@@ -59,15 +60,15 @@ export function compileGrammar(grammar: Grammar, { openExcept }: { openExcept?: 
   /** The items are counted in a frame of their own. */
   function repeat({ item, separator, max }: Extract<Grammar, { kind: 'repeat' }>, next: Address): Address {
     if (max <= 1) return compile(item, next);
-    const back = assembler.emit(RETURN);
+    const back = assembler.emit(Op.RETURN);
     const body = assembler.loop((again) => {
-      const more = assembler.emit(ROOM, compile(separator, again), 0, max, max);
-      return assembler.emit(TAKE, compile(item, assembler.fork([more, back])), 0, -1);
+      const more = assembler.emit(Op.IF_ROOM, compile(separator, again), 0, max, max);
+      return assembler.emit(Op.ADD_MEMBER, compile(item, assembler.fork([more, back])), 0, Op.NO_BIT);
     });
-    return assembler.emit(CALL, next, body, 0);
+    return assembler.emit(Op.CALL, next, body, 0);
   }
 
-  const start = compile(grammar, assembler.emit(END));
+  const start = compile(grammar, assembler.emit(Op.END));
   for (const compiler of compilers.values()) compiler.finish();
   return assembler.finish(start, openExcept);
 }

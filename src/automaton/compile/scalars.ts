@@ -1,4 +1,5 @@
-import { RAW, TAKE, UNSEEN } from '../../mask/layout.js';
+import * as Op from '../../mask/instructions.js';
+import { RAW } from '../../mask/layout.js';
 import { type NumberDigits, numberDigits } from '../../schema/language/number-digits.js';
 import type { LiteralShape, NumberShape, Shape, StringShape } from '../../schema/normal-form/normal-form.js';
 import { wholeMatch } from '../free-text.js';
@@ -74,7 +75,7 @@ export class ScalarCompiler {
   private literals(shapes: readonly LiteralShape[], style: ScalarStyle, next: Address, once: boolean): Address[] {
     const { assembler } = this;
     const texts = shapes.flatMap(({ value }) => (typeof value === 'string' ? [{ text: value }] : []));
-    const taking = (bit: number): Address => (once ? assembler.emit(TAKE, next, 0, bit) : next);
+    const taking = (bit: number): Address => (once ? assembler.emit(Op.ADD_MEMBER, next, 0, bit) : next);
     const branches = texts.sort(byText).map(({ text }, bit) => ({ text, next: taking(bit) }));
     const targets = texts.length > 0 ? [this.oneOfTexts(branches, style.strings, once ? 0 : undefined)] : [];
     const others = shapes
@@ -83,7 +84,7 @@ export class ScalarCompiler {
       .map((other, index) => ({ ...other, bit: texts.length + index, next: taking(texts.length + index) }));
     if (others.length === 0) return targets;
     const unseen = (start: Address, bit: number): Address =>
-      once ? assembler.emit(UNSEEN, start, bit, bit + 1) : start;
+      once ? assembler.emit(Op.IF_UNSEEN, start, bit, bit + 1) : start;
     const anySpelling = others.map(({ value, text, bit, next: after }) => {
       if (typeof value === 'number')
         return unseen(assembler.number(numberDigits(value, value, []) as NumberDigits, after), bit);
@@ -113,7 +114,7 @@ export class ScalarCompiler {
       const branches = sorted.map(({ text, next }) => ({ text, next: grammar(close, next) }));
       const trie = assembler.trie(branches, firstBit, (stretch, next) => this.spelt(stretch, quoting, next));
       const start = grammar(open, trie);
-      return firstBit === undefined ? start : assembler.emit(UNSEEN, start, firstBit, firstBit + sorted.length);
+      return firstBit === undefined ? start : assembler.emit(Op.IF_UNSEEN, start, firstBit, firstBit + sorted.length);
     });
     // Where a name needs nothing around it, that is its usual form.
     return forms[0].open.kind === 'sequence'

@@ -1,20 +1,20 @@
 import { isAlphanumeric } from '../../mask/characters.js';
 import {
-  ALL,
-  ALL_BUT_WORDS,
+  ACCEPTS_ALL,
+  ACCEPTS_ALL_BUT_WORDS,
   BROAD,
+  COMPLETES_ALL,
   EDGE_COUNT,
   EDGE_SIZE,
   EDGES,
   FLAGS,
   JSON_QUOTED,
   LONGEST,
-  PARTIAL,
   RAW,
+  REFUSES_SOME,
   SHORTEST,
   TAKES_WORDS,
   type TextTable,
-  TOTAL,
   UNBOUNDED,
 } from '../../mask/layout.js';
 import { type Edge, type Language, lengthsOf } from '../../schema/language/language.js';
@@ -38,7 +38,7 @@ export function textTable(language: Language, quoting: number, followers?: strin
     use,
     () => {
       const { states, offsets, breadth, farthest, hasBroad } = encode(language);
-      const isSliced = quoting === JSON_QUOTED && breadth >= ALL_BUT_WORDS;
+      const isSliced = quoting === JSON_QUOTED && breadth >= ACCEPTS_ALL_BUT_WORDS;
       const hasKnownExits = quoting !== RAW || followers !== undefined;
       const isPooled = hasBroad && hasKnownExits && !isSliced && states.length <= MAX_KEYED_SIZE;
       if (isPooled) for (const state of wordStates(language)) states[offsets[state] + FLAGS] |= TAKES_WORDS;
@@ -65,7 +65,7 @@ function encode(
     size += EDGES + edges.length * EDGE_SIZE;
   }
   const states = new Int32Array(size);
-  let breadth = language[0].accepts ? ALL : ALL_BUT_WORDS;
+  let breadth = language[0].accepts ? ACCEPTS_ALL : ACCEPTS_ALL_BUT_WORDS;
   let farthest = 0;
   let hasBroad = false;
   for (let state = 0; state < language.length; state++) {
@@ -79,9 +79,9 @@ function encode(
       states[at++] = offsets[target];
       characters += last - first + 1;
       if (!language[target].accepts)
-        breadth = Math.min(breadth, first === last && isAlphanumeric(first) ? ALL_BUT_WORDS : TOTAL);
+        breadth = Math.min(breadth, first === last && isAlphanumeric(first) ? ACCEPTS_ALL_BUT_WORDS : COMPLETES_ALL);
     }
-    if (characters < SCALAR_COUNT) breadth = PARTIAL;
+    if (characters < SCALAR_COUNT) breadth = REFUSES_SOME;
     hasBroad ||= characters >= BROAD_CHARACTERS;
     farthest = Math.max(farthest, shortest[state]);
     states[offset + SHORTEST] = shortest[state];

@@ -1,4 +1,4 @@
-import { A, CALL, FORK, FULFILLED, MORE, NEEDS, NEXT, OWES, RETURN, ROOM, SHALLOW, TAKE } from '../../mask/layout.js';
+import * as Op from '../../mask/instructions.js';
 import { getOrMake } from '../../schema/memo.js';
 import { admits } from '../../schema/normal-form/admits.js';
 import type { ArrayShape, ObjectShape, Property, ValueNode } from '../../schema/normal-form/normal-form.js';
@@ -32,7 +32,6 @@ interface MemberStyle {
   value(node: ValueNode, next: Address): Address;
 }
 
-const NO_BIT = -1;
 const FIRST_VISIBLE = 0x21;
 
 /** Compiles the values of one syntax. Each node is a subroutine, compiled once. */
@@ -51,7 +50,7 @@ export class ValueCompiler {
     this.assembler = assembler;
     this.syntax = syntax;
     this.grammar = grammar;
-    this.back = assembler.emit(RETURN);
+    this.back = assembler.emit(Op.RETURN);
     this.scalars = scalarStyle(syntax);
     this.scalar = new ScalarCompiler(assembler, syntax, grammar);
     this.members = {
@@ -69,7 +68,7 @@ export class ValueCompiler {
     // A lone string or number needs no frame.
     if (node.shapes.length === 1 && (node.shapes[0].kind === 'string' || node.shapes[0].kind === 'number'))
       return this.union(node, this.scalars, next);
-    const call = this.assembler.emit(CALL, next, 0, seenWords(node));
+    const call = this.assembler.emit(Op.CALL, next, 0, seenWords(node));
     getOrMake(this.calls, node, () => []).push(call);
     return call;
   }
@@ -83,7 +82,7 @@ export class ValueCompiler {
       separator: (rest) => grammar(layout.separator, rest),
       value: (member, rest) => {
         const call = assembler.emit(
-          CALL,
+          Op.CALL,
           grammar(layout.afterValue, rest),
           this.union(member, topLevel, this.back),
           seenWords(member),
@@ -95,7 +94,7 @@ export class ValueCompiler {
       },
     };
     const lists = node.shapes.map((shape) => this.memberList(shape as ObjectShape, style, this.back, this.back));
-    return assembler.emit(CALL, next, assembler.fork(lists), seenWords(node));
+    return assembler.emit(Op.CALL, next, assembler.fork(lists), seenWords(node));
   }
 
   /** Compiles the nodes that were called. The map is a queue, as they call more. */
@@ -103,7 +102,7 @@ export class ValueCompiler {
     const starts = new Map<ValueNode, Address>();
     for (const node of this.calls.keys()) starts.set(node, this.union(node, this.scalars, this.back));
     for (const [node, start] of starts)
-      for (const call of this.calls.get(node) ?? []) this.assembler.patch(call, A, start);
+      for (const call of this.calls.get(node) ?? []) this.assembler.patch(call, Op.CALL_TARGET, start);
   }
 
   private union({ shapes, simplest }: ValueNode, style: ScalarStyle, next: Address): Address {
@@ -111,7 +110,7 @@ export class ValueCompiler {
     for (const shape of shapes) {
       if (shape.kind !== 'array' && shape.kind !== 'object') continue;
       const container = shape.kind === 'array' ? this.array(shape, next) : this.object(shape, next);
-      targets.push(shape === simplest ? container : this.assembler.emit(SHALLOW, container));
+      targets.push(shape === simplest ? container : this.assembler.emit(Op.IF_SHALLOW, container));
     }
     return this.assembler.fork(targets);
   }
@@ -121,12 +120,12 @@ export class ValueCompiler {
     const { prefix, items, min, max, unique, contains } = shape;
     const owed = contains?.min ?? 0;
     const counts = min > 0 || max < Infinity;
-    const counted = (paid: number, item: Address): Address =>
-      counts ? assembler.emit(TAKE, item, paid, NO_BIT) : item;
+    const counted = (isOwed: number, item: Address): Address =>
+      counts ? assembler.emit(Op.ADD_MEMBER, item, isOwed, Op.NO_BIT) : item;
     const bracket = assembler.literal(']', next);
-    const close = assembler.emit(FULFILLED, this.between('', bracket), owed, min);
+    const close = assembler.emit(Op.IF_COMPLETE, this.between('', bracket), owed, min);
     const after = (item: Address): Address =>
-      assembler.fork([assembler.emit(MORE, this.comma(item), owed, max, Math.min(min, max)), close]);
+      assembler.fork([assembler.emit(Op.IF_OWING_OR_ROOM, this.comma(item), owed, max, Math.min(min, max)), close]);
 
     const restItem = (again: Address): Address => {
       const then = after(again);
@@ -137,8 +136,8 @@ export class ValueCompiler {
       const any = counted(0, this.value(items, then));
       if (!contains) return any;
       return assembler.fork([
-        assembler.emit(OWES, counted(1, this.value(contains.match, then)), owed),
-        assembler.emit(ROOM, any, owed, max, min),
+        assembler.emit(Op.IF_OWING, counted(1, this.value(contains.match, then)), owed),
+        assembler.emit(Op.IF_ROOM, any, owed, max, min),
       ]);
     };
     let item = max > prefix.length ? assembler.loop(restItem) : undefined;
@@ -149,7 +148,9 @@ export class ValueCompiler {
       '[',
       this.between(
         '',
-        assembler.fork(item === undefined ? empty : [assembler.emit(MORE, item, owed, max, min), ...empty]),
+        assembler.fork(
+          item === undefined ? empty : [assembler.emit(Op.IF_OWING_OR_ROOM, item, owed, max, min), ...empty],
+        ),
       ),
     );
   }
@@ -175,33 +176,33 @@ export class ValueCompiler {
     const deepMax = hasNeeds ? max : min;
     const bits = new Map<string, number>();
 
-    const afterMember = assembler.emit(FORK);
+    const afterMember = assembler.emit(Op.FORK);
     const property =
-      (paid: number) =>
+      (isOwed: number) =>
       ({ name, value }: Property, bit: number): Address => {
         bits.set(name, bit);
-        return assembler.emit(TAKE, style.value(value, afterMember), paid, bit);
+        return assembler.emit(Op.ADD_MEMBER, style.value(value, afterMember), isOwed, bit);
       };
     const extras = others.map(({ names, value }) =>
       this.scalar.string(
         names,
         style.keys,
-        assembler.emit(TAKE, style.value(value, afterMember), 0, NO_BIT),
+        assembler.emit(Op.ADD_MEMBER, style.value(value, afterMember), 0, Op.NO_BIT),
         canAlwaysGrow(names),
       ),
     );
     if (optional.length > 0) extras.unshift(this.declaredKey(optional, style.keys, owed, property(0)));
     const keys = owed > 0 ? [this.declaredKey(required, style.keys, 0, property(1))] : [];
-    if (extras.length > 0) keys.push(assembler.emit(ROOM, assembler.fork(extras), owed, max, deepMax));
+    if (extras.length > 0) keys.push(assembler.emit(Op.IF_ROOM, assembler.fork(extras), owed, max, deepMax));
     const member = style.beforeKey(assembler.fork(keys));
 
     let close = afterLast;
     for (const { name, needs } of hasNeeds ? optional : [])
-      for (const other of needs) close = assembler.emit(NEEDS, close, bits.get(name), bits.get(other));
-    const more = assembler.emit(MORE, style.separator(member), owed, max, deepMax);
-    assembler.patch(afterMember, NEXT, assembler.fork([more, assembler.emit(FULFILLED, close, owed, min)]));
+      for (const other of needs) close = assembler.emit(Op.IF_NEED_MET, close, bits.get(name), bits.get(other));
+    const more = assembler.emit(Op.IF_OWING_OR_ROOM, style.separator(member), owed, max, deepMax);
+    assembler.patch(afterMember, Op.NEXT, assembler.fork([more, assembler.emit(Op.IF_COMPLETE, close, owed, min)]));
     return assembler.fork([
-      assembler.emit(MORE, member, owed, max, deepMax),
+      assembler.emit(Op.IF_OWING_OR_ROOM, member, owed, max, deepMax),
       ...(owed === 0 && min === 0 ? [ifEmpty] : []),
     ]);
   }

@@ -12,7 +12,7 @@ const END = marker('<｜tool▁call▁end｜>');
 /** DeepSeek V3, R1 and its distillations. */
 export const DEEPSEEK_V3: Format<'deepseek-v3'> = {
   name: 'deepseek-v3',
-  detect: { has: [CALLS_BEGIN, '```json'] },
+  signs: { has: [CALLS_BEGIN, '```json'] },
   forms: [
     {
       open,
@@ -31,6 +31,6 @@ export const DEEPSEEK_V3: Format<'deepseek-v3'> = {
 
 export const DEEPSEEK_V3_1: Format<'deepseek-v3.1'> = {
   name: 'deepseek-v3.1',
-  detect: { has: [CALLS_BEGIN], lacks: ['DSML'] },
+  signs: { has: [CALLS_BEGIN], lacks: ['DSML'] },
   forms: [{ open, call: [BEGIN, NAME, SEPARATOR, objectIn(JSON_SYNTAX), END], separator: gap(), close }],
 };

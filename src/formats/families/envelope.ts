@@ -5,7 +5,7 @@ import { COMMA, closing, jsonKey, opening } from '../wording.js';
 /** Our own format, for any model: a whole turn is one JSON object that holds calls, text or a refusal. */
 export const ENVELOPE: Format<'envelope'> = {
   name: 'envelope',
-  detect: { has: [] },
+  signs: { has: [] },
   forms: [
     {
       open: sequence(opening('{'), jsonKey('tool_calls'), opening('[')),

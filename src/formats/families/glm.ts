@@ -13,7 +13,7 @@ function glm(usualGap: string, has: string[]): Format<'glm'> {
   });
   return {
     name: 'glm',
-    detect: { has },
+    signs: { has },
     forms: [{ call: [marker('<tool_call>'), NAME, space, list, marker('</tool_call>')], separator: space }],
     stop: ['<|observation|>', '<|user|>'],
   };

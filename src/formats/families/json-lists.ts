@@ -14,14 +14,24 @@ const FUNCTOOLS: CallForm = { ...jsonList(NOTHING), lead: ' ', open: opening('fu
 
 export const FIREFUNCTION: Format<'firefunction'> = {
   name: 'firefunction',
-  detect: { has: [' functools['] },
+  signs: { has: [' functools['] },
   forms: [FUNCTOOLS],
+  quirks: {
+    beyondServer: {
+      // The template ignores `tools`, and prints `functions`, which is their JSON text.
+      adapt(conversation) {
+        const { tools, variables } = conversation;
+        const functions = tools.length > 0 ? JSON.stringify(tools, null, 2) : undefined;
+        return { ...conversation, variables: { functions, ...variables } };
+      },
+    },
+  },
 };
 
 /** Granite 3.3. Granite 4 writes Hermes calls. */
 export const GRANITE: Format<'granite'> = {
   name: 'granite',
-  detect: { has: ['<|start_of_role|>', '<|tool_call|>'] },
+  signs: { has: ['<|start_of_role|>', '<|tool_call|>'] },
   forms: [jsonList(marker('<|tool_call|>'))],
   answer: { open: optional(marker('<response>')), close: marker('</response>') },
 };
@@ -32,7 +42,7 @@ const PHI_CLOSE = marker('<|/tool_call|>');
 /** Phi-4-mini. Its template defines no call syntax, and the model is known to write all three of these. */
 export const PHI_4: Format<'phi-4'> = {
   name: 'phi-4',
-  detect: { has: ['<|tool|>'] },
+  signs: { has: ['<|tool|>'] },
   forms: [jsonList(PHI_OPEN, PHI_CLOSE), { call: [PHI_OPEN, gap(), jsonCall(), gap(), PHI_CLOSE] }, FUNCTOOLS],
   toolList: ['<|tool|>', '<|/tool|>'],
 };

@@ -3,7 +3,7 @@ import { type Format, NAME, objectIn } from '../format.js';
 
 export const KIMI_K2: Format<'kimi-k2'> = {
   name: 'kimi-k2',
-  detect: { has: ['<|tool_calls_section_begin|>', '<|tool_call_begin|>'] },
+  signs: { has: ['<|tool_calls_section_begin|>', '<|tool_call_begin|>'] },
   forms: [
     {
       open: sequence(marker('<|tool_calls_section_begin|>'), gap()),

@@ -1,5 +1,7 @@
 import { literal, marker, NOTHING, sequence, type ValueSyntax } from '../../automaton/grammar.js';
+import type { Quirks } from '../../template/quirks.js';
 import { type Format, listIn, NAME } from '../format.js';
+import { reasoningAs } from '../quirks.js';
 import { COMMA, closing, opening } from '../wording.js';
 
 export const PYTHON_SYNTAX: ValueSyntax = {
@@ -17,9 +19,9 @@ const KEYWORD_ARGUMENTS = listIn({
   values: PYTHON_SYNTAX,
 });
 
-const lfm2 = (sign: string): Format<'lfm2'> => ({
+const lfm2 = (sign: string, quirks?: Quirks): Format<'lfm2'> => ({
   name: 'lfm2',
-  detect: { has: [sign] },
+  signs: { has: [sign] },
   forms: [
     {
       open: sequence(marker('<|tool_call_start|>'), opening('[')),
@@ -29,7 +31,12 @@ const lfm2 = (sign: string): Format<'lfm2'> => ({
     },
   ],
   flatTools: true,
+  quirks,
 });
 
 /** The three generations write calls alike. The 1.2B template of LFM2.5 never mentions the call markers. */
-export const LFM2_GENERATIONS = ['<|tool_list_start|>', 'List of tools: [', '<|tool_call_start|>'].map(lfm2);
+export const LFM2_GENERATIONS = [
+  lfm2('<|tool_list_start|>', reasoningAs('thinking')),
+  lfm2('List of tools: [', reasoningAs('thinking')),
+  lfm2('<|tool_call_start|>'),
+];

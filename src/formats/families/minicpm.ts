@@ -17,7 +17,7 @@ const PARAMETERS = listIn({
 
 export const MINICPM_5: Format<'minicpm5'> = {
   name: 'minicpm5',
-  detect: { has: ['<function name=', '<param name='] },
+  signs: { has: ['<function name=', '<param name='] },
   forms: [
     {
       opener: '<function name="',
@@ -25,4 +25,5 @@ export const MINICPM_5: Format<'minicpm5'> = {
       separator: gap('\n'),
     },
   ],
+  quirks: { oddMarkers: /<function|<param/ },
 };

@@ -13,7 +13,7 @@ const PARAMETERS = listIn({
 /** Qwen3-Coder, Qwen3.5, Nemotron 3 Nano and Step 3.5. */
 export const QWEN_XML: Format<'qwen-xml'> = {
   name: 'qwen-xml',
-  detect: { has: ['<tool_call>', '<function='] },
+  signs: { has: ['<tool_call>', '<function='] },
   forms: [
     {
       call: [

@@ -6,7 +6,7 @@ import { ENVELOPE } from '../families/envelope.js';
 import type { Format } from '../format.js';
 import { writeCalls } from '../write/calls.js';
 import { arrangeHistory, type HistoryStyle } from '../write/history.js';
-import { PROBE_TOOL } from './printed-call.js';
+import { ASSISTANT_ANSWERS, FIRST_KEY, TOOL, TOOL_NAME, USER_ASKS } from './samples.js';
 
 /**
  * What a template really prints of a conversation with tools. Its capabilities do not settle that: they say which
@@ -20,10 +20,6 @@ interface PrintSupport extends HistoryStyle {
   readonly systemWithResult: boolean;
 }
 
-const { name: NAME } = PROBE_TOOL.function;
-const KEY = 'first_key';
-const USER: Message = { role: 'user', content: 'A question.' };
-const ANSWER: Message = { role: 'assistant', content: 'An answer.' };
 const system = (content: string): Message => ({ role: 'system', content });
 
 const known = new WeakMap<ChatTemplate, Map<Format, PrintSupport>>();
@@ -40,15 +36,15 @@ export function inTemplateShape(tools: readonly ToolDefinition[], { flatTools }:
 
 function probe(template: ChatTemplate, format: Format): PrintSupport {
   const native = format !== ENVELOPE && format === formatOf(template);
-  const tools = native ? inTemplateShape([PROBE_TOOL], format) : [];
+  const tools = native ? inTemplateShape([TOOL], format) : [];
   const prints = (messages: Message[], wanted: string[]): boolean => {
     const prompt = withoutVariations(renderProbe(template, { messages, tools }));
     return wanted.every((text) => prompt.includes(withoutVariations(text)));
   };
   const keeps = (style: HistoryStyle, ...turns: string[][]): boolean => {
-    const messages = turns.flatMap((words) => [USER, ...callTurn(words), ANSWER]);
+    const messages = turns.flatMap((words) => [USER_ASKS, ...callTurn(words), ASSISTANT_ANSWERS]);
     const calls = turns.map((words) => writeCalls(format.forms[0], words.map(pastCall)));
-    return prints(arrangeHistory([...messages, USER], style), [...calls, ...turns.flat().map(resultOf)]);
+    return prints(arrangeHistory([...messages, USER_ASKS], style), [...calls, ...turns.flat().map(resultOf)]);
   };
 
   const parallelCalls = format.forms[0].separator !== undefined;
@@ -57,20 +53,20 @@ function probe(template: ChatTemplate, format: Format): PrintSupport {
   const style = candidates.find((candidate) => keeps(candidate, ['alpha'], ['beta'])) ?? written;
   return {
     ...style,
-    callsWithText: prints(arrangeHistory([USER, ...callTurn(['alpha'], 'beta')], style), ['beta', 'alpha']),
+    callsWithText: prints(arrangeHistory([USER_ASKS, ...callTurn(['alpha'], 'beta')], style), ['beta', 'alpha']),
     parallelCalls: parallelCalls && (style === written || keeps(style, ['alpha', 'beta'])),
-    definitions: native && prints([USER], [NAME, KEY]),
-    systemWithResult: prints(arrangeHistory([system('beta'), USER, ...callTurn(['alpha'])], style), ['beta']),
-    laterSystem: prints([system('alpha'), USER, ANSWER, system('beta'), USER], ['alpha', 'beta']),
+    definitions: native && prints([USER_ASKS], [TOOL_NAME, FIRST_KEY]),
+    systemWithResult: prints(arrangeHistory([system('beta'), USER_ASKS, ...callTurn(['alpha'])], style), ['beta']),
+    laterSystem: prints([system('alpha'), USER_ASKS, ASSISTANT_ANSWERS, system('beta'), USER_ASKS], ['alpha', 'beta']),
   };
 }
 
 const pastCall = (word: string, index: number) => ({
   id: `00000000${index}`,
   index,
-  name: NAME,
+  name: TOOL_NAME,
   // A template cannot see the brackets in users' text, so one that quotes a value for them cannot be left to print it.
-  input: { [KEY]: `${word}<` },
+  input: { [FIRST_KEY]: `${word}<` },
 });
 
 const resultOf = (word: string): string => word.toUpperCase();

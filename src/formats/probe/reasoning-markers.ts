@@ -8,6 +8,7 @@ import { MARKER_SHAPE } from '../../template/literal-text.js';
 import type { Message } from '../../template/messages.js';
 import { type ChatTemplate, renderProbe } from '../../template/template.js';
 import type { Enclosure } from '../format.js';
+import { ANSWER, ASSISTANT_ANSWERS, QUESTION, USER_ASKS } from './samples.js';
 
 export interface ProbedFraming {
   /** The commonest markers, if the template shows none. */
@@ -35,7 +36,7 @@ interface Printed {
 
 type Pair = readonly [open: string, close: string, openEnding?: string];
 
-const [QUESTION, REASONING, ANSWER] = ['A question.', 'Some words.', 'An answer.'];
+const REASONING = 'Some words.';
 
 const NAMES_REASONING = /think|thought|reasoning|inner/i;
 
@@ -53,21 +54,19 @@ function endingOf(text: string): [tag: string, words: string] {
 }
 
 export function probeFraming(template: ChatTemplate): ProbedFraming {
-  const question: Message = { role: 'user', content: QUESTION };
-  const answer: Message = { role: 'assistant', content: ANSWER };
   const print = (thinking: boolean | undefined, ...replies: Message[]): string => {
     const variables = thinking === undefined ? {} : { enable_thinking: thinking };
-    return renderProbe(template, { messages: [question, ...replies], variables });
+    return renderProbe(template, { messages: [USER_ASKS, ...replies], variables });
   };
   const between = (text: string, first: string, last = '$'): string =>
     new RegExp(`${first}(.*?)${last}`, 's').exec(text)?.[1] ?? '';
 
   const [on, off, unset] = [true, false, undefined].map((thinking) => print(thinking));
-  const reasoned = print(true, { ...answer, reasoning_content: REASONING });
+  const reasoned = print(true, { role: 'assistant', content: ANSWER, reasoning_content: REASONING });
   const printed: Printed = {
     on: between(on, QUESTION),
     off: between(off, QUESTION),
-    beforeAnswer: between(print(true, answer, { role: 'user', content: '?' }), QUESTION, ANSWER),
+    beforeAnswer: between(print(true, ASSISTANT_ANSWERS, { role: 'user', content: '?' }), QUESTION, ANSWER),
     beforeReasoning: between(reasoned, QUESTION, REASONING),
     afterReasoning: between(reasoned, REASONING, ANSWER),
   };

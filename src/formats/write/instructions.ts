@@ -4,8 +4,8 @@
  * "your answer".
  */
 
+import { trusted } from '../../template/literal-text.js';
 import type { Content, ToolDefinition, ToolMessage } from '../../template/messages.js';
-import { trusted } from '../../template/template.js';
 import { ENVELOPE } from '../families/envelope.js';
 import type { Format } from '../format.js';
 import { writeCalls, writeValue } from './calls.js';

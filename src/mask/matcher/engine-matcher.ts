@@ -1,4 +1,5 @@
-import { type Automaton, type Slot, type SlotKind, TEXT, TEXT_PROSE } from '../layout.js';
+import * as Op from '../instructions.js';
+import type { Automaton, Slot, SlotKind } from '../layout.js';
 import { layPath } from '../vocabulary/small-tries.js';
 import { ROOT } from '../vocabulary/trie.js';
 import { ORDINARY_TOKEN, type Vocabulary } from '../vocabulary/vocabulary.js';
@@ -130,7 +131,7 @@ export class EngineMatcher extends TokenMatcher {
     const { code, open } = this.automaton;
     const { data, end } = this.threads;
     for (let at = 0; at < end; at += THREAD_SIZE) {
-      if (code[data[at + PC]] === TEXT && code[data[at + PC] + TEXT_PROSE] === 1) return true;
+      if (code[data[at + PC]] === Op.TEXT && code[data[at + PC] + Op.TEXT_PROSE] === 1) return true;
     }
     return open;
   }

@@ -19,9 +19,9 @@ export const DEPTH = 5;
 /** The members of the array or object so far. */
 export const COUNT = 6;
 /** How many of them were owed. */
-export const PAID = 7;
+export const OWED_WRITTEN = 7;
 /** The seen-key bits. */
-const WORDS = 8;
+const SEEN_BITS = 8;
 
 // A tree's node is a frame cut short after HASH, which is one text's. Its first two numbers lead to its children, so
 // it is copied and collected like any frame. A hash's bits, lowest first, pick the way down.
@@ -38,11 +38,11 @@ const MOVED = -1;
 
 export class Frames {
   data: Int32Array = new Int32Array(FIRST_CAPACITY);
-  top = WORDS;
+  top = SEEN_BITS;
   private spare: Int32Array = new Int32Array(FIRST_CAPACITY);
 
   reset(): void {
-    this.top = WORDS;
+    this.top = SEEN_BITS;
   }
 
   copyFrom({ data, top }: Frames): void {
@@ -53,7 +53,7 @@ export class Frames {
   }
 
   push(parent: number, returnTo: number, words: number): number {
-    const frame = this.allocate(WORDS + words);
+    const frame = this.allocate(SEEN_BITS + words);
     const { data } = this;
     data[frame + PARENT] = parent;
     data[frame + TEXTS] = NO_TEXTS;
@@ -65,22 +65,22 @@ export class Frames {
   }
 
   /** The frame with one more member. */
-  take(frame: number, paid: number, bit: number): number {
+  addMember(frame: number, owed: number, bit: number): number {
     const copy = this.copy(frame);
     const { data } = this;
     data[copy + COUNT]++;
-    data[copy + PAID] += paid;
-    if (bit >= 0) data[copy + WORDS + (bit >>> 5)] |= 1 << bit;
+    data[copy + OWED_WRITTEN] += owed;
+    if (bit >= 0) data[copy + SEEN_BITS + (bit >>> 5)] |= 1 << bit;
     return copy;
   }
 
   hasSeen(frame: number, bit: number): boolean {
-    return (this.data[frame + WORDS + (bit >>> 5)] & (1 << bit)) !== 0;
+    return (this.data[frame + SEEN_BITS + (bit >>> 5)] & (1 << bit)) !== 0;
   }
 
   hasUnseen(frame: number, first: number, end: number): boolean {
     for (let bit = first; bit < end; bit = (bit | 31) + 1) {
-      const unseen = ~this.data[frame + WORDS + (bit >>> 5)] >> bit;
+      const unseen = ~this.data[frame + SEEN_BITS + (bit >>> 5)] >> bit;
       if (unseen !== 0) return bit + 31 - Math.clz32(unseen & -unseen) < end;
     }
     return false;
@@ -147,9 +147,9 @@ export class Frames {
     const old = this.data;
     this.data = this.spare;
     this.spare = old;
-    this.top = WORDS;
+    this.top = SEEN_BITS;
     for (let at = first; at < end; at += stride) threads[at] = this.move(threads[at]);
-    for (let frame = WORDS; frame < this.top; frame += this.data[frame + SIZE]) {
+    for (let frame = SEEN_BITS; frame < this.top; frame += this.data[frame + SIZE]) {
       this.data[frame + PARENT] = this.move(this.data[frame + PARENT]);
       this.data[frame + TEXTS] = this.move(this.data[frame + TEXTS]);
     }

@@ -1,4 +1,5 @@
-import { type Automaton, MARKER } from '../layout.js';
+import * as Op from '../instructions.js';
+import type { Automaton } from '../layout.js';
 import { byteTrie, layPath, pathTrie } from '../vocabulary/small-tries.js';
 import { ROOT } from '../vocabulary/trie.js';
 import type { Frames } from './frames.js';
@@ -75,7 +76,7 @@ export class LookAhead {
 
   private isInsideMarker({ data, end }: Threads): boolean {
     for (let at = 0; at < end; at += THREAD_SIZE) {
-      if (this.pathWalker.code[data[at + PC]] === MARKER && data[at + STATE] > 0) return true;
+      if (this.pathWalker.code[data[at + PC]] === Op.MARKER && data[at + STATE] > 0) return true;
     }
     return false;
   }

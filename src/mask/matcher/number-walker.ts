@@ -8,10 +8,11 @@
  * digits, and `settled`, after the last that is not zero. `state` is NO_STATE once only zeros can follow.
  */
 import { LIMITS } from '../../limits.js';
-import { A, B, C, EDGE_SIZE, NEXT, POWER_ZERO, type TextTable, UNBOUNDED } from '../layout.js';
+import * as Op from '../instructions.js';
+import { EDGE_SIZE, POWER_ZERO, type TextTable, UNBOUNDED } from '../layout.js';
 import { edgesEnd, NO_STATE, step } from '../text-step.js';
 import { CHILDREN_END, childFrom, NODE_SIZE } from '../vocabulary/trie.js';
-import type { Walker } from './walker.js';
+import type { Walk } from './walk.js';
 
 const PLUS = 0x2b;
 const MINUS = 0x2d;
@@ -56,10 +57,10 @@ function canScale(states: Int32Array, settled: number, power: number, exponent: 
 }
 
 export class NumberWalker {
-  private readonly walker: Walker;
+  private readonly walker: Walk;
   private readonly tables: readonly TextTable[];
 
-  constructor(walker: Walker, tables: readonly TextTable[]) {
+  constructor(walker: Walk, tables: readonly TextTable[]) {
     this.walker = walker;
     this.tables = tables;
   }
@@ -70,12 +71,12 @@ export class NumberWalker {
    */
   walk(pc: number, node: number, frame: number, state: number, settled: number, progress: number, power: number): void {
     const { code, trie } = this.walker;
-    const { states } = this.tables[code[pc + A]];
+    const { states } = this.tables[code[pc + Op.TABLE]];
     const phase = progress & PHASE;
     const isInExponent = phase >= AFTER_E;
     const scaled = !isInExponent ? power : phase === IN_NEGATIVE_EXPONENT ? power - state : power + state;
     const endsInDigit = isInExponent ? progress >= ONE_DIGIT : phase > AFTER_SIGN && phase !== AFTER_POINT;
-    if (endsInDigit && takesPower(states, settled, scaled, scaled)) this.walker.run(code[pc + NEXT], node, frame);
+    if (endsInDigit && takesPower(states, settled, scaled, scaled)) this.walker.run(code[pc + Op.NEXT], node, frame);
 
     const end = trie.nodes[node * NODE_SIZE + CHILDREN_END];
     for (let child = childFrom(trie, node, PLUS); child < end && trie.labels[child] <= LOWER_E; child++) {
@@ -105,7 +106,7 @@ export class NumberWalker {
     power: number,
   ): void {
     const { code, trie } = this.walker;
-    const { states } = this.tables[code[pc + A]];
+    const { states } = this.tables[code[pc + Op.TABLE]];
     const byte = trie.labels[node];
     const phase = progress & PHASE;
     const count = progress >> 4;
@@ -115,12 +116,13 @@ export class NumberWalker {
     if (phase === AFTER_LONE_ZERO || settled === NO_STATE) return;
     if (count === 0 && byte === ZERO) {
       if (!isFraction) this.advance(pc, node, frame, state, settled, AFTER_LONE_ZERO, 0);
-      else if (-power < code[pc + C]) this.advance(pc, node, frame, state, settled, IN_FRACTION, power - 1);
+      else if (-power < code[pc + Op.NUMBER_LEADING_ZEROS])
+        this.advance(pc, node, frame, state, settled, IN_FRACTION, power - 1);
       return;
     }
     // Past the limit on digits, only the zeros of a large round number may follow.
     const isPastLimit = count >= LIMITS.digits;
-    if ((!isFraction && count >= code[pc + B]) || (isPastLimit && isFraction)) return;
+    if ((!isFraction && count >= code[pc + Op.NUMBER_WHOLE_DIGITS]) || (isPastLimit && isFraction)) return;
     const next = isPastLimit ? NO_STATE : follow(states, state, byte);
     if (next === NO_STATE && !(byte === ZERO && takesPower(states, settled, -POWER_ZERO, POWER_ZERO))) return;
     this.advance(
@@ -150,7 +152,7 @@ export class NumberWalker {
     const signed = progress !== AFTER_E ? progress : byte === MINUS ? IN_NEGATIVE_EXPONENT : IN_POSITIVE_EXPONENT;
     const next = isDigit ? signed + ONE_DIGIT : signed;
     const exponent = isDigit ? soFar * 10 + byte - ZERO : 0;
-    if (canScale(this.tables[code[pc + A]].states, settled, power, exponent, next))
+    if (canScale(this.tables[code[pc + Op.TABLE]].states, settled, power, exponent, next))
       this.advance(pc, node, frame, exponent, settled, next, power);
   }
 

@@ -1,22 +1,16 @@
 import { BACKSLASH, decode, isAlphanumeric, isPartial } from '../characters.js';
+import * as Op from '../instructions.js';
 import {
-  ALL,
-  ALL_BUT_WORDS,
+  ACCEPTS_ALL,
+  ACCEPTS_ALL_BUT_WORDS,
   BROAD,
   EDGE_COUNT,
   EDGES,
   FLAGS,
   JSON_QUOTED,
-  NEXT,
-  PARTIAL,
   RAW,
+  REFUSES_SOME,
   SHORTEST,
-  TEXT_BUDGET,
-  TEXT_DISTINCT,
-  TEXT_MAX,
-  TEXT_MIN,
-  TEXT_QUOTING,
-  TEXT_TABLE,
   type TextTable,
   UNBOUNDED,
 } from '../layout.js';
@@ -26,7 +20,7 @@ import { edgesEnd, NO_STATE, step } from '../text-step.js';
 import { CHILDREN_END, childFrom, childOf, NO_NODE, NODE_SIZE, ROOT } from '../vocabulary/trie.js';
 import type { Vocabulary } from '../vocabulary/vocabulary.js';
 import { ENDS_IN_SYMBOL } from './frames.js';
-import type { Walker } from './walker.js';
+import type { Walk } from './walk.js';
 
 /** Hashes stay within 30 bits, which every engine holds without boxing. */
 const mix = (hash: number, codePoint: number): number => {
@@ -36,14 +30,14 @@ const mix = (hash: number, codePoint: number): number => {
 
 /** Runs TEXT instructions for a walker. Where a text may hold almost anything, it starts from a precomputed mask. */
 export class TextWalker {
-  private readonly walker: Walker;
+  private readonly walker: Walk;
   private readonly tables: readonly TextTable[];
   private readonly slices: ReadonlyMap<number, StringSlice> | undefined;
   private readonly pool: MaskPool | undefined;
   /** The pool's number for each table, or -1. */
   private readonly languages: number[];
 
-  constructor(walker: Walker, tables: readonly TextTable[], vocabulary: Vocabulary | undefined) {
+  constructor(walker: Walk, tables: readonly TextTable[], vocabulary: Vocabulary | undefined) {
     const pool = vocabulary && tables.some(({ key }) => key) ? MaskPool.of(vocabulary) : undefined;
     this.walker = walker;
     this.tables = tables;
@@ -54,12 +48,12 @@ export class TextWalker {
 
   enter(pc: number, node: number, frame: number, state: number, length: number, partial: number, hash: number): void {
     const { code, acceptedTokens } = this.walker;
-    const table = this.tables[code[pc + TEXT_TABLE]];
+    const table = this.tables[code[pc + Op.TABLE]];
     if (
       partial === 0 &&
       this.slices !== undefined &&
       (table.states[state + FLAGS] & BROAD) !== 0 &&
-      acceptedTokens < code[pc + TEXT_BUDGET]
+      acceptedTokens < code[pc + Op.TEXT_TOKEN_BUDGET]
     ) {
       const done =
         this.useSlice(table, pc, node, frame, state, length, hash) ||
@@ -84,8 +78,12 @@ export class TextWalker {
   ): boolean {
     const { walker } = this;
     const { code } = walker;
-    const max = code[pc + TEXT_MAX];
-    if (code[pc + TEXT_QUOTING] !== JSON_QUOTED || breadth === PARTIAL || (breadth !== ALL && max !== UNBOUNDED))
+    const max = code[pc + Op.TEXT_MAX_LENGTH];
+    if (
+      code[pc + Op.TEXT_QUOTING] !== JSON_QUOTED ||
+      breadth === REFUSES_SOME ||
+      (breadth !== ACCEPTS_ALL && max !== UNBOUNDED)
+    )
       return false;
     const slice = this.slices?.get(node);
     if (slice === undefined) return false;
@@ -94,11 +92,11 @@ export class TextWalker {
     if (node === ROOT) walker.mergeShared(slice.masks[room]);
     else walker.include(slice.inside, 0, slice.counts[room]);
 
-    const allClose = breadth === ALL || (breadth === ALL_BUT_WORDS && !slice.closesAfterWord);
-    const anyLengthFits = length + 1 >= code[pc + TEXT_MIN] && length + slice.longestCloser <= max;
+    const allClose = breadth === ACCEPTS_ALL || (breadth === ACCEPTS_ALL_BUT_WORDS && !slice.closesAfterWord);
+    const anyLengthFits = length + 1 >= code[pc + Op.TEXT_MIN_LENGTH] && length + slice.longestCloser <= max;
     const mayRepeat =
-      code[pc + TEXT_DISTINCT] === 1 && (slice.closesTwice || walker.frames.hasText(frame, slice.closesAfterWord));
-    if (allClose && anyLengthFits && !mayRepeat) walker.arrive(code[pc + NEXT], slice.tails, frame);
+      code[pc + Op.TEXT_DISTINCT] === 1 && (slice.closesTwice || walker.frames.hasText(frame, slice.closesAfterWord));
+    if (allClose && anyLengthFits && !mayRepeat) walker.arrive(code[pc + Op.NEXT], slice.tails, frame);
     else this.walk(states, pc, slice.closers, frame, state, length, 0, hash);
     return true;
   }
@@ -107,13 +105,13 @@ export class TextWalker {
   private usePool(table: TextTable, pc: number, frame: number, state: number, length: number, hash: number): boolean {
     const { walker } = this;
     const { code } = walker;
-    const language = this.languages[code[pc + TEXT_TABLE]];
-    const quoting = code[pc + TEXT_QUOTING];
-    const distinct = code[pc + TEXT_DISTINCT] === 1;
-    if (this.pool === undefined || language < 0 || length + 1 < code[pc + TEXT_MIN]) return false;
+    const language = this.languages[code[pc + Op.TABLE]];
+    const quoting = code[pc + Op.TEXT_QUOTING];
+    const distinct = code[pc + Op.TEXT_DISTINCT] === 1;
+    if (this.pool === undefined || language < 0 || length + 1 < code[pc + Op.TEXT_MIN_LENGTH]) return false;
     if (distinct && quoting !== JSON_QUOTED) return false;
     const { inside, exits, exitCount, reach } = this.pool.get(language, table, quoting, state);
-    if (reach >= code[pc + TEXT_MAX] - length) return false;
+    if (reach >= code[pc + Op.TEXT_MAX_LENGTH] - length) return false;
     walker.merge(inside);
     // The exits do not say what came before them, so a text that must not repeat walks its closers.
     const slice = distinct ? this.slices?.get(ROOT) : undefined;
@@ -122,8 +120,8 @@ export class TextWalker {
       return true;
     }
     for (let index = 0; index < exitCount; index++) {
-      if (quoting === RAW) walker.run(code[pc + NEXT], exits[index], frame);
-      else walker.arrive(code[pc + NEXT], exits[index], frame);
+      if (quoting === RAW) walker.run(code[pc + Op.NEXT], exits[index], frame);
+      else walker.arrive(code[pc + Op.NEXT], exits[index], frame);
     }
     return true;
   }
@@ -140,14 +138,14 @@ export class TextWalker {
   ): void {
     const { walker } = this;
     const { code } = walker;
-    if (states[state + SHORTEST] !== 0 || length < code[pc + TEXT_MIN]) return;
-    const quoting = code[pc + TEXT_QUOTING];
+    if (states[state + SHORTEST] !== 0 || length < code[pc + Op.TEXT_MIN_LENGTH]) return;
+    const quoting = code[pc + Op.TEXT_QUOTING];
     const last = quoting === RAW ? node : childOf(walker.trie, node, quoting & 0xff);
     if (last === NO_NODE) return;
-    const after = code[pc + TEXT_DISTINCT] === 1 ? walker.frames.remember(frame, hash) : frame;
+    const after = code[pc + Op.TEXT_DISTINCT] === 1 ? walker.frames.remember(frame, hash) : frame;
     if (after < 0) return;
-    if (quoting === RAW) walker.run(code[pc + NEXT], last, after);
-    else walker.arrive(code[pc + NEXT], last, after);
+    if (quoting === RAW) walker.run(code[pc + Op.NEXT], last, after);
+    else walker.arrive(code[pc + Op.NEXT], last, after);
   }
 
   private walk(
@@ -162,12 +160,16 @@ export class TextWalker {
   ): void {
     const { code, trie, acceptedTokens } = this.walker;
     const { labels, nodes } = trie;
-    const quoting = code[pc + TEXT_QUOTING];
+    const quoting = code[pc + Op.TEXT_QUOTING];
     let first = 0;
     let last = 0xff;
     if (partial === 0) {
       this.leave(states, pc, node, frame, state, length, hash);
-      if (states[state + EDGE_COUNT] === 0 || length >= code[pc + TEXT_MAX] || acceptedTokens >= code[pc + TEXT_BUDGET])
+      if (
+        states[state + EDGE_COUNT] === 0 ||
+        length >= code[pc + Op.TEXT_MAX_LENGTH] ||
+        acceptedTokens >= code[pc + Op.TEXT_TOKEN_BUDGET]
+      )
         return;
       // Only the children within the state's range of characters need a look, and the backslash, which can spell any.
       first = Math.min(states[state + EDGES], quoting === RAW ? 0x80 : BACKSLASH);
@@ -175,8 +177,8 @@ export class TextWalker {
       if (last >= 0x80) last = 0xff;
     }
     const closingQuote = partial === 0 && quoting !== RAW ? quoting & 0xff : -1;
-    const min = code[pc + TEXT_MIN];
-    const max = code[pc + TEXT_MAX];
+    const min = code[pc + Op.TEXT_MIN_LENGTH];
+    const max = code[pc + Op.TEXT_MAX_LENGTH];
     // A length that no longer matters is not counted, so that equal threads merge.
     const longer = max === UNBOUNDED && length >= min ? length : length + 1;
     const end = nodes[node * NODE_SIZE + CHILDREN_END];
@@ -188,7 +190,7 @@ export class TextWalker {
       const whole = !isPartial(decoded);
       const nextLength = whole ? longer : length;
       const nextPartial = whole ? 0 : decoded;
-      const nextHash = whole && code[pc + TEXT_DISTINCT] === 1 ? mix(hash, decoded) : hash;
+      const nextHash = whole && code[pc + Op.TEXT_DISTINCT] === 1 ? mix(hash, decoded) : hash;
       this.walker.reach(child, pc, frame, target, nextLength, nextPartial, nextHash);
       this.walk(states, pc, child, frame, target, nextLength, nextPartial, nextHash);
     }

@@ -1,31 +1,6 @@
 import { LIMITS } from '../../limits.js';
-import {
-  A,
-  ASCII,
-  type Automaton,
-  B,
-  C,
-  CALL,
-  EDGE_SIZE,
-  EDGES,
-  END,
-  FORK,
-  FULFILLED,
-  LITERAL,
-  MARKER,
-  MORE,
-  NEEDS,
-  NEXT,
-  NUMBER,
-  OWES,
-  PREFER,
-  RETURN,
-  ROOM,
-  SHORTEST,
-  TAKE,
-  TEXT,
-  UNSEEN,
-} from '../layout.js';
+import * as Op from '../instructions.js';
+import { type Automaton, EDGE_SIZE, EDGES, SHORTEST } from '../layout.js';
 import { edgesEnd } from '../text-step.js';
 import {
   CHILDREN_END,
@@ -42,10 +17,21 @@ import {
   type Trie,
 } from '../vocabulary/trie.js';
 import type { Vocabulary } from '../vocabulary/vocabulary.js';
-import { COUNT, DEPTH, type Frames, PAID, PAIR_FIRST, PAIR_SECOND, PARENT, RETURN_TO, TO_BOTH } from './frames.js';
+import {
+  COUNT,
+  DEPTH,
+  type Frames,
+  OWED_WRITTEN,
+  PAIR_FIRST,
+  PAIR_SECOND,
+  PARENT,
+  RETURN_TO,
+  TO_BOTH,
+} from './frames.js';
 import { NumberWalker } from './number-walker.js';
 import { TextWalker } from './text-walker.js';
 import { FRAME, HASH, LENGTH, PARTIAL, PC, STATE, THREAD_SIZE, type Threads } from './threads.js';
+import type { Walk } from './walk.js';
 
 const NO_MASK = new Uint32Array(0);
 
@@ -53,7 +39,7 @@ const NO_MASK = new Uint32Array(0);
  * Runs the program down a trie, depth first. The program has no dead ends, so every token that it reaches is allowed.
  * The same walk fills a mask from the whole vocabulary, and advances the threads along one token.
  */
-export class Walker {
+export class Walker implements Walk {
   readonly code: Int32Array;
   readonly trie: Trie;
   readonly frames: Frames;
@@ -105,7 +91,7 @@ export class Walker {
     this.complete = false;
     // Texts go first, since they are the ones with masks to copy.
     for (let at = 0; at < end; at += THREAD_SIZE) {
-      if (code[data[at + PC]] !== TEXT) continue;
+      if (code[data[at + PC]] !== Op.TEXT) continue;
       this.text.enter(
         data[at + PC],
         ROOT,
@@ -117,8 +103,8 @@ export class Walker {
       );
     }
     for (let at = 0; at < end; at += THREAD_SIZE) {
-      if (code[data[at + PC]] === TEXT) continue;
-      if (code[data[at + PC]] === NUMBER)
+      if (code[data[at + PC]] === Op.TEXT) continue;
+      if (code[data[at + PC]] === Op.NUMBER)
         this.number.walk(
           data[at + PC],
           ROOT,
@@ -129,7 +115,8 @@ export class Walker {
           data[at + HASH],
         );
       else if (data[at + STATE] === 0) this.run(data[at + PC], ROOT, data[at + FRAME]);
-      else if (code[data[at + PC]] === ASCII) this.readAscii(data[at + PC], ROOT, data[at + FRAME], data[at + STATE]);
+      else if (code[data[at + PC]] === Op.ASCII)
+        this.readAscii(data[at + PC], ROOT, data[at + FRAME], data[at + STATE]);
       else this.readLiteral(data[at + PC], ROOT, data[at + FRAME], data[at + STATE]);
     }
   }
@@ -177,37 +164,38 @@ export class Walker {
     if (node !== ROOT && this.isLeaf(node)) return;
     for (let pc = start, frame = startFrame; ; ) {
       switch (code[pc]) {
-        case END:
+        case Op.END:
           if (node === ROOT) this.complete = true;
           return;
-        case MARKER:
+        case Op.MARKER:
           if (node === ROOT) this.readControlToken(pc, frame);
           this.readLiteral(pc, node, frame, 0);
           return;
-        case LITERAL:
+        case Op.LITERAL:
           this.readLiteral(pc, node, frame, 0);
           return;
-        case TEXT:
+        case Op.TEXT:
           this.text.enter(pc, node, frame, 0, 0, 0, 0);
           return;
-        case ASCII:
+        case Op.ASCII:
           this.readAscii(pc, node, frame, 0);
           return;
-        case NUMBER:
+        case Op.NUMBER:
           this.number.walk(pc, node, frame, 0, 0, 0, 0);
           return;
-        case FORK:
-          for (let index = 0; index < code[pc + A]; index++) this.run(code[pc + B + index], node, frame);
-          pc = code[pc + NEXT];
+        case Op.FORK:
+          for (let index = 0; index < code[pc + Op.FORK_COUNT]; index++)
+            this.run(code[pc + Op.FORK_TARGETS + index], node, frame);
+          pc = code[pc + Op.NEXT];
           break;
-        case PREFER:
-          pc = code[pc + (this.usual ? A : NEXT)];
+        case Op.PREFER:
+          pc = code[pc + (this.usual ? Op.PREFER_USUAL : Op.NEXT)];
           break;
-        case CALL:
-          frame = frames.push(frame, code[pc + NEXT], code[pc + B]);
-          pc = code[pc + A];
+        case Op.CALL:
+          frame = frames.push(frame, code[pc + Op.NEXT], code[pc + Op.CALL_SEEN_WORDS]);
+          pc = code[pc + Op.CALL_TARGET];
           break;
-        case RETURN:
+        case Op.RETURN:
           for (
             ;
             frames.data[frame + RETURN_TO] === TO_BOTH;
@@ -217,41 +205,46 @@ export class Walker {
           pc = frames.data[frame + RETURN_TO];
           frame = frames.data[frame + PARENT];
           break;
-        case TAKE:
-          frame = frames.take(frame, code[pc + A], code[pc + B]);
-          pc = code[pc + NEXT];
+        case Op.ADD_MEMBER:
+          frame = frames.addMember(frame, code[pc + Op.MEMBER_IS_OWED], code[pc + Op.MEMBER_SEEN_BIT]);
+          pc = code[pc + Op.NEXT];
           break;
         default:
-          if (!this.holds(pc, frame)) return;
-          pc = code[pc + NEXT];
+          if (!this.guardHolds(pc, frame)) return;
+          pc = code[pc + Op.NEXT];
       }
     }
   }
 
-  private holds(pc: number, frame: number): boolean {
+  private guardHolds(pc: number, frame: number): boolean {
     const { code, frames } = this;
     const guard = code[pc];
-    if (guard === UNSEEN) return frames.hasUnseen(frame, code[pc + A], code[pc + B]);
-    if (guard === NEEDS) return !frames.hasSeen(frame, code[pc + A]) || frames.hasSeen(frame, code[pc + B]);
+    if (guard === Op.IF_UNSEEN)
+      return frames.hasUnseen(frame, code[pc + Op.UNSEEN_FIRST_BIT], code[pc + Op.UNSEEN_END_BIT]);
+    if (guard === Op.IF_NEED_MET)
+      return !frames.hasSeen(frame, code[pc + Op.NEEDING_BIT]) || frames.hasSeen(frame, code[pc + Op.NEEDED_BIT]);
     const count = frames.data[frame + COUNT];
     const shallow = frames.data[frame + DEPTH] < LIMITS.maskDepth;
-    if (guard === OWES || guard === FULFILLED || guard === ROOM || guard === MORE) {
-      const unpaid = code[pc + A] - frames.data[frame + PAID];
-      if (guard === OWES) return unpaid > 0;
-      if (guard === FULFILLED) return unpaid === 0 && count >= code[pc + B];
-      return (guard === MORE && unpaid > 0) || count + unpaid < code[pc + (shallow ? B : C)];
+    if (guard === Op.IF_OWING || guard === Op.IF_COMPLETE || guard === Op.IF_ROOM || guard === Op.IF_OWING_OR_ROOM) {
+      const stillOwed = code[pc + Op.OWED] - frames.data[frame + OWED_WRITTEN];
+      if (guard === Op.IF_OWING) return stillOwed > 0;
+      if (guard === Op.IF_COMPLETE) return stillOwed === 0 && count >= code[pc + Op.MIN_MEMBERS];
+      return (
+        (guard === Op.IF_OWING_OR_ROOM && stillOwed > 0) ||
+        count + stillOwed < code[pc + (shallow ? Op.MAX_MEMBERS : Op.MAX_MEMBERS_WHEN_DEEP)]
+      );
     }
     return shallow;
   }
 
   private readLiteral(pc: number, from: number, frame: number, alreadyRead: number): void {
     const { code, trie } = this;
-    const last = code[pc + A] - 1;
+    const last = code[pc + Op.LITERAL_LENGTH] - 1;
     for (let node = from, at = alreadyRead; ; at++) {
-      node = childOf(trie, node, code[pc + B + at]);
+      node = childOf(trie, node, code[pc + Op.LITERAL_BYTES + at]);
       if (node === NO_NODE) return;
       if (at === last) {
-        this.arrive(code[pc + NEXT], node, frame);
+        this.arrive(code[pc + Op.NEXT], node, frame);
         return;
       }
       this.reach(node, pc, frame, at + 1, 0, 0, 0);
@@ -261,10 +254,10 @@ export class Walker {
   private readAscii(pc: number, node: number, frame: number, state: number): void {
     const { code, trie } = this;
     const { labels, nodes } = trie;
-    const { states } = this.tables[code[pc + A]];
+    const { states } = this.tables[code[pc + Op.TABLE]];
     const end = nodes[node * NODE_SIZE + CHILDREN_END];
-    if (states[state + SHORTEST] === 0 && (node === ROOT || labels[end - 1] >= code[pc + B]))
-      this.run(code[pc + NEXT], node, frame);
+    if (states[state + SHORTEST] === 0 && (node === ROOT || labels[end - 1] >= code[pc + Op.ASCII_LEAST_FOLLOWER]))
+      this.run(code[pc + Op.NEXT], node, frame);
     for (let edge = state + EDGES, last = edgesEnd(states, state); edge < last; edge += EDGE_SIZE) {
       for (let child = childFrom(trie, node, states[edge]); child < end && labels[child] <= states[edge + 1]; child++) {
         this.reach(child, pc, frame, states[edge + 2], 0, 0, 0);
@@ -281,7 +274,8 @@ export class Walker {
   private readControlToken(pc: number, frame: number): void {
     const { code, trie } = this;
     let node = SPECIAL_ROOT;
-    for (let at = 0; at < code[pc + A] && node !== NO_NODE; at++) node = childOf(trie, node, code[pc + B + at]);
-    if (node !== NO_NODE) this.reach(node, code[pc + NEXT], frame, 0, 0, 0, 0);
+    for (let at = 0; at < code[pc + Op.LITERAL_LENGTH] && node !== NO_NODE; at++)
+      node = childOf(trie, node, code[pc + Op.LITERAL_BYTES + at]);
+    if (node !== NO_NODE) this.reach(node, code[pc + Op.NEXT], frame, 0, 0, 0, 0);
   }
 }
