@@ -54,7 +54,7 @@ INLINE int queries_per_key(const Tensor *node) { return queries_of(node)->size[1
 INLINE int teams_per_key(const Tensor *node) { return divide_up(queries_per_key(node), TEAM); }
 
 /** Teams are numbered by sequence, then key head, then token. A team that is short repeats its last member. */
-static __attribute__((noinline)) void form_team(Team *team, const Tensor *node, int number) {
+APART void form_team(Team *team, const Tensor *node, int number) {
   const Tensor *mask = mask_of(node);
   int key_heads = keys_of(node)->size[2], group = heads_per_key(node), first = number % teams_per_key(node) * TEAM;
   int key_head = number / teams_per_key(node) % key_heads, sequence = number / teams_per_key(node) / key_heads;
@@ -65,7 +65,8 @@ static __attribute__((noinline)) void form_team(Team *team, const Tensor *node, 
   team->highest = splat(-__FLT_MAX__);
   team->weight_sum = ZERO;
   ROLLED for (int member = 0; member < TEAM; member++) {
-    int query = first + smaller(member, team->members - 1), token = query / group, head = key_head * group + query % group;
+    int query = first + smaller(member, team->members - 1);
+    int token = query / group, head = key_head * group + query % group;
     team->mask[member] = (const Half *)row_of(mask, token, head % (int)mask->size[2], sequence % (int)mask->size[3]);
     team->result[member] = (float *)row_of(node, head, token, sequence);
     const float *values = (const float *)row_of(queries_of(node), token, head, sequence);
@@ -108,7 +109,9 @@ INLINE void score_keys(Team *team, int members, const char *keys, size_t stride,
         }
       }
     }
-    UNROLLED for (int k = 0; k < 2; k++) team->scores[key + k] = sum_each(sums[k][0], sums[k][1], sums[k][2], sums[k][3]);
+    UNROLLED for (int k = 0; k < 2; k++) {
+      team->scores[key + k] = sum_each(sums[k][0], sums[k][1], sums[k][2], sums[k][3]);
+    }
   }
 }
 
@@ -197,7 +200,7 @@ INLINE void attend_as(int members, Team *team, const Tensor *node, int first_key
 }
 
 /** `is_fetched`: another team has just read the same keys and values. */
-static __attribute__((noinline)) void attend_to_chunk(Team *team, const Tensor *node, int first_key, bool is_fetched) {
+APART void attend_to_chunk(Team *team, const Tensor *node, int first_key, bool is_fetched) {
   int count = keys_in_sight(team, first_key);
   if (count == 0) return;
   if (!is_fetched) {
@@ -208,7 +211,7 @@ static __attribute__((noinline)) void attend_to_chunk(Team *team, const Tensor *
   else attend_as(TEAM, team, node, first_key, count);
 }
 
-static __attribute__((noinline)) void write_results(const Team *team, const Tensor *node) {
+APART void write_results(const Team *team, const Tensor *node) {
   ROLLED for (int member = 0; member < team->members; member++) {
     float weight_sum = ((const float *)&team->weight_sum)[member];
     v128_t scale = splat(weight_sum == 0 ? 0 : 1 / weight_sum);
@@ -222,7 +225,8 @@ static __attribute__((noinline)) void write_results(const Team *team, const Tens
 }
 
 static void attend(const Thread *thread, const Tensor *node) {
-  int per_key = teams_per_key(node), teams = per_key * keys_of(node)->size[2] * node->size[3], keys = keys_of(node)->size[1];
+  int per_key = teams_per_key(node), teams = per_key * keys_of(node)->size[2] * node->size[3];
+  int keys = keys_of(node)->size[1];
   // A single token has few teams, and neighbours' keys share their cache lines.
   int fewest = smaller(TASK_TEAMS, divide_up(teams, thread->count));
   size_t size = team_size(node);

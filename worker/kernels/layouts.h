@@ -131,7 +131,8 @@ INLINE QuantStrip read_q5_k(const SuperblockQ5_K *superblock, int half) {
  */
 INLINE QuantStrip read_q6_k(const SuperblockQ6_K *superblock, int half) {
   QuantStrip strip;
-  const uint8_t *nibbles = superblock->nibbles + 64 * (size_t)half, *top_bits = superblock->top_bits + 32 * (size_t)half;
+  const uint8_t *nibbles = superblock->nibbles + 64 * (size_t)half;
+  const uint8_t *top_bits = superblock->top_bits + 32 * (size_t)half;
   v128_t scale = odd_halves(wasm_v128_load16_splat(&superblock->scale));
   v128_t factors = wasm_i16x8_load8x8(superblock->factors + 8 * (size_t)half);
   UNROLLED for (int i = 0; i < 2; i++) {

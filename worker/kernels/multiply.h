@@ -29,13 +29,15 @@ INLINE size_t inputs_size(const Tensor *node) {
   return __builtin_align_up(strips * input_strip_size(weights_of(node)->type), CACHE_LINE);
 }
 INLINE int cells_of(const Tensor *node) { return divide_up(tokens_of(node), TILE_TOKENS) * TILE_CELLS; }
-INLINE size_t totals_size(const Tensor *node) { return __builtin_align_up(cells_of(node) * sizeof(v128_t), CACHE_LINE); }
+INLINE size_t totals_size(const Tensor *node) {
+  return __builtin_align_up(cells_of(node) * sizeof(v128_t), CACHE_LINE);
+}
 
 static size_t multiply_scratch_size(const Tensor *node, int threads) {
   return TASK_COUNTER_SIZE + inputs_size(node) + threads * totals_size(node);
 }
 
-static __attribute__((noinline)) void prepare_inputs(const Thread *thread, const Tensor *node) {
+APART void prepare_inputs(const Thread *thread, const Tensor *node) {
   const Tensor *inputs = node->sources[1];
   TensorType type = weights_of(node)->type;
   int tokens = tokens_of(node), strips = strips_of(node), count = tokens * strips, width = inputs->size[1];
@@ -81,9 +83,9 @@ INLINE void multiply_rows(TensorType type, const Thread *thread, const Tensor *n
 }
 
 // A browser optimises a function between calls, never during one. So each type has a function that returns often.
-#define DEFINE_MULTIPLY(type)                                                                                       \
-  static __attribute__((noinline)) void multiply_##type(const Thread *thread, const Tensor *node, int first, int end) { \
-    multiply_rows(type, thread, node, first, end);                                                                  \
+#define DEFINE_MULTIPLY(type)                                                                \
+  APART void multiply_##type(const Thread *thread, const Tensor *node, int first, int end) { \
+    multiply_rows(type, thread, node, first, end);                                           \
   }
 FOR_EACH_TYPE(DEFINE_MULTIPLY)
 

@@ -21,12 +21,14 @@ typedef struct {
   v128_t values[32], scale[2], minimum[2];
 } WeightStrip;
 
-/** Inputs are rounded to whole numbers under one scale for each block. `negated_sum` is what a weight's minimum multiplies. */
+/** Inputs are rounded to whole numbers, with one scale a block. A weight's minimum multiplies `negated_sum`. */
 typedef struct {
   v128_t scale, negated_sum[2], values[];
 } InputStrip;
 
-INLINE size_t input_strip_size(TensorType type) { return sizeof(InputStrip) + vectors_per_strip(type) * sizeof(v128_t); }
+INLINE size_t input_strip_size(TensorType type) {
+  return sizeof(InputStrip) + vectors_per_strip(type) * sizeof(v128_t);
+}
 
 /** Weights become shorts by standing in the high byte, which takes one instruction and multiplies them by this. */
 enum { HIGH_BYTE = 256 };
@@ -74,7 +76,7 @@ INLINE v128_t block_peaks(const float *inputs) {
   return wasm_i32x4_max(wasm_i32x4_max(lanes[0], lanes[1]), wasm_i32x4_max(lanes[2], lanes[3]));
 }
 
-/** Prepares 128 inputs for weights of this type. The first `repeated` blocks are in the strip before, and count as 0. */
+/** Prepares 128 inputs for weights of this type. The first `repeated` blocks are in the strip before, and count 0. */
 static void write_inputs(InputStrip *strip, TensorType type, const float *inputs, int repeated) {
   if (form_of(type) == FLOATS) {
     ROLLED for (int i = 0; i < STRIP; i += 8) {

@@ -6,6 +6,7 @@
 
 /** Callers pass constants for the layout and the tile's shape, so each use compiles to straight code of its own. */
 #define INLINE static inline __attribute__((always_inline))
+#define APART static __attribute__((noinline))
 #define UNROLLED _Pragma("clang loop unroll(full)")
 #define ROLLED _Pragma("clang loop unroll(disable) vectorize(disable)")
 
@@ -30,7 +31,7 @@ enum { HAS_RELAXED_SIMD = false };
 #define splat wasm_f32x4_splat
 #define ZERO wasm_i32x4_const_splat(0)
 
-/** Browsers build a constant vector anew wherever it is written. In this disguise, the compiler moves it out of loops. */
+/** Browsers build a constant vector anew wherever it is written. Disguised so, it moves out of loops. */
 INLINE v128_t hoisted(v128_t constant) {
   __asm__("" : "+r"(constant));
   return constant;

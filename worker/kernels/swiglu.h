@@ -16,7 +16,7 @@ static bool can_swiglu(const Tensor *node) {
          is_flat(node) && node->size[0] % 4 == 0;
 }
 
-static __attribute__((noinline)) void swiglu(const Thread *thread, const Tensor *node) {
+APART void swiglu(const Thread *thread, const Tensor *node) {
   const v128_t *inputs = (const v128_t *)node->sources[0]->data, *gates = (const v128_t *)node->sources[1]->data;
   v128_t *results = (v128_t *)node->data;
   size_t count = node->size[0] / 4 * node->size[1], end = count * (thread->index + 1) / thread->count;

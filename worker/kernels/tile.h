@@ -22,15 +22,17 @@ typedef struct {
   int rows, tokens;
 } Shape;
 
-#define EACH_CELL(shape) \
-  UNROLLED for (int cell = 0, token = 0, row = 0; cell < shape.rows * shape.tokens; cell++, token = cell / shape.rows, row = cell % shape.rows)
+#define EACH_CELL(shape)                                                            \
+  UNROLLED for (int cell = 0, token = 0, row = 0; cell < shape.rows * shape.tokens; \
+                cell++, token = cell / shape.rows, row = cell % shape.rows)
 
 INLINE const InputStrip *strip_of(Shape shape, const char *inputs, int token) {
   return (const InputStrip *)(inputs + token * input_strip_size(shape.type));
 }
 
 /** For each cell, the products of `count` vectors from `first` on, added up within each lane, as floats. */
-INLINE void dot_cells(v128_t sums[], Shape shape, const WeightStrip weights[], const char *inputs, int first, int count) {
+INLINE void dot_cells(v128_t sums[], Shape shape, const WeightStrip weights[], const char *inputs, int first,
+                      int count) {
   Form form = form_of(shape.type);
   // Products of bytes are added up in 16 bits for as long as that cannot overflow.
   int span = form == BYTES ? 128 >> bits_of(shape.type) : count;
@@ -38,7 +40,9 @@ INLINE void dot_cells(v128_t sums[], Shape shape, const WeightStrip weights[], c
     v128_t partial[TILE_CELLS];
     UNROLLED for (int i = start; i < start + span; i++) {
       v128_t input[TILE_TOKENS];
-      UNROLLED for (int token = 0; token < shape.tokens; token++) input[token] = strip_of(shape, inputs, token)->values[i];
+      UNROLLED for (int token = 0; token < shape.tokens; token++) {
+        input[token] = strip_of(shape, inputs, token)->values[i];
+      }
       UNROLLED for (int row = 0; row < shape.rows; row++) UNROLLED for (int token = 0; token < shape.tokens; token++) {
         int cell = token * shape.rows + row;
         v128_t weight = weights[row].values[i], before = i == start ? ZERO : partial[cell];
@@ -76,7 +80,9 @@ INLINE void add_products(v128_t totals[], Shape shape, const WeightStrip weights
     }
   }
   v128_t input_scale[TILE_TOKENS];
-  UNROLLED for (int token = 0; token < shape.tokens; token++) input_scale[token] = strip_of(shape, inputs, token)->scale;
+  UNROLLED for (int token = 0; token < shape.tokens; token++) {
+    input_scale[token] = strip_of(shape, inputs, token)->scale;
+  }
   EACH_CELL(shape) totals[cell] = multiply_add(scaled[cell], input_scale[token], totals[cell]);
 }
 
