@@ -21,7 +21,13 @@ export interface CompiledSchema {
   validate(value: unknown): Violation[];
 }
 
-/** Compiles the schema of one JSON value. */
+/**
+ * Compiles the schema of one JSON value to an automaton for `createMatcher`, and to a validator.
+ *
+ * @example
+ * const { automaton, report, validate } = compileSchema({ type: 'integer', minimum: 1 });
+ * validate(0); // [{ pointer: '', keyword: 'minimum', message: 'must be at least 1' }]
+ */
 export function compileSchema(schema: SchemaInput, options?: CompileSchemaOptions): CompiledSchema {
   const { undeclaredKeys = 'allow' } = checkOptions(options, { undeclaredKeys: oneOf('allow', 'forbid') });
   const { node, report, validate } = analyseSchema(toJsonSchema(schema, 'checked'), { undeclaredKeys });

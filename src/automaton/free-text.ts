@@ -7,6 +7,7 @@ import type { TextRules } from './grammar.js';
 
 const recent = memoise<Language>(64);
 
+/** The language of the texts that keep to these rules. */
 export function freeText({ until, unlessStarts }: TextRules): Language {
   return recent(JSON.stringify([until, unlessStarts]), () => {
     const text = avoiding(until);
@@ -14,6 +15,7 @@ export function freeText({ until, unlessStarts }: TextRules): Language {
   });
 }
 
+/** The language of the texts that one of toolmask's own patterns matches from start to end. */
 export const wholeMatch = (source: string): Language => startingWith(`(?:${source})$`);
 
 const startingWith = (source: string): Language => required(patternOf(`^(?:${source})`).ownLanguage, source);

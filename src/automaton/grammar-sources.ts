@@ -7,7 +7,10 @@ interface GrammarSource {
   readonly report: readonly ReportEntry[];
 }
 
-/** Kept beside the automaton, not in it, so that it stays cheap to post and only `toGbnf`'s users pay for the rest. */
+/**
+ * The grammar that each automaton was compiled from, for `toGbnf`. It is kept apart so that an automaton is cheap to
+ * post.
+ */
 export const grammarSources = new WeakMap<Automaton, GrammarSource>();
 
 export function rememberGrammar(automaton: Automaton, grammar: Grammar, report: readonly ReportEntry[]): void {

@@ -1,3 +1,8 @@
+/**
+ * A grammar describes what a model may write in a turn: fixed wording, free text, and values that fit a schema. The
+ * formats and the plan build grammars with the functions below. compile/ turns one into an automaton, and gbnf/ prints
+ * one for llama.cpp.
+ */
 import type { ValueNode } from '../schema/normal-form/normal-form.js';
 
 /** How a format writes values. */
@@ -7,15 +12,18 @@ export interface ValueSyntax {
    * `{ quote }`: raw text between two of that marker.
    */
   readonly strings: 'json' | 'python' | { readonly quote: string };
-  /** Keys usually have no quotes, and then end at the colon. */
+  /** Whether keys usually have no quotes, and then end at the colon. */
   readonly bareKeys: boolean;
-  /** Whether `True`, `False` and `None` do too. */
+  /** Whether Python's `True`, `False` and `None` are taken beside JSON's keywords. */
   readonly keywords: 'json' | 'json-or-python';
   /** Whether a space usually follows a comma or a colon. */
   readonly spaced: boolean;
-  /** The text is taken as it stands, with no reader of ours to turn U+FFFD back into a listed string's lone surrogate. */
+  /**
+   * Set where no reader of ours follows the mask. A listed string's lone surrogate may then not be written as U+FFFD,
+   * since nothing would turn it back.
+   */
   readonly verbatim?: boolean;
-  /** Its strings are an answer in words, as in the envelope, and so count as free text. */
+  /** Set where the strings are an answer in words, as in the envelope, and so count as free text. */
   readonly prose?: boolean;
 }
 

@@ -81,7 +81,7 @@ export const canBeBare = (key: string): boolean => !/^[\s})]/.test(key);
 
 export interface ScalarStyle {
   readonly strings: readonly StringForm[];
-  /** Python's keywords do too. */
+  /** Whether Python's keywords are taken beside JSON's. */
   readonly python: boolean;
 }
 

@@ -80,6 +80,7 @@ function rawTexts(layout: ArgumentLayout, tag: string): Texts {
   return [freeText({ until: [tag], unlessStarts: startOf(open) }), freeText({ until: [close + tag] })];
 }
 
+/** Copies a graph, leaving out what cannot be written. Nodes wait in a queue, so a deep graph needs no deep stack. */
 class Restriction {
   readonly report: ReportEntry[] = [];
   private readonly copies = new Map<WritableTexts, Map<ValueNode, ValueNode>>();

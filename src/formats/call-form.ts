@@ -1,3 +1,4 @@
+/** Answers questions about a call form that the grammar and the reader both ask. */
 import { type Grammar, NOTHING, sequence } from '../automaton/grammar.js';
 import { type CallForm, type CallSlot, NAME } from './format.js';
 import { firstWords, jsonKey, opening } from './wording.js';

@@ -18,7 +18,7 @@ export interface Format<Name extends string = string> extends Family {
   readonly name: Name;
   /** The ways to write calls. History is written in the first. */
   readonly forms: readonly CallForm[];
-  /** Given only where the markers cannot be told from the template. */
+  /** The markers round reasoning. They are given only where probing the template cannot find them. */
   readonly reasoning?: Enclosure;
   /** What the model writes round its text. */
   readonly answer?: Enclosure;
@@ -26,18 +26,19 @@ export interface Format<Name extends string = string> extends Family {
   readonly stop?: readonly string[];
   /** The id under which the template takes the `index`th call of a conversation. */
   readonly callId?: (call: { id: string; name: string }, index: number) => string;
-  /** Tools are listed without OpenAI's `function` wrapper. */
+  /** Whether tools are listed without OpenAI's `function` wrapper. */
   readonly flatTools?: boolean;
   /** The markers round the definitions in the system text, where the template leaves them to its caller. */
   readonly toolList?: readonly [open: string, close: string];
 }
 
+/** The wording before and after a stretch of text. */
 export interface Enclosure {
   readonly open: Grammar;
   readonly close: Grammar;
 }
 
-/** `open call (separator call)* close` */
+/** One way to write the calls of a turn: `open call (separator call)* close`. */
 export interface CallForm {
   /** The whitespace that usually comes first. */
   readonly lead?: string;
@@ -45,10 +46,10 @@ export interface CallForm {
   readonly opener?: string;
   readonly open?: Grammar;
   readonly call: readonly (Grammar | CallSlot)[];
-  /** A form without one has no parallel calls. */
+  /** What stands between two calls. A form without it has no parallel calls. */
   readonly separator?: Grammar;
   readonly close?: Grammar;
-  /** No marker announces this form, so it counts only where the text would start. */
+  /** Set if no marker announces this form, so that it counts only where the text would start. */
   readonly leading?: boolean;
 }
 

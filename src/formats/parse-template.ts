@@ -12,7 +12,13 @@ const CHATML = `{% for message in messages %}<|im_start|>{{ message.role }}
 
 const RULES: Rules<TemplateOptions> = { bosToken: STRING, eosToken: STRING, addBos: BOOLEAN };
 
-/** Parses a Jinja chat template and probes what it can print. An empty one is ChatML. */
+/**
+ * Parses a Jinja chat template and probes what it can print. An empty one is ChatML.
+ *
+ * @example
+ * const template = parseTemplate(source, { bosToken: '<s>', eosToken: '</s>' });
+ * const prompt = template.render({ messages: [{ role: 'user', content: 'Hello' }] });
+ */
 export function parseTemplate(source: string, options: TemplateOptions = {}): ChatTemplate {
   if (typeof source !== 'string') {
     throw new ToolmaskError('invalid-template', 'A chat template must be a string of Jinja source.');

@@ -1,3 +1,7 @@
+/**
+ * Wording is the fixed text of a format, such as `<tool_call>` and the newline after it. The mask compiles it as a
+ * grammar. This file gives the reader and the history writer what they need of the same wording.
+ */
 import { type Grammar, gap, literal, sequence } from '../automaton/grammar.js';
 import { getOrMake } from '../schema/memo.js';
 

@@ -1,6 +1,9 @@
 /**
- * Decodes the characters of a string byte by byte: UTF-8 and, between quotes, escapes. A character that is under way is
- * one number, a "partial": its phase in the top byte and its bits so far below that. 0 stands between characters.
+ * Decodes the characters of a string byte by byte, since a token may end in the middle of one. It reads UTF-8 and,
+ * between quotes, escapes.
+ *
+ * A character that is under way is held in one number, called a "partial". The top byte is its phase, which says what
+ * must come next, and the bytes below hold its bits so far. Between characters the partial is 0.
  */
 import { JSON_QUOTED, RAW } from './layout.js';
 
@@ -12,14 +15,14 @@ const PHASE_SHIFT = 24;
 const BITS = (1 << PHASE_SHIFT) - 1;
 // Phases 1 to 3 count the UTF-8 bytes still to come.
 const AFTER_BACKSLASH = 4;
-/** Plus the hex digits read, up to 3. */
+/** In a `\u` escape. The phase is this plus the number of hex digits read, up to 3. */
 const FIRST_UNIT = 5;
 // After a high surrogate, its ten bits are kept above the twelve that three hex digits take.
 const AFTER_HIGH = 9;
 const AFTER_HIGH_BACKSLASH = 10;
 const SECOND_UNIT = 11;
 const HIGH_SHIFT = 12;
-/** Python's `\U`, plus the hex digits read, up to 7. */
+/** In Python's `\U` escape. The phase is this plus the number of hex digits read, up to 7. */
 const LONG_ESCAPE = 15;
 
 const HIGH_FIRST = 0xd800;

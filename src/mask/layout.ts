@@ -1,21 +1,27 @@
 /**
- * The layout of an automaton: a program for a small pushdown machine that reads bytes, and the tables of the regular
- * languages that it uses. It is plain data, independent of any vocabulary.
+ * An automaton says which texts a model may write. It is a program for a small machine that reads bytes and has a stack
+ * (instructions.ts lists the instructions), together with a table for each regular language that the program uses.
+ * src/automaton writes automata, and matcher/ runs them.
+ *
+ * An automaton is plain data that knows no vocabulary, so it is compiled on the page and posted to the worker.
  */
 
-/** Opaque and cloneable. It is valid within one version of the package. */
+/**
+ * A compiled schema or turn, for `createMatcher`. It is opaque and cloneable, and valid within one version of the
+ * package.
+ */
 export interface Automaton {
-  /** Wherever the text may end, a control token may pass too. */
+  /** Whether a control token may pass wherever the text may end, as it may in a plain chat. */
   readonly open: boolean;
-  /** @internal The spellings of the control tokens that do not pass, even so. */
+  /** @internal The spellings of the control tokens that do not pass, even in an open automaton. */
   readonly openExcept: readonly string[];
-  /** @internal */
+  /** @internal The program. */
   readonly code: Int32Array;
-  /** @internal */
+  /** @internal The address of its first instruction. */
   readonly start: number;
   /** @internal */
   readonly texts: readonly TextTable[];
-  /** @internal In the order of their addresses. */
+  /** @internal They are in the order of their addresses. */
   readonly slots: readonly Slot[];
 }
 
@@ -37,9 +43,11 @@ export interface Slot {
   /** A thread whose address is from `start` up to `end` has read some of the scalar, or has just read all of it. */
   readonly start: number;
   readonly end: number;
-  /** In the schema's order. */
+  /** The values that the schema lists for the slot, in the schema's order. */
   readonly listed: readonly Scalar[];
-  /** The usual ones come first. There are none if the slot takes no string, or a name with nothing around it. */
+  /**
+   * The ways to write a string here, the usual one first. There are none if the slot takes no string or a bare name.
+   */
   readonly quotes: readonly Quotes[];
 }
 
@@ -49,18 +57,24 @@ export const UNBOUNDED = 0x3fffffff;
 /** In a number's table, the character that stands for the power 0. The other powers lie on either side of it. */
 export const POWER_ZERO = 2000;
 
-// A quoting's low byte is its closing quote.
+// A quoting says which escapes a text has. Its low byte is the closing quote, and RAW text has no quote and no escapes.
 export const RAW = 0;
 export const JSON_QUOTED = 0x22;
 export const PYTHON_DOUBLE_QUOTED = 0x122;
 export const PYTHON_SINGLE_QUOTED = 0x127;
 
-/** A deterministic automaton over code points. From each of its states, acceptance can be reached. */
+/**
+ * A regular language, as a deterministic automaton over code points. Acceptance can be reached from each of its states.
+ *
+ * `states` holds one record for each state, and a state is named by its record's offset, so 0 is the start:
+ *
+ *     SHORTEST  LONGEST  FLAGS  EDGE_COUNT  (first code point, last code point, target state) …
+ */
 export interface TextTable {
-  /** One record for each state. A state is named by its record's offset, and 0 is the start. */
   readonly states: Int32Array;
+  /** How much of all text the language takes, from REFUSES_SOME up to ACCEPTS_ALL. */
   readonly breadth: number;
-  /** The greatest SHORTEST. */
+  /** The most characters that any state needs to reach acceptance. */
   readonly farthest: number;
   /** Names the language and the way it is quoted, so that matchers share its masks. Empty if they are not worth keeping. */
   readonly key: string;
@@ -70,22 +84,23 @@ export interface TextTable {
 
 /** The fewest characters from here to acceptance: 0 in an accepting state. */
 export const SHORTEST = 0;
-/** The most, or UNBOUNDED. */
+/** The most characters from here to acceptance, or UNBOUNDED. */
 export const LONGEST = 1;
 export const FLAGS = 2;
 export const EDGE_COUNT = 3;
-/** Sorted, disjoint edges: first code point, last code point, target. */
+/** Where the edges start. They are sorted and disjoint. */
 export const EDGES = 4;
 export const EDGE_SIZE = 3;
 
-/** So many characters lead on that a walk would cover much of the vocabulary. */
+/** A flag: so many characters may come next that a walk would cover much of the vocabulary. */
 export const BROAD = 1;
-/** Any run of ASCII letters and digits can follow. */
+/** A flag: any run of ASCII letters and digits may come next. */
 export const TAKES_WORDS = 2;
 
-// The breadth of a language says how much of the vocabulary's precomputed string masks holds for it.
+// A language's breadth tells the matcher whether the masks of shortcuts/string-slices.ts hold for it.
+/** Some character is refused somewhere. */
 export const REFUSES_SOME = 0;
-/** Any text can still be completed. */
+/** Any text is the start of an accepted one. */
 export const COMPLETES_ALL = 1;
 /** Any text is accepted, but for some that are empty or end in an ASCII letter or digit, such as declared keys. */
 export const ACCEPTS_ALL_BUT_WORDS = 2;

@@ -1,3 +1,4 @@
+/** Moves through a `TextTable` by one character. */
 import { canComplete, INVALID, isPartial, type RangeTest } from './characters.js';
 import { EDGE_COUNT, EDGE_SIZE, EDGES, LONGEST, SHORTEST } from './layout.js';
 
@@ -22,7 +23,7 @@ export const edgesEnd = (states: Int32Array, state: number): number =>
 const canFinish = (states: Int32Array, state: number, least: number, most: number): boolean =>
   states[state + SHORTEST] <= most && states[state + LONGEST] >= least;
 
-/** One instance serves every step, so that none allocates. */
+/** Tests a state's edges for `canComplete`. It stands in for a closure, so that no step allocates. */
 class EdgeTest implements RangeTest {
   states: Int32Array = new Int32Array(0);
   state = 0;

@@ -100,7 +100,7 @@ function createObjectReader(schema: PreparedSchema, framing: Framing, start: Rea
     yield* readReasoning(output, framing, start);
     yield* readAsAnswer(output, framing, readJson());
   }
-  output.begun = true;
+  output.mustFinish = true;
   output.start(readTurn());
 
   return {
@@ -115,7 +115,8 @@ function createObjectReader(schema: PreparedSchema, framing: Framing, start: Rea
       const { error } = output;
       return { ...(error ? { type: 'invalid', error } : { type: 'object', value: result }), ...output.summary() };
     },
-    // There must be an object in the end. Of a list, the likeliest value is as good as a second try would give.
+    // There must be an object in the end, so the last try is never broken off. Nor is a listed value: the likeliest one
+    // is as good as a second try would give.
     declines: (isLastTry) => (isLastTry ? [] : ['open']),
     breakOff(unmet) {
       const { input, error } = explainUnmet(partial, schema, unmet);

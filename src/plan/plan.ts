@@ -1,3 +1,14 @@
+/**
+ * A plan joins a chat template, a set of tools and a format. It does once the work that holds for a whole conversation,
+ * such as analysing the tools' schemas (tools/), and then makes a turn for each reply of the model.
+ *
+ * A turn is three things that must agree with each other: the prompt, which shows the tools and the history (prompt/);
+ * the automaton, which says what the model may write (grammar/); and the reader, which parses what it wrote (read/).
+ * The automaton and the reader both follow from one `TurnRules`, so whatever the mask admits can be read.
+ *
+ * A model with no tool syntax of its own is given the "envelope", our own format, in which a whole turn is one JSON
+ * object that holds either calls or text.
+ */
 import { OPEN_AUTOMATON } from '../automaton/compile/any-text.js';
 import { ToolmaskError } from '../errors.js';
 import { formatOf } from '../formats/detect.js';
@@ -67,13 +78,25 @@ const TURN_RULES: Rules<TurnOptions> = {
   thinking: THINKING,
 };
 
-/** So much of a request or a description is compared with a list's items. */
+/** At most this many characters of a request or a description are compared with the items of a list. */
 const COMPARED_LENGTH = 500;
 
-/** Tools may be read afresh before each turn, and are then nearly always the same. */
+/**
+ * The last plan of each template. A chat may ask for its tools afresh before each turn, and they are nearly always the
+ * same.
+ */
 const latest = new WeakMap<ChatTemplate, { inputs: unknown[]; plan: Plan }>();
 
-/** Works out how a template's model is offered these tools and how it calls them. */
+/**
+ * Works out how a template's model is offered these tools and how it calls them.
+ *
+ * @example
+ * const plan = compilePlan({ template: parseTemplate(source), tools: { getWeather } });
+ * const turn = plan.createTurn({ messages: [{ role: 'user', content: 'Is it raining in Oslo?' }] });
+ * const reader = turn.createReader();
+ * reader.feed(await generate(turn.prompt, turn.automaton));
+ * const outcome = reader.complete();
+ */
 export function compilePlan(options: PlanOptions): Plan {
   const { template, tools, format: wanted, refusals } = checkOptions(options, PLAN_RULES);
   if (typeof template?.source !== 'string') {

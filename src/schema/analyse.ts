@@ -1,3 +1,13 @@
+/**
+ * The way into this folder. A schema goes through four stages:
+ *
+ * 1. read/ checks the document, resolves its references and puts every draft in the same terms.
+ * 2. merge/ works `allOf`, unions, conditions and negations into plain alternatives.
+ * 3. normal-form/ makes a graph of those, which is what a mask is compiled from.
+ * 4. Pruning takes out what no value fits, and lists the keywords that the mask must leave to the validator.
+ *
+ * The validator (validate.ts) works from the result of the first stage, so it checks every keyword.
+ */
 import { isObject } from './json.js';
 import { withAllowance } from './language/allowance.js';
 import type { JsonSchema } from './libraries/to-json-schema.js';

@@ -1,4 +1,4 @@
-/** Keeps the latest results of a pure function, so that what schemas have in common is compiled once. */
+/** Makes a cache of the `size` results that were used last, so that what schemas have in common is compiled once. */
 export function memoise<Result>(size: number): (key: string, compute: () => Result) => Result {
   const results = new Map<string, Result>();
   return (key, compute) => {

@@ -5,12 +5,14 @@ import type { StringFormat } from './string-formats.js';
 
 /** A subschema of any draft, checked and put in 2020-12's terms, with its references resolved. */
 export interface Schema {
+  /** It is unique within its document. */
   readonly id: number;
+  /** A JSON Pointer to it, for errors and reports. */
   readonly pointer: string;
-  /** The schema `false`. */
+  /** Set for the schema `false`, which no value fits. */
   never?: true;
   type?: readonly (JsonType | 'integer')[];
-  /** Values by their canonical text. */
+  /** The listed values, each under its canonical text. */
   enum?: ReadonlyMap<string, unknown>;
   const?: ReadonlyMap<string, unknown>;
 
@@ -46,7 +48,7 @@ export interface Schema {
   dependentSchemas?: ReadonlyMap<string, Schema>;
   unevaluatedProperties?: Schema;
 
-  /** With the targets of `$ref` and `$dynamicRef`. */
+  /** This also holds the targets of `$ref` and `$dynamicRef`. */
   allOf?: readonly Schema[];
   anyOf?: readonly Schema[];
   oneOf?: readonly Schema[];

@@ -7,9 +7,9 @@ import { type BoundedText, countCodePoints, Pattern } from './pattern/pattern.js
 
 export interface StringFormat {
   readonly name: string;
-  /** Undefined if the mask cannot follow the format. */
+  /** The texts that the mask admits for the format, or undefined if the mask cannot follow it. */
   readonly bounded: BoundedText | undefined;
-  /** `bounded` holds more than the format does. */
+  /** Whether `bounded` holds more than the format does. */
   readonly isLoose?: boolean;
   test(text: string): boolean;
 }

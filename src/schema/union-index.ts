@@ -30,7 +30,9 @@ class BranchIndex {
     return this.byValue.size === 0 ? this.branches : [...(this.byValue.get(canonical(value)) ?? []), ...this.unlisted];
   }
 
-  /** The branch itself is among them, once for each time that the union has it. */
+  /**
+   * The branches that list a value in common with `branch`, or list none. It is among them each time the union has it.
+   */
   sharingWith(branch: Schema): readonly Schema[] {
     const texts = this.lists.get(branch);
     if (!texts) return this.branches;

@@ -1,3 +1,7 @@
+/**
+ * The validator, which has the last word on every value. It is our own because it must share the mask's patterns,
+ * formats and decimal arithmetic, and must run where `eval` is forbidden.
+ */
 import { LIMITS } from '../limits.js';
 import { canonical, childPointer, isDeeperThan, type JsonObject, typeOf } from './json.js';
 import { currentAllowance, withAllowance } from './language/allowance.js';
@@ -14,7 +18,7 @@ export interface Violation {
   readonly message: string;
 }
 
-/** More would not help anybody, and a union would multiply them. */
+/** More violations than this would help nobody, and a union would multiply them. */
 const MAX_VIOLATIONS = 32;
 const SHOWN_VALUES = 12;
 const TOO_SLOW = 'takes too long to check against its pattern, and must be shorter';
@@ -53,6 +57,7 @@ class Violations {
   }
 }
 
+/** Checks values against subschemas, and remembers each answer for as long as it lives. */
 export class Validation {
   /** Without this, nested unions would check a value once for each path to it. */
   private readonly results = new Map<Schema, Map<unknown, Violation[]>>();
@@ -179,7 +184,11 @@ export class Validation {
     return `must fit one of its alternatives${closest ? ` (for the closest, ${closest[0].pointer || 'it'} ${closest[0].message})` : ''}`;
   }
 
-  /** Whether the schema, or a subschema that the container fits, has its say on one member. */
+  /**
+   * Whether the schema, or a subschema that the container fits, has its say on one member, as `unevaluatedItems` and
+   * `unevaluatedProperties` need to know. `isAsking` is set for the schema that has that keyword, which must not count
+   * it.
+   */
   private evaluates(
     schema: Schema,
     container: unknown[] | JsonObject,

@@ -1,3 +1,4 @@
+/** Brings messages from OpenAI's shapes into those that one template takes, by the same rules as llama-server. */
 import { messageOf, ToolmaskError } from '../errors.js';
 import type { Capabilities, ContentKinds } from './capabilities.js';
 import { trusted } from './literal-text.js';
@@ -33,7 +34,7 @@ export interface Conversation {
 interface TemplateRules extends Capabilities {
   readonly developerRole?: boolean;
   readonly contentKinds?: ContentKinds;
-  /** The prompt is a turn's, so it need not be llama-server's where that garbles something. */
+  /** Whether the prompt is for a model, and so may differ from llama-server's where that one garbles something. */
   readonly forModel: boolean;
 }
 
@@ -171,7 +172,7 @@ export function checkShapes(messages: readonly Message[]): void {
   for (const [index, message] of messages.entries()) readMessage(message, index, { forModel: false } as TemplateRules);
 }
 
-/** Brings OpenAI's shapes into those that a template can take, by llama-server's rules. The input is not changed. */
+/** Gives the conversation as the template takes it. The input is not changed. */
 export function normalise(
   input: { messages: readonly Message[]; tools?: readonly ToolDefinition[]; variables?: Conversation['variables'] },
   rules: TemplateRules,

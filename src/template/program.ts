@@ -1,3 +1,4 @@
+/** Parses and runs a template's Jinja within the limits, and turns what goes wrong into errors that say what to do. */
 import { messageOf, ToolmaskError } from '../errors.js';
 import { LIMITS } from '../limits.js';
 import { runJinja } from './jinja/interpreter.js';

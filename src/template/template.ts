@@ -1,3 +1,11 @@
+/**
+ * A chat template is the Jinja program, shipped with a model, that turns messages into a prompt. To render one, the
+ * messages are brought into the shapes that it takes (conversation.ts), its family's quirks are applied, and it is run
+ * (jinja/).
+ *
+ * There are two renderings. `render` gives the very prompt that llama-server would. `renderParts` gives the one that
+ * toolmask sends to a model, in which users' text cannot become a marker (literal-text.ts).
+ */
 import { ToolmaskError } from '../errors.js';
 import { ANYTHING, checkOptions, OBJECT, type Rules } from '../options.js';
 import { getOrMake } from '../schema/memo.js';

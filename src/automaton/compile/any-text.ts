@@ -8,5 +8,5 @@ function compileOpen(): Automaton {
   return assembler.finish(assembler.text(ANY_TEXT, assembler.emit(Op.END), { followers: '', prose: true }), []);
 }
 
-/** Masks nothing but invalid UTF-8. */
+/** The automaton that takes any text, and so masks nothing but invalid UTF-8. */
 export const OPEN_AUTOMATON: Automaton = /* @__PURE__ */ compileOpen();

@@ -1,3 +1,11 @@
+/**
+ * The assembler writes the instructions of mask/instructions.ts into one growing array.
+ *
+ * Every instruction holds the address of the one that follows it, so a program is written back to front. Each method
+ * takes the address at which to go on, and returns the address of what it wrote. `literal('[', value(literal(']',
+ * next)))` thus reads in the order of the text, and needs no labels. Only a jump to something that is not written yet,
+ * as in a loop or a recursive call, is patched afterwards.
+ */
 import { ToolmaskError } from '../../errors.js';
 import * as Op from '../../mask/instructions.js';
 import { type Automaton, RAW, type Slot, type TextTable, UNBOUNDED } from '../../mask/layout.js';
@@ -6,7 +14,7 @@ import type { NumberDigits } from '../../schema/language/number-digits.js';
 import { getOrMake } from '../../schema/memo.js';
 import { textTable } from './text-tables.js';
 
-/** An instruction's position. Programs are written back to front: each piece is given the address that follows it. */
+/** An instruction's position in the program. */
 export type Address = number;
 
 /** Text as its UTF-8 bytes, one to a character, as the matcher reads it. */
@@ -34,13 +42,13 @@ export interface Branch {
   readonly next: Address;
 }
 
-/** Writes the instructions of src/mask/layout.ts. */
 export class Assembler {
   private code = new Int32Array(1024);
   private size = 0;
   private readonly texts = new Map<TextTable, number>();
   private readonly slots: Slot[] = [];
 
+  /** Writes an instruction with up to three operands, in the order in which instructions.ts lists them. */
   emit(opcode: number, next: Address = 0, first = 0, second = 0, third = 0): Address {
     const at = this.reserve(Op.FIRST_OPERAND + 3);
     const { code } = this;
@@ -56,7 +64,7 @@ export class Assembler {
     this.code[instruction + operand] = value;
   }
 
-  /** A loop: `body` is given the address of its own start. */
+  /** Writes a loop. `body` is given an address that leads back to its own start. */
   loop(body: (start: Address) => Address): Address {
     const jump = this.emit(Op.FORK);
     const start = body(jump);
@@ -64,6 +72,7 @@ export class Assembler {
     return start;
   }
 
+  /** Goes on at every one of the targets. */
   fork(targets: readonly Address[]): Address {
     if (targets.length === 1) return targets[0];
     const at = this.withList(Op.FORK, targets[targets.length - 1], targets.length - 1);
@@ -103,19 +112,20 @@ export class Assembler {
     return this.emit(Op.NUMBER, next, this.indexOf(textTable(language, RAW)), wholeDigits, leadingZeros);
   }
 
-  /** Whatever `any` starts, or when looking ahead only what `usual` does. */
+  /** Goes on at `any`, which takes every spelling. A look ahead goes on at `usual` instead. */
   prefer(any: Address, usual: Address): Address {
     return any === usual ? any : this.emit(Op.PREFER, any, usual);
   }
 
-  /** Any whitespace that `any` starts, or when looking ahead only `usual`. */
+  /** Goes on at `any`, which takes whitespace. A look ahead reads the `usual` whitespace instead. */
   gap(any: Address, usual: Bytes, next: Address): Address {
     return this.prefer(any, this.literal(usual, next));
   }
 
   /**
-   * One of the branches, which are sorted and distinct. With `firstBit`, they stand for the seen bits from there on, and
-   * a character is admitted only if a branch behind it is still unseen. `write` emits each stretch of characters.
+   * Reads one of the branches' texts, which must be sorted and distinct. Texts that start alike share those
+   * instructions. With `firstBit`, the branches stand for the seen bits from there on, and a character is admitted only
+   * if some branch behind it is still unseen. `write` emits each stretch of characters.
    */
   trie(
     branches: readonly Branch[],
@@ -147,8 +157,9 @@ export class Assembler {
   }
 
   /**
-   * Marks what `write` emits as a slot. A thread rests at the instruction after the one that it has read, so the slot
-   * gets an empty instruction before it, and `leave` makes one to end on.
+   * Marks what `write` emits as a slot, which is known by its range of addresses. A thread rests at the instruction
+   * after the one that it has read. So the slot is entered by a jump that lies outside the range, where a thread rests
+   * before the scalar, and `leave` makes a jump inside the range, where it rests just after it.
    */
   slot(about: Omit<Slot, 'start' | 'end'>, write: (leave: (next: Address) => Address) => Address): Address {
     const start = this.size;
@@ -157,6 +168,7 @@ export class Assembler {
     return this.emit(Op.FORK, body);
   }
 
+  /** With `openExcept`, the automaton is open, and lets every other control token pass. */
   finish(start: Address, openExcept?: readonly string[]): Automaton {
     return {
       open: openExcept !== undefined,
@@ -172,6 +184,9 @@ export class Assembler {
     return getOrMake(this.texts, table, () => this.texts.size);
   }
 
+  /**
+   * Writes the head of an instruction whose operands are a count and that many numbers, as LITERAL's and FORK's are.
+   */
   private withList(opcode: number, next: Address, length: number): Address {
     const at = this.reserve(Op.FIRST_OPERAND + 1 + length);
     this.code[at] = opcode;

@@ -18,6 +18,7 @@ export function compileGrammar(grammar: Grammar, { openExcept }: { openExcept?: 
   const values = (syntax: ValueSyntax): ValueCompiler =>
     getOrMake(compilers, syntax, () => new ValueCompiler(assembler, syntax, compile));
 
+  /** Writes the program for a part of the grammar, which goes on at `next`, and returns its address. */
   function compile(part: Grammar, next: Address): Address {
     switch (part.kind) {
       case 'literal':

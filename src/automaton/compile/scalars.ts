@@ -71,7 +71,7 @@ export class ScalarCompiler {
     return assembler.fork(starts);
   }
 
-  /** With `once`, each literal has a seen bit and counts as a member. */
+  /** Reads one of the literals. With `once`, each has a seen bit and counts as a member, so that none comes twice. */
   private literals(shapes: readonly LiteralShape[], style: ScalarStyle, next: Address, once: boolean): Address[] {
     const { assembler } = this;
     const texts = shapes.flatMap(({ value }) => (typeof value === 'string' ? [{ text: value }] : []));
@@ -122,6 +122,7 @@ export class ScalarCompiler {
       : assembler.fork(starts);
   }
 
+  /** Reads a stretch of a declared text, in any of the ways in which its characters can be escaped. */
   private spelt(text: string, quoting: number, end: Address): Address {
     const { assembler } = this;
     return spellPieces(text, quoting, !this.syntax.verbatim).reduceRight((next, spellings) => {

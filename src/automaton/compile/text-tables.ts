@@ -23,7 +23,9 @@ import { SCALARS } from '../../schema/language/ranges.js';
 import { getOrMake } from '../../schema/memo.js';
 
 const SCALAR_COUNT = SCALARS.reduce((count, [first, last]) => count + last - first + 1, 0);
-/** Hex digits in both cases are still quick to walk. An alphabet is not. */
+/**
+ * A state with this many characters is broad. Hex digits in both cases are still quick to walk, and an alphabet is not.
+ */
 const BROAD_CHARACTERS = 26;
 /** A table's content is its key, so a huge one is not worth keeping masks for. */
 const MAX_KEYED_SIZE = 1 << 16;

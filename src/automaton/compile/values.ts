@@ -1,3 +1,15 @@
+/**
+ * Compiles the nodes of a schema's graph. Each node becomes a subroutine, which is compiled once and may call itself.
+ *
+ * An object's keys may come in any order, which would take a state for every subset of them in a plain automaton. Here
+ * an object is one loop, and its frame keeps the score:
+ *
+ *     {  key : value  ,  key : value  …  }
+ *        └ IF_UNSEEN  └ IF_OWING_OR_ROOM └ IF_COMPLETE
+ *
+ * A declared key is offered only while its seen bit is clear, a comma only while another member may follow, and the
+ * closing brace only once nothing is owed. Arrays are counted in the same way, so a large bound costs no instructions.
+ */
 import * as Op from '../../mask/instructions.js';
 import { getOrMake } from '../../schema/memo.js';
 import { admits } from '../../schema/normal-form/admits.js';
@@ -34,7 +46,7 @@ interface MemberStyle {
 
 const FIRST_VISIBLE = 0x21;
 
-/** Compiles the values of one syntax. Each node is a subroutine, compiled once. */
+/** Compiles values in one syntax. */
 export class ValueCompiler {
   private readonly assembler: Assembler;
   private readonly syntax: ValueSyntax;
@@ -42,6 +54,7 @@ export class ValueCompiler {
   private readonly scalars: ScalarStyle;
   private readonly scalar: ScalarCompiler;
   private readonly members: MemberStyle;
+  /** The RETURN that ends every subroutine. */
   private readonly back: Address;
   /** The calls to each node, whose targets are set once it is compiled. */
   private readonly calls = new Map<ValueNode, Address[]>();
@@ -97,7 +110,7 @@ export class ValueCompiler {
     return assembler.emit(Op.CALL, next, assembler.fork(lists), seenWords(node));
   }
 
-  /** Compiles the nodes that were called. The map is a queue, as they call more. */
+  /** Compiles the nodes that were called. They may call more, which join the map while it is being read. */
   finish(): void {
     const starts = new Map<ValueNode, Address>();
     for (const node of this.calls.keys()) starts.set(node, this.union(node, this.scalars, this.back));
@@ -110,6 +123,7 @@ export class ValueCompiler {
     for (const shape of shapes) {
       if (shape.kind !== 'array' && shape.kind !== 'object') continue;
       const container = shape.kind === 'array' ? this.array(shape, next) : this.object(shape, next);
+      // At the limit of nesting, only the shape that is sure to come to an end may be opened.
       targets.push(shape === simplest ? container : this.assembler.emit(Op.IF_SHALLOW, container));
     }
     return this.assembler.fork(targets);
@@ -164,7 +178,7 @@ export class ValueCompiler {
     );
   }
 
-  /** Required keys have the first seen bits, and optional ones the rest. */
+  /** Writes the loop over an object's members. Required keys have the first seen bits, and optional ones the rest. */
   private memberList(shape: ObjectShape, style: MemberStyle, ifEmpty: Address, afterLast: Address): Address {
     const { assembler } = this;
     const { properties, others, min, max } = shape;
@@ -173,6 +187,7 @@ export class ValueCompiler {
     const optional = properties.filter((property) => !property.required);
     const owed = required.length;
     const hasNeeds = optional.some(({ needs }) => needs.length > 0);
+    // At the limit of nesting an object takes no more members than it must, unless one of its keys may need others.
     const deepMax = hasNeeds ? max : min;
     const bits = new Map<string, number>();
 
@@ -226,11 +241,13 @@ export class ValueCompiler {
     return this.space('', this.assembler.literal(',', this.between(this.syntax.spaced ? ' ' : '', next)));
   }
 
+  /** Takes at most one space. */
   private space(usual: string, next: Address): Address {
     const { assembler } = this;
     return assembler.gap(assembler.fork([assembler.literal(' ', next), next]), usual, next);
   }
 
+  /** Takes the whitespace that may stand between members, a line break with its indent included. */
   private between(usual: string, next: Address): Address {
     return this.assembler.gap(this.assembler.ascii(whitespace('between'), next, FIRST_VISIBLE), usual, next);
   }

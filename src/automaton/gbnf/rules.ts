@@ -23,7 +23,7 @@ export const either = (options: readonly Expression[]): Expression =>
 const characterClass = (ranges: Ranges): Expression =>
   `[${ranges.map(([first, last]) => (first === last ? character(first) : `${character(first)}-${character(last)}`)).join('')}]`;
 
-/** Named rules, and the ones for regular languages. */
+/** Collects the rules of a grammar, and gives equal ones the same name. */
 export class GbnfRules {
   private readonly bodies: Expression[] = [];
   private readonly shared = new Map<Expression, Expression>();
@@ -39,7 +39,7 @@ export class GbnfRules {
     return getOrMake(this.shared, body, () => `r${this.bodies.push(body) - 1}`);
   }
 
-  /** One rule for each state. */
+  /** Writes a rule for each state of a language, and gives the first. */
   language(language: Language, quoting: number): Expression {
     return getOrMake(
       getOrMake(this.languages, language, () => new Map<number, Expression>()),

@@ -1,3 +1,7 @@
+/**
+ * Prints a grammar in GBNF, the grammar format of llama.cpp. GBNF has no frames to count members or mark keys in, so
+ * keys come in a fixed order, and what it cannot say is added to the report.
+ */
 import { ToolmaskError } from '../../errors.js';
 import { LIMITS } from '../../limits.js';
 import { type Automaton, RAW } from '../../mask/layout.js';
@@ -38,7 +42,13 @@ export interface Gbnf {
 /** llama.cpp unrolls a repetition, and refuses one of 2,000 or more. */
 const MAX_REPEATS = 1000;
 
-/** The grammar of a compiled schema or a turn, for other llama.cpp hosts. */
+/**
+ * Gives the grammar of a compiled schema or a turn in GBNF, for llama-server and other llama.cpp hosts.
+ *
+ * @example
+ * const { grammar, report } = toGbnf(compileSchema({ enum: ['yes', 'no'] }));
+ * await fetch('http://localhost:8080/completion', { method: 'POST', body: JSON.stringify({ prompt, grammar }) });
+ */
 export function toGbnf(source: { readonly automaton: Automaton }): Gbnf {
   const known = grammarSources.get(source?.automaton);
   if (known) {
@@ -70,7 +80,7 @@ class GbnfWriter {
     this.queue.length = 0;
   }
 
-  private leave({ pointer }: ValueNode, keyword: string): void {
+  private leaveToValidator({ pointer }: ValueNode, keyword: string): void {
     const { tool } = this;
     const isKnown = this.report.some(
       (entry) => entry.pointer === pointer && entry.keyword === keyword && entry.tool === tool,
@@ -86,7 +96,7 @@ class GbnfWriter {
       case 'gap':
         return this.rules.named('[ \\n]{0,2}');
       case 'text':
-        if (Number.isFinite(part.tokenBudget)) this.leave({ pointer: '', shapes: [] }, 'thinking');
+        if (Number.isFinite(part.tokenBudget)) this.leaveToValidator({ pointer: '', shapes: [] }, 'thinking');
         return this.rules.language(freeText(part), RAW);
       case 'pattern':
         return this.rules.language(wholeMatch(part.source), RAW);
@@ -123,8 +133,8 @@ class GbnfWriter {
 
   /** The bounds that llama.cpp can unroll. The others are reported. */
   private bounds(node: ValueNode, min: number, max: number, suffix: string, limit = MAX_REPEATS): [number, number] {
-    if (min > limit) this.leave(node, `min${suffix}`);
-    if (max > limit && max < Infinity) this.leave(node, `max${suffix}`);
+    if (min > limit) this.leaveToValidator(node, `min${suffix}`);
+    if (max > limit && max < Infinity) this.leaveToValidator(node, `max${suffix}`);
     return [min > limit ? 0 : min, max > limit ? Infinity : max];
   }
 
@@ -175,7 +185,7 @@ class GbnfWriter {
   private number(node: ValueNode, { min, max, steps }: NumberShape): Expression {
     const exact = numberSpellings(min, max, steps);
     if (exact?.length) return this.rules.language(exact, RAW);
-    this.leave(node, 'multipleOf');
+    this.leaveToValidator(node, 'multipleOf');
     return this.rules.language(numberSpellings(min, max, []) ?? [], RAW);
   }
 
@@ -206,8 +216,8 @@ class GbnfWriter {
   }
 
   private items(node: ValueNode, shape: ArrayShape, syntax: ValueSyntax, comma: Expression): Expression {
-    if (shape.unique) this.leave(node, 'uniqueItems');
-    if (shape.contains) this.leave(node, 'contains');
+    if (shape.unique) this.leaveToValidator(node, 'uniqueItems');
+    if (shape.contains) this.leaveToValidator(node, 'contains');
     if (shape.max === 0) return EMPTY;
     const [first, ...others] = shape.prefix.length > 0 ? shape.prefix : [shape.items];
     const listed = others.length + 1;
@@ -240,9 +250,9 @@ class GbnfWriter {
   ): Expression {
     const { properties, others, min, max } = shape;
     if (max === 0) return EMPTY;
-    if (min > properties.filter(({ required }) => required).length) this.leave(node, 'minProperties');
-    if (max < (others.length > 0 ? Infinity : properties.length)) this.leave(node, 'maxProperties');
-    if (properties.some(({ needs }) => needs.length > 0)) this.leave(node, 'dependentRequired');
+    if (min > properties.filter(({ required }) => required).length) this.leaveToValidator(node, 'minProperties');
+    if (max < (others.length > 0 ? Infinity : properties.length)) this.leaveToValidator(node, 'maxProperties');
+    if (properties.some(({ needs }) => needs.length > 0)) this.leaveToValidator(node, 'dependentRequired');
 
     const other =
       others.length > 0 &&

@@ -1,3 +1,7 @@
+/**
+ * Finds a template's capabilities as llama.cpp does: it renders sample conversations, and watches which of their values
+ * the template reads, and how.
+ */
 import { LIMITS } from '../../limits.js';
 import { memoise } from '../../schema/memo.js';
 import type { Capabilities, ContentKinds } from '../../template/capabilities.js';

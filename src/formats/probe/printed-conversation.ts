@@ -13,10 +13,11 @@ import { ASSISTANT_ANSWERS, FIRST_KEY, TOOL, TOOL_NAME, USER_ASKS } from './samp
  * values it reads, and some templates read calls only to drop or garble them.
  */
 interface PrintSupport extends HistoryStyle {
+  /** Whether it prints the definitions of tools. */
   readonly definitions: boolean;
-  /** A system message in mid-conversation. */
+  /** Whether it prints a system message in the middle of a conversation. */
   readonly laterSystem: boolean;
-  /** The system text, when the conversation ends in a result. */
+  /** Whether it prints the system text when the conversation ends in a tool's result. */
   readonly systemWithResult: boolean;
 }
 
@@ -29,7 +30,7 @@ export function printSupportOf(template: ChatTemplate, format: Format): PrintSup
   return getOrMake(byFormat, format, () => probe(template, format));
 }
 
-/** Tools as the template takes them. */
+/** Gives the tools in the shape that the format's templates take. */
 export function inTemplateShape(tools: readonly ToolDefinition[], { flatTools }: Format): readonly ToolDefinition[] {
   return flatTools ? tools.map((tool) => tool.function as unknown as ToolDefinition) : tools;
 }
@@ -65,7 +66,8 @@ const pastCall = (word: string, index: number) => ({
   id: `00000000${index}`,
   index,
   name: TOOL_NAME,
-  // A template cannot see the brackets in users' text, so one that quotes a value for them cannot be left to print it.
+  // The bracket catches a template that quotes a value only if it holds one. Users' brackets are hidden from templates,
+  // so such a template cannot be left to print calls.
   input: { [FIRST_KEY]: `${word}<` },
 });
 
@@ -83,5 +85,5 @@ function callTurn(words: string[], content = ''): Message[] {
   ];
 }
 
-/** Templates of one family differ in spacing, quotes and numbering. */
+/** Takes out spacing, quotes and numbering, in which the templates of one family differ. */
 const withoutVariations = (text: string): string => text.replace(/[\s'"\d]/g, '');

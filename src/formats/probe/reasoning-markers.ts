@@ -11,14 +11,15 @@ import type { Enclosure } from '../format.js';
 import { ANSWER, ASSISTANT_ANSWERS, QUESTION, USER_ASKS } from './samples.js';
 
 export interface ProbedFraming {
-  /** The commonest markers, if the template shows none. */
+  /** The markers round reasoning. They are the commonest ones if the template shows none. */
   readonly reasoning: Enclosure;
-  /** The template shows that the model reasons. */
+  /** Whether the template shows that the model reasons. */
   readonly reasons: boolean;
-  /** The template has a switch, which is off unless it is set. */
+  /** Whether the template has a switch for reasoning that is off unless it is set. */
   readonly offByDefault: boolean;
   /** How a prompt ends when it leaves a block open. Some templates write the first words too. */
   readonly openEnding?: string;
+  /** The markers round an answer, if the model is to write any. */
   readonly answer?: Enclosure;
 }
 
@@ -96,6 +97,7 @@ export function probeFraming(template: ChatTemplate): ProbedFraming {
   };
 }
 
+/** Finds the marker that closes an opening one, or opens a closing one. */
 type TwinOf = (tag: string) => string | undefined;
 
 /** A marker that opens past answers, but that the prompt leaves for the model to write. */
@@ -104,6 +106,7 @@ function answerTagOf({ beforeAnswer, on, off }: Printed): string | undefined {
   return tag && on && !words && !closes(tag) && !(on + off).includes(tag) ? tag : undefined;
 }
 
+/** The markers that the template prints round the reasoning of a past answer. */
 function roundPastReasoning(printed: Printed, twinOf: TwinOf, answerTag = ''): Pair | undefined {
   const { on, beforeAnswer, beforeReasoning, afterReasoning } = printed;
   const [first] = markersIn(afterReasoning);
@@ -117,6 +120,7 @@ function roundPastReasoning(printed: Printed, twinOf: TwinOf, answerTag = ''): P
   return [open, close, leftOpen(printed, twinOf)?.[2]];
 }
 
+/** The marker that ends the prompt when thinking is on, if it opens a block of reasoning, and its twin. */
 function leftOpen({ on, off, beforeAnswer }: Printed, twinOf: TwinOf): Pair | undefined {
   const [tag, words] = endingOf(on);
   const [offTag] = endingOf(off);
@@ -129,6 +133,7 @@ function leftOpen({ on, off, beforeAnswer }: Printed, twinOf: TwinOf): Pair | un
   return [tag, shownCloser ?? tag.replace(/^.[|｜]?/, '$&/'), tag + words];
 }
 
+/** A closing marker that ends the prompt when thinking is off, or that the source names, and its twin. */
 function closedOrMentioned({ on, off }: Printed, twinOf: TwinOf, source: string): Pair | undefined {
   const [offTag] = endingOf(off);
   // Templates cut the reasoning off a past answer by keeping what follows its closing marker.

@@ -1,3 +1,7 @@
+/**
+ * Reads arguments that a format lists one by one, as in `<parameter=city>Oslo</parameter>` or `city="Oslo"`. A raw
+ * value has no quotes to show its type, so the schema decides whether `42` is a number or a string.
+ */
 import type { ArgumentLayout } from '../../automaton/grammar.js';
 import { GAPS_AFTER_TAG, hasOwnLines } from '../../automaton/spellings.js';
 import { firstWords } from '../wording.js';

@@ -12,14 +12,14 @@ import { parseValue, readMembers, readObject, readValue } from './value.js';
 
 /** Takes each call as it is read: `begin`, `identify`, then `finish`. Any of them may throw. */
 export interface CallListener {
-  /** Gives the partial in which to build the call's input. */
+  /** Gives the partial value in which to build the call's input. */
   begin(): PartialValue;
   /** Gives what the named tool takes. */
   identify(name: string): Expected;
   finish(input: unknown): void;
 }
 
-/** Models mix these up, whatever their family. */
+/** Either key is taken for a call's arguments, since models mix them up whatever their family. */
 const ARGUMENT_KEYS = ['arguments', 'parameters'];
 
 /** Reads one or more calls in a form. */
@@ -60,7 +60,9 @@ function* readName(cursor: Cursor, form: CallForm): Reading<string> {
   return name.trim();
 }
 
-/** Keys come in any order. Arguments may be left out, or encoded a second time. */
+/**
+ * Reads a call that is one JSON object. Its keys come in any order, and its arguments may be left out or encoded twice.
+ */
 function* readJsonCall(cursor: Cursor, partial: PartialValue, listener: CallListener): Reading<unknown> {
   const seen = new Set<string>();
   let expected: Expected = [];

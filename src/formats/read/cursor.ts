@@ -1,3 +1,8 @@
+/**
+ * The readers of this folder parse a model's output while it streams in. Each is a generator that reads as a plain
+ * recursive-descent parser does, and yields whenever it needs text that has not come yet. The caller pushes the next
+ * chunk to the cursor and resumes the generator, so no text is parsed twice.
+ */
 import type { Grammar } from '../../automaton/grammar.js';
 import { ToolmaskError } from '../../errors.js';
 import { LIMITS } from '../../limits.js';
@@ -8,7 +13,7 @@ export type Reading<Result = void> = Generator<void, Result, void>;
 
 /** A position in streamed text. What has been read is dropped, so the work is linear in the length of the text. */
 export class Cursor {
-  /** Hears all text as it is taken. */
+  /** If set, it is called with all text as it is taken. */
   tap?: (text: string) => void;
   private buffer = '';
   private at = 0;

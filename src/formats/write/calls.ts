@@ -1,3 +1,6 @@
+/**
+ * Writes calls in a format, for the past calls that a template cannot print and for the example in the instructions.
+ */
 import { type ArgumentLayout, JSON_SYNTAX, NOTHING, type ValueSyntax } from '../../automaton/grammar.js';
 import { isSlot } from '../call-form.js';
 import type { CallForm, CallSlot } from '../format.js';

@@ -1,3 +1,4 @@
+/** Helpers for a message's content, which is either a string or a list of parts. */
 import { ToolmaskError } from '../../errors.js';
 import { isContent } from '../../template/conversation.js';
 import type { Content, ContentPart, Message } from '../../template/messages.js';
@@ -6,7 +7,7 @@ import { type ChatTemplate, usesField } from '../../template/template.js';
 const toParts = (content: Content): ContentPart[] =>
   typeof content === 'string' ? [{ type: 'text', text: content }] : content;
 
-/** Contents one after another. Between lists of parts, the template puts its own separator. */
+/** Joins contents one after another. Between lists of parts, the template puts its own separator. */
 export function joinContent(contents: readonly (Content | null | undefined)[], separator: string): Content {
   const present = contents.filter((content): content is Content => Boolean(content?.length));
   return present.every((content) => typeof content === 'string') ? present.join(separator) : present.flatMap(toParts);
@@ -33,7 +34,7 @@ export function withTextResult(message: Message): Message {
   return message.role !== 'tool' || isContent(content) ? message : { ...message, content: JSON.stringify(content) };
 }
 
-/** Some templates print only the first of a list of parts. */
+/** Joins a message's text parts into one string, since some templates print only the first part. */
 export function withJoinedText(message: Message): Message {
   const { content } = message;
   const isSplit = Array.isArray(content) && content.length > 1 && content.every((part) => part.type === 'text');

@@ -13,11 +13,11 @@ import { describeResults } from './instructions.js';
 export interface HistoryStyle {
   readonly format: Format;
   readonly calls: boolean;
-  /** Calls in a turn that has text too. */
+  /** Whether the template prints calls in a turn that has text too. */
   readonly callsWithText: boolean;
   readonly parallelCalls: boolean;
   readonly results: boolean;
-  /** Past answers are shown in the envelope, as the model wrote them. */
+  /** Whether past answers are shown in the envelope, as the model wrote them. */
   readonly enveloped?: boolean;
 }
 

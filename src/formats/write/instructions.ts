@@ -1,7 +1,7 @@
 /**
- * Every word that the plan itself says to a model. The envelope's were chosen by trial on SmolLM2, where small changes
- * of wording decide whether it calls a tool and then answers from the result. It copies a placeholder such as
- * "your answer".
+ * Every word that toolmask itself puts in a prompt to explain tools and schemas. The envelope's were chosen by trial on
+ * SmolLM2, where small changes of wording decide whether it calls a tool and then answers from the result. The examples
+ * hold "..." because that model copies a placeholder such as "your answer".
  */
 
 import { trusted } from '../../template/literal-text.js';
@@ -31,7 +31,10 @@ export function describeEnvelope(definitions: readonly ToolDefinition[], refusal
   return `${definitions.length > 0 ? offer : 'Answer'} the user in "text":\n{"text": "..."}${refusal}`;
 }
 
-/** In Qwen's `<tools>` form, SmolLM2-1.7B answers in text more often where it should call. */
+/**
+ * Lists the tools one to a line. With Qwen's `<tools>` tags, SmolLM2-1.7B more often answers in text where it should
+ * call.
+ */
 function listTools(definitions: readonly ToolDefinition[]): string {
   return `You have these tools:\n${definitions.map((definition) => writeValue(definition.function)).join('\n')}\n\n`;
 }

@@ -19,7 +19,7 @@ const oneByte = new Uint8Array(1);
 export class EngineMatcher extends TokenMatcher {
   /** The kinds of slot that the last byte was part of. */
   openKinds = 0;
-  /** How many bytes of those slots are read. */
+  /** How many bytes of those slots have been read. */
   openLength = 0;
   /** The kinds of slot that the last token was part of, or came straight after. */
   touchedKinds = 0;

@@ -1,14 +1,23 @@
 /**
- * The machine's stacks. A frame never changes once it is made: a change makes a copy. So threads share the frames that
- * they have in common, and a walk takes back all it did by resetting `top`. Threads that read the same value for
- * different callers share one frame too, which then returns to each of them.
+ * The machine's stacks. Each array or object that is being read has a frame, which counts its members, marks the keys
+ * that it has seen and says where to return.
+ *
+ * All frames lie in one Int32Array, and a frame is named by its offset there:
+ *
+ *     PARENT  TEXTS  SIZE  HASH  RETURN_TO  DEPTH  COUNT  OWED_WRITTEN  SEEN_BITS …
+ *
+ * A frame never changes once it is made: a change makes a copy. So threads share the frames that they have in common,
+ * and a walk takes back all that it did by resetting `top`. Threads that read the same value for different callers
+ * share one frame too, which then returns to each of them. `collect` is a copying garbage collector, which now and then
+ * moves the frames that are still in use to a spare array.
  */
 
 export const PARENT = 0;
-/** The root of a tree of the distinct texts so far, or NO_TEXTS. */
+/** The root of a tree of the texts that must not come again (undeclared keys and unique items), or NO_TEXTS. */
 const TEXTS = 1;
+/** How many numbers the frame takes. */
 const SIZE = 2;
-/** Those texts' hashes, combined. It stands for the tree when frames are compared. */
+/** The hashes of the frame's texts, combined. It stands for their tree when frames are compared. */
 const HASH = 3;
 export const RETURN_TO = 4;
 /** In place of RETURN_TO: PARENT is a pair, a node whose two links are frames, and this frame returns as both do. */
@@ -16,18 +25,22 @@ export const TO_BOTH = -1;
 export const PAIR_FIRST = 0;
 export const PAIR_SECOND = 1;
 export const DEPTH = 5;
-/** The members of the array or object so far. */
+/** How many members the array or object has so far. */
 export const COUNT = 6;
 /** How many of them were owed. */
 export const OWED_WRITTEN = 7;
-/** The seen-key bits. */
+/** Where the words of seen bits start. There is a bit for each declared key or listed item. */
 const SEEN_BITS = 8;
 
 // A tree's node is a frame cut short after HASH, which is one text's. Its first two numbers lead to its children, so
 // it is copied and collected like any frame. A hash's bits, lowest first, pick the way down.
 const NODE_SIZE = HASH + 1;
 const NO_TEXTS = 0;
-/** A hash's top bit: the text's last character is no ASCII letter or digit. A frame has it if any of its texts does. */
+/**
+ * The top bit of a hash, set if the text's last character is no ASCII letter or digit. A frame has it if any of its
+ * texts does. Few tokens close a string straight after a letter, so the matcher can often tell from this bit that none
+ * of them would repeat a text.
+ */
 export const ENDS_IN_SYMBOL: number = 1 << 29;
 
 /** The frame under every stack. It is its own parent. */
@@ -119,7 +132,7 @@ export class Frames {
     return true;
   }
 
-  /** One frame for two that hold the same. */
+  /** Makes one frame of two that hold the same. It returns to the callers of both. */
   join(first: number, second: number): number {
     if (this.returnAlike(first, second)) return first;
     const pair = this.allocate(NODE_SIZE);

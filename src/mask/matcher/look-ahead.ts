@@ -11,7 +11,10 @@ const CONTINUATION_WORD = 4;
 
 const isZero = (word: number): boolean => word === 0;
 
-/** Finds the text that leaves no choice, so that an engine can evaluate it in one batch. */
+/**
+ * Finds the span of text that must come next, so that an engine can pass it through the model in one batch instead of
+ * sampling it token by token. It walks a trie of single bytes for as long as exactly one of them is allowed.
+ */
 export class LookAhead {
   /** A bit for each byte that may follow the last span. */
   readonly followers: Uint32Array = new Uint32Array(8);
@@ -30,7 +33,10 @@ export class LookAhead {
     this.scratch = [new Threads(frames), new Threads(frames)];
   }
 
-  /** The span never stops inside a character, nor inside a marker, which the model may want as one token. */
+  /**
+   * Writes the span to `out` and returns its length. The span never stops inside a character, nor inside a marker,
+   * which the model may want as one token.
+   */
   spell(from: Threads, acceptedTokens: number, out: Uint8Array): number {
     const top = this.frames.top;
     this.pathWalker.acceptedTokens = this.byteWalker.acceptedTokens = acceptedTokens;

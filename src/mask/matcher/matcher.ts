@@ -1,3 +1,17 @@
+/**
+ * The matcher follows a text token by token, and says which tokens may come next.
+ *
+ * A text can often be read in several ways so far: `{"a": 1` may be in either branch of a union. Each way is a thread,
+ * which is an address in the automaton's program, a few registers and a stack (threads.ts and frames.ts). The matcher's
+ * whole state is its set of threads.
+ *
+ * All questions are answered by one walk (walker.ts), which runs the threads down a trie of tokens. `fillMask` walks
+ * the trie of the whole vocabulary and marks each token that it reaches. `allows` and `accept` walk a trie that holds
+ * only the token in question, and `accept` keeps the threads that come out at its end.
+ *
+ * This code runs for every token that a model writes, so it keeps its state in typed arrays and passes registers as
+ * plain arguments. Nothing in it may allocate once those arrays have grown.
+ */
 import { ToolmaskError } from '../../errors.js';
 import type { Automaton } from '../layout.js';
 import { layPath, pathTrie } from '../vocabulary/small-tries.js';
@@ -19,6 +33,15 @@ export interface Matcher {
   reset(): void;
 }
 
+/**
+ * Makes a matcher, which tells a sampler the tokens that keep a text within an automaton.
+ *
+ * @example
+ * const matcher = createMatcher(compileSchema(schema).automaton, vocabulary);
+ * const mask = new Uint32Array(Math.ceil(vocabulary.size / 32));
+ * matcher.fillMask(mask);
+ * matcher.accept(sample(logits, mask));
+ */
 export function createMatcher(automaton: Automaton, vocabulary: Vocabulary): Matcher {
   if (!automaton?.code || !vocabulary?.trie) {
     throw new ToolmaskError(
@@ -35,7 +58,9 @@ export class TokenMatcher implements Matcher {
   protected readonly vocabulary: Vocabulary;
   protected readonly frames = new Frames();
   protected threads = new Threads(this.frames);
+  /** Where a walk puts the threads that get past a token. It and `threads` change places when the token is accepted. */
   protected survivors = new Threads(this.frames);
+  /** The trie that holds the one token being tested. */
   protected readonly path: Trie;
   protected readonly pathWalker: Walker;
   protected readonly trieWalker: Walker;

@@ -22,7 +22,8 @@ const NINE = 0x39;
 const UPPER_E = 0x45;
 const LOWER_E = 0x65;
 
-// A thread's `progress` is its phase, plus ONE_DIGIT for each significant digit, or for each digit of the exponent.
+// A thread keeps `settled`, `progress` and `power` in the registers that a text uses for its length, partial character
+// and hash. `progress` is one of these phases, plus ONE_DIGIT for each significant digit or each digit of the exponent.
 const AT_START = 0;
 const AFTER_SIGN = 1;
 const AFTER_LONE_ZERO = 2;

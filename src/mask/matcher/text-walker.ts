@@ -1,3 +1,17 @@
+/**
+ * Runs TEXT instructions for a walker: strings, undeclared keys, patterns and free text.
+ *
+ * The plain way is `walk`, which decodes each byte of the trie and steps through the text's table. But in a text that
+ * may hold almost anything, that would visit nearly the whole vocabulary for every mask. So `enter` first tries two
+ * shortcuts, each of which gives at once the tokens that stay inside the text, and leaves only those that end it to be
+ * walked:
+ *
+ * - A JSON string with no pattern uses the vocabulary's own slices (shortcuts/string-slices.ts).
+ * - Any other broad text uses a mask that is kept for its state (shortcuts/mask-pool.ts).
+ *
+ * A thread in a text has four registers: the table's `state`, the `length` in characters, the `partial` character (see
+ * characters.ts) and, if the text must differ from earlier ones, the `hash` of it so far.
+ */
 import { BACKSLASH, decode, isAlphanumeric, isPartial } from '../characters.js';
 import * as Op from '../instructions.js';
 import {
@@ -22,13 +36,15 @@ import type { Vocabulary } from '../vocabulary/vocabulary.js';
 import { ENDS_IN_SYMBOL } from './frames.js';
 import type { Walk } from './walk.js';
 
-/** Hashes stay within 30 bits, which every engine holds without boxing. */
+/**
+ * Adds a character to a text's hash. Hashes stay within 30 bits, which every JavaScript engine holds without
+ * allocating.
+ */
 const mix = (hash: number, codePoint: number): number => {
   const product = Math.imul(hash ^ codePoint, 0x2c1b3c6d) + 0x297a2d39;
   return ((product ^ (product >>> 15)) & (ENDS_IN_SYMBOL - 1)) | (isAlphanumeric(codePoint) ? 0 : ENDS_IN_SYMBOL);
 };
 
-/** Runs TEXT instructions for a walker. Where a text may hold almost anything, it starts from a precomputed mask. */
 export class TextWalker {
   private readonly walker: Walk;
   private readonly tables: readonly TextTable[];
@@ -66,7 +82,9 @@ export class TextWalker {
     this.walk(table.states, pc, node, frame, state, length, partial, hash);
   }
 
-  /** Covers every token that adds to a JSON string which can take any character. */
+  /**
+   * Handles every token that adds to a JSON string which takes any character. Returns false if this is no such string.
+   */
   private useSlice(
     { breadth, states }: TextTable,
     pc: number,
@@ -92,6 +110,7 @@ export class TextWalker {
     if (node === ROOT) walker.mergeShared(slice.masks[room]);
     else walker.include(slice.inside, 0, slice.counts[room]);
 
+    // If every token that closes the string is sure to be valid up to its quote, only what follows the quote is walked.
     const allClose = breadth === ACCEPTS_ALL || (breadth === ACCEPTS_ALL_BUT_WORDS && !slice.closesAfterWord);
     const anyLengthFits = length + 1 >= code[pc + Op.TEXT_MIN_LENGTH] && length + slice.longestCloser <= max;
     const mayRepeat =
@@ -101,7 +120,7 @@ export class TextWalker {
     return true;
   }
 
-  /** Covers every token that adds to a text whose length does not bind. */
+  /** Handles every token that adds to a text whose length limits are too far off to matter. Returns false otherwise. */
   private usePool(table: TextTable, pc: number, frame: number, state: number, length: number, hash: number): boolean {
     const { walker } = this;
     const { code } = walker;
@@ -113,7 +132,7 @@ export class TextWalker {
     const { inside, exits, exitCount, reach } = this.pool.get(language, table, quoting, state);
     if (reach >= code[pc + Op.TEXT_MAX_LENGTH] - length) return false;
     walker.merge(inside);
-    // The exits do not say what came before them, so a text that must not repeat walks its closers.
+    // The exits do not say which characters came before them, so a text that must not repeat walks its closing tokens.
     const slice = distinct ? this.slices?.get(ROOT) : undefined;
     if (slice) {
       this.walk(table.states, pc, slice.closers, frame, state, length, 0, hash);

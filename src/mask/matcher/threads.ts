@@ -1,6 +1,14 @@
+/**
+ * A thread is one way to read the text so far. A set of them lies in one Int32Array, with THREAD_SIZE numbers each:
+ *
+ *     PC  FRAME  STATE  LENGTH  PARTIAL  HASH  EARLIER
+ *
+ * PC is the address of the thread's instruction, and FRAME the top of its stack. The four registers from STATE on say
+ * how far into that instruction it is, and are all 0 at its start. text-walker.ts and number-walker.ts say how they use
+ * them.
+ */
 import type { Frames } from './frames.js';
 
-// A thread is one way to read the text so far. The four numbers from STATE on are 0 at the start of an instruction.
 export const PC = 0;
 export const FRAME = 1;
 /** The bytes of a literal that are read, or the state of a text or a number. */
@@ -8,7 +16,7 @@ export const STATE = 2;
 export const LENGTH = 3;
 export const PARTIAL = 4;
 export const HASH = 5;
-/** The thread before this one in its bucket, or NONE. */
+/** The thread before this one in its bucket, or NONE. Threads are hashed by address, to find equal ones quickly. */
 const EARLIER = 6;
 export const THREAD_SIZE = 7;
 

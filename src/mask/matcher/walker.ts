@@ -1,3 +1,15 @@
+/**
+ * The walker runs the automaton's program and a trie of tokens side by side, depth first. Wherever the program can read
+ * the byte that leads to a child of the trie, both move on, and a branch of the trie that the program cannot read is
+ * never visited. Tokens that share a prefix thus share the work of reading it.
+ *
+ * The program has no dead ends, so a token is allowed as soon as its last byte is read. `reach` is told of every such
+ * token. When a mask is being filled it sets the token's bit, and when the threads are being advanced it records the
+ * thread that is left.
+ *
+ * This file runs literals, jumps, calls and guards. It hands texts to text-walker.ts and numbers to number-walker.ts,
+ * which come back through the `Walk` interface when their instruction is done.
+ */
 import { LIMITS } from '../../limits.js';
 import * as Op from '../instructions.js';
 import { type Automaton, EDGE_SIZE, EDGES, SHORTEST } from '../layout.js';
@@ -35,17 +47,13 @@ import type { Walk } from './walk.js';
 
 const NO_MASK = new Uint32Array(0);
 
-/**
- * Runs the program down a trie, depth first. The program has no dead ends, so every token that it reaches is allowed.
- * The same walk fills a mask from the whole vocabulary, and advances the threads along one token.
- */
 export class Walker implements Walk {
   readonly code: Int32Array;
   readonly trie: Trie;
   readonly frames: Frames;
   /** Whether the last walk found that the text may end here. */
   complete = false;
-  /** Takes only the usual spelling where there is one. */
+  /** Whether to take only the usual spelling where there are several, as a look ahead does. */
   usual = false;
   acceptedTokens = 0;
   private mask: Uint32Array = NO_MASK;
@@ -121,7 +129,6 @@ export class Walker implements Walk {
     }
   }
 
-  /** Notes that the bytes up to `node` can be read, and where they leave the thread. */
   reach(node: number, pc: number, frame: number, state: number, length: number, partial: number, hash: number): void {
     const { nodes, tokens } = this.trie;
     const first = nodes[node * NODE_SIZE + FIRST_TOKEN];
@@ -146,28 +153,27 @@ export class Walker implements Walk {
     this.blank = false;
   }
 
-  /** Merges a mask that never changes. Many threads may bring the same one, and once is enough. */
   mergeShared(other: Uint32Array): void {
     if (other !== this.lastShared) this.merge(other);
     this.lastShared = other;
   }
 
-  /** Goes on at the start of instruction `pc`, having just read the byte that leads to `node`. */
   arrive(pc: number, node: number, frame: number): void {
     this.reach(node, pc, frame, 0, 0, 0, 0);
     this.run(pc, node, frame);
   }
 
-  /** Runs from the start of instruction `start`, below `node`. */
   run(start: number, node: number, startFrame: number): void {
     const { code, frames } = this;
     if (node !== ROOT && this.isLeaf(node)) return;
     for (let pc = start, frame = startFrame; ; ) {
       switch (code[pc]) {
         case Op.END:
+          // Below the root, a token would have bytes left over after the end of the text.
           if (node === ROOT) this.complete = true;
           return;
         case Op.MARKER:
+          // A control token is a whole token, so it can only start between two tokens.
           if (node === ROOT) this.readControlToken(pc, frame);
           this.readLiteral(pc, node, frame, 0);
           return;
@@ -196,6 +202,7 @@ export class Walker implements Walk {
           pc = code[pc + Op.CALL_TARGET];
           break;
         case Op.RETURN:
+          // A frame that stands for several callers returns to each of them.
           for (
             ;
             frames.data[frame + RETURN_TO] === TO_BOTH;
@@ -251,6 +258,7 @@ export class Walker implements Walk {
     }
   }
 
+  /** Walks the table's edges and not the trie's children, since such a language has few characters. */
   private readAscii(pc: number, node: number, frame: number, state: number): void {
     const { code, trie } = this;
     const { labels, nodes } = trie;

@@ -13,7 +13,11 @@ const MAX_EXITS = 4096;
 const MAX_NAMES = 256;
 const pools = new WeakMap<Vocabulary, MaskPool>();
 
-/** A fixed number of masks for patterns, formats and free text, shared by the matchers of one vocabulary. */
+/**
+ * Keeps the masks of the states that were used last in patterns, formats and free text. Each takes a walk over much of
+ * the vocabulary to make, and a text stays in the same few states for many tokens. The pool has a fixed size, is
+ * allocated once, and is shared by all matchers of one vocabulary.
+ */
 export class MaskPool {
   private readonly entries: PooledMask[] = [];
   private readonly languages = new Map<string, number>();

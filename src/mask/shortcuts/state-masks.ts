@@ -21,11 +21,13 @@ export interface StateMask {
   readonly inside: Uint32Array;
   /** The trie nodes at which the text ends after at least one character, and what follows it takes over. */
   readonly exits: Int32Array;
+  /** It may be greater than `exits` can hold, and `reach` then keeps the mask from being used. */
   exitCount: number;
-  /** The found hold only while the text may grow by this many characters. */
+  /** The mask holds only while the text's maximum length is more than this many characters away. */
   reach: number;
 }
 
+/** Works out a state's mask, by walking the whole vocabulary from that state. */
 export class StateMaskBuilder {
   private readonly trie: Trie;
   private readonly wordTails: Int32Array;

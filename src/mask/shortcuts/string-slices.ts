@@ -1,3 +1,9 @@
+/**
+ * Most masks are asked for inside a JSON string that may hold anything, where nearly every token is allowed. What each
+ * token does there depends on no schema, so it is worked out once for a vocabulary. A token either is invalid in a
+ * string, or stays inside it, or closes it. Those that stay inside are sorted by length, which gives a ready mask for
+ * any remaining `maxLength`. Those that close it, the "closers", get small tries of their own.
+ */
 import { LIMITS } from '../../limits.js';
 import { BACKSLASH, decode, isAlphanumeric, isPartial, LAST_CODE_POINT } from '../characters.js';
 import { JSON_QUOTED, UNBOUNDED } from '../layout.js';
@@ -12,7 +18,7 @@ export interface StringSlice {
   readonly inside: Int32Array;
   /** How many of them have at most each length, in characters. */
   readonly counts: Int32Array;
-  /** The same as masks. Only the root has enough tokens to need them. */
+  /** For each length, the mask of the tokens that are no longer. Only the root has enough tokens to need these. */
   readonly masks: readonly Uint32Array[];
   /** The root of a trie of the tokens that add to the string and then close it. */
   readonly closers: number;
@@ -40,7 +46,7 @@ const MANY_CHILDREN = 4;
 
 interface Closer {
   readonly id: number;
-  /** The characters that it adds. */
+  /** How many characters it adds to the string. */
   readonly length: number;
   /** The position of its quote among the vocabulary's bytes. */
   readonly quote: number;

@@ -1,13 +1,16 @@
+/**
+ * Most of a vocabulary's trie is the ends of words. A node has a "word tail" if only ASCII letters and digits lie below
+ * it, so a text that takes any word takes all of those tokens without a walk. A word tail is one number: the length of
+ * the longest path below the node in its high bits, and the number of tokens below it in its low bits.
+ */
 import { isAlphanumeric } from '../characters.js';
 import { CHILDREN_END, FIRST_CHILD, FIRST_TOKEN, NODE_SIZE, TOKENS_END, type Trie } from '../vocabulary/trie.js';
 
-// A node has a word tail if only ASCII letters and digits lie below it: the most of them on one path, above the number
-// of tokens below.
 export const WORD_LENGTH_SHIFT = 20;
 export const WORD_COUNT: number = (1 << WORD_LENGTH_SHIFT) - 1;
 export const NO_WORD_TAIL = -1;
 
-/** Each node's word tail. Children come after their parents, so it works backwards. */
+/** Finds each node's word tail. A node's comes from its children's, which lie after it, so the loop runs backwards. */
 export function findWordTails(trie: Trie): Int32Array {
   const tails = new Int32Array(trie.labels.length);
   for (let node = tails.length - 2; node >= 0; node--) tails[node] = wordTail(trie, tails, node);

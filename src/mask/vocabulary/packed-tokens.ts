@@ -15,7 +15,7 @@ function offsetsOf(tokens: readonly Uint8Array[]): Int32Array {
   return offsets;
 }
 
-/** Tokens are so short that a loop beats `set`. */
+/** Tokens are so short that copying them in a loop is quicker than calling `set`. */
 function join(tokens: readonly Uint8Array[], length: number): Uint8Array {
   const bytes = new Uint8Array(length);
   for (let id = 0, to = 0; id < tokens.length; id++) {

@@ -1,3 +1,4 @@
+/** Tries of a single token and of single bytes, which let the walker answer smaller questions than a whole mask. */
 import {
   CHILDREN_END,
   FIRST_CHILD,

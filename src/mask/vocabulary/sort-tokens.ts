@@ -1,7 +1,9 @@
 import type { PackedTokens } from './packed-tokens.js';
 
-// The engine's own sort does the work, on 64-bit keys. From the top, a key has a token's next few bytes, padded with
-// zeros, then how many of them it really has, then its id. Keys are written as two words, the low one first.
+// The built-in sort of a typed array is far quicker than one with a comparator, so tokens are sorted as 64-bit keys.
+// From the top, a key holds a token's next few bytes, padded with zeros, then how many of them it really has, and then
+// its id. Tokens that tie are sorted again by their next few bytes. Keys are written as two 32-bit words, the low one
+// first.
 const KEY_BYTES = 5;
 const ID_BITS = 21;
 const ID = (1 << ID_BITS) - 1;

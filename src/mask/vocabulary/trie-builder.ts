@@ -9,20 +9,23 @@ const FEW_CHILDREN = 12;
 const ROOM = 1.1;
 
 /**
- * Builds tries in one set of arrays. Here and in the rest of a vocabulary's set-up, a long loop is the last thing in
- * its function: V8 optimises it mid-run, and would throw that away on meeting code that has not run yet.
+ * Builds tries in one set of arrays. It sorts the tokens, counts from their shared prefixes how many nodes each level
+ * will have, and then writes every node straight to its place.
+ *
+ * Here and in the rest of a vocabulary's set-up, a long loop is the last thing in its function. V8 optimises such a
+ * loop while it runs, and would throw that work away on meeting code after it that has not run yet.
  */
 export class TrieBuilder implements Trie {
   labels: Uint8Array = new Uint8Array(0);
   nodes: Int32Array = new Int32Array(0);
   tokens: Int32Array = new Int32Array(0);
-  /** No node's ranks start at 0. */
+  /** The first 256 are never used, so that 0 can mean that a node has no ranks. */
   ranks: Uint8Array = new Uint8Array(256);
   private rankCount = 256;
   private nodeCount = 0;
   private tokenCount = 0;
 
-  /** The first two are ROOT and SPECIAL_ROOT. */
+  /** Adds an empty trie and returns its root. The first two are ROOT and SPECIAL_ROOT. */
   addRoot(): number {
     const root = this.nodeCount;
     this.reserve(SPACED, 0);
@@ -83,7 +86,7 @@ export class TrieBuilder implements Trie {
     }
   }
 
-  /** A node with no tokens yet. */
+  /** Writes the record of a node that has no tokens yet. */
   private begin(node: number, firstChild: number, firstToken: number): void {
     const { nodes } = this;
     const record = node * NODE_SIZE;

@@ -1,12 +1,17 @@
 /**
- * Byte tries over tokens, several to one set of arrays. A node's children are neighbours, sorted by their byte, so
- * that a walk finds one at once and never touches the rest.
+ * A trie over the bytes of tokens, in typed arrays. Several tries, each with its own root, share one set of arrays.
+ *
+ * A node is an index. Its byte is `labels[node]`, and its record starts at `nodes[node * NODE_SIZE]`:
+ *
+ *     FIRST_CHILD  FIRST_TOKEN  TOKENS_END  RANKS
+ *
+ * A node's children are neighbours, sorted by their byte, so that a walk finds one at once and never touches the rest.
  */
 export interface Trie {
   /** The byte that leads to each node. */
   readonly labels: Uint8Array;
-  /** NODE_SIZE numbers for each node. */
   readonly nodes: Int32Array;
+  /** The ids of the tokens, sorted by their bytes. */
   readonly tokens: Int32Array;
   /** For each node with many children, 256 numbers: how many of them have a label under each byte. */
   readonly ranks: Uint8Array;
@@ -19,9 +24,12 @@ export const FIRST_TOKEN = 1;
 export const TOKENS_END = 2;
 /** Where the node's `ranks` start, or 0 if it has few children. */
 export const RANKS = 3;
-/** Nodes lie level by level, so one's children end where the next one's start. A spacer follows a node that has no next. */
+/**
+ * Nodes lie level by level, so a node's children end where the next node's start, and this offset reads that next
+ * record. A node that has no next one is followed by an empty "spacer" record.
+ */
 export const CHILDREN_END: number = NODE_SIZE + FIRST_CHILD;
-/** A node and its spacer. */
+/** The records that a node and its spacer take. */
 export const SPACED = 2;
 
 /** The root of the ordinary tokens. A walk that stands here is between two tokens. */

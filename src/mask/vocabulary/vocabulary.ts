@@ -15,7 +15,9 @@ export interface VocabularyOptions {
   readonly end: readonly number[];
 }
 
-/** Opaque and cloneable. It is valid within one version of the package. */
+/**
+ * A tokeniser's tokens, indexed for matching. It is opaque and cloneable, and valid within one version of the package.
+ */
 export interface Vocabulary {
   /** The number of tokens. A mask has `Math.ceil(size / 32)` words. */
   readonly size: number;
@@ -41,12 +43,17 @@ export const ORDINARY_TOKEN = 0;
 export const SPECIAL_TOKEN = 1;
 /** @internal */
 export const END_TOKEN = 2;
-/** @internal */
 const EMPTY_TOKEN = 3;
 
 const IDS: Rule = ['a list of token ids', (value) => Symbol.iterator in Object(value)];
 
-/** Prepares a tokeniser's vocabulary for matching. Do it once for a model: every matcher can share the result. */
+/**
+ * Prepares a tokeniser's vocabulary for matching. Do it once for a model: every matcher can share the result.
+ *
+ * @example
+ * const tokens = ['{', '}', '"', 'a', '<|end|>'].map((text) => new TextEncoder().encode(text));
+ * const vocabulary = createVocabulary({ tokens, special: [4], end: [4] });
+ */
 export function createVocabulary(options: VocabularyOptions): Vocabulary {
   const { tokens, special, end } = checkOptions(options, {
     tokens: ANYTHING,
@@ -106,7 +113,7 @@ function listIds(kinds: Uint8Array, kind: number, ids: Int32Array): number {
   return count;
 }
 
-/** Returns the length of the longest. */
+/** Refuses tokens that cannot be indexed, and returns the length of the longest. */
 function checkTokens(tokens: readonly Uint8Array[]): number {
   if (!Array.isArray(tokens))
     throw new ToolmaskError('invalid-option', 'Pass `tokens` as an array of Uint8Array, by id.');

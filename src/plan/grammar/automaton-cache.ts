@@ -9,8 +9,8 @@ import type { ReportEntry } from '../../schema/normal-form/normal-form.js';
 const KEPT = 6;
 
 /**
- * Gives a grammar's automaton. `kind` is plain data that tells the grammar from the others. With `openExcept`, its
- * text may hold any control token but those.
+ * Gives a grammar's automaton, and compiles it only if it is not among the recent ones. `kind` is plain data that tells
+ * the grammar from the others. With `openExcept`, its text may hold any control token but those.
  */
 export type AutomatonCache = (kind: unknown, describe: () => Grammar, openExcept?: readonly string[]) => Automaton;
 

@@ -1,3 +1,8 @@
+/**
+ * A turn's framing is all that a model writes round its answer or its calls: a block of reasoning before them, markers
+ * round the answer, and a marker that ends the turn. It belongs to the model, and stays the same whichever format the
+ * calls are in.
+ */
 import { choice, type Grammar, gap, marker, NOTHING, optional, sequence, text } from '../../automaton/grammar.js';
 import { formatBySource } from '../../formats/detect.js';
 import type { Format } from '../../formats/format.js';
@@ -20,16 +25,16 @@ export const THINKING: Rule = [
   { budget: ANYTHING },
 ];
 
-/** How a model frames a turn, whatever format its calls are in. */
 export interface Framing extends ProbedFraming {
+  /** The markers that end a turn, besides the model's end tokens. */
   readonly stop: readonly string[];
 }
 
-/** Where a turn stands with reasoning at its first byte. */
+/** Whether a turn starts inside a block of reasoning, may open one, or may not. `budget` is the block's most tokens. */
 export interface ReasoningStart {
   readonly state: 'open' | 'allowed' | 'closed';
   readonly budget?: number;
-  /** The budget is the default one, which gives way where the reply has little room. */
+  /** Set if the budget is the default one, which gives way where the reply has little room. */
   readonly sharesRoom?: boolean;
 }
 
@@ -43,12 +48,15 @@ export function framingOf(template: ChatTemplate, format: Format): Framing {
   return { reasoning, reasons, offByDefault: probed.offByDefault, answer, stop };
 }
 
-/** The switch that the template gets. */
+/** The value of the template's `enable_thinking`. */
 export function thinkingSwitch(thinking: Thinking | undefined): boolean | undefined {
   return typeof thinking === 'object' ? thinking.budget > 0 : thinking;
 }
 
-/** Where reasoning is closed by the header of a new message, every prompt ends that way, which then says nothing. */
+/**
+ * Some models close reasoning with the header of a new message. Every prompt ends that way, so it shows no closed
+ * block.
+ */
 const endsLikeHeader = (close: Grammar): boolean => /assistant\s*$/.test(spell(close));
 
 /**
@@ -82,14 +90,14 @@ export function framingWords({ reasoning, answer, stop }: Framing): string[] {
   return [...wordings.flatMap(spellings).flat(), ...stop];
 }
 
-/** A whole turn: `reasoning? body stop?` */
+/** The grammar of a whole turn: `reasoning? body stop?` */
 export function framed(body: Grammar, { reasoning, stop }: Framing, { state, budget }: ReasoningStart): Grammar {
   const thoughts = sequence(text({ until: firstWords(reasoning.close), tokenBudget: budget }), reasoning.close);
   const opening = { open: thoughts, allowed: optional(sequence(gap(), reasoning.open, thoughts)), closed: NOTHING };
   return sequence(opening[state], body, choice(NOTHING, ...stop.map(marker)));
 }
 
-/** A JSON value as all that the model says. */
+/** The grammar of an answer that is nothing but a JSON value. */
 export function asAnswer(json: Grammar, { answer }: Framing): Grammar {
   return sequence(gap(), answer?.open ?? NOTHING, json, gap());
 }

@@ -1,3 +1,7 @@
+/**
+ * How many tokens a reply may take is known only once its prompt is counted, after its turn is made. Reasoning must not
+ * use them all up, so this file lets the run ask for a turn's automaton again with a smaller budget for it.
+ */
 import type { Automaton } from '../../mask/layout.js';
 import type { ReasoningStart } from './framing.js';
 

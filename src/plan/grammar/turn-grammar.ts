@@ -21,6 +21,7 @@ export function textEnds({ forms, framing }: TurnRules): string[] {
   return [...openers(forms), ...firstWords(framing.answer?.close ?? NOTHING), ...framing.stop];
 }
 
+/** In the model's own format, a turn is free text that calls may follow, or calls alone. */
 function native(rules: TurnRules): Grammar {
   const { forms, framing, callable, maxCalls } = rules;
   const usable = callable.length > 0 ? forms : [];
@@ -39,6 +40,7 @@ function native(rules: TurnRules): Grammar {
   return choice(sequence(framing.answer?.open ?? NOTHING, prose, choice(NOTHING, ...afterText)), ...insteadOfText);
 }
 
+/** In the envelope, a turn is one JSON object that holds text, a refusal or calls. */
 function envelope(rules: TurnRules): Grammar {
   const string = sequence(value(prepareSchema(ANY_STRING, 'object').node, PROSE_SYNTAX), ENVELOPE_END);
   const starts = rules.refusals ? [ENVELOPE_START.text, ENVELOPE_START.refusal] : [ENVELOPE_START.text];

@@ -48,7 +48,10 @@ export function plainSchema(root: JsonObject): JsonObject | undefined {
   return references > MOST_REFERENCES ? undefined : schema;
 }
 
-/** Not every template prints `nullable`, and a model that must give a field would then make a value up. */
+/**
+ * Says in words that a required field may be null. Not every template prints `nullable`, and a model would make a value
+ * up.
+ */
 function tellingOfNull(schema: JsonObject): JsonObject {
   const { properties, required } = schema;
   if (!isObject(properties) || !Array.isArray(required)) return schema;
@@ -59,7 +62,10 @@ function tellingOfNull(schema: JsonObject): JsonObject {
   return { ...schema, properties: told };
 }
 
-/** A model that is not told how a string must be spelt starts on another spelling, which the mask then bends. */
+/**
+ * Says a string's format and pattern in words. A model that is not told starts on another spelling, which the mask
+ * bends.
+ */
 function tellingOfSpelling({ format, pattern, ...schema }: JsonObject): JsonObject {
   if (!format && !pattern) return schema;
   return { ...schema, description: joinDescriptions(schema.description, describeSpelling(format, pattern)) };

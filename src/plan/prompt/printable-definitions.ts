@@ -70,6 +70,7 @@ function becomesMarker(json: string, source: string): boolean {
   return /'<\/?' ?[~+]/.test(source) && /"\/?(think|tool_call|tool_response|tools)":/.test(json);
 }
 
+/** Copies a schema with a tag on each name and value that the model needs to see. */
 function tagSchema(schema: JsonObject, tag: (text: unknown) => string, tagsType = false): JsonObject {
   const tagLeaves = (value: unknown): unknown => {
     if (Array.isArray(value)) return value.map(tagLeaves);

@@ -1,3 +1,4 @@
+/** Rearranges messages for templates that are strict about which roles they take, and in what order. */
 import { joinContent } from '../../formats/write/content.js';
 import type { Content, Message } from '../../template/messages.js';
 

@@ -1,3 +1,8 @@
+/**
+ * Writes a turn's prompt. Many templates drop part of what they are given, such as the tools, a system message or past
+ * calls, and a model cannot act on what it never sees. So each rendering is checked (dropped-text.ts), and if something
+ * is missing the next remedy is tried, which takes more out of the template's hands and writes it as plain text.
+ */
 import { ToolmaskError } from '../../errors.js';
 import type { Format } from '../../formats/format.js';
 import { inTemplateShape, printSupportOf } from '../../formats/probe/printed-conversation.js';
@@ -15,9 +20,9 @@ interface PromptRequest {
   readonly template: ChatTemplate;
   readonly format: Format;
   readonly messages: readonly Message[];
-  /** The same list for every turn of a plan. */
+  /** It must be the same list for every turn of a plan, since what is found out about it is kept. */
   readonly definitions?: readonly ToolDefinition[];
-  /** Added to the system text. */
+  /** Words to add to the system text. */
   readonly instructions?: string;
   readonly enveloped?: boolean;
   readonly thinking: boolean | undefined;
@@ -42,7 +47,7 @@ interface Remedy {
   readonly oneTurn?: boolean;
 }
 
-/** From the least to the most, since a model does best with the prompt that it was trained on. */
+/** The remedies go from the mildest up, since a model does best with the prompt that it was trained on. */
 const REMEDIES: readonly Remedy[] = [
   {},
   { tidy: true },
@@ -58,7 +63,7 @@ const printableByPlan = new WeakMap<readonly ToolDefinition[], readonly ToolDefi
 /** Renders a conversation, and supplies whatever the template would lose or refuse. */
 export function writePrompt(request: PromptRequest): Prompt {
   const { template, format, definitions = [], instructions, enveloped, thinking } = request;
-  // Before anything is moved, so that an error counts messages as the caller does.
+  // This comes before any message is moved, so that an error counts messages as the caller does.
   checkConversation(template, request.messages);
   if (request.messages.length === 0) {
     throw new ToolmaskError('invalid-message', '`messages` must hold at least one message.');

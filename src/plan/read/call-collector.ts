@@ -15,7 +15,7 @@ export interface ParsedCall {
   arguments: string;
 }
 
-/** @internal */
+/** @internal A call that was broken off, with the name or value that the model meant to write. */
 export type MeantCall = Omit<ParsedCall, 'input'> & Pick<UnmetValue, 'closest'>;
 
 /** A call's input so far. Strings grow; numbers and enums appear only when whole. */
@@ -29,7 +29,9 @@ export interface CallDeltaEvent {
 const ID_CHARACTERS = 'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789';
 const NAMES_SHOWN = 32;
 
-/** Nine letters or digits, which every known template takes. Being random, it is unique across reloads too. */
+/**
+ * Makes an id of nine letters or digits, which every known template takes. It is random, and so unique across reloads.
+ */
 function newCallId(): string {
   const bytes = crypto.getRandomValues(new Uint8Array(9));
   return Array.from(bytes, (byte) => ID_CHARACTERS[byte % ID_CHARACTERS.length]).join('');

@@ -10,7 +10,7 @@ export interface TextEvent {
   text: string;
 }
 
-/** What every outcome has. `events` are those that were held back until the end. */
+/** What every outcome has: the turn's whole text and reasoning, and the events that were held back until the end. */
 export interface OutcomeBase<Event> {
   text: string;
   reasoning: string;
@@ -20,8 +20,8 @@ export interface OutcomeBase<Event> {
 /** A turn's output as it streams in: the parse of it, and the text and events that have come of that. */
 export class OutputStream<Event extends { type: string }> {
   readonly cursor = new Cursor();
-  /** Something was begun that is worthless if cut off. */
-  begun = false;
+  /** Whether something was begun that is worthless if it is cut off, such as a call. */
+  mustFinish = false;
   error?: ToolmaskError;
   private events: (Event | TextEvent)[] = [];
   private readonly said = { text: '', reasoning: '' };
@@ -42,7 +42,7 @@ export class OutputStream<Event extends { type: string }> {
   }
 
   end(truncated: boolean): void {
-    if (truncated && (this.begun || (this.parse && this.cursor.unread))) {
+    if (truncated && (this.mustFinish || (this.parse && this.cursor.unread))) {
       this.error = new ToolmaskError('max-tokens', 'The output was cut off. Raise maxTokens, or ask for less.');
     } else {
       this.cursor.end();

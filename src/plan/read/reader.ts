@@ -32,13 +32,13 @@ export type Outcome = OutcomeBase<ReaderEvent> &
 /** Reads one turn's output as it streams in. It checks everything itself, so it works without the mask. */
 export interface Reader {
   feed(text: string): ReaderEvent[];
-  /** `truncated`: the output was cut off, by a token limit or an abort. */
+  /** Ends the turn. Set `truncated` if the output was cut off, by a token limit or an abort. */
   complete(options?: { truncated?: boolean }): Outcome;
   /** @internal How many calls are whole so far. */
   readonly callCount: number;
   /** @internal The kinds of slot in which the turn should end, if the model means something that is not allowed. */
   declines(isLastTry: boolean): SlotKind[];
-  /** @internal Takes the place of `complete` for a turn that ended so. */
+  /** @internal Takes the place of `complete` for a turn that ended in such a slot. */
   breakOff(unmet: UnmetValue): Outcome;
 }
 
@@ -64,7 +64,7 @@ export class TurnReader implements Reader {
     const { truncated = false } = checkOptions(options, { truncated: BOOLEAN });
     const { output, collector, rules } = this;
     const { calls } = collector;
-    output.begun ||= rules.required || rules.enveloped;
+    output.mustFinish ||= rules.required || rules.enveloped;
     output.end(truncated);
     if (output.error) return { type: 'invalid', error: collector.attribute(output.error), ...output.summary() };
     if (calls.length > 0) return { type: 'calls', calls, ...output.summary() };
@@ -78,7 +78,10 @@ export class TurnReader implements Reader {
     return this.collector.calls.length;
   }
 
-  /** An app that asks for a call has settled that one of its tools is right. It has not settled any value. */
+  /**
+   * An app that requires a call has settled that one of its tools is right, so a name is never declined. A value still
+   * may be.
+   */
   declines(): SlotKind[] {
     return this.rules.required ? ['listed', 'open'] : ['name', 'listed', 'open'];
   }
@@ -98,7 +101,7 @@ export class TurnReader implements Reader {
       const form = (yield* this.formThatStarts()) ?? (yield* this.readText());
       if (form === 'over') return;
       if (!form) continue;
-      output.begun = true;
+      output.mustFinish = true;
       yield* readCalls(cursor, form, this.collector);
     }
   }

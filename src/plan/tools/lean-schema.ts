@@ -80,7 +80,7 @@ function spellsOutFormat(pattern: unknown, format: unknown): boolean {
   }
 }
 
-/** Servers that are generated from an OpenAPI document give every tool all of that document's definitions. */
+/** Drops the definitions that nothing refers to. Servers made from an OpenAPI document give every tool all of them. */
 function withReachedDefinitions(root: JsonObject): JsonObject {
   const { $defs, definitions, ...body } = root;
   const groups = Object.entries({ $defs, definitions }).filter(([, group]) => isObject(group));

@@ -63,7 +63,7 @@ export function checkCall(name: string, tool: Tool, input: unknown): ToolmaskErr
   return blamingTool(name, () => checkTool(name, tool)).schema.check(input, name);
 }
 
-/** The same error, put down to a tool. */
+/** Copies an error, and names in it the tool that is at fault. */
 export function blame(tool: string, error: ToolmaskError): ToolmaskError {
   const { code, message, pointer, cause } = error;
   return new ToolmaskError(code, `Tool ${JSON.stringify(tool.slice(0, LIMITS.toolName))}: ${message}`, {
@@ -73,7 +73,7 @@ export function blame(tool: string, error: ToolmaskError): ToolmaskError {
   });
 }
 
-/** Does work on a tool, and puts any error down to it. */
+/** Does some work on a tool, and names that tool in any error. */
 export function blamingTool<Result>(name: string, work: () => Result): Result {
   try {
     return work();

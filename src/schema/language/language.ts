@@ -1,3 +1,10 @@
+/**
+ * Patterns, formats, number ranges and sets of keys are all regular languages, and all take the one form below. That
+ * lets the merger intersect and complement them freely, and lets the matcher run any of them from a table.
+ *
+ * Most are built by `explore`. Its caller describes a `Machine`, whose positions can be any data, and `explore` visits
+ * each position that can be reached and numbers it as a state.
+ */
 import { LIMITS } from '../../limits.js';
 import { getOrMake } from '../memo.js';
 import { codePointOf, rangeAt } from './ranges.js';
@@ -5,7 +12,7 @@ import { codePointOf, rangeAt } from './ranges.js';
 export type Edge<Target = number> = readonly [first: number, last: number, target: Target];
 
 export interface State {
-  /** Sorted and disjoint. They hold no surrogates. */
+  /** The edges are sorted and disjoint, and hold no surrogates. */
   readonly edges: readonly Edge[];
   readonly accepts: boolean;
 }
@@ -19,9 +26,9 @@ export type Language = readonly State[];
 /** A deterministic automaton whose states are worked out as they are met. */
 export interface Machine<Position> {
   readonly start: Position;
-  /** Equal for positions from which the same texts are accepted. */
+  /** Names a position. Two may share a key only if the same texts are accepted from both. */
   key(position: Position): string | number;
-  /** Sorted and disjoint. */
+  /** The edges must be sorted and disjoint. */
   edges(position: Position): Iterable<Edge<Position>>;
   accepts(position: Position): boolean;
 }

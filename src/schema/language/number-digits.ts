@@ -31,7 +31,7 @@ interface Digits {
   /** How the digits so far compare with each bound's: -1, 0 or 1. */
   readonly toLeast: number;
   readonly toMost: number;
-  /** Of the digits as a whole number, divided by the step's. */
+  /** What is left when the digits so far, as a whole number, are divided by the step's digits. */
   readonly remainder: number;
 }
 

@@ -1,16 +1,17 @@
+/** Ways to build and combine regular languages. */
 import { LIMITS } from '../../limits.js';
 import { getOrMake } from '../memo.js';
 import { type Edge, explore, type Language, type State } from './language.js';
 import { codePointOf, overlap, type Ranges, rangesOf, SCALARS } from './ranges.js';
 
-/** Any number of these characters. */
+/** The texts that are made of any number of these characters. */
 export function anyOf(characters: Ranges): Language {
   return [{ edges: overlap(characters, SCALARS).map(([first, last]) => [first, last, 0]), accepts: true }];
 }
 
 export const ANY_TEXT: Language = anyOf(SCALARS);
 
-/** The edges, and more to `rest` for every other character. */
+/** Adds to some edges one that leads to `rest` for every character that they lack. */
 function completed<Target>(edges: readonly Edge<Target>[], rest: Target, alphabet: Ranges = SCALARS): Edge<Target>[] {
   const all: Edge<Target>[] = [];
   let index = 0;
@@ -35,7 +36,7 @@ export function* sharedEdges<A, B>(a: readonly Edge<A>[], b: readonly Edge<B>[])
   }
 }
 
-/** Undefined if the result is too large. Either language may be large in its own right, as a list of keys is. */
+/** The texts that are in both, or undefined if that takes too many states. Either may be large already, as keys are. */
 export function intersect(a: Language, b: Language): Language | undefined {
   if (a === ANY_TEXT || b.length === 0) return b;
   if (b === ANY_TEXT || a.length === 0) return a;

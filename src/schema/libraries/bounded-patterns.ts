@@ -18,7 +18,7 @@ function expressionsIn(schema: object): RegExp[] {
   const parts = new Set<object>('_zod' in schema ? [schema] : valibotExpressions.get(schema));
   for (const part of parts) {
     const { def, innerType } = (part as { _zod?: { def: object; innerType?: object } })._zod ?? {};
-    // A default may be a function in disguise, which must not run before its time.
+    // Zod's `defaultValue` is a getter that may call the app's function, which must not run before its time.
     const members = def
       ? [def, innerType]
       : Object.keys(part).map((key) => key !== 'defaultValue' && Reflect.get(part, key));

@@ -1,7 +1,7 @@
 /**
  * Valibot's converter refuses every action that JSON Schema has no word for, names formats that Valibot checks by other
- * rules, and does not say that a loose object takes other keys. This file mends each step as the converter takes it. Valibot checks the
- * value itself afterwards, so an action that is left out here still holds.
+ * rules, and does not say that a loose object takes other keys. This file mends each step as the converter takes it.
+ * Valibot checks the value itself afterwards, so an action that is left out here still holds.
  */
 
 import { getOrMake } from '../memo.js';

@@ -10,7 +10,7 @@ export interface Unmerged {
   readonly branches: readonly Schema[];
 }
 
-/** To split this many drafts costs little, however often it is done. */
+/** Splitting this many drafts costs little however often it is done, so it is not counted. */
 const FEW_DRAFTS = 8;
 
 /** Keeps one schema's merging within the limits. */
@@ -18,7 +18,7 @@ export class MergeBudget {
   private work = 0;
   private resplits = 0;
 
-  /** What is left is kept for the keywords that cannot be reported. */
+  /** Whether half is spent. The rest is kept for plain keywords, which cannot be left to the validator. */
   get isLow(): boolean {
     return this.work > LIMITS.schemaWork / 2;
   }
@@ -59,7 +59,7 @@ export class MergeBudget {
   }
 }
 
-/** The drafts as they are, with the keywords reported. */
+/** Leaves the drafts unsplit, and notes in each that these keywords are left to the validator. */
 export function keepWhole(drafts: readonly DraftShape[], unmerged: readonly Unmerged[]): readonly DraftShape[] {
   if (unmerged.length === 0) return drafts;
   const blames = unmerged.map(({ blame }) => blame);

@@ -14,12 +14,13 @@ export interface Conjunction {
   readonly avoids: readonly Exclusion[];
 }
 
-// A document's own schemas have ids from 1 up, and exclusions are keyed by their negatives.
+// The schema `true`. Its id can clash with no other: a document's start at 1, and exclusions use their negatives.
 export const ALWAYS: Schema = { id: 0.5, pointer: '' };
 
 export const ANYTHING: Conjunction = { fits: [], avoids: [] };
 export const NOTHING: Conjunction = { fits: [{ id: 0, pointer: '', never: true }], avoids: [] };
 
+/** Makes conjunctions, and gives the same object for equal ones. */
 export class Conjunctions {
   private readonly known = new Map<string | number, Conjunction>();
 

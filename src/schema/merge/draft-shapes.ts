@@ -8,8 +8,9 @@ import { ANYTHING, type Conjunction, type Exclusion } from './conjunctions.js';
 export type DraftShape = LiteralDraft | NumberDraft | StringDraft | ArrayDraft | ObjectDraft;
 
 interface Common {
+  /** The keywords that the draft does not enforce, and so leaves to the validator. */
   readonly loose: readonly ReportEntry[];
-  /** The schemas merged in so far, and the keywords that took something out. They say whom to report. */
+  /** The schemas merged in so far, and the keywords that cut values out. A report names its keywords from these. */
   readonly sources: readonly (Schema | ReportEntry)[];
 }
 
@@ -27,6 +28,7 @@ export interface LiteralDraft extends Common {
 
 export interface NumberDraft extends Bounded {
   readonly kind: 'number';
+  /** The number is a multiple of each of these. */
   readonly steps: readonly number[];
 }
 
@@ -47,12 +49,14 @@ export interface ObjectDraft extends Bounded {
   readonly kind: 'object';
   /** For each name that some keyword mentions, all that applies to its value. */
   readonly properties: ReadonlyMap<string, Conjunction>;
-  /** The schemas that speak of other keys. */
+  /** The schemas with `patternProperties` or `additionalProperties`, which apply to keys that are not named. */
   readonly rules: readonly Schema[];
-  /** Other keys are forbidden, whatever the rules say. */
+  /** Whether other keys are forbidden, whatever the rules say. */
   readonly closed: boolean;
+  /** What `propertyNames` asks of every key. */
   readonly names: Conjunction;
   readonly required: ReadonlySet<string>;
+  /** For each key, the keys that `dependentRequired` asks for beside it. */
   readonly needs: ReadonlyMap<string, readonly string[]>;
   /** Exclusions wait until the object is complete and closed, when most of them turn out to exclude nothing. */
   readonly pending: readonly Exclusion[];
@@ -64,6 +68,7 @@ const COMMON = { loose: [], sources: [] } as const;
 
 export const literalDraft = (value: unknown): LiteralDraft => ({ kind: 'literal', value, ...COMMON });
 
+/** The drafts of a value about which nothing is known yet. */
 export const ANY_VALUE: readonly DraftShape[] = [
   { kind: 'string', min: 0, max: Infinity, language: ANY_TEXT, ...COMMON },
   { kind: 'number', min: -Infinity, max: Infinity, steps: [], ...COMMON },
@@ -89,17 +94,19 @@ export const ANY_VALUE: readonly DraftShape[] = [
 
 export const reportEntry = ({ pointer }: Schema, keyword: string): ReportEntry => ({ pointer, keyword });
 
+/** Notes that the draft leaves a keyword to the validator. */
 export function loosen<Kind extends DraftShape>(draft: Kind, blame: ReportEntry): Kind {
   return draft.loose.includes(blame) ? draft : { ...draft, loose: [...draft.loose, blame] };
 }
 
-/** Those who gave the draft a constraint: the schemas with that keyword, and any exclusion. */
+/** What to report if a constraint cannot be masked: each schema that gave the draft this keyword, and any exclusion. */
 export function blameFor({ sources }: DraftShape, keyword: keyof Schema): ReportEntry[] {
   return sources.flatMap((source) =>
     'keyword' in source ? [source] : (source[keyword] ?? false) === false ? [] : [reportEntry(source, keyword)],
   );
 }
 
+/** Narrows a draft's bounds. */
 export function within<Kind extends Bounded>(draft: Kind, min = -Infinity, max = Infinity): Kind {
   return min <= draft.min && max >= draft.max
     ? draft

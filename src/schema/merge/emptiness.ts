@@ -9,7 +9,7 @@ const LOOK_DEPTH = 4;
 export class Emptiness {
   private readonly conjunctions: Conjunctions;
   private readonly expand: (conjunction: Conjunction) => readonly DraftShape[];
-  /** Expanding a member comes back here, so this also ends recursion. */
+  /** How deep the look has gone. Expanding a member calls this class again, so the count also ends that recursion. */
   private depth = 0;
 
   constructor(conjunctions: Conjunctions, expand: (conjunction: Conjunction) => readonly DraftShape[]) {
@@ -17,7 +17,7 @@ export class Emptiness {
     this.expand = expand;
   }
 
-  /** True only if no value fits. */
+  /** True only if no value fits. False does not promise that one does. */
   isEmpty(draft: DraftShape): boolean {
     if (draft.kind === 'literal') return false;
     if (draft.min > draft.max) return true;

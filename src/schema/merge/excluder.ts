@@ -9,6 +9,7 @@ import { INEXACT, violate } from './violate.js';
 /** Negating a `oneOf` takes each pair of its branches. */
 const MAX_NEGATED_BRANCHES = 16;
 
+/** What the excluder needs of the merger, which calls it in turn. */
 interface Merging {
   readonly conjunctions: Conjunctions;
   readonly budget: MergeBudget;
@@ -24,7 +25,7 @@ export class Excluder {
     this.merging = merging;
   }
 
-  /** For an object, the exclusions wait in `pending`. */
+  /** Takes out of the drafts the values that fit any of the schemas. An object only notes them in its `pending`. */
   excludeAll(from: readonly DraftShape[], schemas: readonly Schema[], blame: ReportEntry): readonly DraftShape[] {
     const exclusions = schemas.map((schema) => ({ schema, blame }));
     const objects = from.flatMap((draft) =>
@@ -38,7 +39,7 @@ export class Excluder {
     return [...others, ...objects];
   }
 
-  /** An exclusion that would leave more than `limit` drafts is reported. */
+  /** Applies an object's pending exclusions. One that would leave more than `limit` drafts is reported instead. */
   resolvePending(draft: ObjectDraft, limit: number): readonly DraftShape[] {
     if (draft.pending.length === 0) return [draft];
     let drafts: readonly DraftShape[] = [{ ...draft, pending: [] }];

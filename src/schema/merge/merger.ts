@@ -1,3 +1,16 @@
+/**
+ * A mask must decide byte by byte, so it cannot check `allOf`, `oneOf` or `not` once a value is complete, as a
+ * validator does. The merger works such keywords out beforehand, into a plain list of alternatives for each value.
+ *
+ * Its input is a conjunction: the subschemas that one value must fit, and those that it must not (conjunctions.ts). It
+ * starts from one draft for each JSON type (draft-shapes.ts). Plain keywords narrow each draft (narrow.ts), unions and
+ * conditions split it, and negations cut values out of it (excluder.ts). The members of an array or an object are left
+ * as conjunctions, and are merged only when they are reached, which is why a recursive schema comes to an end.
+ *
+ * Splitting can multiply drafts without bound, so the work has a budget (budget.ts). Where the merger cannot be exact
+ * it keeps too many values, never too few, and notes the keyword in the draft's `loose`. Those notes become the report
+ * of what only the validator checks.
+ */
 import { LIMITS } from '../../limits.js';
 import { canonical } from '../json.js';
 import { getOrMake } from '../memo.js';
@@ -13,16 +26,16 @@ import { Emptiness } from './emptiness.js';
 import { Excluder } from './excluder.js';
 import { type NonLiteralDraft, narrow } from './narrow.js';
 
-/** Objects that differ only in what they exclude stay alive side by side, and multiply when nested, so they get less. */
+/**
+ * The most drafts that exclusions may make of a value's objects. It is low, because the matcher must follow all such
+ * objects side by side, and they multiply when nested.
+ */
 const EXCLUSION_ALTERNATIVES = LIMITS.alternatives / 4;
+/** Each object may still become this many drafts, however many others there are. */
 const LEAST_SHARE = 4;
 /** The combinations of an `anyOf`'s branches double with each one. */
 const COMBINED_BRANCHES = 5;
 
-/**
- * Works `$ref`, `allOf`, unions, conditions and negations into plain alternatives. Where it cannot, it keeps too many
- * values rather than too few, and notes the keyword in the draft's `loose`.
- */
 export class Merger {
   readonly conjunctions: Conjunctions = new Conjunctions();
   readonly budget: MergeBudget = new MergeBudget();
@@ -36,7 +49,10 @@ export class Merger {
     this.closesObjects = closesObjects;
   }
 
-  /** The alternatives for a value, with nothing pending. */
+  /**
+   * The final alternatives for a value. Its objects are closed as `closing` says, and their exclusions are then
+   * applied.
+   */
   settle(conjunction: Conjunction, closing: 'never' | 'if-declared' | 'always'): readonly DraftShape[] {
     const expanded = this.expand(conjunction);
     if (!expanded.some(({ kind }) => kind === 'object')) return expanded;
@@ -70,6 +86,7 @@ export class Merger {
     return keepWhole(drafts, unmerged);
   }
 
+  /** The alternatives for a value, with the exclusions of its objects still pending. */
   private expand(conjunction: Conjunction): readonly DraftShape[] {
     return getOrMake(this.expanded, conjunction, () => {
       let drafts = this.apply(ANY_VALUE, conjunction.fits);
@@ -114,9 +131,9 @@ export class Merger {
       else unmerged.push({ blame, branches });
     };
 
-    if (anyOf) split('anyOf', anyOf, (draft) => this.any(anyOf, draft));
+    if (anyOf) split('anyOf', anyOf, (draft) => this.fittingAny(anyOf, draft));
     if (oneOf)
-      split('oneOf', oneOf, (draft, blame) => oneOf.flatMap((branch) => this.only(branch, oneOf, draft, blame)));
+      split('oneOf', oneOf, (draft, blame) => oneOf.flatMap((branch) => this.fittingOnly(branch, oneOf, draft, blame)));
     if (not) drafts = this.excluder.excludeAll(drafts, [not], reportEntry(schema, 'not'));
     if (condition && (schema.then || schema.else)) {
       const [then, otherwise] = [schema.then ? [schema.then] : [], schema.else ? [schema.else] : []];
@@ -138,7 +155,7 @@ export class Merger {
    * The values of the draft that fit some branch. An object may fit several, as one with both "an e-mail address or a
    * phone number" does. Closing each branch would forbid the others' keys, so their combinations are alternatives too.
    */
-  private any(branches: readonly Schema[], draft: NonLiteralDraft): DraftShape[] {
+  private fittingAny(branches: readonly Schema[], draft: NonLiteralDraft): DraftShape[] {
     const keyCount = (each: DraftShape): number => (each.kind === 'object' ? each.properties.size : 0);
     const combines = this.closesObjects && draft.kind === 'object' && branches.length <= COMBINED_BRANCHES;
     const drafts: DraftShape[] = [];
@@ -155,7 +172,12 @@ export class Merger {
   }
 
   /** The values of the draft that fit this branch of a `oneOf`, and no other. */
-  private only(branch: Schema, branches: readonly Schema[], draft: NonLiteralDraft, blame: ReportEntry): DraftShape[] {
+  private fittingOnly(
+    branch: Schema,
+    branches: readonly Schema[],
+    draft: NonLiteralDraft,
+    blame: ReportEntry,
+  ): DraftShape[] {
     return this.apply([draft], [branch]).flatMap((fitting) => {
       if (fitting.kind === 'literal') return fitting;
       const keys = fitting.kind === 'object' ? fitting.required : [];

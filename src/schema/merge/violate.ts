@@ -18,11 +18,11 @@ import {
 } from './draft-shapes.js';
 import { type NonLiteralDraft, numberBounds, stepsOf, valueFor } from './narrow.js';
 
-/** A way that no draft can describe. */
+/** Stands for a way to break a keyword that no draft can describe. */
 export const INEXACT = 'inexact';
 type Way = NonLiteralDraft | typeof INEXACT;
 
-/** The draft is of a type that the schema takes. */
+/** Lists the parts of a draft that break some keyword. The draft must be of a type that the schema takes. */
 export function violate(draft: NonLiteralDraft, exclusion: Exclusion, conjunctions: Conjunctions): Way[] {
   const { schema } = exclusion;
   const unlisted = [schema.enum, schema.const].flatMap((values) => {
@@ -45,6 +45,7 @@ export function violate(draft: NonLiteralDraft, exclusion: Exclusion, conjunctio
   }
 }
 
+/** The parts of a draft that are none of these values. */
 function outside(draft: NonLiteralDraft, values: unknown[]): Way[] {
   if (draft.kind === 'string') {
     const language = intersect(draft.language, allBut(values as string[]));
@@ -61,7 +62,7 @@ function outside(draft: NonLiteralDraft, values: unknown[]): Way[] {
   );
 }
 
-/** Too few, or too many. */
+/** The parts of a draft that have too few characters or members, or too many. */
 function miscounted<Kind extends NonLiteralDraft>(draft: Kind, min = 0, max = Infinity): Kind[] {
   return [...(min > 0 ? [within(draft, 0, min - 1)] : []), ...(max < Infinity ? [within(draft, max + 1)] : [])];
 }
@@ -141,5 +142,5 @@ function violateObject(draft: ObjectDraft, { schema, blame }: Exclusion, conjunc
   return ways;
 }
 
-/** It has an id and a pointer, and no keyword. */
+/** Whether a schema has no keyword, and so only its id and its pointer. */
 const isTrivial = (schema: Schema): boolean => Object.keys(schema).length === 2;

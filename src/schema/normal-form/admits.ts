@@ -25,7 +25,7 @@ export function admits(node: ValueNode, value: unknown): boolean {
   return isFit(new Fitting().closest(node, value));
 }
 
-/** What closed objects have against a value that fits its schema. */
+/** For a value that fits its schema, the keys that are refused only because their object is closed. */
 export function undeclaredKeys(node: ValueNode, value: unknown): Violation[] {
   const { faults, undeclared } = new Fitting().closest(node, value);
   const keyword = 'additionalProperties';
@@ -35,6 +35,7 @@ export function undeclaredKeys(node: ValueNode, value: unknown): Violation[] {
   return undeclared.map((pointer) => ({ pointer, keyword, message: 'is not allowed' }));
 }
 
+/** Finds the shape that a value comes closest to, so that an error can name the keys that are wrong for that one. */
 class Fitting {
   private readonly known = new Map<ValueNode, Map<unknown, Misfit>>();
 

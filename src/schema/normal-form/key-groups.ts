@@ -10,7 +10,7 @@ interface DraftGroup {
   readonly value: Conjunction;
 }
 
-/** Overlapping patterns double the groups. */
+/** Each pattern that overlaps the others can double the groups, so there is a limit. */
 const MAX_GROUPS = 64;
 
 /** Sorts the keys that an object does not name by the patterns that they match. */

@@ -1,3 +1,8 @@
+/**
+ * Builds the graph of normal-form.ts. Each conjunction becomes a node, and each draft that the merger gives for it
+ * becomes a shape. This is also where it is decided what the matcher can enforce: a constraint that it could follow
+ * only at the risk of a dead end is dropped from the shape, and noted in its `loose`.
+ */
 import { isObject } from '../json.js';
 import { numberDigits } from '../language/number-digits.js';
 import { intersect } from '../language/operations.js';
@@ -112,6 +117,7 @@ class GraphBuilder {
     };
   }
 
+  /** Whether the mask can keep such items unique without a dead end: they are listed, or a string can always go on. */
   private canTellApart(items: Conjunction): boolean {
     const drafts = this.merger.settle(items, this.closing);
     if (drafts.every((draft) => draft.kind === 'literal' && (typeof draft.value !== 'object' || draft.value === null)))
@@ -158,7 +164,7 @@ class GraphBuilder {
       min = required.size + 1;
       loose.push(...blameFor(draft, 'minProperties'));
     }
-    // A key that needs others could take the last place.
+    // A key that needs others could take the last place and leave no room for them, so the maximum is not masked.
     if (max < (others.length > 0 ? Infinity : named.size) && properties.some(({ needs }) => needs.length > 0)) {
       max = Infinity;
       loose.push(...blameFor(draft, 'maxProperties'));

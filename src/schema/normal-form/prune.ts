@@ -19,6 +19,7 @@ function nodesUnder(root: ValueNode): Set<ValueNode> {
  */
 export function prune(root: ValueNode): ReportEntry[] {
   const nodes = [...nodesUnder(root)].reverse();
+  // A node has a value once one of its shapes needs only members that have. This repeats until no node gains one.
   for (let open = nodes, before = Infinity; open.length < before; ) {
     before = open.length;
     open = open.filter((node) => {
@@ -77,7 +78,10 @@ function mostProperties({ others, max }: ObjectShape, usable: Property[]): numbe
 
 const NO_VALUE: ValueNode = { pointer: '', shapes: [] };
 
-/** With `max` as low as it can be, room for one more member means that one can be written. */
+/**
+ * Drops the members that no value fits, and lowers `max` to match. Room for a member then means that one can be
+ * written.
+ */
 function tighten(shape: Shape): Shape {
   if (shape.kind === 'array') {
     const max = mostItems(shape);

@@ -3,9 +3,12 @@ import { ANY_TEXT, atLeast } from '../language/operations.js';
 import type { ReportEntry, StringShape } from './normal-form.js';
 
 /**
- * A string shape on which the mask meets no dead end, or undefined if no string fits. The mask knows only the fewest and
- * the most characters left from each state. That is exact unless a gap in the language's lengths, which is never wider
- * than its number of states, can hide all of `min` to `max`. Then `min` is counted in states, or else `blame` is reported.
+ * A string shape in which the mask meets no dead end, or undefined if no string fits.
+ *
+ * The matcher knows only the fewest and the most characters that are left from each state. That misleads it if the
+ * language has a gap in its lengths that covers all of `min` to `max`, as `(aaa)*` has from 4 to 5. A gap is never
+ * wider than the number of states. So where the range is narrower than that, `min` is built into the language, and if
+ * that takes too many states, `blame` is reported.
  */
 export function stringShape(
   language: Language,

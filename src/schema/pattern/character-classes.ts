@@ -16,7 +16,7 @@ export const SHORTHANDS: Readonly<Record<string, Ranges>> = {
   ]),
 };
 
-/** The surrogates and the planes all start at multiples of this. */
+/** Characters are scanned in blocks of this many. The surrogates and the planes all start at multiples of it. */
 const BLOCK = 0x800;
 const properties = new Map<string, Ranges>();
 

@@ -1,3 +1,13 @@
+/**
+ * Compiles a parsed pattern to a deterministic automaton, in the two classic steps.
+ *
+ * First the tree becomes a nondeterministic automaton, whose states are called places here. A place has edges, which
+ * read a character, and skips, which do not. Each term is given the place that follows it and returns its own. Places
+ * are filled in only when they are first visited, so `a{1,1000}` unrolls only as far as it is needed.
+ *
+ * Then `determinise` makes one state of each set of places that the same text can reach. That can take exponential
+ * work, so every step is paid for, and the compiler gives up with `BeyondMask` when it has done too much.
+ */
 import { LAST_CODE_POINT } from '../../mask/characters.js';
 import { type Edge, explore, type Language } from '../language/language.js';
 import { complement, sharedEdges } from '../language/operations.js';
@@ -10,7 +20,7 @@ export class BeyondMask extends Error {}
 
 interface Moves {
   readonly edges?: readonly Edge<Place>[];
-  /** The places reached without reading. */
+  /** The places that can be reached without reading a character. */
   readonly skips?: readonly Place[];
   /** Where in the text the skips hold, if not everywhere. */
   readonly only?: 'start' | 'end';
@@ -119,6 +129,7 @@ export class PatternCompiler {
     const pairs = new Map<string, Place>();
     const beside = (place: Place, state: number): Place => {
       const { edges, accepts } = language[state];
+      // Once the lookahead accepts whatever follows, it need not be followed any further.
       if (
         accepts &&
         edges.length === 1 &&
@@ -160,7 +171,7 @@ export class PatternCompiler {
     return language;
   }
 
-  /** The places reached without reading, but for those that only lead on. */
+  /** All places that skips lead to. Those that only skip further are left out, so that equal states get equal keys. */
   private close(from: Iterable<Place>, atStart: boolean, atEnd: boolean): Place[] {
     const reached = new Set(from);
     for (const { moves } of reached) {

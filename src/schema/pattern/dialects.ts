@@ -63,7 +63,7 @@ function translateProperty(letter: string, written: string, inClass: boolean): s
   return !members ? `\\${letter}{Script=${name}}` : inClass ? members : `[${members}]`;
 }
 
-/** `isDoubled`: another `]` follows the class at once. */
+/** `isDoubled` says that another `]` follows the class at once, which in other dialects may close a nested class. */
 function translateClass(token: string, isDoubled: boolean): string {
   const open = token.startsWith('[^') ? '[^' : '[';
   const inside = token.slice(open.length, -1);

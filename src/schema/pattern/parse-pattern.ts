@@ -62,7 +62,10 @@ export function parsePattern(source: string, unicode: boolean, groupCount: numbe
     flags = [...flags, ...on].filter((flag) => !off.includes(flag)).join('');
   }
 
-  /** `mayAnchor` is false in a lookahead, which the mask compiles as if it stood at the start of the text, unless it does. */
+  /**
+   * Reads up to the end of a group. The mask compiles a lookahead as if it stood at the start of the text, so in one
+   * that does not, `mayAnchor` is false and `^` becomes a lookbehind.
+   */
   function alternatives(mayAnchor: boolean, modifiers?: RegExpExecArray): Alternatives {
     const outerFlags = flags;
     if (modifiers) setFlags(modifiers);

@@ -1,3 +1,12 @@
+/**
+ * A schema's `pattern` is needed in two ways. The mask needs its whole language, to know at each character what may
+ * follow, and the validator needs to test a text against it. `RegExp` gives no language, and can take exponential time
+ * on a test, so it is used only to check the syntax.
+ *
+ * The source is put in JavaScript's dialect (dialects.ts) and parsed (parse-pattern.ts). The tree is then compiled to a
+ * deterministic automaton (compile-pattern.ts and surrogates.ts). A pattern that is not regular or is too large has
+ * none: the mask leaves it to the validator, which tests it in bounded time (backtrack.ts).
+ */
 import { LIMITS } from '../../limits.js';
 import { currentAllowance } from '../language/allowance.js';
 import { type Language, matches } from '../language/language.js';
@@ -34,7 +43,7 @@ export class Pattern {
   private readonly unicode: boolean;
   private readonly tree: Alternatives;
   private compiled: Language | undefined;
-  /** The most work with which compiling has failed. */
+  /** The greatest allowance with which compiling has failed. It is not tried again with less. */
   private failedWith = 0;
 
   /** Throws if `source` is not a regular expression, or is nested too deeply to read. */
@@ -89,7 +98,9 @@ export class Pattern {
     return language && { language, min: 0, max: Infinity };
   }
 
-  /** Never `RegExp`, which can backtrack for ever. The answer is also false once the job's allowance has run out. */
+  /**
+   * Tests a text, and never with `RegExp`, which can backtrack for ever. It is false once the allowance has run out.
+   */
   test(text: string): boolean {
     if (this.compiled && text.isWellFormed()) return matches(this.compiled, text);
     const allowance = currentAllowance();
@@ -97,7 +108,7 @@ export class Pattern {
     return allowance.testing >= 0 && backtrack(this.tree, text, this.unicode, allowance);
   }
 
-  /** A RangeError means that the pattern is nested too deeply. */
+  /** Gives undefined if the mask cannot follow the pattern. A RangeError means that it is nested too deeply. */
   private compileWith(compiler: PatternCompiler): Language | undefined {
     try {
       return overScalars(compiler.search(this.tree), this.unicode);

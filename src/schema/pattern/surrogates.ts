@@ -2,7 +2,10 @@ import { type Edge, explore, type Language } from '../language/language.js';
 import { sharedEdges } from '../language/operations.js';
 import { type Ranges, SCALARS } from '../language/ranges.js';
 
-/** Rewrites a pattern's language over scalar values. Without `u`, it reads an astral character as two surrogates. */
+/**
+ * Rewrites a pattern's language over whole characters, which is what the matcher reads. Without the `u` flag a pattern
+ * sees a character above U+FFFF as two surrogates, so each pair of such edges becomes one edge.
+ */
 export function overScalars(language: Language, unicode: boolean): Language | undefined {
   if (language.length === 0) return language;
   const within = (state: number, ranges: Ranges): Edge[] =>

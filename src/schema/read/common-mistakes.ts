@@ -1,4 +1,8 @@
-/** The slips in schemas as people and other languages' serialisers write them: those with a plain meaning, and those without. */
+/**
+ * Mistakes that people and other languages' serialisers often make in a schema. One whose meaning is plain, such as
+ * `"type": "int"`, is read as it was meant. One whose meaning is not, such as a misspelt keyword, is recognised here so
+ * that it can be reported.
+ */
 import { nearestName } from '../../options.js';
 import { isObject, type JsonObject } from '../json.js';
 import { memoise } from '../memo.js';

@@ -9,7 +9,7 @@ import { intendedValue, isForOtherTypes, isKeyword, looksLikeKeyword, TYPES, typ
 
 /** Fills in one schema from its keywords, in whichever draft they are written. */
 export class KeywordReader {
-  /** What was surely meant to restrict values, and restricts none. */
+  /** The keywords that were surely meant to restrict values, but have no effect as they are written. */
   readonly unchecked: string[] = [];
   private readonly raw: JsonObject;
   private readonly schema: Schema;

@@ -1,9 +1,9 @@
 import { isDict, isList, type Value } from './values.js';
 
 export interface Bounds {
-  /** About one for each expression that is evaluated. */
+  /** The most steps that a template may take. A step is about one expression. */
   readonly steps: number;
-  /** The longest string. */
+  /** The length of the longest string that it may make. */
   readonly length: number;
 }
 

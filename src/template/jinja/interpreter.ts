@@ -1,3 +1,9 @@
+/**
+ * Models are trained on prompts that Python's Jinja rendered, and served by llama.cpp's own Jinja. @huggingface/jinja
+ * differs from both in small ways, and each of those changes a prompt. This folder keeps the library's parser and
+ * interpreter, and overrides only what differs. It also bounds a template's work, and reports which values a template
+ * uses, which is how its capabilities are probed.
+ */
 import { Environment, Interpreter } from '@huggingface/jinja';
 import { type Bounds, RenderBudget } from './budget.js';
 import { BINARY_TESTS, coerceOperand, FILTERS, interpolate, passes } from './filters.js';
@@ -63,7 +69,6 @@ function operate(left: Value, operator: string, right: Value): string | number |
   return repeats ? text.value.repeat(Math.max(other.value, 0)) : undefined;
 }
 
-/** @huggingface/jinja, brought into line with llama.cpp's Jinja, bounded, and reporting which values it uses. */
 class ChatInterpreter extends (Interpreter as unknown as typeof Library) {
   readonly #onUse: RunOptions['onUse'];
   readonly #budget: RenderBudget;

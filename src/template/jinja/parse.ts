@@ -1,3 +1,4 @@
+/** Parses a template with the library, after rewriting the syntax that it lacks into syntax that it has. */
 import { parse, tokenize } from '@huggingface/jinja';
 import { BINARY_TESTS } from './filters.js';
 

@@ -29,6 +29,7 @@ export interface Args {
   get(position: number, name?: string): Value;
 }
 
+/** The library exports no classes for its values, so each is taken from a value that the library has made. */
 const classOf = (sample: unknown) =>
   new Environment().set('sample', sample).constructor as new (
     content?: unknown,
