@@ -49,6 +49,7 @@ export type ErrorCode =
   | 'engine-failed'
   | 'disposed';
 
+/** What an error may carry besides its code and its message. */
 export interface ErrorDetails {
   /** The tool at fault. */
   readonly tool?: string;
@@ -57,7 +58,15 @@ export interface ErrorDetails {
   readonly cause?: unknown;
 }
 
-/** The one error that toolmask throws. `code` is for programs; `message` says what to do. */
+/**
+ * The one error that toolmask throws. Its `code` is for programs, and its `message` says what to do.
+ *
+ * @example
+ * const model = await loadModel(source).catch((error) => {
+ *   if (error instanceof ToolmaskError && error.code === 'network-unavailable') return showOfflineNotice();
+ *   throw error;
+ * });
+ */
 export class ToolmaskError extends Error {
   override readonly name: string = 'ToolmaskError';
   readonly code: ErrorCode;

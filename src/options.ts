@@ -1,3 +1,8 @@
+/**
+ * Checks the options that apps pass, since many have no compiler to do it. Each public function has a table with one
+ * rule for each of its options. An option that is not in the table is refused by name, with a guess at what was meant,
+ * so that no misspelt option is ever ignored.
+ */
 import editDistance from 'leven';
 import { ToolmaskError } from './errors.js';
 
@@ -14,6 +19,7 @@ export const BOOLEAN: Rule = ['true or false', (value) => typeof value === 'bool
 export const STRING: Rule = ['a string', (value) => typeof value === 'string'];
 export const FUNCTION: Rule = ['a function', (value) => typeof value === 'function'];
 export const OBJECT: Rule = ['an object', isRecord];
+export const NUMBER_FROM_ZERO: Rule = ['a number from 0', (value) => Number.isFinite(value) && (value as number) >= 0];
 export const SIGNAL: Rule = ['an AbortSignal, such as `controller.signal`', (value) => value instanceof AbortSignal];
 
 /** For an option whose value is checked where it is used, with a better message than a rule could give. */

@@ -1,9 +1,18 @@
-// Compares the built declarations with toolmask.api.md, or with --update rewrites it. Types that the exports only refer
-// to are listed too, since a change in them also breaks users.
+// Compares the built declarations with toolmask.api.md, or with --update rewrites it. It also fails if a public
+// signature names a type that no entry point exports, since an app could not write that type down.
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Extractor, ExtractorConfig, ExtractorLogLevel } from '@microsoft/api-extractor';
+import { Extractor, ExtractorConfig, ExtractorLogLevel, ExtractorMessageId } from '@microsoft/api-extractor';
 import { CACHE, ROOT } from '../paths.js';
+
+/**
+ * These only compute one type from another, as from a schema, and an app never has a value to annotate with them. They
+ * are not exported, but the report lists them, since a change in them can break users too.
+ */
+const TYPE_FUNCTIONS = new Set([
+  ...['SchemaOutput', 'SchemaRaw', 'Described', 'ByType', 'ByBranch', 'ByAllOf', 'OfType', 'ObjectOf', 'RequiredKeys'],
+  ...['Scalars', 'Flatten', 'AsObject', 'NoArguments', 'ToolInput', 'ToolRaw', 'OneOf'],
+]);
 
 const packageJsonFullPath = join(ROOT, 'package.json');
 const folder = join(CACHE, 'api');
@@ -40,7 +49,15 @@ const config = ExtractorConfig.prepare({
   },
 });
 const localBuild = process.argv.includes('--update');
-const result = Extractor.invoke(config, { localBuild, printApiReportDiff: !localBuild });
+const result = Extractor.invoke(config, {
+  localBuild,
+  printApiReportDiff: !localBuild,
+  messageCallback(message) {
+    if (message.messageId !== ExtractorMessageId.ForgottenExport) return;
+    const [, name] = message.text.split('"');
+    if (!TYPE_FUNCTIONS.has(name)) message.logLevel = ExtractorLogLevel.Error;
+  },
+});
 if (!result.succeeded) {
   if (result.apiReportChanged) console.error('If the change is meant, run `npm run api:update` and commit the result.');
   process.exitCode = 1;

@@ -6,7 +6,8 @@ interface Assets {
 /** Where the worker and the wasm files are. Bundlers copy a file only if its URL is spelled out just like this. */
 export function findAssets(assetsUrl: string | URL | undefined, baseUrl: string): Assets {
   if (assetsUrl === undefined) {
-    // Turbopack gives a bare path. The dev server of Vite 7 and older moves this code without the files beside it.
+    // Turbopack gives a bare path, which is resolved against the page. The dev server of Vite 7 and older moves this
+    // code into `.vite/deps` without the files beside it, so the path is pointed back at the package.
     const resolve = ({ href }: URL): string =>
       new URL(href.replace('/node_modules/.vite/deps/', '/node_modules/toolmask/dist/'), baseUrl).href;
     return {

@@ -3,7 +3,11 @@ import type { EngineOutput, Failure, WorkerApi, WorkerEvent } from '../../worker
 import { messageOf, ToolmaskError } from '../errors.js';
 import { unlessStopped, whenAborted } from '../run/async/abort.js';
 
-/** The page's end of a model's worker. Once it closes, for whatever reason, every call rejects with that reason. */
+/**
+ * The page's end of a model's worker. Calls go through comlink, and events come back beside its replies. A worker can
+ * end in several ways: the app disposes of it, it throws, or the browser kills it with no event at all. Each of those
+ * closes the connection, after which every call rejects with that reason.
+ */
 export class Connection {
   readonly #remote: Remote<WorkerApi>;
   onEvent: (event: WorkerEvent) => void = () => {};
@@ -35,7 +39,10 @@ export class Connection {
     this.#worker.terminate();
   }
 
-  /** Resolves once the worker has stopped, which is a moment after `close`. Without locks it cannot tell, nor store. */
+  /**
+   * Resolves once the worker has stopped, which is a moment after `close`. In a browser without locks it resolves at
+   * once, but such a browser stores nothing either.
+   */
   async ended(): Promise<void> {
     if (this.#lifeLock) await navigator.locks.request(this.#lifeLock, () => {}).catch(() => {});
   }
@@ -67,6 +74,7 @@ export class Connection {
     }
   }
 
+  /** Makes a call that cannot be aborted. It rejects if the connection closes first. */
   async call<T>(request: (remote: Remote<WorkerApi>) => Promise<T>): Promise<T> {
     this.closed.throwIfAborted();
     return unlessStopped(this.closed, request(this.#remote));
@@ -80,7 +88,10 @@ export class Connection {
     else this.onEvent(event);
   }
 
-  /** The worker holds this lock for as long as it lives. Its threads report their faults on a channel of that name. */
+  /**
+   * Watches for the worker's death. It holds this lock for as long as it lives, so the page gets the lock only if it
+   * has died. The engine's threads report their faults on a channel of the same name.
+   */
   #watch(lock: string): void {
     this.#lifeLock = lock;
     const onDeath = (): void => this.close(died('The browser ended it, perhaps for lack of memory.'));

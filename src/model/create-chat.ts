@@ -6,8 +6,9 @@ import type { ChatOptions } from '../run/options.js';
 import { readImage } from './read-image.js';
 
 /**
- * `model.chat`, for a model that need not be there yet. A function is called on first need, and again after the engine
- * has died. The history and the call that waits can be shown before then.
+ * Starts a conversation as `model.chat` does, but takes a model that need not be there yet: a promise of one, or a
+ * function that loads one. A function is called on first need, and again after the engine has died. The history and the
+ * call that waits can be shown before then.
  *
  * @example
  * const chat = createChat((options) => loadModel('/models/granite.gguf', options), { tools });

@@ -7,7 +7,13 @@ import { EMBEDDER_RULES, type EmbedderOptions, type ModelSource } from './load-o
 export interface Embedder {
   /** The length of each vector. */
   readonly dimensions: number;
-  /** Gives a vector of unit length for each text, so the dot product of two is their cosine. */
+  /**
+   * Gives a vector of unit length for each text, so the dot product of two is their cosine.
+   *
+   * @example
+   * const [a, b] = await embedder.embed(['a cat', 'a kitten']);
+   * const similarity = a.reduce((sum, value, index) => sum + value * b[index], 0);
+   */
   embed(texts: readonly string[], options?: { signal?: AbortSignal }): Promise<Float32Array[]>;
   /** Fails waiting requests and frees the model's memory. */
   dispose(): Promise<void>;

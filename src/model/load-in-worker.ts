@@ -8,6 +8,7 @@ import { findAssets } from './assets.js';
 import { Connection } from './connection.js';
 import { type LoadOptions, type ModelSource, toSource } from './load-options.js';
 
+/** Throws unless this is a browser that can run a model. `caller` is the public function that the error names. */
 export function checkPage(caller: string): void {
   if (typeof Worker === 'undefined' || typeof location === 'undefined') {
     const message = `\`${caller}\` needs a browser. Call it from code that runs there.`;
@@ -50,7 +51,7 @@ export async function loadInWorker<Loaded extends { stored: boolean }, Result>(
     return finish(loaded, connection);
   } catch (error) {
     await connection.dispose();
-    // The app may look at the store next, and must find it at rest.
+    // The app may inspect or remove the model next, so the worker must have stopped writing to the store.
     if (mayBeWriting) await connection.ended();
     throw error;
   } finally {

@@ -6,6 +6,7 @@ import type { Progress } from '../store/progress.js';
 export type ModelSource = string | URL | Blob;
 
 export interface LoadOptions {
+  /** Hears how far the load has come, phase by phase. */
   onProgress?: (progress: Progress) => void;
   /** Stops the load. It has no effect once the model is loaded. */
   signal?: AbortSignal;
@@ -27,7 +28,10 @@ export interface LoadOptions {
   assetsUrl?: string | URL;
 }
 
-/** Here `contextSize` is the most tokens in one text: by default what the model was trained for, up to 2,048. */
+/**
+ * The options of `loadEmbedder`. Here `contextSize` is the most tokens in one text, and its default is what the model
+ * was trained for, up to 2,048.
+ */
 export type EmbedderOptions = Omit<LoadOptions, 'template' | 'projector'>;
 
 const isUrl = (value: unknown): value is string | URL => typeof value === 'string' || value instanceof URL;

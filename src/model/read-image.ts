@@ -1,14 +1,15 @@
 import { messageOf, ToolmaskError } from '../errors.js';
+import { anySignal } from '../run/async/abort.js';
 
 const TIMEOUT_MS = 60_000;
 
-/** The bytes that an image's URL gives now. They are known to be a bitmap that the browser can decode. */
+/** Fetches an image, and checks that the browser can decode it as a bitmap. */
 export async function readImage(url: string, signal?: AbortSignal): Promise<Blob> {
   try {
     const response = await fetch(url, {
-      // A camera's URL gives another picture each time.
+      // Some URLs, such as a camera's, give another picture each time, so the server is always asked.
       cache: 'no-cache',
-      signal: AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(signal ? [signal] : [])]),
+      signal: anySignal(AbortSignal.timeout(TIMEOUT_MS), signal),
     });
     if (!response.ok) throw new Error(`HTTP ${response.status}`);
     const file = await response.blob();

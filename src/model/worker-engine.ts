@@ -61,7 +61,7 @@ export function createWorkerEngine(connection: Connection, contextSize: number):
   };
 }
 
-/** Plain data, with each image's bytes. */
+/** The prompt as data that can be sent to the worker, with each image's bytes. */
 async function toPlain({ parts, images }: EnginePrompt, signal?: AbortSignal): Promise<Prompt> {
   return {
     parts: parts.map(({ text, literal }) => ({ text, literal })),

@@ -1,7 +1,14 @@
+/**
+ * The line between the chat and whatever runs a model. Everything in src/run works through `Engine`, which takes a
+ * rendered prompt and an automaton, and gives text back. One engine talks to the model's worker, and the other follows
+ * a test's script.
+ */
+
 import type { ToolmaskError } from '../errors.js';
 import type { Automaton, SlotKind } from '../mask/layout.js';
 import type { UnmetValue, UserRequest } from '../plan/read/unmet-value.js';
 import type { PromptPart } from '../template/messages.js';
+import type { Stream } from './async/stream.js';
 
 /** Token counts. `promptTokens` includes the cached ones, and `generatedTokens` the forced ones. */
 export interface Usage {
@@ -13,6 +20,7 @@ export interface Usage {
   steps: number;
 }
 
+/** One generated token, as `onToken` gets it. */
 export interface TokenReport {
   /** Empty while a character is incomplete. */
   text: string;
@@ -20,6 +28,7 @@ export interface TokenReport {
   kind: 'free' | 'corrected' | 'forced';
 }
 
+/** How one turn is sampled, limited and watched. */
 export interface GenerateOptions {
   /** The most tokens that one turn may take. */
   maxTokens?: number;
@@ -37,7 +46,9 @@ export interface GenerateOptions {
   frequencyPenalty?: number;
   /** Ends the answer before the first of these texts. It never binds reasoning, a call or an object. */
   stop?: string | readonly string[];
+  /** Makes sampling repeatable. The default is a random one. */
   seed?: number;
+  /** Stops the work. The text so far is kept. */
   signal?: AbortSignal;
   /** `false` turns the mask and forcing off. Calls are still validated. */
   constrain?: boolean;
@@ -47,17 +58,24 @@ export interface GenerateOptions {
   onToken?: (token: TokenReport) => void;
 }
 
+/** How a generation ended, and what it cost. */
 export interface GenerateResult {
   /** `'length'`: `maxTokens` or the context ran out, or `error` says why the turn was cut off. */
   finish: 'end' | 'length' | 'aborted';
   usage: Usage;
   /** Set, with the code `repetition`, if the text was a loop. */
   error?: ToolmaskError;
-  /** @internal Set if the turn was declined. */
+  /** @internal Set if the turn was broken off because the model meant a value that the mask bans. See `declines`. */
   unmet?: UnmetValue;
-  /** @internal Set if the turn has `declines`. */
+  /** @internal Each token with its chance, from which a call gets its confidence. Set if the turn has `declines`. */
   tokens?: readonly WeighedToken[];
 }
+
+/**
+ * The text of one turn as it is written, markers included. An abort ends it with no error. A fault rejects `result`,
+ * and is thrown from a loop over the text.
+ */
+export type Generation = Stream<string, GenerateResult>;
 
 /** @internal */
 export interface WeighedToken {
@@ -72,24 +90,31 @@ export interface ReadingProgress {
   total: number;
 }
 
+/** A rendered prompt. */
 export interface EnginePrompt {
+  /** The prompt's text. In a part that is `literal`, nothing is read as a control token. */
   readonly parts: readonly PromptPart[];
   /** The image for each `<__media__>` marker in the parts that are not literal, in order: its URL, or its bytes. */
   readonly images: readonly (string | Promise<Blob>)[];
 }
 
-/** What an engine needs of a turn. */
+/** What `model.generate` needs of a turn. A plan's `createTurn` gives one. */
 export interface EngineTurn extends EnginePrompt {
   /** Markers that end the turn as an end token does. They are not passed on as text. */
   readonly stop: readonly string[];
   readonly automaton: Automaton;
-  /** @internal In a slot of these kinds, a value that the model means and the mask bans ends the turn. */
+  /**
+   * @internal Where the model means a value that the mask bans, in a slot of one of these kinds, the engine breaks the
+   * turn off. Otherwise the mask would have it write some other value, which the user never asked for.
+   */
   readonly declines?: readonly SlotKind[];
-  /** @internal With this, an item of a list that these words speak against ends the turn too. */
+  /**
+   * @internal The user's words. With them, the engine also breaks the turn off at a listed value that they contradict.
+   */
   readonly checkAgainst?: UserRequest;
 }
 
-/** What the managed loop needs of a model. Requests queue. */
+/** What a chat needs in order to run a model. An engine serves its requests one at a time, in order. */
 export interface Engine {
   readonly contextSize: number;
   /** Aborted, with a `ToolmaskError` as its reason, once the engine is disposed of (code `disposed`) or has died. */

@@ -11,7 +11,10 @@ export type DeepPartial<T> = T extends readonly (infer Item)[]
     ? { [Key in keyof T]?: DeepPartial<T[Key]> }
     : T;
 
-/** The detour through `infer` lets the events of any tools pass for a plain `RunEvent`. */
+/**
+ * The union of an object type's values. The detour through `infer` lets the events of any tools be assigned to a plain
+ * `RunEvent`.
+ */
 type OneOf<ByName> = ByName extends infer Same ? Same[keyof Same] : never;
 
 /**
@@ -42,7 +45,7 @@ export type OverflowEvent =
   /** A part of the result `chat.messages[index]`: the model gets `shown` characters in the place of `total`. */
   | { type: 'shortened'; id: string; name: string; index: number; shown: number; total: number };
 
-/** Later releases may add event types. */
+/** What a run reports as it goes. Later releases may add event types. */
 export type RunEvent<T extends Tools = Tools> =
   /** The model is reading a turn's prompt. `done` starts at the tokens that were cached, and ends at `total`. */
   | ({ type: 'progress' } & ReadingProgress)
@@ -59,6 +62,7 @@ export type RunEvent<T extends Tools = Tools> =
   /** The history has gained an answer, a result or a call that waits: the point to save it. */
   | { type: 'turn-end'; messages: readonly Message[] };
 
+/** How a run ended, and what it did. */
 export interface RunResult<T extends Tools = Tools> {
   status: 'answered' | 'refused' | 'paused' | 'aborted' | 'failed';
   /** The last turn's text, kept even if partial. */
@@ -71,5 +75,8 @@ export interface RunResult<T extends Tools = Tools> {
   error?: ToolmaskError;
 }
 
-/** One `send`, `approve`, `deny` or `answer`. Its `result` never rejects and needs nobody to iterate. Leaving a loop over it does not abort it. */
+/**
+ * The work that one `send`, `regenerate`, `approve`, `deny` or `answer` starts. Iterate it for its events, or only
+ * await its `result`, which never rejects. Leaving a loop over it does not abort it.
+ */
 export type Run<T extends Tools = Tools> = Stream<RunEvent<T>, RunResult<T>>;

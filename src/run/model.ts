@@ -5,12 +5,13 @@ import type { SchemaInput } from '../schema/libraries/to-json-schema.js';
 import type { ChatTemplate } from '../template/template.js';
 import { type Chat, startChat } from './chat/chat.js';
 import { type LoaderOptions, ModelHolder } from './chat/model-holder.js';
-import type { Engine, EngineTurn, GenerateOptions } from './engine.js';
-import { type Generation, generate } from './generate/generate.js';
+import type { Engine, EngineTurn, GenerateOptions, Generation } from './engine.js';
+import { generate } from './generate/generate.js';
 import { type GenerateObjectOptions, generateObject, type ObjectResult } from './generate/generate-object.js';
 import type { ModelInternals } from './model-internals.js';
 import type { ChatOptions } from './options.js';
 
+/** What was loaded, and where it runs. */
 export interface ModelInfo {
   readonly name: string;
   readonly device: 'webgpu' | 'cpu';
@@ -18,6 +19,7 @@ export interface ModelInfo {
   readonly deviceReason?: string;
   readonly gpuLayers: number;
   readonly threads: number;
+  /** Which of the two wasm builds runs. `'compat'` is for browsers that lack what the default one needs. */
   readonly build: 'default' | 'compat';
   readonly contextSize: number;
   /** The syntax in which the model calls tools. */
@@ -32,17 +34,42 @@ export interface ModelInfo {
 export interface Model {
   readonly info: ModelInfo;
   readonly template: ChatTemplate;
-  /** Starts a conversation. It throws if an option or a tool is bad. */
+  /**
+   * Starts a conversation. It throws if an option or a tool is bad.
+   *
+   * @example
+   * const chat = model.chat({ system: 'You keep a shopping list.', tools: { addItem } });
+   * const { text } = await chat.send('We are out of milk.').result;
+   */
   chat<T extends Tools = Tools>(options?: ChatOptions<T>): Chat<T>;
-  /** Generates one value that fits a schema. It rejects rather than give a cut-off one. */
+  /**
+   * Generates one value that fits a schema. If the value is cut off, it rejects.
+   *
+   * @example
+   * const schema = z.object({ city: z.string(), nights: z.number().int() });
+   * const { object } = await model.generateObject({ schema, prompt: 'Three nights in Pula, please.' });
+   */
   generateObject<const Schema extends SchemaInput>(
     options: GenerateObjectOptions<Schema>,
   ): Promise<ObjectResult<Schema>>;
-  /** Generates one turn of a plan, for apps with their own loop. */
+  /**
+   * Generates one turn of a plan, for an app that has its own loop.
+   *
+   * @example
+   * const turn = compilePlan({ template: model.template, tools }).createTurn({ messages });
+   * const reader = turn.createReader();
+   * for await (const text of model.generate(turn)) reader.feed(text);
+   * const outcome = reader.complete();
+   */
   generate(turn: EngineTurn, options?: GenerateOptions): Generation;
   /** @internal What chats and adapters work with. */
   readonly internals: ModelInternals;
-  /** Aborts live runs and frees the model's memory. */
+  /**
+   * Aborts live runs and frees the model's memory.
+   *
+   * @example
+   * addEventListener('pagehide', () => model.dispose());
+   */
   dispose(): Promise<void>;
 }
 
@@ -57,6 +84,7 @@ interface ModelParts {
   dispose(): Promise<void>;
 }
 
+/** Builds the public `Model` around an engine. */
 export function createModel(parts: ModelParts): Model {
   const { engine, template, info } = parts;
   const internals = { engine, template, takesImages: info.images };
@@ -65,7 +93,7 @@ export function createModel(parts: ModelParts): Model {
     internals,
     info: { ...info, format: detectFormat(template) },
     template,
-    // The tools' types are the app's to keep: the loop knows them only by their schemas.
+    // The loop knows tools only by their schemas, so their types exist only in the public signature.
     chat: ((options?: ChatOptions) => startChat(new ModelHolder(model), options)) as Model['chat'],
     generateObject: (options) => generateObject(internals, options),
     generate: (turn, options) => generate(engine, turn, options),

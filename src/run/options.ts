@@ -1,5 +1,21 @@
+/**
+ * The options of a generation, a run and a chat, each of which adds to the one before. Every set has its rules beside
+ * it, which `checkOptions` applies.
+ */
+
 import type { FormatName } from '../formats/family-list.js';
-import { BOOLEAN, either, FUNCTION, oneOf, type Rule, type Rules, SIGNAL, STRING, wholeNumber } from '../options.js';
+import {
+  BOOLEAN,
+  either,
+  FUNCTION,
+  NUMBER_FROM_ZERO,
+  oneOf,
+  type Rule,
+  type Rules,
+  SIGNAL,
+  STRING,
+  wholeNumber,
+} from '../options.js';
 import type { Thinking } from '../plan/grammar/framing.js';
 import type { ToolChoice } from '../plan/grammar/turn-rules.js';
 import type { Tools } from '../plan/tools/tool.js';
@@ -8,6 +24,7 @@ import type { Message } from '../template/messages.js';
 import type { GenerateOptions } from './engine.js';
 import type { Call } from './events.js';
 
+/** The options of anything that reads the model's reply, and asks again if it is invalid. */
 export interface ReplyOptions extends GenerateOptions {
   /** Switches reasoning on or off. With a `budget`, the mask closes the block after that many tokens. */
   thinking?: Thinking;
@@ -15,6 +32,7 @@ export interface ReplyOptions extends GenerateOptions {
   maxRetries?: number;
 }
 
+/** The options of one run. */
 export interface SendOptions<T extends Tools = Tools> extends ReplyOptions {
   /** Binds the run's first turn. Later turns are `'auto'`, except under `'none'`. */
   toolChoice?: ToolChoice<Call<T>['name']>;
@@ -27,9 +45,11 @@ export interface SendOptions<T extends Tools = Tools> extends ReplyOptions {
 /** A value, or a function that is read before each turn and gets the history as it then stands. */
 export type Live<T> = T | ((chat: { messages: readonly Message[] }) => T | PromiseLike<T>);
 
-/** Any option of `send` given here is its default. */
+/** The options of a chat. An option of `send` that is given here is the default for every run. */
 export interface ChatOptions<T extends Tools = Tools> extends SendOptions<NoInfer<T>> {
+  /** The instructions at the start of each prompt. They are not part of `messages`. */
   system?: Live<string | undefined>;
+  /** The tools that the model may call, by name. */
   tools?: Live<T>;
   /** The history to start from. */
   messages?: readonly Message[];
@@ -50,6 +70,7 @@ const between = (least: number, most: number): Rule => [
   (value) => typeof value === 'number' && value >= least && value <= most,
 ];
 
+/** The rule for an object that must have one field, such as `{ budget }`. */
 const objectWith = (field: string, rule: Rule): Rule => [
   `{ ${field} }`,
   (value) => isObject(value) && rule[1](value[field]),
@@ -58,7 +79,7 @@ const objectWith = (field: string, rule: Rule): Rule => [
 
 export const GENERATE_RULES: Rules<GenerateOptions> = {
   maxTokens: wholeNumber(1),
-  temperature: ['a number from 0', (value) => Number.isFinite(value) && (value as number) >= 0],
+  temperature: NUMBER_FROM_ZERO,
   topK: wholeNumber(0),
   topP: between(0, 1),
   minP: between(0, 1),

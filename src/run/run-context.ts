@@ -17,11 +17,11 @@ export interface PromptContext {
   readonly images: ChatImages;
   readonly options: SendOptions;
   readonly signal: AbortSignal;
-  /** Calls a function of the app's that the run will wait for. */
+  /** Calls a function of the app's that the run will wait for. Going through this lets the queue notice a deadlock. */
   callApp<T>(callback: () => Promise<T>): Promise<T>;
 }
 
-/** The parts of a context that come with the model. */
+/** The parts of a context that exist only once the model has loaded. */
 export type ConnectedModel = Pick<PromptContext, 'model' | 'window'>;
 
 /** All that one run works with. */

@@ -18,7 +18,7 @@ export function searchByMeaning(
       embedder,
     );
     const vectors = await embedding.catch((thrown) => {
-      // The next turn tries again.
+      // A failure is not kept, so the next turn tries again.
       embedding = undefined;
       throw thrown;
     });

@@ -26,7 +26,7 @@ export interface RelevantToolsOptions<T extends Tools = Tools> {
   embedder?: Pick<Embedder, 'embed'>;
 }
 
-/** Some of these tools. Where their names are not known, any name may be missing already. */
+/** A subset of the tools `T`. If their names are not known to the compiler, it is the same type. */
 export type SomeTools<T extends Tools> = string extends keyof T ? T : Partial<T>;
 
 const RULES: Rules<RelevantToolsOptions> = {
@@ -65,6 +65,7 @@ export function relevantTools<T extends Tools>(
   const byMeaning = embedder && searchByMeaning(texts, embedder);
   const chosenFor = new WeakMap<Message, readonly string[]>();
 
+  /** The tools that fit a message, the best first. */
   async function rank(message: string): Promise<[name: string, score: number][]> {
     const half = SEARCHED_LENGTH / 2;
     const text = message.length > SEARCHED_LENGTH ? `${message.slice(0, half)} ${message.slice(-half)}` : message;
@@ -74,12 +75,13 @@ export function relevantTools<T extends Tools>(
     return [...scores].sort((a, b) => b[1] - a[1]);
   }
 
-  /** The latest first, and each only once. */
+  /** The names of the tools that these messages call, the latest first, and each only once. */
   function calledIn(messages: readonly Message[]): string[] {
     const calls = messages.flatMap((message) => (message.role === 'assistant' && message.tool_calls) || []);
     return [...new Set(calls.map((call) => call.function.name).reverse())].filter((name) => all.has(name));
   }
 
+  /** The tools for the user's message at `at`. `before` is the choice for the message before that one. */
   async function choose(messages: readonly Message[], at: number, before?: readonly string[]) {
     const ranked = await rank(textOf(messages[at].content));
     const clear = ranked.filter(([, score]) => score >= CLEAR_SHARE * ranked[0][1]).map(([name]) => name);
@@ -94,6 +96,7 @@ export function relevantTools<T extends Tools>(
     return first(limit, needed, clear, lastBest, matching, before ?? [], names);
   }
 
+  /** The tools for the next turn: the choice for the latest message, and any tool that has been called since. */
   async function offer(messages: readonly Message[]): Promise<readonly string[]> {
     const requests = messages.flatMap(({ role }, at) => (role === 'user' ? at : [])).slice(-REPLAYED_MESSAGES);
     const known = requests.findLastIndex((at) => chosenFor.has(messages[at]));

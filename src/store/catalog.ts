@@ -1,12 +1,16 @@
+/** What the page can do with stored models without starting a worker: inspect, list and remove them. */
+
 import { ToolmaskError } from '../errors.js';
 import { ANYTHING, BOOLEAN, checkOptions } from '../options.js';
 import { checkBrowser } from './browser-support.js';
-import { bytesIn, type EntryContents, entryId, openStore, readEntry, removeEntry, storageError } from './opfs/entry.js';
+import { canRevealChange } from './download/partial-file.js';
+import { type EntryContents, entryId, openStore, readEntry } from './opfs/entry.js';
+import { removeIfPresent, storageError } from './opfs/file-system.js';
 import { findEntryName } from './opfs/find-entry.js';
 import { acquireForRemoval } from './opfs/locks.js';
-import { canRevealChange } from './opfs/manifest.js';
 import { removePrompts } from './prompts/folder.js';
-import { findSize, resolveSource, totalSize } from './sources/resolve-source.js';
+import { bytesIn, totalSize } from './sizes.js';
+import { findSize, resolveSource } from './sources/resolve-source.js';
 import { type Hub, type HubOptions, parseHub, parseSource, type Source } from './sources/source.js';
 
 /** How long `inspectModel` waits for a server to tell a size. */
@@ -15,6 +19,7 @@ const INSPECT_TIMEOUT_MS = 5000;
 /** `parseHub` checks both values, and never quotes a token. */
 const HUB_RULES = { token: ANYTHING, hubUrl: ANYTHING };
 
+/** How much of a model this device has. */
 export interface ModelStatus {
   /** Whether the model is whole and checked, and so loads with no network. */
   readonly cached: boolean;
@@ -31,7 +36,13 @@ export interface StoredModel extends ModelStatus {
   readonly source: string;
 }
 
-/** Says whether a model is cached, and how large it is, without downloading it. A cached model costs no request. */
+/**
+ * Says whether a model is cached, and how large it is, without downloading it. A cached model costs no request.
+ *
+ * @example
+ * const { cached, size } = await inspectModel('/models/granite.gguf');
+ * if (!cached) askBeforeDownloading(size);
+ */
 export async function inspectModel(source: string | URL | Blob, options: HubOptions = {}): Promise<ModelStatus> {
   const access = checkOptions(options, HUB_RULES);
   if (source instanceof Blob) return { cached: false, cachedBytes: 0, size: source.size };
@@ -67,7 +78,13 @@ export async function listModels(
   return models.sort((a, b) => (a.source < b.source ? -1 : 1));
 }
 
-/** Deletes a model and its stored prompts, and stops its download in any tab. A model that is loaded already keeps working. */
+/**
+ * Deletes a model and its stored prompts, and stops its download in any tab. A model that is loaded already keeps
+ * working.
+ *
+ * @example
+ * for (const { source } of await listModels({ partial: true })) await removeModel(source);
+ */
 export async function removeModel(source: string | URL, options: HubOptions = {}): Promise<void> {
   const [parsed] = parse(source, checkOptions(options, HUB_RULES));
   await withStore(async (store) => {
@@ -78,7 +95,7 @@ export async function removeModel(source: string | URL, options: HubOptions = {}
         const message = `${parsed.key} was stored by a later release of toolmask. Update the page to remove it.`;
         throw new ToolmaskError('storage-failed', message);
       }
-      await removeEntry(store, id);
+      await removeIfPresent(store, id);
       await removePrompts(id);
     } finally {
       release();
@@ -116,7 +133,7 @@ function statusOf({ model, download }: EntryContents): ModelStatus {
 
 async function askSize(source: Source, hub: Hub): Promise<number | undefined> {
   const network = { hub, signal: AbortSignal.timeout(INSPECT_TIMEOUT_MS) };
-  // A model picker must work offline. What is wrong with a source is for `loadModel` to say.
+  // A failure only leaves the size unknown, because a model picker must work offline. `loadModel` reports a bad source.
   const files = await resolveSource(source, network).catch(() => undefined);
   return files && totalSize(await Promise.all(files.map((file) => findSize(file, network))));
 }

@@ -1,13 +1,25 @@
+/**
+ * The way into the model store, which turns a source into checked files:
+ *
+ *   sources/   works out which files a hub id or a URL means
+ *   download/  fetches them, resumes after a cut, and checks their hashes
+ *   gguf/      reads a file's header, which shows whether it is a whole model
+ *   opfs/      keeps them in the browser's origin private file system, and shares them between tabs
+ *
+ * A model that is stored opens with no request. Where the browser cannot store one, it is downloaded into memory.
+ */
+
 import { ToolmaskError } from '../errors.js';
 import { download, findFiles, type LoadJob } from './download/download.js';
 import { partialFileInMemory } from './download/partial-file.js';
 import { checkHashCount, parseHashes, verify } from './download/verify.js';
 import { nameOf } from './gguf/read-gguf.js';
-import { entryId, openStore, storageError } from './opfs/entry.js';
+import { entryId, openStore } from './opfs/entry.js';
+import { storageError } from './opfs/file-system.js';
 import { findEntryName } from './opfs/find-entry.js';
 import { acquire, joinPeers } from './opfs/locks.js';
 import { type HeldFiles, openCached } from './opfs/open-cached.js';
-import { canWrite } from './opfs/staged-download.js';
+import { canWrite } from './opfs/sync-files.js';
 import { type Progress, type ReportProgress, throttleProgress } from './progress.js';
 import { checkSizes, NO_SIZE_LIMIT, type SizeLimit } from './sizes.js';
 import { type HubOptions, parseHub, parseSource, type Source } from './sources/source.js';
@@ -55,14 +67,14 @@ export async function openModel(source: string | Blob, options: OpenOptions): Pr
     return (await openStored(job)) ?? unstored(await download((await findFiles(job)).map(partialFileInMemory), job));
   } catch (error) {
     if (signal.aborted) throw new ToolmaskError('aborted', 'Loading the model was aborted.', { cause: signal.reason });
-    throw explain(storageError(error), parsed);
+    throw withSourceAdvice(storageError(error), parsed);
   } finally {
     flush();
   }
 }
 
 /** Keeps a URL's signature out of a message, which apps log, and adds what else the source may have meant. */
-function explain(error: ToolmaskError, source: Source | undefined): ToolmaskError {
+function withSourceAdvice(error: ToolmaskError, source: Source | undefined): ToolmaskError {
   if (source?.kind !== 'url') return error;
   const advice =
     source.advice && (error.code === 'model-not-found' || error.code === 'not-gguf') ? ` ${source.advice}` : '';

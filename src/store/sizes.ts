@@ -1,5 +1,14 @@
 import { ToolmaskError } from '../errors.js';
 
+export function bytesIn(files: readonly { readonly size: number }[]): number {
+  return files.reduce((sum, file) => sum + file.size, 0);
+}
+
+/** The sum of sizes, if all are known. */
+export function totalSize(sizes: readonly (number | undefined)[]): number | undefined {
+  return sizes.every((size) => size !== undefined) ? sizes.reduce((sum, size) => sum + size, 0) : undefined;
+}
+
 /** The largest model that the engine can load, in bytes. */
 export interface SizeLimit {
   /** For any one file. */

@@ -1,7 +1,7 @@
 import type { IHasher } from 'hash-wasm';
 import { messageOf, ToolmaskError } from '../../src/errors.js';
-import { bytesIn } from '../../src/store/opfs/entry.js';
 import type { ReportProgress } from '../../src/store/progress.js';
+import { bytesIn } from '../../src/store/sizes.js';
 import type { VirtualFile } from '../llama/files.js';
 
 declare const FileReaderSync: new () => { readAsArrayBuffer(blob: Blob): ArrayBuffer };

@@ -8,6 +8,7 @@ import type {
   SharedV4Warning,
 } from '@ai-sdk/provider';
 import { pickOptions } from '../../options.js';
+import { anySignal } from '../../run/async/abort.js';
 import type { ModelOrLoader } from '../../run/model.js';
 import type { SendOptions } from '../../run/options.js';
 import type { JsonSchema } from '../../schema/libraries/to-json-schema.js';
@@ -63,7 +64,7 @@ export function languageModel(model: ModelOrLoader, defaults: AdapterOptions = {
 
     async doStream(call) {
       const cancellation = new AbortController();
-      const signal = AbortSignal.any([cancellation.signal, ...(call.abortSignal ? [call.abortSignal] : [])]);
+      const signal = anySignal(cancellation.signal, call.abortSignal);
       return { stream: toReadable(streamParts(start(call, { stream: true, signal }), call, signal), cancellation) };
     },
   };
@@ -131,7 +132,8 @@ async function* streamParts(
   call: LanguageModelV4CallOptions,
   signal: AbortSignal,
 ): AsyncGenerator<LanguageModelV4StreamPart> {
-  // The warnings are known once the prompt is made. A fault comes again in the loop below.
+  // The first part must carry the warnings, which are known by the first delta. A fault is dealt with in the loop
+  // below.
   await stream[Symbol.asyncIterator]()
     .next()
     .catch(() => {});

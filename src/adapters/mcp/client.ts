@@ -1,4 +1,4 @@
-// The requests that `mcpTools` makes of a server, through a client of `@modelcontextprotocol/sdk`.
+/** The requests that `mcpTools` makes of a server, through a client of `@modelcontextprotocol/sdk`. */
 import { ToolmaskError } from '../../errors.js';
 import { canonical, isObject } from '../../schema/json.js';
 import type { CallResult } from './call-result.js';
@@ -20,12 +20,7 @@ export interface ListedTool {
   _meta?: { [key: string]: unknown };
 }
 
-interface ToolPage {
-  tools: ListedTool[];
-  nextCursor?: string;
-}
-
-interface RequestOptions {
+export interface McpRequestOptions {
   signal?: AbortSignal;
   timeout?: number;
   resetTimeoutOnProgress?: boolean;
@@ -34,15 +29,20 @@ interface RequestOptions {
 
 /** What is needed of a connected `Client` from `@modelcontextprotocol/sdk`. */
 export interface McpClient {
-  listTools(params?: { cursor?: string }, options?: RequestOptions): Promise<ToolPage>;
+  listTools(
+    params?: { cursor?: string },
+    options?: McpRequestOptions,
+  ): Promise<{ tools: ListedTool[]; nextCursor?: string }>;
   callTool(
     params: { name: string; arguments?: Record<string, unknown> },
     resultSchema?: undefined,
-    options?: RequestOptions,
+    options?: McpRequestOptions,
   ): Promise<object>;
-  request?(request: never, resultSchema: never, options?: RequestOptions): Promise<unknown>;
+  request?(request: never, resultSchema: never, options?: McpRequestOptions): Promise<unknown>;
   getServerCapabilities?(): { tasks?: { requests?: { tools?: { call?: object } } } } | undefined;
 }
+
+type ToolPage = Awaited<ReturnType<McpClient['listTools']>>;
 
 /** A longer delay overflows `setTimeout`, which then fires at once. */
 const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
@@ -51,7 +51,7 @@ const INVALID_PARAMS = -32602;
 /** In the place of a Zod schema, this makes the client hand a result over as the server sent it. */
 const AS_SENT = { safeParse: (data: unknown) => ({ success: true, data }) };
 
-async function send<Result>(client: McpClient, method: string, params: object, options: RequestOptions = {}) {
+async function send<Result>(client: McpClient, method: string, params: object, options: McpRequestOptions = {}) {
   return (await client.request?.({ method, params } as never, AS_SENT as never, options)) as Result;
 }
 
@@ -59,7 +59,7 @@ const codeOf = (error: unknown) => (error as { code?: unknown } | undefined)?.co
 const bounded = (timeout: number | undefined) => timeout && Math.min(timeout, LONGEST_TIMEOUT_MS);
 
 /** The tools of every page. Some may be malformed. */
-export async function listAllTools(client: McpClient, { signal, timeout }: RequestOptions): Promise<ListedTool[]> {
+export async function listAllTools(client: McpClient, { signal, timeout }: McpRequestOptions): Promise<ListedTool[]> {
   const options = { signal, timeout: bounded(timeout) };
   const tools: ListedTool[] = [];
   const cursors = new Set<string>();
@@ -85,11 +85,11 @@ export async function listAllTools(client: McpClient, { signal, timeout }: Reque
 }
 
 /** `listTools` refuses a whole page for one malformed tool. Such a page is asked for again, and taken as it comes. */
-async function listPage(client: McpClient, cursor: string | undefined, options: RequestOptions): Promise<ToolPage> {
+async function listPage(client: McpClient, cursor: string | undefined, options: McpRequestOptions): Promise<ToolPage> {
   try {
     return await client.listTools({ cursor }, options);
   } catch (error) {
-    // The protocol's own errors have a code.
+    // An error with a numeric code is the protocol's own, and asking again would not help.
     if (options.signal?.aborted || typeof codeOf(error) === 'number') throw error;
     const page = await send<ToolPage | undefined>(client, 'tools/list', { cursor }, options);
     if (!Array.isArray(page?.tools)) throw error;
@@ -105,7 +105,7 @@ export async function callTool(
   client: McpClient,
   { name, execution }: ListedTool,
   input: Record<string, unknown>,
-  { signal, timeout }: RequestOptions,
+  { signal, timeout }: McpRequestOptions,
 ): Promise<CallResult> {
   const params = { name, arguments: input };
   // A server reports progress only to a client that listens for it.
@@ -120,7 +120,7 @@ export async function callTool(
     // This answers once the task has ended. Tasks are for long work, so only the app's own timeout applies.
     return await send(client, 'tasks/result', { taskId }, { signal, timeout: bounded(timeout ?? Infinity) });
   } catch (error) {
-    // A task outlives its request. The server refuses to cancel one that has ended, which is as good.
+    // A task goes on after its request is aborted, so it is cancelled. The server refuses that if it has ended already.
     send(client, 'tasks/cancel', { taskId }).catch(() => {});
     throw error;
   }

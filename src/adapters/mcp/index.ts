@@ -1,35 +1,41 @@
 import type { ToolmaskError } from '../../errors.js';
-import { BOOLEAN, checkOptions, either, FUNCTION, type Rules, SIGNAL } from '../../options.js';
+import { checkOptions, type Rules, SIGNAL } from '../../options.js';
 import { isObject } from '../../schema/json.js';
 import { outputOrThrow } from './call-result.js';
 import { callTool, type ListedTool, listAllTools, type McpClient, runsTasks } from './client.js';
-import { type Approval, faultOfTool, type McpTool, skipWithWarning, unusable } from './usable-tools.js';
+import {
+  faultOfTool,
+  LISTED_TOOL_RULES,
+  type ListedToolOptions,
+  type McpTool,
+  skipWithWarning,
+  unusable,
+  withApproval,
+} from './usable-tools.js';
 
 export { type PageTool, type PageToolsOptions, pageTools } from './page-tools.js';
 export type { ListedTool, McpClient };
 
-export interface McpOptions {
+export interface McpOptions extends ListedToolOptions<ListedTool> {
   /** Stops the reading of the list. */
   signal?: AbortSignal;
   /** Milliseconds that a request may go without an answer or a report of progress. The client's default is 60,000. */
   timeout?: number;
-  /**
-   * For all tools, or for each by a function of its listing. Where this is or gives `undefined`, a tool needs approval
-   * if it is marked `destructiveHint: true`.
-   */
-  needsApproval?: boolean | ((tool: ListedTool) => Approval | PromiseLike<Approval>);
-  /** Hears of each tool that is left out, and why. The default writes a warning to the console. */
-  onSkip?: (name: string, error: ToolmaskError) => void;
 }
 
 const RULES: Rules<McpOptions> = {
   signal: SIGNAL,
   timeout: ['a number of milliseconds above 0, or Infinity', (value) => typeof value === 'number' && value > 0],
-  needsApproval: either(BOOLEAN, FUNCTION),
-  onSkip: FUNCTION,
+  ...LISTED_TOOL_RULES,
 };
 
-/** All of an MCP server's tools that a model can call, by name, as the `tools` of a chat. */
+/**
+ * Gives all of an MCP server's tools that a model can call, by name, as the `tools` of a chat.
+ *
+ * @example
+ * await client.connect(new StreamableHTTPClientTransport(new URL('/mcp', location.href)));
+ * const chat = model.chat({ tools: await mcpTools(client) });
+ */
 export async function mcpTools(client: McpClient, options: McpOptions = {}): Promise<Record<string, McpTool>> {
   const { signal, timeout, needsApproval, onSkip } = checkOptions(options, RULES);
   const skip = onSkip ?? skipWithWarning;
@@ -48,8 +54,7 @@ export async function mcpTools(client: McpClient, options: McpOptions = {}): Pro
       skip(name, fault);
       continue;
     }
-    const wish = typeof needsApproval === 'function' ? await needsApproval(listed) : needsApproval;
-    tools.set(name, { ...tool, needsApproval: wish ?? annotations?.destructiveHint === true });
+    tools.set(name, await withApproval(tool, listed, { needsApproval }, annotations?.destructiveHint === true));
   }
   return Object.fromEntries(tools);
 }

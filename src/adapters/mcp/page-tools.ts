@@ -1,9 +1,17 @@
-// The tools that a page has registered through WebMCP, as `document.modelContext` lists and runs them.
+/** The tools that a page has registered through WebMCP, as `document.modelContext` lists and runs them. */
 import { ToolmaskError } from '../../errors.js';
-import { BOOLEAN, checkOptions, either, FUNCTION, type Rules } from '../../options.js';
+import { checkOptions } from '../../options.js';
 import { isObject } from '../../schema/json.js';
 import { type CallResult, outputOrThrow } from './call-result.js';
-import { type Approval, faultOfTool, type McpTool, skipWithWarning, unusable } from './usable-tools.js';
+import {
+  faultOfTool,
+  LISTED_TOOL_RULES,
+  type ListedToolOptions,
+  type McpTool,
+  skipWithWarning,
+  unusable,
+  withApproval,
+} from './usable-tools.js';
 
 /** A tool as the page lists it. */
 export interface PageTool {
@@ -21,22 +29,13 @@ export interface PageTool {
   };
 }
 
-export interface PageToolsOptions {
-  /**
-   * For all tools, or for each by a function of its listing. Where this is or gives `undefined`, a tool needs approval
-   * if it is marked `consequentialHint: true`.
-   */
-  needsApproval?: boolean | ((tool: PageTool) => Approval | PromiseLike<Approval>);
-  /** Hears of each tool that is left out, and why. The default writes a warning to the console. */
-  onSkip?: (name: string, error: ToolmaskError) => void;
-}
+export type PageToolsOptions = ListedToolOptions<PageTool>;
 
+/** What is needed of `document.modelContext`. */
 interface ModelContext {
   getTools(): Promise<PageTool[]>;
   executeTool(tool: PageTool, input: object, options: { signal: AbortSignal }): Promise<string | null>;
 }
-
-const RULES: Rules<PageToolsOptions> = { needsApproval: either(BOOLEAN, FUNCTION), onSkip: FUNCTION };
 
 /**
  * The tools that the page has registered through WebMCP, by name. Call it from a chat's `tools` function, and the chat
@@ -46,9 +45,9 @@ const RULES: Rules<PageToolsOptions> = { needsApproval: either(BOOLEAN, FUNCTION
  * const chat = model.chat({ tools: () => pageTools() });
  */
 export async function pageTools(options: PageToolsOptions = {}): Promise<Record<string, McpTool>> {
-  // `tools: pageTools` passes what a chat gives to its `tools` function.
+  // An app may write `tools: pageTools`, and the chat then passes `{ messages }`, which is no option.
   const given = isObject(options) && Object.keys(options).join() === 'messages' ? {} : options;
-  const { needsApproval, onSkip = skipWithWarning } = checkOptions<PageToolsOptions>(given, RULES);
+  const { needsApproval, onSkip = skipWithWarning } = checkOptions<PageToolsOptions>(given, LISTED_TOOL_RULES);
   const context = (globalThis.document as { modelContext?: ModelContext } | undefined)?.modelContext;
   if (!context?.getTools) {
     const advice = 'Serve the page over HTTPS, and load `@mcp-b/webmcp-polyfill` before its tools are registered.';
@@ -69,15 +68,14 @@ export async function pageTools(options: PageToolsOptions = {}): Promise<Record<
       onSkip(name, fault);
       continue;
     }
-    const wish = typeof needsApproval === 'function' ? await needsApproval(listed) : needsApproval;
-    tools.set(name, { ...tool, needsApproval: wish ?? annotations?.consequentialHint === true });
+    tools.set(name, await withApproval(tool, listed, { needsApproval }, annotations?.consequentialHint === true));
   }
   return Object.fromEntries(tools);
 }
 
 /**
- * The draft takes the input as an object, and the polyfill and the first browsers take JSON text. This is an object
- * whose text is its JSON, so it suits both, and no call has to be tried twice.
+ * WebMCP's draft takes a call's input as an object, while the polyfill and the first browsers take JSON text. This is
+ * an object that turns into its JSON when it is read as text, so it suits both, and no call has to be tried twice.
  */
 const inBothForms = (input: object): object => ({ ...input, [Symbol.toPrimitive]: () => JSON.stringify(input) });
 

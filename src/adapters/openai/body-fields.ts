@@ -1,5 +1,7 @@
-// Every field of a chat request that OpenAI or llama-server defines is in one of three groups: it is honoured, it cannot
-// change an answer, or it is taken only at the value that does nothing. Any other field is refused by name.
+/**
+ * Every field of a chat request that OpenAI or llama-server defines is in one of three groups: it is honoured, it
+ * cannot change an answer, or it is taken only at the value that does nothing. Any other field is refused by name.
+ */
 import { ANYTHING, BOOLEAN, either, oneOf, type Rule, type Rules, STRING, wholeNumber } from '../../options.js';
 import { GENERATE_RULES } from '../../run/options.js';
 import { isObject } from '../../schema/json.js';
@@ -82,7 +84,9 @@ const HARMLESS = [
   ...['mirostat_tau', 'mirostat_eta', 'dry_base', 'dry_allowed_length', 'dry_penalty_last_n', 'dry_sequence_breakers'],
 ];
 
-/** What toolmask cannot do, with the values that ask for none of it. An empty text, list or object never does. */
+/**
+ * What toolmask cannot do, each with the values that ask for none of it. An empty text, list or object is taken too.
+ */
 const UNSUPPORTED: Readonly<Record<string, readonly unknown[]>> = {
   n: [1],
   logprobs: [false],
@@ -114,7 +118,7 @@ const UNSUPPORTED: Readonly<Record<string, readonly unknown[]>> = {
 };
 
 const LEFT_OUT = 'left out, since toolmask does not support it';
-/** Even an empty object switches these on. */
+/** For fields that even an empty object switches on. */
 const NEVER: Rule = [LEFT_OUT, () => false];
 
 function onlyAt(values: readonly unknown[]): Rule {

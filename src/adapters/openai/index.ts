@@ -1,4 +1,5 @@
 import { type ErrorCode, messageOf, ToolmaskError } from '../../errors.js';
+import { anySignal } from '../../run/async/abort.js';
 import type { Stream } from '../../run/async/stream.js';
 import type { ModelOrLoader } from '../../run/model.js';
 import type { AdapterOptions } from '../shared/adapter-options.js';
@@ -9,11 +10,9 @@ import { toReadable } from '../shared/to-readable.js';
 import { CallChunks, toolCalls } from './call-chunks.js';
 import { type OpenAiRequest, readOpenAiRequest } from './read-request.js';
 
-type Fetch = (input: string | URL | Request, init?: RequestInit) => Promise<Response>;
-
 export type { AdapterOptions };
 
-/** The faults that are the request's. Any other is the model's, or comes from loading it. */
+/** These faults are the request's, and get the status 400. Any other comes from the model or from loading it. */
 const REQUEST_FAULTS: readonly ErrorCode[] = [
   'invalid-option',
   'invalid-message',
@@ -33,14 +32,17 @@ const REQUEST_FAULTS: readonly ErrorCode[] = [
  * @example
  * const client = new OpenAI({ fetch: openaiFetch(model), apiKey: 'unused', dangerouslyAllowBrowser: true });
  */
-export function openaiFetch(model: ModelOrLoader, defaults: AdapterOptions = {}): Fetch {
+export function openaiFetch(
+  model: ModelOrLoader,
+  defaults: AdapterOptions = {},
+): (input: string | URL | Request, init?: RequestInit) => Promise<Response> {
   const session = new AdapterSession(model, defaults);
   return async (input, init) => {
     const request = new Request(input, init);
     // A Request's signal stops following the caller's once the Request is collected.
     const callerSignal = init?.signal ?? (input instanceof Request ? input.signal : undefined);
     const cancellation = new AbortController();
-    const signal = AbortSignal.any([cancellation.signal, ...(callerSignal ? [callerSignal] : [])]);
+    const signal = anySignal(cancellation.signal, callerSignal);
 
     const { pathname } = new URL(request.url);
     if (request.method !== 'POST' || !pathname.endsWith('/chat/completions')) {

@@ -17,6 +17,7 @@ const FUNCTION_RULES = { name: STRING, description: STRING, parameters: ANYTHING
 const unsupported = (what: string) => new ToolmaskError('invalid-option', `toolmask does not support ${what}.`);
 const unlessNone = (value: number | undefined) => (value === -1 ? undefined : value);
 
+/** Checks the body of a request for a chat completion, and translates it. */
 export function readOpenAiRequest(json: string): OpenAiRequest {
   const body = parse(json);
   return {
@@ -99,7 +100,7 @@ function outputOf({ response_format: format, json_schema: bare }: RequestBody): 
   return { ...format?.json_schema, schema: schemas[0] ?? { type: 'object' } };
 }
 
-/** Off wins over on, and a budget in tokens over an effort. */
+/** A request has several ways to set reasoning. Where they disagree, off wins over on, and a budget over an effort. */
 function thinkingOf(body: RequestBody): SendOptions['thinking'] {
   const { enable_thinking: enabled, reasoning_effort: templateEffort } = body.chat_template_kwargs ?? {};
   const byEffort = THINKING_BY_EFFORT[body.reasoning_effort ?? templateEffort ?? ''];

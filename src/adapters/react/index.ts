@@ -4,8 +4,8 @@ import type { Chat } from '../../run/chat/chat.js';
 import type { ChatState } from '../../run/state/chat-state.js';
 
 /**
- * Gives `chat.state`, and renders the component again whenever it changes. The chat outlives the component, so make it
- * outside, or in `useState`.
+ * Gives `chat.state`, and renders the component again whenever it changes. A chat must outlast renders, so make it
+ * outside the component, or in `useState`.
  *
  * @example
  * const { messages, draft, status } = useChat(chat);

@@ -18,8 +18,9 @@ export class AdapterSession {
   }
 
   /**
-   * A client sends its whole history each time. Where that goes on from the last request's, it gets the same window, so
-   * the prompt is cut at the same places and the engine's cache still holds.
+   * Gives a request its messages and its context window. A client sends its whole history each time, as new objects.
+   * The window knows messages by identity, so those that equal the last request's are replaced by the earlier objects.
+   * The prompt is then cut at the same places, and the engine's cache still holds.
    */
   open(model: Model, given: readonly Message[]): { messages: readonly Message[]; window: ContextWindow } {
     const last = this.#last?.model === model ? this.#last : undefined;

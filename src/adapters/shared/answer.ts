@@ -3,8 +3,7 @@ import type { ObjectEvent, ObjectOutcome } from '../../plan/object-turn.js';
 import type { CallDeltaEvent } from '../../plan/read/call-collector.js';
 import type { Outcome, ReaderEvent } from '../../plan/read/reader.js';
 import type { Turn } from '../../plan/turn.js';
-import type { EngineTurn, GenerateOptions, Usage } from '../../run/engine.js';
-import type { Generation } from '../../run/generate/generate.js';
+import type { EngineTurn, GenerateOptions, Generation, Usage } from '../../run/engine.js';
 import type { OutputReader } from '../../run/generate/read-turn.js';
 import { type Attempt, generateWithRetries, rejectInvalid, type Verdict } from '../../run/generate/retries.js';
 import type { Model } from '../../run/model.js';
@@ -13,12 +12,14 @@ import { noUsage } from '../../run/usage.js';
 import type { Message } from '../../template/messages.js';
 import type { FittedHistory } from './fitted-history.js';
 
+/** A piece of an answer, as a client that streams gets it. */
 export type AnswerDelta =
   | { readonly type: 'text' | 'reasoning'; readonly text: string }
   /** The call may yet turn out invalid. A retry's calls have other ids. */
   | CallDeltaEvent
   | { readonly type: 'retry' };
 
+/** A whole answer. */
 export interface Completion {
   readonly finish: 'stop' | 'length' | 'tool-calls';
   readonly text: string;
@@ -37,10 +38,13 @@ type AnyTurn = Turn<OutputReader<AnyEvent, AnyOutcome>>;
 
 const CUT_OFF: AnswerEnding = { finish: 'length', calls: [] };
 
-/** The share of the tokens left that unsent text may take, since a call may follow it. The rest is for the object. */
+/**
+ * Text that is not sent is still generated, since a call may follow it. It may take this share of the tokens that are
+ * left, and the rest is kept for the object.
+ */
 const UNSENT_TEXT_SHARE = 1 / 2;
 
-/** What the model has said and spent so far, over all turns and attempts of one request. */
+/** Takes the turns of one request, and adds up what the model has said and spent over all of them and their retries. */
 export class Answer {
   readonly #model: Model;
   readonly #history: FittedHistory;
@@ -121,6 +125,7 @@ export class Answer {
     if (finish === 'length') return { result: CUT_OFF };
     if (outcome.type === 'calls') return { result: { finish: 'tool-calls', calls: outcome.calls } };
     if (outcome.type !== 'invalid') return { result: { finish: 'stop', calls: [] } };
+    // Text that the client has already been sent cannot be taken back for another try.
     if (this.#send && this.#said.text) throw outcome.error;
     return this.#tokensLeft() > 0 ? rejectInvalid(outcome) : { result: CUT_OFF };
   }
@@ -153,7 +158,10 @@ function startAttempt(model: Model, turn: EngineTurn, options: GenerateOptions, 
   return { generation: { ...generation, result }, tokens, cutShort: () => cut.abort() };
 }
 
-/** The tokens from the first to the last that yields reasoning. The loop's own reader gets text, and not tokens. */
+/**
+ * Counts the tokens from the first to the last that yields reasoning. This takes a fresh reader, because the turn's own
+ * reader was fed pieces of text that do not match the tokens.
+ */
 function countReasoning(tokens: readonly string[], reader: OutputReader<AnyEvent, AnyOutcome>): number {
   const isReasoning = tokens.map((text) => reader.feed(text).some(({ type }) => type === 'reasoning'));
   return isReasoning.includes(true) ? isReasoning.lastIndexOf(true) - isReasoning.indexOf(true) + 1 : 0;

@@ -1,8 +1,12 @@
-// One answer for a client that keeps the history and runs the tools itself, as the AI SDK and OpenAI's client do.
-//
-// No mask offers both calls and an output schema. So a request that has both takes up to two turns: in the first the
-// model may call a tool, and any text that it writes is not sent; if it makes no call, the second writes the object.
-// `maxTokens` is one budget for both turns and all their retries.
+/**
+ * What the AI SDK adapter and the OpenAI adapter share. Their clients keep the history and run the tools themselves, so
+ * there is no chat here: each adapter translates a request into a `CompletionRequest`, and translates the stream of one
+ * answer back.
+ *
+ * No mask offers both calls and an output schema. So a request that has both takes up to two turns. In the first, the
+ * model may call a tool, and any text that it writes is not sent. If it makes no call, the second turn writes the
+ * object. `maxTokens` is one budget for both turns and all their retries.
+ */
 import { ToolmaskError } from '../../errors.js';
 import { checkOptions } from '../../options.js';
 import { createObjectTurn } from '../../plan/object-turn.js';
@@ -37,7 +41,7 @@ export interface CompletionStream extends Stream<AnswerDelta, Completion> {
   warnings(): readonly string[];
 }
 
-/** An abort rejects. */
+/** Starts to answer a request. Unlike a chat's run, the stream rejects on an abort or a fault. */
 export function complete(session: AdapterSession, request: CompletionRequest): CompletionStream {
   let history: FittedHistory | undefined;
   const stream = startStream<AnswerDelta, Completion>(async (emit) => {
@@ -70,7 +74,7 @@ async function write(answer: Answer, request: CompletionRequest, planned: PlanOp
   if (!request.output) return answer.toCompletion(await answer.takeTurn(chatTurn, { sendsText: true }));
 
   const schema = described(request.output);
-  // A call that is demanded with no tool to make it goes to the plan too, which refuses it.
+  // A request that demands a call and has no tools goes to the plan too, whose error says what is wrong.
   const mayCall = (toolChoice ?? 'auto') === 'auto' ? request.tools.length > 0 : toolChoice !== 'none';
   const objectTurn = (messages: readonly Message[]) => createObjectTurn({ template, schema, messages, thinking });
   const called = mayCall ? await answer.takeTurn(chatTurn, { sendsText: false }) : undefined;

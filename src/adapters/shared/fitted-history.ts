@@ -11,7 +11,7 @@ interface HistoryToFit extends TokenMeter, Pick<AdapterOptions, 'overflow' | 'ma
   readonly window: ContextWindow;
 }
 
-/** A request's history, as much of it as the context holds. */
+/** A request's history, of which the prompt gets as much as the context holds. */
 export class FittedHistory {
   readonly #request: HistoryToFit;
 

@@ -9,7 +9,9 @@ export class InputWriter {
   /** By path, an object's keys in the order in which they were sent. JavaScript moves keys that are numbers forward. */
   readonly #keyOrders = new Map<string, Set<string>>();
 
-  /** What a snapshot adds. The marks that would close its last value are held back, since that value may grow. */
+  /**
+   * Gives the text that a snapshot adds. The marks that would close its last value are held back, since it may grow.
+   */
   add(input: Record<string, unknown>): string {
     const json = this.#write(input, '');
     let end = json.length;
@@ -24,8 +26,9 @@ export class InputWriter {
   }
 
   /**
-   * The last piece, for the valid input. After a retry that may not go on from what was sent. It then follows in the
-   * same object, since of two equal keys the last one counts. Undefined if it lacks a key that was sent.
+   * Gives the last piece, for the valid input. After a retry, that input may not continue the text that was sent. It is
+   * then written again in full within the same object, which works because JSON keeps the last of two equal keys. Gives
+   * undefined if even that cannot work, because the input lacks a key that was sent.
    */
   end(input: Record<string, unknown>): string | undefined {
     const json = this.#write(input, '');

@@ -1,9 +1,10 @@
 import { ToolmaskError } from '../../errors.js';
-import { ANYTHING, checkOptions, type Rules, STRING, wholeNumber } from '../../options.js';
+import { ANYTHING, checkOptions, NUMBER_FROM_ZERO, type Rules, STRING, wholeNumber } from '../../options.js';
 import type { Turn } from '../../plan/turn.js';
 import type { EngineTurn, GenerateOptions } from '../../run/engine.js';
 import type { Model } from '../../run/model.js';
 import { isObject } from '../../schema/json.js';
+import { joinParts } from '../../template/messages.js';
 import { ScriptedEngine } from './scripted-engine.js';
 import { createScriptedModel } from './scripted-model.js';
 
@@ -13,6 +14,7 @@ export interface ScriptedRequest extends Omit<GenerateOptions, 'signal' | 'onTok
   prompt: string;
 }
 
+/** What the model says in one turn. */
 interface ScriptedTurn {
   reasoning?: string;
   text?: string;
@@ -42,7 +44,7 @@ interface ScriptedModelOptions {
 
 const SCRIPT_RULES: Rules<ScriptedModelOptions> = {
   contextSize: wholeNumber(1),
-  delay: ['a number from 0', (value) => Number.isFinite(value) && (value as number) >= 0],
+  delay: NUMBER_FROM_ZERO,
 };
 
 const TURN_RULES: Rules<ScriptedTurn> = {
@@ -55,8 +57,12 @@ const TURN_RULES: Rules<ScriptedTurn> = {
 };
 
 /**
- * A model for tests, which runs the real loop and validator in Node with no download. It gives one reply a turn, from
- * a list or a function. No mask binds it, so a test can script an invalid call.
+ * A model for tests, which runs the real loop and validator in Node with no download. It gives one reply a turn, from a
+ * list or a function. No mask binds it, so a test can script an invalid call.
+ *
+ * @example
+ * const model = scriptedModel([{ calls: [{ name: 'addItem', input: { item: 'milk' } }] }, 'Milk is on the list.']);
+ * const { calls, text } = await model.chat({ tools: { addItem } }).send('We are out of milk.').result;
  */
 export function scriptedModel(
   script: readonly ScriptedReply[] | ((request: ScriptedRequest) => ScriptedReply | PromiseLike<ScriptedReply>),
@@ -69,7 +75,7 @@ export function scriptedModel(
   if (typeof script !== 'function') script.forEach(checkReply);
   const requests: ScriptedRequest[] = [];
   const engine = new ScriptedEngine(async function* (turn, { signal: _signal, onToken: _onToken, ...settings }) {
-    const request = { prompt: turn.parts.map(({ text }) => text).join(''), ...settings };
+    const request = { prompt: joinParts(turn.parts), ...settings };
     const count = requests.push(request);
     const reply = typeof script === 'function' ? await script(request) : script[count - 1];
     if (reply instanceof ToolmaskError) throw reply;
@@ -93,6 +99,7 @@ function checkReply(reply: ScriptedReply): void {
   for (const call of calls) checkOptions(call, { name: STRING, input: ANYTHING });
 }
 
+/** JSON on one line, with spaces at which it can be split into words that stream. */
 const spaced = (value: unknown) => JSON.stringify(value, null, 1).replace(/\n */g, ' ');
 
 function write({ raw, reasoning, text = '', calls = [], refusal, object }: ScriptedTurn, turn: EngineTurn): string {
@@ -105,7 +112,9 @@ function write({ raw, reasoning, text = '', calls = [], refusal, object }: Scrip
   return thought + text + written.map((call) => `<tool_call>${spaced(call)}</tool_call>`).join('\n');
 }
 
-/** An engine is not told the format, but a turn's reader shows it by what it takes for text. */
+/**
+ * Whether the turn must be one JSON object. An engine is not told the format, so this tries the turn's reader on one.
+ */
 function wantsEnvelope(turn: EngineTurn & Partial<Pick<Turn, 'createReader'>>): boolean {
   const reader = turn.createReader?.();
   reader?.feed('{"text": "?"}');

@@ -1,3 +1,8 @@
+/**
+ * How work is stopped. Each run or generation has one `AbortController`, which follows the app's signal and the
+ * engine's `closed` signal. The reason of its abort says why the work stopped: it is a `ToolmaskError` if the engine
+ * has closed or a listener has thrown, and anything else if the app has aborted.
+ */
 import { messageOf, ToolmaskError } from '../../errors.js';
 
 /** Runs `work` with a controller that follows the signals for as long as the work lasts, and no longer. */
@@ -6,13 +11,18 @@ export async function withLinkedController<T>(
   work: (controller: AbortController) => Promise<T>,
 ): Promise<T> {
   const controller = new AbortController();
-  const source = AbortSignal.any(signals.filter((signal) => signal !== undefined));
+  const source = anySignal(...signals);
   const stopListening = whenAborted(source, () => controller.abort(source.reason));
   try {
     return await work(controller);
   } finally {
     stopListening();
   }
+}
+
+/** A signal that aborts when the first of these does. */
+export function anySignal(...signals: (AbortSignal | null | undefined)[]): AbortSignal {
+  return AbortSignal.any(signals.filter((signal) => signal != null));
 }
 
 /** Calls `listener` when the signal aborts, or now if it has. Returns a function that cancels this. */
@@ -22,7 +32,7 @@ export function whenAborted(signal: AbortSignal, listener: () => void): () => vo
   return () => signal.removeEventListener('abort', listener);
 }
 
-/** Why work stopped: the engine's own error if it closed, and otherwise `aborted`. */
+/** The error for a signal's reason. A `ToolmaskError` stays as it is, and any other reason becomes `aborted`. */
 export function stopError(reason: unknown): ToolmaskError {
   if (reason instanceof ToolmaskError) return reason;
   return new ToolmaskError('aborted', 'The request was aborted.', { cause: reason });
@@ -40,6 +50,7 @@ export function unlessStopped<T>(signal: AbortSignal, pending: T | PromiseLike<T
   });
 }
 
+/** The error for a function of the app's that has thrown. `name` is the option under which the app gave it. */
 export function callbackError(name: string, thrown: unknown): ToolmaskError {
   return new ToolmaskError('callback-failed', `The \`${name}\` function threw: ${messageOf(thrown)}`, {
     cause: thrown,

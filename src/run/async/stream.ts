@@ -1,4 +1,7 @@
-/** Work under way. Each iterator gets every item from the first, however late it starts, and the work waits for none. */
+/**
+ * Work that is under way. Iterate it for its items, or await its `result`, or both. Each iterator gets every item from
+ * the first, however late it starts, and a slow iterator does not hold the work up.
+ */
 export interface Stream<Item, Result> extends AsyncIterable<Item> {
   readonly result: Promise<Result>;
 }

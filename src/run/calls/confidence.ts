@@ -2,8 +2,9 @@ import type { Reader } from '../../plan/read/reader.js';
 import type { WeighedToken } from '../engine.js';
 
 /**
- * How likely the model found each call of a turn: the product of its tokens' chances. What opens a call counts towards
- * it, and so does the choice to end the turn after the last one. `reader` is a fresh one for that turn.
+ * How likely the model found each call of a turn, as the product of its tokens' chances. The marker that opens a call
+ * counts towards that call, and the choice to end the turn counts towards the last one. `reader` must be a fresh reader
+ * for the turn, since it is fed the tokens again in order to tell which call each belongs to.
  */
 export function confidences(tokens: readonly WeighedToken[], reader: Reader, callCount: number): number[] {
   const products = Array.from({ length: callCount }, () => 1);

@@ -5,13 +5,16 @@ import type { ToolMessage } from '../../template/messages.js';
 import type { Call, CallOutcome } from '../events.js';
 import { errorResult, INTERRUPTED, NOT_RUN } from '../history/history.js';
 
-/** What came of a call, for the app and for the model. */
+/** What came of a call: the outcome that the app gets, and the message that the model reads. */
 export interface SettledCall {
   readonly outcome: CallOutcome;
   readonly message: ToolMessage;
 }
 
-/** JSON would throw on a bigint, write NaN as `null`, and write most built-in objects as `{}`, as if they were empty. */
+/**
+ * A replacer for `JSON.stringify`, which by itself would throw on a bigint, write NaN as `null`, and write most
+ * built-in objects as `{}`, as if they were empty.
+ */
 function jsonForm(_key: string, value: unknown): unknown {
   if (typeof value === 'bigint' || value instanceof Error || value instanceof RegExp) return String(value);
   if (typeof value === 'number') return Number.isFinite(value) ? value : String(value);
@@ -20,7 +23,7 @@ function jsonForm(_key: string, value: unknown): unknown {
     return Object.fromEntries(value);
   }
   if (Symbol.iterator in value) return [...(value as Iterable<unknown>)];
-  // What cannot be read, such as a Response or a promise, is at least named.
+  // An object whose content cannot be read here, such as a Response or a promise, is at least named.
   return Symbol.toStringTag in value ? String(value) : value;
 }
 
@@ -47,7 +50,7 @@ export function cancelled(call: Call, started: boolean): SettledCall {
   return failure(call, 'aborted', started ? INTERRUPTED : NOT_RUN);
 }
 
-/** The model is not told of an error, since it would then try again. */
+/** A denial is not worded as an error, because a model that reads of an error makes the call again. */
 export function denied({ id, name }: Call, reason?: string): SettledCall {
   const content = `The user declined this call, so it did not run.${reason ? ` ${reason}` : ''}`;
   return {
@@ -67,12 +70,14 @@ export async function execute(tool: Tool, call: Call, signal: AbortSignal): Prom
   return withOutput(tool, call, output);
 }
 
+/** Settles a call that has an output. The model reads that as text, after the tool's `toModelOutput` if it has one. */
 export async function withOutput(tool: Tool | undefined, call: Call, output: unknown): Promise<SettledCall> {
   let shown = output;
   try {
     if (tool?.toModelOutput) shown = await tool.toModelOutput(output);
   } catch (thrown) {
-    // The whole output is no fallback, since the function may be there to keep a part of it from the model.
+    // The call fails and the model does not get the whole output, since the function may be there to keep a part of it
+    // from the model.
     return failure(
       call,
       'tool-failed',

@@ -2,7 +2,11 @@ import type { Message, ToolMessage } from '../../template/messages.js';
 import { type ChatHistory, saysTheSame } from '../history/chat-history.js';
 import { type CallStage, type Step, withStage } from '../history/history.js';
 
-/** A turn whose calls are getting their results, kept in step with a history that the app may assign at any time. */
+/**
+ * A turn whose calls are getting their results. The app may assign the history at any time, even while a handler runs,
+ * so this class remembers no position in it. Before each change it finds the turn again, adopts what the app has
+ * changed in it, and then writes the turn and its results back.
+ */
 export class OpenTurn {
   readonly #history: ChatHistory;
   readonly #ids: readonly string[];
@@ -27,7 +31,10 @@ export class OpenTurn {
     this.#history.messages = [...others, ...this.#messages(stage, results)];
   }
 
-  /** Changes results where the turn stands. After an abort the history is the app's, so a removed turn stays out. */
+  /**
+   * Changes results and leaves the turn where it stands. This is for after an abort, when the history is the app's
+   * again, so a turn that the app has removed is not put back.
+   */
   amend(results: ResultsByPosition): void {
     const { others, at } = this.#takeOut();
     if (at >= 0) this.#history.messages = others.toSpliced(at, 0, ...this.#messages(undefined, results));

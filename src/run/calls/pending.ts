@@ -5,15 +5,16 @@ import type { Message, ToolCall } from '../../template/messages.js';
 import type { PendingCall } from '../events.js';
 import { unfinishedTurn } from '../history/history.js';
 
-/** Whether a call to this tool can stop a run. One to a tool that is not on offer can only be answered or denied. */
+/** Whether a call to this tool may have to wait for the app. A call to an unknown tool must, as it cannot run. */
 export const mayPause = (tool: Tool | undefined): boolean => !tool?.execute || Boolean(tool.needsApproval);
 
-/** A copy, since the app may change it. `structuredClone` would refuse a reactive store's proxy. */
+/** A copy of a call's input, which the app may then change. `structuredClone` would refuse a reactive store's proxy. */
 export const storedInput = (call: ToolCall): Record<string, unknown> => JSON.parse(stringify(inputOf(call)));
 
 /**
- * The call that waits for the app: the first of the last turn that has no result, unless its stage shows that a run had
- * it in hand. Where the tools are known without asking the app, a call that needs nobody is ruled out too.
+ * The call that waits for the app, which is the last turn's first call that has no result. A call that has a stage does
+ * not wait, since a run was working on it. Nor does a call to a tool that never pauses, but that can be ruled out only
+ * if the chat's tools are fixed, and not given by a function.
  */
 export function pendingCall(messages: readonly Message[], tools: Tools = {}): PendingCall | undefined {
   try {

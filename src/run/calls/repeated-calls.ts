@@ -1,6 +1,8 @@
 /**
- * A small model can fall into making one call over and over, and a handler that pays or sends would run each time.
- * Whether a call is such a repeat follows from the history alone, so the answer is the same after a pause or a reload.
+ * A small model can fall into making one call over and over, and a handler that pays or sends would run each time. So
+ * two kinds of call do not run: those of a turn that repeats the last two turns, which had the same results, and the
+ * copies of a call that one turn has too many times. Both follow from the history alone, so the verdict is the same
+ * after a pause or a reload.
  */
 import { ToolmaskError } from '../../errors.js';
 import { inputOf } from '../../formats/write/history.js';
@@ -36,7 +38,8 @@ export const endsInRepeat = (messages: readonly Message[]): boolean =>
   messages.at(-1)?.role === 'tool' && messages.at(-1)?.content === SAME_AS_BEFORE;
 
 function repeatsLastTwo(step: Step, messages: readonly Message[]): boolean {
-  // The turn itself may be in the history already, with a call that has no result. A user's message between turns starts afresh.
+  // The filter leaves out the turn itself, which may be in the history already, and turns that were stopped as repeats.
+  // It keeps the user's messages, so a call that the user asks for again is no repeat.
   const ran = stepsOf(messages).filter(({ pairings }) =>
     pairings.every(({ result }) => result && result.content !== SAME_AS_BEFORE),
   );
@@ -49,7 +52,7 @@ function repeatsLastTwo(step: Step, messages: readonly Message[]): boolean {
 
 const sorted = (texts: string[]): string => texts.sort().join('\n');
 
-/** The same for two calls that differ only in their ids, their spacing and the order of their keys. */
+/** A text that is the same for two calls that differ only in their ids, their spacing and the order of their keys. */
 function keyOf(call: ToolCall): string {
   return JSON.stringify([call.function.name, inputOf(call)], (_, value) =>
     isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value,

@@ -13,8 +13,8 @@ import type { TurnOfCalls } from './run-calls.js';
 export type Decision = { type: 'approve' } | { type: 'deny'; reason?: string } | { type: 'answer'; output: unknown };
 
 /**
- * Takes up a turn that has calls without a result. They come from the history, which the app may have stored and
- * edited, so they are validated again.
+ * Makes a turn from the history ready for `runCalls`, with the app's decision on its next call if there is one. The app
+ * may have stored and edited the history, so the calls that have no result are validated again.
  */
 export async function resumedTurn(
   step: Step,
@@ -36,7 +36,8 @@ export async function resumedTurn(
   if (decision?.type === 'answer' && tool?.execute) {
     throw refuse('invalid-option', 'is to a tool that has `execute`. Use `chat.approve` or `chat.deny`.');
   }
-  // No run leaves a turn so. Its results were removed, and its calls may well have run.
+  // No run pauses before a call that needs nobody. So the app has removed this turn's results, and running its calls
+  // could well run them a second time.
   if (!decision && !stored.stage && next === 0 && !mayPause(tool)) {
     throw refuse('invalid-message', 'has no result. Append its result, or remove the message that holds it.');
   }
@@ -46,12 +47,12 @@ export async function resumedTurn(
   let fault: unknown;
   for (const [index, { call, result }] of step.pairings.entries()) {
     if (result) continue;
-    // After a reload nothing is known of the model's mind, so an app that asks when in doubt will ask.
+    // Confidences are not saved with the messages. After a reload it is 0, so that an app that asks when in doubt asks.
     const confidence = confidences.get(call.id) ?? 0;
     try {
       calls[index] = { ...(await validated(call, tools)), confidence };
     } catch (thrown) {
-      // A denial or an answer is recorded whatever has become of its call, or of those behind it.
+      // A denial or an answer runs nothing, so it is recorded even if its call, or a later one, is no longer valid.
       if (!needsNoInput) throw thrown;
       if (index === next) calls[index] = { id, name, input: storedInput(call), confidence };
       else fault ??= thrown;

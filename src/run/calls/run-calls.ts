@@ -1,3 +1,17 @@
+/**
+ * Runs the calls of one turn, in order, up to the first that must wait for the app.
+ *
+ * A handler may pay or send something, so it must never run twice, even if the page closes at the worst moment and the
+ * app restores what it last saved. The history therefore always says how far the turn has come, by a stage on the next
+ * call that has no result:
+ *
+ *   'queued'   A run is working on the turn, and this call's handler has not started. After a reload it may run.
+ *   'started'  Its handler may have started. After a reload it is recorded as cancelled.
+ *   no stage   No run is working on the turn, so the call waits for the app.
+ *
+ * The app gets the messages with an event at each of these steps, and has a moment to save them before a handler
+ * starts. An abort gives every call that is left a result that says so, since templates need a result for each call.
+ */
 import type { Tools } from '../../plan/tools/tool.js';
 import { throwIfStopped, whenAborted } from '../async/abort.js';
 import type { Call, RunResult } from '../events.js';
@@ -16,17 +30,13 @@ export interface TurnOfCalls {
   /** The valid calls, by their position in the turn. Those that already have a result are left out. */
   readonly calls: readonly Call[];
   readonly tools: Tools;
-  /** What to do with the next call, where that is not for its tool to say. */
+  /** What to do with the next call, where the app has decided that already. Otherwise its tool decides. */
   readonly first?: Action;
-  /** Why the turn cannot go on after `first`. */
+  /** What to throw once `first` is recorded, because a later call of the turn is no longer valid. */
   readonly fault?: unknown;
 }
 
-/**
- * Gives a turn's calls their results, one at a time, up to the first that must wait for the app. Returns whether it got
- * to the end. The page may close at any moment, so the history always says how far the turn has come, and the app is
- * told of each step before the next handler starts.
- */
+/** Returns false if a call must wait for the app, and true once every call has a result. */
 export async function runCalls(run: RunContext, { step, calls, tools, first, fault }: TurnOfCalls): Promise<boolean> {
   const { history, signal, resultSoFar, emit } = run;
   throwIfStopped(signal);
@@ -56,7 +66,7 @@ export async function runCalls(run: RunContext, { step, calls, tools, first, fau
   const stopListening = whenAborted(signal, () => {
     for (const index of turn.unanswered) unfinished.set(index, cancelled(calls[index], index === running));
     recordUnfinished();
-    // A handler has until the next task to answer the abort. One that ignores it is left behind.
+    // A handler has until the next task to react to the abort. The run does not wait for one that ignores it.
     setTimeout(() => leaveHandler());
   });
 
@@ -99,7 +109,7 @@ export async function runCalls(run: RunContext, { step, calls, tools, first, fau
     }
   } catch (thrown) {
     if (!signal.aborted) {
-      // The call that could not be judged is left for the app to approve or deny.
+      // `needsApproval` has thrown, or a stored call is invalid. The call then waits, for the app to approve or deny.
       turn.record(undefined);
       offerToSave();
       throw thrown;

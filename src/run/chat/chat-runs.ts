@@ -1,3 +1,12 @@
+/**
+ * The life of a run. A method of the chat must give its `Run` at once, yet the run may have to wait: first for the
+ * chat's earlier runs, and then for a model that is still loading. It can be stopped at any of these points, by the
+ * app's signal, by `chat.stop()`, or because the engine has closed.
+ *
+ * So `start` puts the run in the queue and gives it one controller that all of those abort. When its turn comes,
+ * `serveRequest` does the work. Every event goes both to the app and to the state tracker, and however the work ends,
+ * `resultOf` turns that into a result.
+ */
 import { checkOptions } from '../../options.js';
 import type { Message } from '../../template/messages.js';
 import { stopError, throwIfStopped, unlessStopped, whenAborted, withLinkedController } from '../async/abort.js';
@@ -49,7 +58,8 @@ export class ChatRuns {
 
     const work = (earlierRuns: Promise<unknown>, stream: Pick<RunContext, 'emit' | 'delivered' | 'resultSoFar'>) => {
       const request = readRequest();
-      // The turn after a decision is not the first since the user spoke, so a default that demands a call is spent.
+      // `toolChoice` binds the first turn after the user has spoken. A decision comes later than that, so the chat's
+      // default must not demand another call.
       const spent = request.decision && defaults.toolChoice !== 'none' ? { toolChoice: undefined } : {};
       const options = { ...defaults, ...spent, ...checkOptions(given, SEND_RULES) };
       if (request.decision?.type === 'approve') activity.status = 'running';
@@ -58,7 +68,8 @@ export class ChatRuns {
         throwIfStopped(signal);
         announce = () => this.state.started(activity);
         this.#controllers.add(controller);
-        // A UI need not wait for a stopped run to wind down. One that fails is shown until its error is known.
+        // A run that the app has stopped leaves the state at once, so that a UI need not wait for it to wind down. One
+        // that has failed stays until its error can be shown.
         whenAborted(signal, () => stopError(signal.reason).code === 'aborted' && this.state.ended(activity));
         const connect = async () => {
           this.state.loading(activity, !holder.current);
@@ -115,12 +126,12 @@ export class ChatRuns {
     const { history } = this.#chat;
     const live = [...this.#controllers];
     const { text = '', reasoning } = this.state.liveDraft ?? {};
-    // Where a regeneration has taken an answer out, the abort puts that back.
+    // A half-written regeneration is not kept, because the abort puts the old answer back.
     if (text.trim() && !history.isReplacing) {
       const reply: Message = { role: 'assistant', content: text, ...(reasoning && { reasoning_content: reasoning }) };
       history.messages = [...history.messages, { ...reply, stopped: true }];
     }
-    // The newest goes first, so that the state does not show each in turn.
+    // The state shows the oldest run, so aborting that one last keeps the others from appearing one by one.
     for (const controller of live.reverse()) controller.abort();
   }
 
@@ -151,6 +162,7 @@ export class ChatRuns {
     }
   }
 
+  /** Tells the chat's history and images about the model. A model that was loaded again gets a new context window. */
   #attach(model: ModelInternals): ConnectedModel {
     const { history, images } = this.#chat;
     if (this.#attached?.model !== model)

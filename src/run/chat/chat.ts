@@ -1,3 +1,16 @@
+/**
+ * The public `Chat`, and the way into this folder. A chat is a history of messages, and each of its methods starts a
+ * run that adds to that history:
+ *
+ *   chat.ts           checks the arguments, and turns each method into a request
+ *   chat-runs.ts      queues the run, gets its model, and keeps `chat.state` in step
+ *   serve-request.ts  puts the new message into the history, or takes the last answer out
+ *   tool-loop.ts      goes back and forth between the model's turns and their calls
+ *   take-turn.ts      generates one valid turn
+ *
+ * The history is all that a chat remembers. Even a call that waits for approval follows from it, so a chat that is made
+ * from saved messages goes on where the old one stopped.
+ */
 import { ToolmaskError } from '../../errors.js';
 import { BOOLEAN, checkOptions, SIGNAL, STRING } from '../../options.js';
 import { compilePlan } from '../../plan/plan.js';
@@ -19,6 +32,7 @@ import type { ChatState } from '../state/chat-state.js';
 import { ChatRuns } from './chat-runs.js';
 import type { ModelHolder } from './model-holder.js';
 
+/** A conversation with a model. The methods that give a run never throw: a fault is the run's result. */
 export interface Chat<T extends Tools = Tools> {
   /**
    * The history: plain JSON in OpenAI's shape, without `system` or retry feedback. Assign to it to edit, regenerate or
@@ -37,11 +51,28 @@ export interface Chat<T extends Tools = Tools> {
    * chat.subscribe(({ draft }) => (output.textContent = draft?.text ?? ''));
    */
   subscribe(listener: (state: ChatState<T>) => void): () => void;
-  /** Sends a message, or with `null` goes on from the history. The run starts once this chat's earlier ones end. */
+  /**
+   * Sends a message, or with `null` goes on from the history. The run starts once this chat's earlier ones end.
+   *
+   * @example
+   * for await (const event of chat.send('What is on my list?')) {
+   *   if (event.type === 'text') output.append(event.text);
+   * }
+   */
   send(content: Content | null, options?: SendOptions<T>): Run<T>;
-  /** Writes the last answer again, without running its calls again. The old one stays if the run is stopped or fails. */
+  /**
+   * Writes the last answer again, without running its calls again. The old one stays if the run is stopped or fails.
+   *
+   * @example
+   * await chat.regenerate({ temperature: 1 }).result;
+   */
   regenerate(options?: SendOptions<T>): Run<T>;
-  /** Aborts the live run and those that wait. The text that was written joins `messages`, marked as `stopped`. */
+  /**
+   * Aborts the live run and those that wait. The text that was written joins `messages`, marked as `stopped`.
+   *
+   * @example
+   * stopButton.onclick = () => chat.stop();
+   */
   stop(): void;
   /**
    * Runs the pending call, and goes on. Any other id gives a failed run and changes nothing.
@@ -50,9 +81,19 @@ export interface Chat<T extends Tools = Tools> {
    * if (chat.pending && confirm(`Run ${chat.pending.name}?`)) await chat.approve(chat.pending.id).result;
    */
   approve(id: string, options?: SendOptions<T>): Run<T>;
-  /** Tells the model that the user declined the pending call, and why if there is a reason, and goes on. */
+  /**
+   * Tells the model that the user declined the pending call, and why if there is a reason, and goes on.
+   *
+   * @example
+   * if (chat.pending) await chat.deny(chat.pending.id, 'That is the wrong address.').result;
+   */
   deny(id: string, reason?: string, options?: SendOptions<T>): Run<T>;
-  /** Gives the output of the pending call, whose tool has no `execute`, and goes on. */
+  /**
+   * Gives the output of the pending call, whose tool has no `execute`, and goes on.
+   *
+   * @example
+   * if (chat.pending?.name === 'askUser') await chat.answer(chat.pending.id, prompt('Which size?')).result;
+   */
   answer(id: string, output: unknown, options?: SendOptions<T>): Run<T>;
   /**
    * Reads the system text, the tools and the history ahead of the next message, so that its reply starts sooner. Any
@@ -62,11 +103,17 @@ export interface Chat<T extends Tools = Tools> {
    * input.onfocus = () => chat.prepare({ store: true });
    */
   prepare(options?: PrepareOptions): Promise<PrepareResult>;
-  /** The size of the prompt as it stands, and each tool's part in it. */
+  /**
+   * The size of the prompt as it stands, and each tool's part in it.
+   *
+   * @example
+   * const { total } = await chat.countTokens();
+   * meter.value = total / model.info.contextSize;
+   */
   countTokens(): Promise<TokenCounts>;
 }
 
-/** `readImage` keeps the images that are sent before there is a model to read them. */
+/** Makes a chat. With `readImage`, it can keep the bytes of images that are sent before the model has loaded. */
 export function startChat(holder: ModelHolder, chatOptions?: ChatOptions, readImage?: Engine['readImage']): Chat {
   const {
     system,
@@ -80,7 +127,7 @@ export function startChat(holder: ModelHolder, chatOptions?: ChatOptions, readIm
   const settings = { system, tools, format, refusals, overflow };
   const fixedTools = typeof tools === 'function' ? {} : tools;
   const template = holder.current?.internals.template;
-  // A bad tool or format is reported here, where it was written. The plan caches the work.
+  // Compiling now makes a bad tool or format throw at the line that wrote it. The first turn finds the work cached.
   if (template) compilePlan({ template, tools: fixedTools, format, refusals });
   else checkTools(fixedTools ?? {});
 
@@ -100,11 +147,12 @@ export function startChat(holder: ModelHolder, chatOptions?: ChatOptions, readIm
   function decide(id: string, decision: Decision, options?: SendOptions): Run {
     return runs.start(options, () => {
       if (decision.type === 'deny') checkOptions({ reason: decision.reason }, { reason: STRING });
-      // Other libraries' histories may give several calls one id, so a second click is also told by the results since.
-      const state = () => JSON.stringify([pending(), history.messages.length]);
-      const seen = state();
+      // A double click must not decide two calls. The id alone cannot show that, since a history from another library
+      // may give several calls one id, so the length of the history must be unchanged too.
+      const snapshot = () => JSON.stringify([pending(), history.messages.length]);
+      const seen = snapshot();
       const check = () => {
-        if (pending()?.id === id && id !== undefined && state() === seen) return;
+        if (pending()?.id === id && id !== undefined && snapshot() === seen) return;
         const problem = `The call ${JSON.stringify(id)} is not waiting. Pass the \`id\` of \`chat.pending\`.`;
         throw new ToolmaskError('not-pending', problem);
       };

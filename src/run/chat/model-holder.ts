@@ -17,7 +17,7 @@ interface HeldModel {
   dispose(): Promise<void>;
 }
 
-type Source<Model> = Model | PromiseLike<Model> | ((options: LoaderOptions) => Model | PromiseLike<Model>);
+type GivenModel<Model> = Model | PromiseLike<Model> | ((options: LoaderOptions) => Model | PromiseLike<Model>);
 
 interface Load<Model> {
   readonly done: Promise<Model>;
@@ -34,17 +34,21 @@ const notAModel = () =>
     'The model must be what `loadModel` gives, a promise of that, or a function such as `() => loadModel(source)`.',
   );
 
-/** A model that may not be there yet. If it comes from a function, it is loaded on first need and after it has died. */
+/**
+ * Holds a model that may not be there yet. A model or a promise of one is simply kept. A function is called when a
+ * request first needs the model, and again after the engine has died. Requests share one load, which is aborted once
+ * none of them waits for it.
+ */
 export class ModelHolder<Model extends HeldModel = HeldModel> {
-  /** The bytes of the load that is under way. */
+  /** How far the load that is under way has come, in bytes. */
   progress: ReadingProgress | undefined;
   onProgress = () => {};
-  readonly #source: Source<Model>;
+  readonly #source: GivenModel<Model>;
   #model?: Model;
   #hasFailed = false;
   #load?: Load<Model>;
 
-  constructor(source: Source<Model>) {
+  constructor(source: GivenModel<Model>) {
     this.#source = source;
     if (isModel<Model>(source)) this.#model = source;
     else if (typeof source === 'function') return;
@@ -52,14 +56,14 @@ export class ModelHolder<Model extends HeldModel = HeldModel> {
     else throw notAModel();
   }
 
-  /** The model that the next request would get without waiting. It is a dead one only if no other can be loaded. */
+  /** The model that the next request would get without waiting. That is a dead model only if no other can be loaded. */
   get current(): Model | undefined {
     const internals = this.#model?.internals;
     const needsAnother = typeof this.#source === 'function' && (this.#hasFailed || internals?.engine.closed.aborted);
     return needsAnother ? undefined : this.#model;
   }
 
-  /** Takes note of a request's error, since some say that the model is of no more use. */
+  /** Takes note of a request's error, since some errors mean that the model must be loaded again. */
   notice(error: unknown): void {
     const code = (error as Partial<ToolmaskError> | undefined)?.code;
     if (code === 'device-lost' || code === 'engine-failed') this.#hasFailed = true;

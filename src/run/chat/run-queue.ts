@@ -2,9 +2,13 @@ import { ToolmaskError } from '../../errors.js';
 import type { Run } from '../events.js';
 
 /**
- * Keeps a chat's runs in order. A handler that waits for a later run of its own chat would wait for ever, so that run
- * is refused. JavaScript does not say who is calling, but two things give a handler away: it is still on the stack, or
- * it passes the signal that it was given.
+ * Keeps a chat's runs in order, and notices the one way in which that can deadlock. The live run waits for the app's
+ * functions, such as a tool's handler. If one of those sends a message to the same chat and awaits the reply, each
+ * waits for the other for ever. Sending without awaiting is fine.
+ *
+ * JavaScript does not say who is calling, but two things show that a run comes from such a function: the function is
+ * still on the stack, or it passes on the signal that it was given. That run is watched. If, one task later, it is
+ * being awaited and the function has not ended, it fails with `deadlock`.
  */
 export class RunQueue {
   #last: Promise<unknown> = Promise.resolve();
@@ -20,10 +24,10 @@ export class RunQueue {
       refuse = reject;
       earlier.then(resolve);
     });
-    // A run with bad input has ended before it looks at this promise.
+    // A run with bad input ends without awaiting this promise, which must not count as an unhandled rejection.
     earlierRuns.catch(() => {});
     const run = start(earlierRuns);
-    // A run that is aborted while it waits ends before the earlier ones do.
+    // A run that is aborted while it waits ends before the earlier ones do, so the next run must wait for both.
     this.#last = earlier.then(() => run.result).then(() => {});
     if (!caller || !(caller.onStack || caller.signal === signal)) return run;
 
@@ -57,7 +61,10 @@ export class RunQueue {
   }
 }
 
-/** `await` skips the `then` of a plain promise, but not that of a subclass. */
+/**
+ * The same promise, which calls `onThen` when it is awaited. It is a subclass because `await` skips the `then` of a
+ * plain one.
+ */
 function noticingThen<T>(promise: Promise<T>, onThen: () => void): Promise<T> {
   class Noticing<Value> extends Promise<Value> {
     // biome-ignore lint/suspicious/noThenProperty: it is a promise

@@ -19,7 +19,9 @@ export interface RunRequest {
   check?(): void;
 }
 
-/** A message that fails with one of these would fail every later run too, if it stayed in the history. */
+/**
+ * A new message that fails with one of these codes is taken out of the history, or it would fail every later run too.
+ */
 const REFUSED_MESSAGE: readonly ErrorCode[] = [
   'context-overflow',
   'unsupported-content',
@@ -28,7 +30,10 @@ const REFUSED_MESSAGE: readonly ErrorCode[] = [
   'limit-exceeded',
 ];
 
-/** Turns the way that a run ends, a throw included, into its result. `hadModel` says if its engine was ever open to it. */
+/**
+ * Turns the way that a run ends, a throw included, into its result. A run whose model is disposed of under it counts as
+ * aborted, while one that never had a live model has failed, and `hadModel` tells the two apart.
+ */
 export async function resultOf(
   hadModel: () => boolean,
   run: (resultSoFar: RunContext['resultSoFar']) => Promise<RunEnding>,
@@ -47,13 +52,15 @@ export async function resultOf(
 }
 
 /** A run that may still have to wait for its model. */
-export interface StartingRun extends Omit<RunContext, keyof ConnectedModel> {
+interface StartingRun extends Omit<RunContext, keyof ConnectedModel> {
   connect(): Promise<ConnectedModel>;
 }
 
 const connected = async (run: StartingRun): Promise<RunContext> => ({ ...run, ...(await run.connect()) });
 
-/** Carries out a request whose turn has come, for as long as the message that it answers stays in the history. */
+/**
+ * Carries out a request whose turn has come. The run is aborted if the app removes the message that it is answering.
+ */
 export async function serveRequest(
   request: RunRequest,
   run: StartingRun,
@@ -84,10 +91,11 @@ function endsInAnswer(messages: readonly Message[], regenerate = false): boolean
   return last?.role === 'assistant' && !last.tool_calls?.length && (regenerate || last.stopped === true);
 }
 
+/** Adds the user's message to the history, and has the model reply to it. */
 async function replyTo(message: Message, run: StartingRun): Promise<RunEnding> {
   const { history, resultSoFar } = run;
   const before = history.messages;
-  // Any calls that were waiting are cancelled.
+  // A new message cancels any calls that were still waiting for the app.
   const after = withAllResults([...before, message]);
   history.messages = after;
   try {

@@ -1,3 +1,8 @@
+/**
+ * One turn of a chat. This file asks the app for the system text and the tools, fits the history into the context, and
+ * has the model write. `generateWithRetries` does the writing and the asking again, and the functions that it is given
+ * here say how a chat builds its prompt and judges a reply.
+ */
 import { ToolmaskError } from '../../errors.js';
 import { pickOptions } from '../../options.js';
 import type { Outcome } from '../../plan/read/reader.js';
@@ -26,7 +31,7 @@ export async function takeTurn(run: RunContext, toolChoice: SendOptions['toolCho
   try {
     return await attemptTurn(run, toolChoice);
   } catch (thrown) {
-    // What was dropped for a reply that never fitted is not lost to later runs.
+    // Old exchanges may have been dropped to make room for this reply. It did not fit even so, and so they come back.
     const dropped = thrown instanceof ToolmaskError && thrown.code === 'context-overflow' ? undoCuts() : undefined;
     if (dropped !== undefined) run.emit({ type: 'overflow', dropped });
     throw thrown;
@@ -76,7 +81,8 @@ async function attemptTurn(run: RunContext, toolChoice: SendOptions['toolChoice'
         return judgeTurn(outcome, tools, (count) => confidences(tokens, latest.createReader(), count));
       }
       const error = lengthError(usage, engine.contextSize, options.maxTokens);
-      // A reply that is longer than its prompt has little to gain from a shorter one, and is most often a loop.
+      // A reply that has filled the context is tried again with a shorter prompt. That is not worth it if the reply is
+      // longer than its prompt, since little room can be gained and such a reply is most often a loop.
       const roomToGain = mayDrop && run.window.canDropMore(messages) && usage.generatedTokens < usage.promptTokens;
       if (error.code !== 'context-overflow' || !roomToGain) throw error;
       neededRoom = 2 * usage.generatedTokens;
@@ -89,6 +95,7 @@ async function attemptTurn(run: RunContext, toolChoice: SendOptions['toolChoice'
   });
 }
 
+/** Accepts a whole turn, unless it is invalid or a schema library refuses one of its calls. */
 async function judgeTurn(
   outcome: Outcome,
   tools: Tools,

@@ -1,3 +1,10 @@
+/**
+ * The loop at the heart of a chat. The model takes a turn. If that turn is an answer, the run is over. If it has calls,
+ * they run one after another, their results join the history, and the model takes another turn.
+ *
+ * The loop keeps nothing between turns but the history. So where a call must wait for the app, the loop simply returns,
+ * and `resumeToolLoop` later picks up from the messages alone, even in another page.
+ */
 import { ToolmaskError } from '../../errors.js';
 import { throwIfStopped, unlessStopped } from '../async/abort.js';
 import { endsInRepeat } from '../calls/repeated-calls.js';
@@ -12,7 +19,9 @@ import { takeTurn } from './take-turn.js';
 
 export type RunEnding = 'answered' | 'refused' | 'paused';
 
-/** The managed loop: turns and their calls, until the model answers or something stops it. It throws what ends it early. */
+/**
+ * Takes turns and runs their calls until the model answers or a call must wait. It throws if it is stopped or fails.
+ */
 export async function runToolLoop(run: RunContext): Promise<RunEnding> {
   const { history, options, signal, emit } = run;
   const { toolChoice, maxTurns = DEFAULT_MAX_TURNS } = options;
@@ -21,6 +30,7 @@ export async function runToolLoop(run: RunContext): Promise<RunEnding> {
     throwIfStopped(signal);
     history.messages = withAllResults(history.messages);
     const asked = turn === 0 || toolChoice === 'none' ? (toolChoice ?? 'auto') : 'auto';
+    // A model that is stuck on one call is made to answer in words.
     const choice = asked === 'auto' && endsInRepeat(history.messages) ? 'none' : asked;
     const reply = await takeTurn(run, choice).catch((thrown) => explainOverflow(thrown, run));
     const { message } = reply;

@@ -26,6 +26,7 @@ export interface GenerateObjectOptions<Schema extends SchemaInput = SchemaInput>
   onPartial?: (partial: DeepPartial<SchemaRaw<Schema>>) => void;
 }
 
+/** The value, with a schema library's defaults and transforms applied, and what it cost. */
 export interface ObjectResult<Schema extends SchemaInput = SchemaInput> {
   object: SchemaOutput<Schema>;
   usage: Usage;
@@ -33,6 +34,7 @@ export interface ObjectResult<Schema extends SchemaInput = SchemaInput> {
 
 const RULES = { ...REPLY_RULES, schema: ANYTHING, prompt: ANYTHING, system: STRING, onPartial: FUNCTION };
 
+/** `model.generateObject`: one turn that is a JSON value, with retries, and with no history. */
 export async function generateObject<Schema extends SchemaInput>(
   { engine, template, takesImages }: ModelInternals,
   given: GenerateObjectOptions<Schema>,

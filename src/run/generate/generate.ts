@@ -3,16 +3,17 @@ import { checkOptions } from '../../options.js';
 import { automatonForRoom } from '../../plan/grammar/reasoning-room.js';
 import type { Turn } from '../../plan/turn.js';
 import { abortOnThrow, stopError, throwIfStopped, unlessStopped, withLinkedController } from '../async/abort.js';
-import { type Stream, startStream } from '../async/stream.js';
-import type { Engine, EngineTurn, GenerateOptions, GenerateResult, ReadingProgress } from '../engine.js';
+import { startStream } from '../async/stream.js';
+import type { Engine, EngineTurn, GenerateOptions, Generation, ReadingProgress } from '../engine.js';
 import { GENERATE_RULES } from '../options.js';
 import { noUsage } from '../usage.js';
 import { RepetitionWatch } from './repeated-text.js';
 import { PLAIN_READER, StopTexts } from './stop-texts.js';
 
-/** The text of one turn, markers included. An abort ends it quietly; a fault rejects `result` and throws from the loop. */
-export type Generation = Stream<string, GenerateResult>;
-
+/**
+ * Has the engine write one turn. The engine applies the mask and the sampling. This function adds what needs a view of
+ * the text: it ends the turn at a `stop` text, and when the model falls into repeating itself.
+ */
 export function generate(
   engine: Engine,
   turn: EngineTurn,
@@ -67,7 +68,10 @@ function stopTextsFor(turn: EngineTurn & Partial<Pick<Turn, 'createReader'>>, st
   return reader ? new StopTexts(texts, reader) : undefined;
 }
 
-/** Where reasoning has only its default limit, that limit shrinks with the room. Gives undefined after an abort. */
+/**
+ * Shrinks the default limit on reasoning to the room that the context has left, so that the answer still fits. A limit
+ * that the app has set stays. Gives undefined after an abort.
+ */
 async function withRoomToReply(
   engine: Engine,
   turn: EngineTurn,

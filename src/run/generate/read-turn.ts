@@ -1,9 +1,9 @@
 import { ToolmaskError } from '../../errors.js';
 import type { SlotKind } from '../../mask/layout.js';
 import type { UnmetValue } from '../../plan/read/unmet-value.js';
-import type { GenerateResult, Usage } from '../engine.js';
-import type { Generation } from './generate.js';
+import type { GenerateResult, Generation, Usage } from '../engine.js';
 
+/** What the reader of a chat's turn and the reader of an object have in common. */
 export interface OutputReader<Event, Outcome> {
   feed(text: string): readonly Event[];
   complete(options: { truncated: boolean }): Outcome;

@@ -10,19 +10,20 @@ import { joinParts } from '../../template/messages.js';
 import type { EngineTurn } from '../engine.js';
 
 /** Whether so many repeats, of this length in all, are a loop. */
-type Measure = (repeats: number, length: number) => boolean;
+type LoopTest = (repeats: number, length: number) => boolean;
 
-const WHILE_WRITING: Measure = (repeats, length) =>
+const WHILE_WRITING: LoopTest = (repeats, length) =>
   (repeats >= 40 && length >= 1200) || (repeats >= 5 && length >= 4000);
 /** A reply that has filled the context has failed anyway, so less evidence will do to say why. */
-const AT_CONTEXT_END: Measure = (repeats, length) => repeats >= 3 && length >= 300;
+const AT_CONTEXT_END: LoopTest = (repeats, length) => repeats >= 3 && length >= 300;
 
-/** The last `WINDOW` characters are searched once in so many, which makes a fixed cost for each character. */
+/** Every `INTERVAL` characters, the last `WINDOW` characters are searched, so each character has a fixed cost. */
 const INTERVAL = 128;
 const WINDOW = 64 * INTERVAL;
 
-/** The end of a prompt, where the request is. */
+/** So many characters at the end of a prompt are taken for the user's request. */
 const REQUEST_LENGTH = 500;
+/** A greater number in a request is not taken for a count of repeats. */
 const MOST_ASKED = 1000;
 
 export class RepetitionWatch {
@@ -33,7 +34,10 @@ export class RepetitionWatch {
   #recent = '';
   #unread = '';
   #unsearched = 0;
-  /** It doubles whenever a repetition that was asked for is about to outgrow the window. */
+  /**
+   * What the interval and the window are multiplied by. It doubles when a repetition that was asked for nears the
+   * window's size.
+   */
   #scale = 1;
 
   constructor(turn: EngineTurn & Partial<Pick<Turn, 'createReader'>>, isMasked: boolean) {
@@ -62,10 +66,10 @@ export class RepetitionWatch {
     this.#search(AT_CONTEXT_END);
   }
 
-  #search(isLoop: Measure): void {
+  #search(isLoop: LoopTest): void {
     this.#recent = this.#recent.slice(-WINDOW * this.#scale);
     const { unit, run } = repeatedEnd(this.#recent, isLoop);
-    // The mask closes reasoning that has a limit, and the answer after it is most often sound.
+    // A loop in reasoning that has a limit is let be, since the mask will end it and the answer is most often sound.
     if (!run || this.#isInLimitedReasoning()) return;
     const repeats = Math.floor(run.length / unit.length);
     const prompt = joinParts(this.#turn.parts);
@@ -84,7 +88,7 @@ export class RepetitionWatch {
 }
 
 /** The longest end of a text that is a loop, and the piece that it repeats. Both are empty if there is none. */
-function repeatedEnd(text: string, isLoop: Measure): { unit: string; run: string } {
+function repeatedEnd(text: string, isLoop: LoopTest): { unit: string; run: string } {
   const fromEnd = (index: number) => text.charCodeAt(text.length - 1 - index);
   // Knuth, Morris and Pratt's table for the reversed text. The last `n` characters repeat every `n - borders[n - 1]`.
   const borders = new Int32Array(text.length);

@@ -1,12 +1,21 @@
+/**
+ * Generates a turn until it is valid. The mask makes most turns valid the first time, but it cannot enforce everything:
+ * a schema library has refinements of its own, and the engine breaks a turn off where the model means a value that the
+ * mask bans.
+ *
+ * Each attempt is read and then judged. A rejection comes with feedback, which is a few messages that show the model
+ * what it wrote and what was wrong with it. The feedback goes at the end of the next attempt's prompt, where the
+ * engine's cache still holds for all before it, and it never joins the history. Chats, `generateObject` and the
+ * adapters share this loop, and each says through `RetryLoop` how to build a prompt and how to judge.
+ */
 import { ToolmaskError } from '../../errors.js';
 import type { MeantCall } from '../../plan/read/call-collector.js';
 import type { Turn } from '../../plan/turn.js';
 import type { AssistantMessage, Message } from '../../template/messages.js';
 import { stopError, throwIfStopped, unlessStopped } from '../async/abort.js';
-import type { EngineTurn, Usage, WeighedToken } from '../engine.js';
+import type { EngineTurn, Generation, Usage, WeighedToken } from '../engine.js';
 import { errorResult } from '../history/history.js';
 import { addUsage } from '../usage.js';
-import type { Generation } from './generate.js';
 import { type OutputReader, readTurn } from './read-turn.js';
 
 const DEFAULT_MAX_RETRIES = 2;
@@ -22,7 +31,9 @@ export interface Attempt<Outcome> {
 
 interface Rejection {
   readonly error: ToolmaskError;
-  /** What the model is told. Without it, the fault was not the model's, and is thrown as it is if no retry is left. */
+  /**
+   * What the model is told. A rejection without it is not the model's fault, and is never reported as `max-retries`.
+   */
   readonly feedback?: readonly Message[];
 }
 
@@ -33,7 +44,7 @@ interface RetryLoop<Event, Outcome, Result> {
   readonly maxRetries?: number;
   /** Each attempt's tokens are added to this, however the loop ends. */
   readonly usage: Usage;
-  /** The feedback belongs at the end of the prompt, where it keeps the cache, and never in a history. */
+  /** Builds the next attempt's turn, with this feedback at the end of its prompt. */
   createTurn(
     feedback: readonly Message[],
   ): Turn<OutputReader<Event, Outcome>> | Promise<Turn<OutputReader<Event, Outcome>>>;
@@ -61,7 +72,7 @@ export async function generateWithRetries<
     const reader = turn.createReader();
     // A later try's last user message may be our own feedback.
     request ??= turn.request;
-    // The last try is not doubted, since a choice that is allowed must never be what fails a run.
+    // The last try is not checked against the user's words, so that a valid choice can never be what fails a run.
     const checkAgainst = request && tries <= maxRetries ? { ...request, isRetry: tries > 1 } : undefined;
     const generation = loop.generate({ ...turn, declines: reader.declines(tries > maxRetries), checkAgainst });
     const seen = new Set<string>();
@@ -78,7 +89,8 @@ export async function generateWithRetries<
     addUsage(loop.usage, usage);
     if (finish === 'aborted' || signal.aborted) throw stopError(signal.reason);
 
-    // A loop among calls has run nothing and shown nothing, so it is worth another try. One in text is not.
+    // `error` means that the model was repeating itself. Among calls, that has run nothing and shown nothing, so it is
+    // worth another try. In text, the user has seen it already.
     if (error && (tries > maxRetries || seen.has('text') || !seen.has('call-delta'))) throw error;
     const verdict = error
       ? rejectReply(error)

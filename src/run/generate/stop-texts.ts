@@ -19,6 +19,7 @@ export const PLAIN_READER: TextReader = {
   complete: () => ({ type: 'answer', events: [] }),
 };
 
+/** Passes a turn's output on, holding back whatever may be the start of a stop text. */
 export class StopTexts {
   /** Whether the answer has reached a stop text. Nothing passes after that. */
   isReached = false;

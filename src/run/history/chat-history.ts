@@ -3,14 +3,20 @@ import type { AssistantMessage, Message } from '../../template/messages.js';
 import { type ChatTemplate, checkConversation } from '../../template/template.js';
 import { checkMessages } from './history.js';
 
-/** A chat's messages, which both its runs and the app change. Each change makes a new array, so a UI can compare. */
+/**
+ * A chat's messages, which both its runs and the app change. Runs use the `messages` setter. The app's changes go
+ * through `assign`, which checks them, and which tells a live run if the message that it is answering has gone. Each
+ * change makes a new array, so that a UI can compare by identity.
+ */
 export class ChatHistory {
-  /** Those of the last turn's calls, by id. Messages have no place for them, and they must outlast a pause. */
+  /**
+   * The confidence of each of the last turn's calls, by id. Messages have no field for it, yet it must outlast a pause.
+   */
   confidences: ReadonlyMap<string, number> = new Map();
-  /** Until a model has loaded there is none, and only the messages' shape can be checked. */
+  /** Undefined until a model has loaded, and until then only the messages' shape can be checked. */
   template: ChatTemplate | undefined;
   onChange: (by: 'run' | 'app') => void = () => {};
-  /** A live run has taken the last answer out in order to write it again, and has added nothing yet. */
+  /** True while a run has taken the last answer out in order to write it again, and has added nothing yet. */
   isReplacing = false;
   #messages: readonly Message[] = [];
   #watched?: { message: Message; onGone(): void };
@@ -32,8 +38,8 @@ export class ChatHistory {
   }
 
   /**
-   * Takes the app's messages. Runs and the context window know messages by identity, so where the app gives a copy, as
-   * a store does, the original stays.
+   * Takes the app's messages. Runs and the context window know messages by identity, so where the app gives an equal
+   * copy of one, as a UI's store does, the original is kept.
    */
   assign(assigned: readonly Message[]): void {
     checkMessages(assigned);
@@ -68,7 +74,10 @@ export class ChatHistory {
 export const isSameList = (one: readonly Message[], other: readonly Message[]): boolean =>
   one.length === other.length && one.every((message, index) => message === other[index]);
 
-/** The copy of `message` among the messages that the app assigned. The same words elsewhere must not pass for it. */
+/**
+ * Finds the copy of `message` among the messages that the app has assigned, such as one that has gained a field. An
+ * earlier message with the same words, or one in another conversation, does not count.
+ */
 function successorOf(message: Message, before: readonly Message[], after: readonly Message[]): Message | undefined {
   const at = before.findLastIndex((each) => saysTheSame(each, message));
   const earlier = new Set(before.slice(0, at));

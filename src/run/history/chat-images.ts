@@ -14,7 +14,7 @@ interface Snapshot {
  * expire, or give another picture later, and neither may change what an earlier message showed.
  */
 export class ChatImages {
-  /** Without it, images pass through as URLs. */
+  /** Fetches an image. While this is undefined, images pass through as URLs. */
   read: Engine['readImage'];
   readonly #snapshots = new WeakMap<ContentPart, Snapshot>();
   #losses = 0;
@@ -30,8 +30,9 @@ export class ChatImages {
   }
 
   /**
-   * Gives the turn that `choose` settles on, from those that it builds. Whenever an old image turns out to be lost, it
-   * chooses again without that one. An image in the message that the model is to answer fails the turn instead.
+   * Builds a turn whose images are all at hand. `choose` may build several turns, as it does in order to fit the
+   * context, and gives the one to use. If an old image turns out to be lost, `choose` is called again, and a note
+   * stands in that image's place. A lost image in the message that the model is to answer fails the turn.
    */
   async settle<Turn extends EngineTurn>(
     history: readonly Message[],
@@ -48,14 +49,17 @@ export class ChatImages {
         return turn;
       } catch (error) {
         const failed = unanswered.filter((part) => this.#snapshots.get(part)?.isLost);
-        // The app may mend the URL's server, and send again.
+        // The failure is forgotten, so that the image is fetched again if the app sends the message again.
         for (const part of failed) this.#snapshots.delete(part);
         if (failed.length > 0 || this.#losses === losses) throw error;
       }
     }
   }
 
-  /** While the prompt is rendered, each image's URL is its place in a list of files. */
+  /**
+   * A template passes only strings through, so each image's URL is replaced by its index in a list of files, and the
+   * turn's images are then looked up in that list.
+   */
   #build<Turn extends EngineTurn>(
     messages: readonly Message[],
     build: (messages: readonly Message[]) => Turn,

@@ -1,22 +1,23 @@
+/**
+ * Rendering and tokenising take time that grows with the text, and for some templates with the square of the number of
+ * messages. So a conversation that looks too long for the context is not rendered whole. Only its start is, and if that
+ * alone overflows, so does the whole. The two estimates below decide how much to try, and never the answer.
+ */
+
 import { ToolmaskError } from '../../errors.js';
-import { isContent, stringify } from '../../template/conversation.js';
-import type { AssistantMessage, Content, Message } from '../../template/messages.js';
+import { stringify } from '../../template/conversation.js';
+import type { AssistantMessage, Message } from '../../template/messages.js';
 import { unlessStopped } from '../async/abort.js';
-import type { Engine, EngineTurn } from '../engine.js';
+import type { EngineTurn } from '../engine.js';
+import { type TokenMeter, wordsOf } from './result-text.js';
 
-// Rendering and tokenising take time that grows with the text, and for some templates with the square of the number of
-// messages. So a conversation that looks too long for the context is not rendered whole. Only its start is, and if that
-// alone overflows, so does the whole. The two guesses below decide how much to try, and never the answer.
-
-/** Somewhat more than prose takes, so that the first sample of a long text overflows. */
+/** This is somewhat more than prose takes, so that the first sample of a long text overflows. */
 const CHARACTERS_PER_TOKEN = 5;
 /** What a template's markers add to a message, in characters of prose. */
 const MESSAGE_OVERHEAD = 32;
 
 /** How one request's prompt is made from messages, and measured. */
-export interface PromptMaker<Turn> {
-  readonly engine: Pick<Engine, 'contextSize' | 'countTokens'>;
-  readonly signal: AbortSignal;
+export interface PromptMaker<Turn> extends TokenMeter {
   build(messages: readonly Message[]): Turn;
 }
 
@@ -64,18 +65,11 @@ function startOf(messages: readonly Message[], length: number): Message[] | unde
     // Many templates print reasoning only until the next user message, so a sample would hold more than the whole.
     const { reasoning_content: _, ...kept } = message as AssistantMessage;
     const size = lengthOf(kept.content);
-    if (size > left) return [...sample, { ...kept, content: textOf(kept.content).slice(0, left) }];
+    if (size > left) return [...sample, { ...kept, content: wordsOf(kept.content).slice(0, left) }];
     sample.push(kept);
     left -= size + MESSAGE_OVERHEAD + (kept.tool_calls ? stringify(kept.tool_calls).length : 0);
   }
   return undefined;
 }
 
-const lengthOf = (content: Content | null | undefined) => textOf(content).length;
-
-/** The words of any content. A tool's result may be any value, and an image's URL is not in the prompt. */
-function textOf(content: unknown): string {
-  if (typeof content === 'string') return content;
-  if (!isContent(content)) return stringify(content ?? '');
-  return (content as { text?: string }[]).map((part) => part?.text ?? '').join('');
-}
+const lengthOf = (content: unknown) => wordsOf(content).length;

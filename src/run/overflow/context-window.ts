@@ -1,3 +1,13 @@
+/**
+ * Fits a history that has outgrown the context into a prompt. The history itself is never changed. The prompt leaves
+ * out two things: the exchanges before a point that is called the cut, and the greater part of any result that is too
+ * long (see long-results.ts). The cut is always just before a user's message, so it never parts a call from its result,
+ * and system messages stay wherever they are.
+ *
+ * The engine's cache holds only for a prompt that starts as the last one did, so each change makes the model read the
+ * whole conversation again. A cut therefore frees half of the space that old exchanges can take, and then stays where
+ * it is until the prompt outgrows the context again. A shortened result stays as it is for the same reason.
+ */
 import type { Message } from '../../template/messages.js';
 import { unlessStopped } from '../async/abort.js';
 import type { EngineTurn } from '../engine.js';
@@ -16,7 +26,7 @@ interface FitRequest<Turn> extends PromptMaker<Turn> {
   readonly neededRoom: number;
 }
 
-/** A prompt that is far too long has no turn, and infinite tokens. */
+/** A turn and its size. A prompt that is far too long is not built, so it has no turn and its size is Infinity. */
 interface Measured<Turn> {
   readonly turn?: Turn;
   readonly tokens: number;
@@ -28,12 +38,7 @@ const keptFrom = (messages: readonly Message[], cut: number): Message[] =>
 /** The search for a cut stops once it can gain no more than this share of the exchanges that it keeps. */
 const CUT_PRECISION = 1 / 8;
 
-/**
- * Decides how much of a history the prompt leaves out. It cuts only before a user message, so never between a call and
- * its result, and keeps system messages. Each cut invalidates the engine's cache, so a cut frees half of the space
- * that old exchanges can take, and then stays where it is until the prompt outgrows the context again.
- * A result that had to be shortened stays as it is for the same reason.
- */
+/** Remembers what one conversation's prompt leaves out, and decides when it must leave out more. */
 export class ContextWindow {
   readonly #size: number;
   #cut?: { index: number; firstKept: Message };
@@ -51,11 +56,12 @@ export class ContextWindow {
     return copy;
   }
 
-  /** The messages that a prompt holds, if it is cut there. */
+  /** The messages as the prompt has them: from the cut on, and with long results shortened. */
   kept(messages: readonly Message[], cut = this.#currentCut(messages)): Message[] {
     return keptFrom(asShown(messages, this.#shortened), cut);
   }
 
+  /** Whether the prompt could be made any shorter. */
   canDropMore(messages: readonly Message[]): boolean {
     const hasLongResult = this.kept(messages).some(
       (each) => isResult(each) && resultText(each).length > this.#size / 4,
@@ -73,7 +79,10 @@ export class ContextWindow {
     };
   }
 
-  /** `events` says what has changed. A turn that cannot fit is refused here, or given at its smallest to the engine. */
+  /**
+   * Builds the turn for a history, and leaves out more of that if it must. `events` says what has changed. A prompt
+   * that cannot be made to fit either throws here or is given at its smallest, for the engine to refuse.
+   */
   async fit<Turn extends EngineTurn>(request: FitRequest<Turn>): Promise<{ turn: Turn; events: OverflowEvent[] }> {
     const { system, messages, room, neededRoom, engine, signal } = request;
     const start = this.#currentCut(messages);
@@ -106,7 +115,7 @@ export class ContextWindow {
     }
 
     const chosen = await this.#chooseCut(current, cuts, (cut) => measure(shown, cut), reserve);
-    // What is far too long has no turn, and is refused here.
+    // A prompt that is far too long was never built, and building it here throws the error for that.
     const turn =
       chosen.turn ?? (await buildWithinContext([...system, ...keptFrom(shown, cuts.at(-1) ?? start)], request));
     const { cut } = chosen;
@@ -129,7 +138,7 @@ export class ContextWindow {
     return cut > 0 ? [{ type: 'overflow', dropped: cut }, ...shortenings] : shortenings;
   }
 
-  /** `cut` is set if the cut is to move. */
+  /** Chooses among the possible cuts. The result has a `cut` only if the cut is to move. */
   async #chooseCut<Turn>(
     current: Measured<Turn>,
     cuts: readonly number[],
@@ -154,12 +163,13 @@ export class ContextWindow {
     return { turn, cut: cuts[high] };
   }
 
-  /** A history that was edited at or before the cut starts whole again. */
+  /** The index of the first message that is kept. If the app has edited the history up to there, the cut is void. */
   #currentCut(messages: readonly Message[]): number {
     const cut = this.#cut;
     return cut && messages[cut.index] === cut.firstKept ? cut.index : 0;
   }
 
+  /** The indexes to which the cut could move. */
   #laterCuts(messages: readonly Message[]): number[] {
     const firstUser = messages.findIndex(({ role }) => role === 'user');
     const current = Math.max(this.#currentCut(messages), firstUser);

@@ -1,3 +1,8 @@
+/**
+ * A `context-overflow` error gives the prompt's size, but an app's author needs to know what made it so large. This
+ * file measures the usual causes, which are one long result and too many tools, and puts that at the start of the
+ * message.
+ */
 import { ToolmaskError } from '../../errors.js';
 import type { Message } from '../../template/messages.js';
 import { unlessStopped } from '../async/abort.js';
@@ -6,12 +11,15 @@ import { gatherIngredients } from '../prompt/prompt-ingredients.js';
 import type { PromptContext } from '../run-context.js';
 import { isResult, resultText, type TokenMeter, tokensOf, toolNameAt } from './result-text.js';
 
-/** A result that has just arrived is the cause from this share of the context, since the prompt fitted without it. */
+/**
+ * The prompt fitted before the latest results came, so one of those is blamed even for this small a share of the
+ * context.
+ */
 const NEW_RESULT_SHARE = 1 / 16;
 
 const EMPTY_CHAT: readonly Message[] = [{ role: 'user', content: '' }];
 
-interface Prompt extends TokenMeter {
+interface OverflowingPrompt extends TokenMeter {
   /** The history as the prompt has it. */
   readonly messages: readonly Message[];
   build(messages: readonly Message[], withTools: boolean): EngineTurn;
@@ -21,7 +29,7 @@ export const isOverflow = (thrown: unknown): thrown is ToolmaskError =>
   thrown instanceof ToolmaskError && thrown.code === 'context-overflow';
 
 /** The overflow, with what caused it if that was the tools or one result. */
-export async function withOverflowCause(overflow: ToolmaskError, prompt: Prompt): Promise<ToolmaskError> {
+export async function withOverflowCause(overflow: ToolmaskError, prompt: OverflowingPrompt): Promise<ToolmaskError> {
   const { engine, signal, messages, build } = prompt;
   const count = (withTools: boolean) => unlessStopped(signal, engine.countTokens(build(EMPTY_CHAT, withTools)));
   const blame = (cause: string, tool?: string) =>
@@ -30,6 +38,7 @@ export async function withOverflowCause(overflow: ToolmaskError, prompt: Prompt)
   const toolTokens = (await count(true)) - (await count(false));
   const half = engine.contextSize / 2;
   const firstNew = messages.findLastIndex((message) => !isResult(message)) + 1;
+  // First any result that takes half of the context is blamed, and then a new one that takes less.
   for (const [from, least] of [
     [0, half],
     [firstNew, toolTokens > half ? half : engine.contextSize * NEW_RESULT_SHARE],

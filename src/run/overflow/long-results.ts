@@ -7,15 +7,15 @@ import type { Message, ToolMessage } from '../../template/messages.js';
 import { isResult, resultText, type TokenMeter, tokensOf, withText } from './result-text.js';
 import { fairShare, shortenText } from './shorten-text.js';
 
-/** What shortened results take of the space that there is. The rest lets later turns follow without another cut. */
+/** Shortened results take this share of the free space. The rest lets later turns follow without another cut. */
 const RESULTS_SHARE = 2 / 3;
-/** What the results that the model has not yet seen may take of that, whatever the earlier ones need. */
+/** Results that the model has not yet seen may take this share of that, whatever the earlier ones need. */
 const UNSEEN_SHARE = 3 / 4;
-/** What a long result of an older exchange keeps of the space. */
+/** A long result of an older exchange keeps this share of the free space. */
 const OLD_RESULT_SHARE = 1 / 4;
 const MOST_TRIES = 6;
 
-export interface ShorteningRequest extends TokenMeter {
+interface ShorteningRequest extends TokenMeter {
   /** The history, with its results whole. */
   readonly messages: readonly Message[];
   /** The results that earlier prompts have shortened. */
@@ -24,7 +24,7 @@ export interface ShorteningRequest extends TokenMeter {
   readonly starts: readonly number[];
   /** The tokens to keep free for the reply, in a prompt that takes at least `least`. */
   reserve(least: number): number;
-  /** The fewest tokens that the reply may be left with for the sake of a whole result. */
+  /** The reply keeps at least so many tokens, even where less would let a result stay whole. */
   readonly neededRoom: number;
   /** The tokens of the prompt that has these messages from `start` on. It is Infinity if that is far too many. */
   count(messages: readonly Message[], start: number): Promise<number>;
@@ -47,7 +47,7 @@ export async function shortenResults(
   let bare = await count(emptied, recent);
   if (!(spaceBeside(bare) > 0)) return undefined;
   if (starts.length > 1) {
-    // An exchange that is long in itself is not worth a result's space.
+    // The exchange before the present one counts as recent only if its own words take little of the results' space.
     const withEarlier = await count(emptied, starts[starts.length - 2]);
     if (withEarlier - bare <= spaceBeside(bare) / 2) [recent, bare] = [starts[starts.length - 2], withEarlier];
   }
@@ -55,10 +55,10 @@ export async function shortenResults(
   const space = spaceBeside(bare);
   const shortened = new Map([...request.shortened].filter(([result]) => messages.includes(result)));
   const taken = async () => (await count(asShown(messages, shortened), recent)) - bare;
-  // A whole result is worth half of the reply's room.
+  // Results stay whole for as long as that leaves the reply half of its usual room.
   const tolerated = engine.contextSize - bare - Math.max(request.reserve(bare) / 2, request.neededRoom);
   const results = messages.slice(recent).filter(isResult);
-  // A template may add to a result, as by escaping it, so the prompt has the last word.
+  // A template may add to a result, as by escaping it, so the whole prompt is counted again after each try.
   for (let budget = space * RESULTS_SHARE, tries = 0; (await taken()) > (tries ? space : tolerated); budget *= 2 / 3) {
     if (++tries > MOST_TRIES) return undefined;
     await shortenRecent(results, budget, shortened, request);
@@ -67,6 +67,7 @@ export async function shortenResults(
   return { shortened, recent };
 }
 
+/** Shares `budget` tokens out among the recent results, and shortens those that are over their share. */
 async function shortenRecent(
   results: readonly ToolMessage[],
   budget: number,
@@ -86,7 +87,10 @@ async function shortenRecent(
   }
 }
 
-/** A restored history has its results whole again, and one that can never fit would hide all that went before it. */
+/**
+ * Shortens the older results that could never fit. A restored history has them whole again, and the cut would otherwise
+ * have to drop such a result, and with it all that went before.
+ */
 async function shortenOld(
   messages: readonly Message[],
   space: number,
@@ -101,6 +105,7 @@ async function shortenOld(
   }
 }
 
+/** Shortens one result to about so many tokens. */
 async function shortenTo(tokens: number, result: ToolMessage, shortened: Map<Message, ToolMessage>, meter: TokenMeter) {
   const whole = resultText(result);
   let length = (whole.length * tokens) / (await tokensOf(whole, meter));

@@ -1,16 +1,24 @@
-import { textOf as textOfParts } from '../../formats/write/content.js';
 import { isContent, stringify } from '../../template/conversation.js';
 import type { Message, ToolMessage } from '../../template/messages.js';
 import { unlessStopped } from '../async/abort.js';
-import type { PromptMaker } from './build-within-context.js';
+import type { Engine } from '../engine.js';
 
-export type TokenMeter = Pick<PromptMaker<unknown>, 'engine' | 'signal'>;
+/** What it takes to count tokens. */
+export interface TokenMeter {
+  readonly engine: Pick<Engine, 'contextSize' | 'countTokens'>;
+  readonly signal: AbortSignal;
+}
 
 export const isResult = (message: Message): message is ToolMessage => message.role === 'tool';
 
-/** The words of a result, which an app may have left as any value. */
-export const resultText = ({ content }: ToolMessage): string =>
-  isContent(content) ? textOfParts(content) : stringify(content ?? '');
+/** The words of a message's content, without its images. An app may have left a result's content as any value. */
+export function wordsOf(content: unknown, betweenParts = ''): string {
+  if (typeof content === 'string') return content;
+  if (!isContent(content)) return stringify(content ?? '');
+  return (content as { text?: string }[]).flatMap((part) => part?.text ?? []).join(betweenParts);
+}
+
+export const resultText = ({ content }: ToolMessage): string => wordsOf(content, '\n');
 
 /** The result with other words, and with the images that it had. */
 export function withText(result: ToolMessage, text: string): ToolMessage {

@@ -12,7 +12,7 @@ const MAX_DEPTH = 12;
 const note = (shown: number, total: number, unit: string) =>
   `[Too long to show: ${total - shown} of ${total} ${unit} are left out]`;
 
-/** `text` in about `length` characters, notes included. */
+/** Gives `text` in about `length` characters, notes included. */
 export function shortenText(text: string, length: number, depth = 0): string {
   if (text.length <= Math.max(length, NOTE_LENGTH)) return text;
   return isJsonContainer(text) ? shortenJson(withoutSpace(text), length, depth) : shortenLines(text, length, depth);
@@ -84,12 +84,13 @@ function shortenJson(json: string, length: number, depth: number): string {
   };
   const sizes = entries.map((entry) => entry.length + 1);
   const share = fairShare(sizes, length);
-  // A record keeps all of its fields, such as the total behind a list. With too many for that, it is a list itself.
+  // An object keeps all of its fields, since one may matter, such as the total behind a list. If it has too many fields
+  // for that, it is shortened as a list is.
   if (share >= 2 * NOTE_LENGTH) return `{${entries.map((entry) => shortenEntry(entry, share))}}`;
   return `{${firstMembers(entries, length, shortenEntry, (...counts) => `"...":"${note(...counts, 'fields')}"`)}}`;
 }
 
-/** As many whole members as fit. If not even one does, the model gets the start of the first and not nothing. */
+/** Keeps as many whole members as fit. If not even one does, it keeps a shortened first member. */
 function firstMembers(
   members: readonly string[],
   length: number,

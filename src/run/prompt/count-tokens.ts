@@ -6,6 +6,7 @@ import { withAllResults } from '../history/history.js';
 import type { PromptContext } from '../run-context.js';
 import { gatherIngredients } from './prompt-ingredients.js';
 
+/** The size of a chat's prompt, in tokens. */
 export interface TokenCounts {
   /** The whole prompt: the system text, the tools, and the history that has not been dropped. */
   total: number;
@@ -16,6 +17,7 @@ export interface TokenCounts {
 /** Some templates refuse a conversation that has no user's message. */
 const EMPTY_MESSAGE: Message = { role: 'user', content: '' };
 
+/** `chat.countTokens`. */
 export async function countTokens(context: PromptContext): Promise<TokenCounts> {
   const { model, history, window, images, signal } = context;
   const { system, tools, build } = await gatherIngredients(context, undefined);
@@ -24,7 +26,8 @@ export async function countTokens(context: PromptContext): Promise<TokenCounts> 
   const messages = [...system, ...kept, ...(kept.some(({ role }) => role === 'user') ? [] : [EMPTY_MESSAGE])];
   const total = await count(await images.settle(messages, build, async (build) => build(messages)));
 
-  // Each tool is counted beside one that has nothing, in an empty chat, so the work grows only with the tools' size.
+  // A tool's size is what it adds to an empty chat that has one blank tool. The blank one makes the template print its
+  // introduction to tools in both counts, and the empty chat keeps the work small.
   let blank = 'blank';
   while (blank in tools) blank += '_';
   const countBeside = (tool: Tools) => count(build([EMPTY_MESSAGE], { [blank]: {}, ...tool }));

@@ -6,7 +6,7 @@ import { callbackError, unlessStopped } from '../async/abort.js';
 import type { Live } from '../options.js';
 import type { PromptContext } from '../run-context.js';
 
-/** The present value of a setting that the app may have given as a function. */
+/** The present value of an option that the app may have given as a function. `name` is for the error if that throws. */
 export function askApp<T>(name: string, live: Live<T>, { history, signal, callApp }: PromptContext): Promise<T> {
   const current = async () => {
     try {
@@ -18,7 +18,10 @@ export function askApp<T>(name: string, live: Live<T>, { history, signal, callAp
   return unlessStopped(signal, callApp(current));
 }
 
-/** A copy, so that a turn runs the tools that it was shown even if the app changes its object meanwhile. */
+/**
+ * The chat's tools as they are now. They are copied, so that a turn runs the tools that it was shown even if the app
+ * changes its object meanwhile.
+ */
 export async function readTools(run: PromptContext): Promise<Tools> {
   const current = await askApp('tools', run.settings.tools ?? {}, run);
   if (isObject(current)) return Object.assign(Object.create(null), current);

@@ -12,9 +12,10 @@ export interface PrepareOptions {
   signal?: AbortSignal;
 }
 
+/** How many tokens the engine now has ready, and how many of those it had already. */
 export type PrepareResult = Pick<Usage, 'promptTokens' | 'cachedTokens'>;
 
-/** Stands for the message that is still to come, so that the template shows what goes before it. */
+/** A placeholder for the user's next message. The prompt is rendered with it, and then cut off where it stands. */
 const NEXT_MESSAGE = 'TheNextMessage7f3a';
 
 /** Has the engine read as much of the next prompt as is known. */
@@ -29,7 +30,7 @@ export async function prepare(context: PromptContext, store: boolean | undefined
   const fitting = images.settle(messages, build, async (build) => {
     const maker = { engine, signal, build };
     if (settings.overflow === 'fail') return buildWithinContext([...system, ...messages], maker);
-    // Only a run moves the chat's own cut, since only a run can tell the app of it.
+    // The window is copied, because only a run has events with which to tell the app that the cut has moved.
     return (await window.copy().fit({ ...maker, system, messages, room, neededRoom: 0 })).turn;
   });
   const turn = await unlessStopped(signal, fitting);

@@ -13,7 +13,7 @@ export const roomForReply = (contextSize: number, maxTokens = Infinity): number 
   Math.min(maxTokens, Math.ceil(contextSize * REPLY_SHARE));
 
 /** What a chat's next prompt is made of, besides its history. */
-export interface PromptIngredients {
+interface PromptIngredients {
   readonly system: readonly Message[];
   readonly tools: Tools;
   /** The tokens to keep free for the reply. */

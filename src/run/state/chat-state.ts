@@ -17,7 +17,10 @@ export interface ChatState<T extends Tools = Tools> {
   /** A run is `'loading'` the model, `'reading'` the prompt, `'writing'` a turn or `'running'` its calls. */
   readonly status: 'idle' | 'loading' | 'reading' | 'writing' | 'running' | 'paused';
   readonly messages: readonly Message[];
-  /** It goes in the same change that adds its turn to `messages`. The text of a turn that failed stays beside `error`. */
+  /**
+   * The turn in progress. It goes away in the same change that adds the turn to `messages`, so a UI never shows both.
+   * The text of a turn that failed stays here, beside `error`.
+   */
   readonly draft: ChatDraft<T> | undefined;
   readonly pending: PendingCall<T> | undefined;
   /** Bytes of the model while `'loading'`, and tokens of the prompt while `'reading'`. */

@@ -9,14 +9,14 @@ import { ObservableValue } from './observable-value.js';
 /** What a run that has not ended is doing. */
 export interface RunActivity {
   status: 'reading' | 'writing' | 'running';
-  /** It waits for the model. */
+  /** Whether the run is waiting for the model to load. */
   isLoading: boolean;
   draft?: ChatDraft;
   progress?: ReadingProgress;
 }
 
 /** The parts of the state that are kept elsewhere. */
-interface Facts {
+interface OutsideState {
   readonly messages: readonly Message[];
   readonly pending: PendingCall | undefined;
   /** How far the model has loaded. */
@@ -26,12 +26,12 @@ interface Facts {
 /** Works out a chat's state from what its runs report. The state shows the oldest run, since the others wait for it. */
 export class StateTracker {
   readonly observable: ObservableValue<ChatState>;
-  readonly #facts: () => Facts;
+  readonly #outside: () => OutsideState;
   readonly #live = new Set<RunActivity>();
   #failure?: { error: ToolmaskError; draft?: ChatDraft };
 
-  constructor(facts: () => Facts) {
-    this.#facts = facts;
+  constructor(outside: () => OutsideState) {
+    this.#outside = outside;
     this.observable = new ObservableValue(this.#compute());
   }
 
@@ -66,7 +66,7 @@ export class StateTracker {
 
   ended(activity: RunActivity, error?: ToolmaskError): void {
     this.#live.delete(activity);
-    // A second click on Approve changes nothing, so it is nothing to show.
+    // `not-pending` is what a second click on Approve gets. That changes nothing, so it is not shown as an error.
     if (error && error.code !== 'not-pending') {
       const { draft } = activity;
       const isWorthReading = draft?.text && error.code !== 'max-retries';
@@ -79,7 +79,7 @@ export class StateTracker {
   recorded(): void {
     const activity = this.#shown;
     if (activity) {
-      const { messages } = this.#facts();
+      const { messages } = this.#outside();
       Object.assign(activity, { draft: undefined, progress: undefined });
       if (isInHand(messages)) activity.status = 'running';
       else if (messages.at(-1)?.role !== 'assistant') activity.status = 'reading';
@@ -93,6 +93,7 @@ export class StateTracker {
     this.refresh();
   }
 
+  /** Works the state out again, and tells the listeners only if a field has changed. */
   refresh(): void {
     const [before, after] = [this.observable.value, this.#compute()];
     const fields = Object.keys(after) as (keyof ChatState)[];
@@ -100,7 +101,7 @@ export class StateTracker {
   }
 
   #compute(): ChatState {
-    const { messages, pending, progress } = this.#facts();
+    const { messages, pending, progress } = this.#outside();
     const activity = this.#shown;
     const atRest = pending ? 'paused' : 'idle';
     return Object.freeze({

@@ -1,19 +1,18 @@
 import { createSHA256 } from 'hash-wasm';
 import type { Network } from '../http/request.js';
-import { bytesIn } from '../opfs/entry.js';
 import type { ReportProgress } from '../progress.js';
-import { checkSizes, type SizeLimit } from '../sizes.js';
+import { bytesIn, checkSizes, type SizeLimit, totalSize } from '../sizes.js';
 import type { RemoteFile } from '../sources/list-repo.js';
-import { findSize, resolveSource, totalSize } from '../sources/resolve-source.js';
+import { findSize, resolveSource } from '../sources/resolve-source.js';
 import type { Source } from '../sources/source.js';
 import type { PartialFile } from './partial-file.js';
 import { transfer } from './transfer.js';
 import { checkHash, checkHashCount, type FileToVerify, verify } from './verify.js';
 
-/** One call's wish for a model. */
+/** All that one load of a model works with. */
 export interface LoadJob extends Network {
   readonly source: Source;
-  /** From the caller, one for each file. */
+  /** The SHA-256 hashes that the app expects, one for each file. */
   readonly hashes: readonly string[] | undefined;
   readonly maxSize: SizeLimit;
   readonly report: ReportProgress;
@@ -36,7 +35,7 @@ export async function findFiles(job: LoadJob): Promise<RemoteFile[]> {
 
 /** Completes and checks the parts, and returns their bytes. */
 export async function download(parts: readonly PartialFile[], job: LoadJob): Promise<Blob[]> {
-  // The total of a split model is needed before the later parts answer for themselves.
+  // The progress of a split model needs its total from the start, so the later parts' sizes are asked for now.
   const sizes = parts.length > 1 ? await Promise.all(parts.map(({ remote }) => findSize(remote, job))) : [];
   checkSizes(sizes, job.maxSize);
   const onChunk = () => {
@@ -48,7 +47,7 @@ export async function download(parts: readonly PartialFile[], job: LoadJob): Pro
     );
     const loaded = bytesIn(parts);
     const total = totalSize(announced) ?? 0;
-    // More bytes than announced: a content encoding that CORS hides.
+    // More bytes come than were announced if the server compresses them and CORS hides that. The total is then unknown.
     job.report({ phase: 'download', loaded, total: loaded > total ? 0 : total });
   };
 

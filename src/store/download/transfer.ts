@@ -1,3 +1,9 @@
+/**
+ * Downloads one file over a connection that may be cut, stall or lie. After a cut, it asks for the rest with a `Range`
+ * header. That is safe only if the file on the server is still the same, so the bytes so far are kept only where a
+ * hash, a strong ETag or a date would show a change. In any other case, and whenever the server's answer is not exactly
+ * the rest of the same file, the download starts over.
+ */
 import { type ErrorCode, ToolmaskError } from '../../errors.js';
 import { checkMagic } from '../gguf/read-gguf.js';
 import {
@@ -11,11 +17,12 @@ import {
   requestOnce,
 } from '../http/request.js';
 import { wait } from '../http/wait.js';
-import { canRevealChange, type FileVersion } from '../opfs/manifest.js';
 import type { PartialFile } from './partial-file.js';
+import { canRevealChange, type FileVersion } from './partial-file.js';
 
 /** The waits before each new attempt. They start over whenever an attempt gets further than all before it. */
 const RETRY_WAITS_MS = [200, 800, 2000];
+/** After these, another attempt may succeed. */
 const PASSING_FAULTS: readonly ErrorCode[] = ['download-interrupted', 'network-unavailable', 'http-error'];
 /**
  * While a fast server keeps ahead of the disk, every read resolves at once, and the worker gets to no other task: it
@@ -42,7 +49,7 @@ export async function transfer(part: PartialFile, network: Network, onChunk: OnC
       const rest = emptyAnswers < RETRY_WAITS_MS.length ? await requestRest(part, network) : undefined;
       reply = rest ?? (await request(part.remote.url, network));
       checkStatus(reply, part.remote.url, network.hub);
-      // The bytes so far are given up only for an answer that delivers.
+      // The bytes so far are dropped only once the new answer has begun to deliver its own.
       const first = await reply.read();
       if (rest?.status !== 206) await part.restart(versionOf(reply));
       return await receive(part, reply, first, onChunk, network.signal);
@@ -69,7 +76,7 @@ async function isFinished(part: PartialFile, network: Network): Promise<boolean>
   return reply.status === 200 && isSameVersion(versionOf(reply), part.version);
 }
 
-/** Whether `url` still serves a stored file, at the cost of one byte. With no usable answer, the stored file stands. */
+/** Whether `url` still serves a file that is stored, which costs one byte. With no usable answer, it is taken to. */
 export async function servesSameFile(url: string, stored: FileVersion, network: Network): Promise<boolean> {
   // A signature holds for one method only, so this cannot be a HEAD request.
   const size = (stored.size ?? 1) - 1;
@@ -80,7 +87,7 @@ export async function servesSameFile(url: string, stored: FileVersion, network: 
   return reply.status === 206 ? continues({ size, version: stored }, reply) : isSameVersion(versionOf(reply), stored);
 }
 
-/** Bytes are kept only where a change of the file would show. */
+/** The bytes so far are kept only if a change of the file on the server would be noticed. */
 function canResume({ size, remote, version }: PartialFile): boolean {
   return size > 0 && (remote.sha256 !== undefined || canRevealChange(version));
 }

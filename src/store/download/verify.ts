@@ -1,8 +1,8 @@
 import { createSHA256 } from 'hash-wasm';
 import { ToolmaskError } from '../../errors.js';
 import { readBytes, readGguf } from '../gguf/read-gguf.js';
-import { bytesIn } from '../opfs/entry.js';
 import type { ReportProgress } from '../progress.js';
+import { bytesIn } from '../sizes.js';
 import { SHA256_HEX } from '../sources/list-repo.js';
 
 const HASH_CHUNK_BYTES = 4 * 2 ** 20;

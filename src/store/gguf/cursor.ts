@@ -66,7 +66,10 @@ export class GgufCursor {
     return decoder.decode(this.#bytes.subarray(start, this.offset));
   }
 
-  /** Steps over a typed value and returns its getter. An array is decoded on first use: nobody asks for the merges. */
+  /**
+   * Steps over a typed value and returns its getter. An array is decoded on first use, since the longest ones, such as
+   * the tokeniser's merges, are never asked for.
+   */
   value(): () => GgufValue {
     const type = this.uint32();
     if (type !== ARRAY) {

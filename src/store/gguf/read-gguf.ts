@@ -1,5 +1,11 @@
-// @huggingface/gguf is not used here: it takes seconds on a large vocabulary, drops a token's leading U+FEFF,
-// and does not notice a truncated file. The tests use it as an oracle.
+/**
+ * Reads the header of a GGUF file. After the magic word and a version, a header has the number of tensors, the metadata
+ * as key-value pairs, and each tensor's name, shape, type and offset. The tensors' bytes follow it. So the header says
+ * how long the file must be, which is how a truncated one is noticed.
+ *
+ * @huggingface/gguf is not used here: it takes seconds on a large vocabulary, drops a token's leading U+FEFF, and does
+ * not notice a truncated file. The tests use it as an oracle.
+ */
 import { messageOf, ToolmaskError } from '../../errors.js';
 import { LIMITS } from '../../limits.js';
 import { GgufCursor, type GgufValue, Malformed, OutOfBytes } from './cursor.js';
@@ -12,7 +18,7 @@ const MAGIC = 'GGUF';
 const VERSIONS = [2, 3];
 const DEFAULT_ALIGNMENT = 32;
 const MAX_DIMENSIONS = 4;
-/** Holds the header of a model with 150,000 tokens. */
+/** This is enough for the header of a model with 150,000 tokens. */
 const FIRST_READ_BYTES = 8 * 2 ** 20;
 
 export interface GgufTensor {

@@ -1,10 +1,14 @@
+/**
+ * One HTTP request of the store's. This file adds the hub's token, gives up on a connection that goes silent, waits out
+ * rate limits, and turns each failure into an error that says what to do.
+ */
 import { messageOf, ToolmaskError } from '../../errors.js';
 import { LIMITS } from '../../limits.js';
 import type { Hub } from '../sources/source.js';
 import { wait } from './wait.js';
 
 const BUFFER_BYTES = 2 * 2 ** 20;
-/** The waits after each answer of 429 that does not say how long to wait. Past the last, the answer stands. */
+/** How long to wait after each answer of 429 that names no wait itself. After the last, the answer is an error. */
 const RATE_LIMIT_WAITS_MS = [1000, 4000, 15_000];
 /** The hub counts requests in windows of five minutes, so it never asks for a longer wait. */
 const LONGEST_WAIT_MS = 300_000;

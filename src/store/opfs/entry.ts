@@ -1,9 +1,16 @@
-import { messageOf, ToolmaskError } from '../../errors.js';
+/**
+ * The layout of the store. It has one directory for each model, which is called an entry and is named by the hash of
+ * the model's source. An entry holds GGUF files and up to two manifests. One lists the files of the whole, checked
+ * model, and the other those of a download in progress. A file counts only if a manifest lists it, so writing the first
+ * manifest is what makes a download the model, and a crash at any point leaves nothing that passes for one.
+ */
+import { bytesIn } from '../sizes.js';
+import { ifPresent, onceUnlocked, openTopDirectory } from './file-system.js';
 import { type Manifest, parseManifest } from './manifest.js';
 
 /** Lists the files of a model that is whole and checked. */
 export const MODEL_MANIFEST = 'model.json';
-/** Lists the files of a download in progress, which leaves a model that it will replace alone until it is done. */
+/** Lists the files of a download in progress. A model that the download will replace stays usable until it is done. */
 export const DOWNLOAD_MANIFEST = 'download.json';
 
 const STORE_DIRECTORY = 'toolmask';
@@ -16,15 +23,9 @@ export interface EntryContents {
   readonly download?: { readonly manifest: Manifest; readonly bytes: number };
 }
 
-/** The directory of all entries, or undefined where there is no storage: plain http, and some private windows. */
-export async function openStore(): Promise<FileSystemDirectoryHandle | undefined> {
-  if (!globalThis.navigator?.locks || !navigator.storage?.getDirectory) return undefined;
-  try {
-    const root = await navigator.storage.getDirectory();
-    return await root.getDirectoryHandle(STORE_DIRECTORY, { create: true });
-  } catch {
-    return undefined;
-  }
+/** The directory of all entries, or undefined where there is no storage. */
+export function openStore(): Promise<FileSystemDirectoryHandle | undefined> {
+  return openTopDirectory(STORE_DIRECTORY, { create: true });
 }
 
 /** The name of a source's directory, and of its locks. */
@@ -54,57 +55,10 @@ function readFile(directory: FileSystemDirectoryHandle, name: string): Promise<F
   return ifPresent(directory.getFileHandle(name).then((handle) => handle.getFile()));
 }
 
-export function bytesIn(files: readonly { readonly size: number }[]): number {
-  return files.reduce((sum, file) => sum + file.size, 0);
-}
-
-export async function removeEntry(store: FileSystemDirectoryHandle, id: string): Promise<void> {
-  await ifPresent(onceUnlocked(() => store.removeEntry(id, { recursive: true })));
-}
-
-const UNLOCK_ATTEMPTS = 50;
-const UNLOCK_WAIT_MS = 100;
-
-/** Waits out a file that another tab is writing, or that a closed tab gives up a moment after its Web Locks. */
-export async function onceUnlocked<T>(action: () => Promise<T>): Promise<T> {
-  for (let attempt = 1; ; attempt++) {
-    try {
-      return await action();
-    } catch (error) {
-      const locked = isNamed(error, 'NoModificationAllowedError', 'InvalidStateError', 'NotReadableError');
-      if (!locked || attempt === UNLOCK_ATTEMPTS) throw error;
-      await new Promise((resolve) => setTimeout(resolve, UNLOCK_WAIT_MS));
-    }
-  }
-}
-
-export function isNamed(error: unknown, ...names: string[]): boolean {
-  return error instanceof Error && names.includes(error.name);
-}
-
-/** Makes sure that no raw exception of the browser's storage reaches the app. */
-export function storageError(cause: unknown): ToolmaskError {
-  if (cause instanceof ToolmaskError) return cause;
-  const advice =
-    "Try again. If it keeps failing, close this site's other tabs, or remove the model with removeModel().";
-  return new ToolmaskError('storage-failed', `The browser's storage failed (${messageOf(cause)}). ${advice}`, {
-    cause,
-  });
-}
-
 async function readManifest(
   directory: FileSystemDirectoryHandle,
   name: string,
 ): Promise<ReturnType<typeof parseManifest>> {
   const text = await onceUnlocked(async () => ifPresent((await readFile(directory, name))?.text()));
   return text === undefined ? undefined : parseManifest(text);
-}
-
-async function ifPresent<T>(lookup: Promise<T> | undefined): Promise<T | undefined> {
-  try {
-    return await lookup;
-  } catch (error) {
-    if (isNamed(error, 'NotFoundError', 'TypeMismatchError')) return undefined;
-    throw error;
-  }
 }

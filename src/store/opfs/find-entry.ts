@@ -1,7 +1,7 @@
 import { withoutSignature } from '../sources/signed-url.js';
 import type { Source } from '../sources/source.js';
 import { entryId, readEntry } from './entry.js';
-import type { Manifest } from './manifest.js';
+import { listsHashes, type Manifest } from './manifest.js';
 
 /**
  * The name of the entry that holds a source's model, or is to hold it. That is the source's key, unless the store has
@@ -28,7 +28,7 @@ export async function findEntryName(
     if (manifest?.source.split('?')[0] === source.key.split('?')[0]) atSamePath.push(manifest);
   }
   const found =
-    atSamePath.find(({ files }) => hashes && hashes.join() === files.map(({ sha256 }) => sha256).join()) ??
+    atSamePath.find((manifest) => hashes && listsHashes(manifest, hashes)) ??
     atSamePath.find((manifest) => withoutSignature(manifest.source) === source.key);
   return found?.source ?? source.key;
 }

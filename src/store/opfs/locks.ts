@@ -1,7 +1,13 @@
-// How the tabs and workers of one origin share an entry. The browser frees a closed tab's locks.
-//   use    shared by loads until the engine has read the files; exclusive for removal
-//   write  exclusive, and taken inside `use`: whoever has it downloads, and the others wait
-//   read   shared by loads that have the files; exclusive, inside `write`, to replace them
+/**
+ * How the tabs and workers of one origin share an entry. Each entry has three Web Locks, which the browser frees when a
+ * tab closes:
+ *
+ *   use    Every load shares it until the engine has read the files. A removal takes it alone.
+ *   write  One load takes it alone, inside `use`, in order to download. The others wait for it.
+ *   read   Loads that have the files share it. A download takes it alone, inside `write`, to replace those files.
+ *
+ * Each entry also has a broadcast channel, on which a download shares its progress and a removal stops the download.
+ */
 import type { Progress, ReportProgress } from '../progress.js';
 
 type Notice = { readonly type: 'progress'; readonly progress: Progress } | { readonly type: 'remove' };
@@ -12,7 +18,7 @@ interface Peers {
   close(): void;
 }
 
-/** Returns the function that releases the lock. */
+/** Waits for one of an entry's locks, and gives the function that releases it. */
 export function acquire(id: string, lock: 'use' | 'write' | 'read', options: LockOptions = {}): Promise<() => void> {
   return new Promise((granted, failed) => {
     navigator.locks

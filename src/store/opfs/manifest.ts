@@ -1,17 +1,8 @@
-// The stored format, which docs/reference/storage.md describes. Later releases must go on reading every version.
+/** The stored format, which docs/reference/storage.md describes. Later releases must go on reading every version. */
+
+import type { FileVersion } from '../download/partial-file.js';
+
 export const FORMAT_VERSION = 1;
-
-/** What a server said of a file, by which a later answer shows whether the file is still the same. */
-export interface FileVersion {
-  readonly size?: number;
-  readonly etag?: string;
-  readonly lastModified?: string;
-}
-
-/** Whether a change of the file would show in these. A weak ETag does not promise the same bytes. */
-export function canRevealChange({ etag, lastModified }: FileVersion): boolean {
-  return Boolean(etag ? !etag.startsWith('W/') : lastModified);
-}
 
 export interface FileRecord extends FileVersion {
   /** The file's name in the entry's directory. */
@@ -42,4 +33,9 @@ export function parseManifest(text: string): Manifest | 'newer' | undefined {
 
 function isRecord({ name, url }: Partial<FileRecord>): boolean {
   return typeof name === 'string' && /^[\w-]+\.gguf$/.test(name) && typeof url === 'string';
+}
+
+/** Whether a manifest's files have exactly these hashes, in this order. */
+export function listsHashes({ files }: Manifest, hashes: readonly string[]): boolean {
+  return hashes.join() === files.map(({ sha256 }) => sha256).join();
 }

@@ -1,22 +1,31 @@
+/**
+ * Opens a model from its entry, and downloads it there first if need be. The usual case is quick and shares the entry
+ * with other tabs: the model is whole, and nothing casts doubt on it. Otherwise this tab takes the `write` lock and
+ * looks again, since another tab may have done the work meanwhile. It then proves the stored model against the app's
+ * hashes or the server, and only if that fails does it download. locks.ts describes the three locks.
+ */
+
 import { type ErrorCode, ToolmaskError } from '../../errors.js';
 import { download, findFiles, type LoadJob } from '../download/download.js';
 import { type PartialFile, partialFileInMemory } from '../download/partial-file.js';
 import { servesSameFile } from '../download/transfer.js';
 import { checkHashCount, verify } from '../download/verify.js';
 import { readGguf } from '../gguf/read-gguf.js';
-import { checkSizes } from '../sizes.js';
+import { bytesIn, checkSizes } from '../sizes.js';
 import type { RemoteFile } from '../sources/list-repo.js';
-import { bytesIn, type EntryContents, entryId, isNamed, MODEL_MANIFEST, readEntry } from './entry.js';
+import { type EntryContents, entryId, MODEL_MANIFEST, readEntry } from './entry.js';
+import { isNamed } from './file-system.js';
 import { acquire } from './locks.js';
+import { listsHashes } from './manifest.js';
 import { StagedDownload, writeManifest } from './staged-download.js';
 
-/** The bytes are not the model. */
+/** These faults mean that the bytes are not the model. */
 const BAD_BYTES: readonly ErrorCode[] = ['not-gguf', 'hash-mismatch'];
 /** After these, the bytes so far are of no use to a later load. */
 const NOT_WORTH_RESUMING: readonly ErrorCode[] = [...BAD_BYTES, 'model-not-found', 'model-too-large', 'quota-exceeded'];
 
 /** One model's place in the store. `id` is the hash of `name`. */
-export interface StoreEntry {
+interface StoreEntry {
   readonly store: FileSystemDirectoryHandle;
   readonly id: string;
   readonly name: string;
@@ -81,8 +90,8 @@ async function holdFiles(
 
 type CachedModel = NonNullable<EntryContents['model']>;
 
-function hasHashes({ manifest: { files } }: CachedModel, { hashes }: LoadJob): boolean {
-  return !hashes || hashes.join() === files.map(({ sha256 }) => sha256).join();
+function hasHashes({ manifest }: CachedModel, { hashes }: LoadJob): boolean {
+  return !hashes || listsHashes(manifest, hashes);
 }
 
 /** Whether the model is asked for under a signature other than the one it came by, with no hash to vouch for it. */
@@ -144,7 +153,8 @@ async function downloadInto(
       return { files, stored: true };
     } catch (error) {
       if (!isNamed(error, 'QuotaExceededError')) throw error;
-      // No estimate foretells this: a private window reports room that it does not have.
+      // Only a failed write shows that the quota is full, because a private window estimates room that it does not
+      // have.
       inMemory = await staged.copyToMemory(remotes).catch(() => remotes.map(partialFileInMemory));
     }
     await staged.close({ keep: false });
@@ -170,6 +180,7 @@ async function finishInMemory(parts: PartialFile[], job: LoadJob): Promise<Blob[
   }
 }
 
+/** Whether a check of the bytes passes. A fault that says nothing about the bytes is thrown. */
 async function passes(check: Promise<unknown>): Promise<boolean> {
   try {
     await check;

@@ -1,25 +1,17 @@
+import type { FileVersion } from '../download/partial-file.js';
 import { type PartialFile, partialFileInMemory } from '../download/partial-file.js';
 import type { RemoteFile } from '../sources/list-repo.js';
 import { withoutSignature } from '../sources/signed-url.js';
-import { DOWNLOAD_MANIFEST, entryId, MODEL_MANIFEST, onceUnlocked, readEntry, removeEntry } from './entry.js';
+import { DOWNLOAD_MANIFEST, entryId, MODEL_MANIFEST, readEntry } from './entry.js';
+import { listNames, removeIfPresent } from './file-system.js';
 import { acquire } from './locks.js';
-import { type FileRecord, type FileVersion, FORMAT_VERSION, type Manifest } from './manifest.js';
+import { type FileRecord, FORMAT_VERSION, type Manifest } from './manifest.js';
+import { openHandle, type SyncHandle, writeAll, writeFile } from './sync-files.js';
 
-/** Workers only, so TypeScript's DOM library lacks it. Unlike a writable stream, it keeps what a closed tab wrote. */
-interface SyncHandle {
-  getSize(): number;
-  write(bytes: Uint8Array, options: { at: number }): number;
-  truncate(size: number): void;
-  flush(): void;
-  close(): void;
-}
-type WorkerFileHandle = FileSystemFileHandle & { createSyncAccessHandle(): Promise<SyncHandle> };
-
-export function canWrite(): boolean {
-  return 'createSyncAccessHandle' in FileSystemFileHandle.prototype;
-}
-
-/** A download on its way into an entry. Its owner holds the entry's `write` lock. */
+/**
+ * A download on its way into an entry. Its files lie beside the entry's present model, if there is one, and take that
+ * model's place only on `commit`. The caller holds the entry's `write` lock.
+ */
 export class StagedDownload {
   readonly parts: PartialFile[] = [];
   readonly #store: FileSystemDirectoryHandle;
@@ -91,7 +83,7 @@ export class StagedDownload {
       size: handle.getSize(),
       version: { size, etag, lastModified } as FileVersion,
       restart: async (version: FileVersion) => {
-        // In this order, so that a crash cannot leave old bytes under new validators.
+        // The file is emptied before the manifest is saved, so that a crash cannot leave old bytes under a new version.
         handle.truncate(0);
         part.size = 0;
         part.version = version;
@@ -123,11 +115,9 @@ export class StagedDownload {
       ...(model ? [MODEL_MANIFEST, ...model.manifest.files.map(({ name }) => name)] : []),
       ...(keepDownload ? [DOWNLOAD_MANIFEST, ...this.#records.map(({ name }) => name)] : []),
     ];
-    if (kept.length === 0) return removeEntry(this.#store, this.#id);
+    if (kept.length === 0) return removeIfPresent(this.#store, this.#id);
     const directory = await this.#directory();
-    const unwanted: string[] = [];
-    for await (const name of directory.keys()) if (!kept.includes(name)) unwanted.push(name);
-    for (const name of unwanted) await onceUnlocked(() => directory.removeEntry(name, { recursive: true }));
+    for (const name of await listNames(directory)) if (!kept.includes(name)) await removeIfPresent(directory, name);
   }
 
   #directory(): Promise<FileSystemDirectoryHandle> {
@@ -135,7 +125,10 @@ export class StagedDownload {
   }
 }
 
-/** Two hashes decide it. One may be missing, as when the hub's listing could not be read, and then the URLs do. */
+/**
+ * Compares hashes where both are known. One may be missing, as when the hub's listing failed, and then URLs are
+ * compared.
+ */
 function isSameFile(record: FileRecord, { url, sha256 }: RemoteFile): boolean {
   if (record.sha256 && sha256) return record.sha256 === sha256;
   return withoutSignature(record.url) === withoutSignature(url);
@@ -148,21 +141,5 @@ export async function writeManifest(
   files: readonly FileRecord[],
 ): Promise<void> {
   const bytes = new TextEncoder().encode(JSON.stringify({ version: FORMAT_VERSION, source, files } satisfies Manifest));
-  const handle = await openHandle(await directory.getFileHandle(name, { create: true }));
-  try {
-    writeAll(handle, bytes, 0);
-    handle.truncate(bytes.length);
-    handle.flush();
-  } finally {
-    handle.close();
-  }
-}
-
-export function openHandle(file: FileSystemFileHandle): Promise<SyncHandle> {
-  return onceUnlocked(() => (file as WorkerFileHandle).createSyncAccessHandle());
-}
-
-export function writeAll(handle: SyncHandle, bytes: Uint8Array, at: number): void {
-  // Some browsers report a full quota only by the count.
-  if (handle.write(bytes, { at }) !== bytes.length) throw new DOMException('A write fell short.', 'QuotaExceededError');
+  await writeFile(directory, name, [bytes]);
 }

@@ -4,13 +4,14 @@
  * state, so a file that is damaged, cut short or still being written is noticed and passed over.
  */
 import { xxhash128 } from 'hash-wasm';
-import { canWrite, openHandle, writeAll } from '../opfs/staged-download.js';
-import { listFiles, openFolder, removeFile, whileChanging } from './folder.js';
+import { listNames, removeIfPresent } from '../opfs/file-system.js';
+import { canWrite, writeFile } from '../opfs/sync-files.js';
+import { openFolder, whileChanging } from './folder.js';
 
 const FORMAT_VERSION = 1;
 const LENGTH_BYTES = 4;
-/** For all models together. The oldest go first. */
-export const STORED_PROMPT_LIMITS = { files: 16, bytes: 2 ** 30 };
+/** These limits are for all models together. Past them, the oldest prompts are deleted. */
+const STORED_PROMPT_LIMITS = { files: 16, bytes: 2 ** 30 };
 
 interface Header<Item> {
   readonly version: number;
@@ -19,18 +20,21 @@ interface Header<Item> {
   readonly stateHash: string;
 }
 
-export interface StoredPrompt<Item> {
+interface StoredPrompt<Item> {
   readonly name: string;
   readonly items: readonly Item[];
   /** Gives undefined if the state is damaged or gone. */
   load(): Promise<Uint8Array | undefined>;
 }
 
-/** The prompts on disk that one loaded model can use. It never throws: a prompt that cannot be had is read again. */
+/**
+ * The prompts on disk that one loaded model can use. It never throws, because a prompt that cannot be stored or loaded
+ * only means that the model reads it again.
+ */
 export class StoredPrompts<Item> {
   readonly #owner: string;
   readonly #engine: string;
-  /** A name fixes its header, so each is read once. */
+  /** The prompts by their files' names. A name holds the hash of its header, so no header has to be read twice. */
   #known = new Map<string, StoredPrompt<Item>>();
 
   /** `owner` is the id of the model's entry, if it has one. `engine` is a hash of all that a state depends on. */
@@ -39,10 +43,10 @@ export class StoredPrompts<Item> {
     this.#engine = engine;
   }
 
-  /** It looks each time, since another tab may have stored or deleted some. */
+  /** Lists the folder again on each call, since another tab may have stored or deleted prompts. */
   async list(): Promise<StoredPrompt<Item>[]> {
     const folder = await openFolder(false);
-    const names = folder ? await listFiles(folder).catch(() => []) : [];
+    const names = folder ? await listNames(folder).catch(() => []) : [];
     const known = new Map<string, StoredPrompt<Item>>();
     for (const name of names.filter((name) => name.split('.')[1] === this.#engine)) {
       const prompt = this.#known.get(name) ?? (await readPrompt<Item>(folder as FileSystemDirectoryHandle, name));
@@ -68,12 +72,12 @@ export class StoredPrompts<Item> {
     if (!folder || !canWrite()) return;
     await whileChanging(async () => {
       try {
-        await write(folder, name, pieces);
+        await writeFile(folder, name, pieces);
       } catch {
         // Most likely the quota is full. The prompts that were there before stay.
-        return removeFile(folder, name);
+        return removeIfPresent(folder, name);
       }
-      for (const prompt of replaced) if (prompt.name !== name) await removeFile(folder, prompt.name);
+      for (const prompt of replaced) if (prompt.name !== name) await removeIfPresent(folder, prompt.name);
       await keepWithinLimits(folder, name);
     }).catch(() => {});
   }
@@ -103,28 +107,14 @@ async function readPrompt<Item>(
   }
 }
 
-async function write(folder: FileSystemDirectoryHandle, name: string, pieces: readonly Uint8Array[]): Promise<void> {
-  const file = await openHandle(await folder.getFileHandle(name, { create: true }));
-  try {
-    file.truncate(0);
-    let at = 0;
-    for (const piece of pieces) {
-      writeAll(file, piece, at);
-      at += piece.length;
-    }
-    file.flush();
-  } finally {
-    file.close();
-  }
-}
-
 async function keepWithinLimits(folder: FileSystemDirectoryHandle, newest: string): Promise<void> {
-  const names = await listFiles(folder);
+  const names = await listNames(folder);
   const files = await Promise.all(names.map(async (name) => (await folder.getFileHandle(name)).getFile()));
   const recency = ({ name, lastModified }: File): number => (name === newest ? Number.MAX_SAFE_INTEGER : lastModified);
   let bytes = 0;
   for (const [index, file] of files.sort((a, b) => recency(b) - recency(a)).entries()) {
     bytes += file.size;
-    if (index >= STORED_PROMPT_LIMITS.files || bytes > STORED_PROMPT_LIMITS.bytes) await removeFile(folder, file.name);
+    if (index >= STORED_PROMPT_LIMITS.files || bytes > STORED_PROMPT_LIMITS.bytes)
+      await removeIfPresent(folder, file.name);
   }
 }

@@ -1,5 +1,7 @@
-// The ways in which people name a model on the hub: an id, an `hf://` URI, or the link to one of its pages. Each comes
-// down to a `HubPlace`, so that all spellings of one place get one key.
+/**
+ * The ways in which people name a model on the hub: an id, an `hf://` URI, or the link to one of its pages. Each is
+ * parsed into a `HubPlace`, so that all spellings of one place get the same key in the store.
+ */
 import { ToolmaskError } from '../../errors.js';
 import { shardPath } from './shards.js';
 

@@ -1,3 +1,7 @@
+/**
+ * A repository on the hub often has one model in many quantisations, beside files that are no model at all. This file
+ * chooses among them by their names.
+ */
 import { ToolmaskError } from '../../errors.js';
 import { shardPath, stemOf } from './shards.js';
 
@@ -13,7 +17,10 @@ const RETIRED = /Q4_0_\d_\d/;
 /** GGUF files that go with a model but are not one: vision projectors and calibration data. */
 const COMPANION = /mmproj|imatrix\.gguf$|^imatrix/i;
 
-/** As in llama.cpp, a draft head is marked in lower case. `Gull-MTP-Q8_0.gguf` is a whole model that holds one. */
+/**
+ * A draft head is a small helper model for speculative decoding. As in llama.cpp, only a mark in lower case counts:
+ * `Gull-MTP-Q8_0.gguf` is a whole model that includes such a head.
+ */
 const DRAFT_HEAD = /mtp-|eagle3-|dflash-|dspark-/;
 
 /**

@@ -46,8 +46,3 @@ export async function findSize(file: RemoteFile, network: Network): Promise<numb
   const reply = await requestOnce(file.url, network, { method: 'HEAD' }).catch(() => undefined);
   return reply?.status === 200 ? announcedLength(reply) : undefined;
 }
-
-/** The sum of sizes, if all are known. */
-export function totalSize(sizes: readonly (number | undefined)[]): number | undefined {
-  return sizes.every((size) => size !== undefined) ? sizes.reduce((sum, size) => sum + size, 0) : undefined;
-}

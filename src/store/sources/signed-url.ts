@@ -1,5 +1,7 @@
-// A signed URL carries its credentials in its query, and they differ each time the app asks for one. They say who may
-// fetch the file and not which file it is, so the store names the file without them.
+/**
+ * A signed URL carries its credentials in its query, and they differ each time the app asks for one. They say who may
+ * fetch the file and not which file it is, so the store names the file without them.
+ */
 
 /** The signatures of S3 and its likes, of CloudFront and of Azure. Under any of them, the path names the file. */
 const CLOUD_SIGNATURE = /[?&](?:x-\w+-signature|(?:aws|oss)accesskeyid|googleaccessid|key-pair-id|keyname|sv)=/i;
