@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { array, string, uint32 } from '../../../scripts/models/gguf-writer.js';
 import { randomModel } from '../../../scripts/models/index.js';
-import { GGML_QUANT_SIZES } from '../../node_modules/@huggingface/gguf/src/quant-descriptions.js';
+import { GGML_QUANT_SIZES } from '../../../node_modules/@huggingface/gguf/src/quant-descriptions.js';
 import { encode, parseWithLibrary, tinyGguf } from '../testing/ggufs.js';
 import { readGguf, readTensors } from './read-gguf.js';
 import { tensorSize } from './tensor-size.js';
