@@ -23,7 +23,13 @@ import {
 } from './grammar/framing.js';
 import { turnAutomaton } from './grammar/reasoning-room.js';
 import { writePrompt } from './prompt/write-prompt.js';
-import { type OutcomeBase, OutputStream, readAsAnswer, readReasoning, type TextEvent } from './read/output-stream.js';
+import {
+  type OutcomeBase,
+  OutputStream,
+  readAsAnswer,
+  readReasoning,
+  type TextDeltaEvent,
+} from './read/output-stream.js';
 import { explainUnmet, type UnmetValue } from './read/unmet-value.js';
 import { type PreparedSchema, prepareSchema } from './tools/prepared-schema.js';
 import type { Turn } from './turn.js';
@@ -34,7 +40,7 @@ interface PartialEvent {
 }
 
 /** `text` events carry the value's JSON source. */
-export type ObjectEvent = TextEvent | PartialEvent;
+export type ObjectEvent = TextDeltaEvent | PartialEvent;
 
 export type ObjectOutcome = OutcomeBase<ObjectEvent> &
   ({ type: 'object'; value: unknown } | { type: 'invalid'; error: ToolmaskError });

@@ -13,7 +13,9 @@ import {
   withApproval,
 } from './usable-tools.js';
 
+export type { McpRequestOptions } from './client.js';
 export { type PageTool, type PageToolsOptions, pageTools } from './page-tools.js';
+export type { ListedToolOptions, McpTool } from './usable-tools.js';
 export type { ListedTool, McpClient };
 
 export interface McpOptions extends ListedToolOptions<ListedTool> {

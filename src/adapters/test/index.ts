@@ -15,7 +15,7 @@ export interface ScriptedRequest extends Omit<GenerateOptions, 'signal' | 'onTok
 }
 
 /** What the model says in one turn. */
-interface ScriptedTurn {
+export interface ScriptedTurn {
   reasoning?: string;
   text?: string;
   calls?: { name: string; input?: unknown }[];
@@ -35,7 +35,7 @@ export interface ScriptedModel extends Model {
   readonly requests: readonly ScriptedRequest[];
 }
 
-interface ScriptedModelOptions {
+export interface ScriptedModelOptions {
   /** In characters, each of which counts as a token. The default is a million. */
   contextSize?: number;
   /** Milliseconds before each word, for tests of streaming and of a Stop button. By default no timer is used. */

@@ -5,7 +5,7 @@ import { firstWords } from '../../formats/wording.js';
 import type { Framing, ReasoningStart } from '../grammar/framing.js';
 
 /** A piece of the answer or of the reasoning. It is never part of a marker. */
-export interface TextEvent {
+export interface TextDeltaEvent {
   type: 'text' | 'reasoning';
   text: string;
 }
@@ -23,7 +23,7 @@ export class OutputStream<Event extends { type: string }> {
   /** Whether something was begun that is worthless if it is cut off, such as a call. */
   mustFinish = false;
   error?: ToolmaskError;
-  private events: (Event | TextEvent)[] = [];
+  private events: (Event | TextDeltaEvent)[] = [];
   private readonly said = { text: '', reasoning: '' };
   /** Trailing whitespace waits for more text, since it may be only the frame of a marker. */
   private readonly space = { text: '', reasoning: '' };
@@ -55,30 +55,30 @@ export class OutputStream<Event extends { type: string }> {
     this.events.push(event);
   }
 
-  write(type: TextEvent['type'], text: string): void {
+  write(type: TextDeltaEvent['type'], text: string): void {
     const body = text.trimEnd();
     if (body) this.release(type, body);
     this.space[type] += text.slice(body.length);
   }
 
   /** Sends the whitespace that was waiting, and `body` after it. */
-  release(type: TextEvent['type'], body = ''): void {
+  release(type: TextDeltaEvent['type'], body = ''): void {
     const text = this.space[type] + body;
     if (!text) return;
     this.space[type] = '';
     this.said[type] += text;
     const last = this.events.at(-1);
-    if (last?.type === type) (last as TextEvent).text += text;
+    if (last?.type === type) (last as TextDeltaEvent).text += text;
     else this.events.push({ type, text });
   }
 
-  takeEvents(): (Event | TextEvent)[] {
+  takeEvents(): (Event | TextDeltaEvent)[] {
     const { events } = this;
     this.events = [];
     return events;
   }
 
-  summary(): OutcomeBase<Event | TextEvent> {
+  summary(): OutcomeBase<Event | TextDeltaEvent> {
     return { ...this.said, events: this.takeEvents() };
   }
 

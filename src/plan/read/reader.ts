@@ -11,10 +11,10 @@ import { BOOLEAN, checkOptions } from '../../options.js';
 import { textEnds } from '../grammar/turn-grammar.js';
 import type { TurnRules } from '../grammar/turn-rules.js';
 import { CallCollector, type CallDeltaEvent, type MeantCall, type ParsedCall } from './call-collector.js';
-import { type OutcomeBase, OutputStream, readAsAnswer, readReasoning, type TextEvent } from './output-stream.js';
+import { type OutcomeBase, OutputStream, readAsAnswer, readReasoning, type TextDeltaEvent } from './output-stream.js';
 import type { UnmetValue } from './unmet-value.js';
 
-export type ReaderEvent = TextEvent | CallDeltaEvent;
+export type ReaderEvent = TextDeltaEvent | CallDeltaEvent;
 
 export type Outcome = OutcomeBase<ReaderEvent> &
   (

@@ -14,7 +14,9 @@ export interface ApprovalContext extends ToolContext {
 }
 
 /** Written as a method, so that a tool for any input passes for a plain `Tool`, as it does with `execute`. */
-type ApprovalTest<Input> = { test(input: Input, context: ApprovalContext): boolean | PromiseLike<boolean> }['test'];
+export type ApprovalTest<Input> = {
+  test(input: Input, context: ApprovalContext): boolean | PromiseLike<boolean>;
+}['test'];
 
 /** `Input` is what `execute` gets. `Raw` is what the model writes, before a schema library's defaults and transforms. */
 export interface Tool<Input = unknown, Raw = Input> {
