@@ -4,6 +4,7 @@ import { isDeeperThan, isObject } from '../../schema/json.js';
 import { stringify } from '../../template/conversation.js';
 import { trusted } from '../../template/literal-text.js';
 import type { AssistantMessage, Content, Message, ToolCall, ToolMessage } from '../../template/messages.js';
+import { type Pairing, pairResults } from '../../template/pair-results.js';
 import type { Format } from '../format.js';
 import { type PastCall, writeCalls, writeValue } from './calls.js';
 import { joinContent, textOf } from './content.js';
@@ -30,17 +31,18 @@ interface Exchange extends PastCall {
 export function arrangeHistory(messages: readonly Message[], style: HistoryStyle): Message[] {
   const arranged: Message[] = [];
   let callCount = 0;
-  for (let at = 0; at < messages.length; ) {
-    const message = messages[at++];
+  const paired = pairResults(messages);
+  for (let at = 0; at < paired.length; ) {
+    const { message, pairings } = paired[at++];
     if (message.role === 'tool') arranged.push(asUserTurn([message], style));
     else if (message.role !== 'assistant') arranged.push(message);
-    else if (!message.tool_calls?.length) arranged.push(arrangeAnswer(message, style));
+    else if (pairings.length === 0) arranged.push(arrangeAnswer(message, style));
     else {
-      const results: ToolMessage[] = [];
-      while (messages[at]?.role === 'tool') results.push(messages[at++] as ToolMessage);
-      const exchanges = message.tool_calls.map((call) => pair(call, callCount++, results, style.format));
+      const exchanges = pairings.map((pairing) => exchangeOf(pairing, callCount++, style.format));
       arranged.push(...arrangeCalls(message, exchanges, style));
-      if (results.length > 0) arranged.push(asUserTurn(results, style));
+      const strays: ToolMessage[] = [];
+      while (paired[at]?.message.role === 'tool') strays.push(paired[at++].message as ToolMessage);
+      if (strays.length > 0) arranged.push(asUserTurn(strays, style));
     }
   }
   return arranged;
@@ -60,12 +62,11 @@ function arrangeAnswer({ tool_calls: _, refusal, ...message }: AssistantMessage,
   };
 }
 
-/** Takes a call's result out of `results`, and gives both an id that the template accepts. */
-function pair(call: ToolCall, index: number, results: ToolMessage[], format: Format): Exchange {
+/** Gives a call and its result an id that the template accepts. */
+function exchangeOf({ call, result: given }: Pairing, index: number, format: Format): Exchange {
   const { name } = call.function;
   const id = format.callId?.({ id: call.id, name }, index) ?? call.id;
-  const at = results.findIndex((result) => result.tool_call_id === call.id);
-  const result = at < 0 ? undefined : { ...results.splice(at, 1)[0], tool_call_id: id, name };
+  const result = given && { ...given, tool_call_id: id, name };
   const input = result ? parsedInput(call) : inputOf(call);
   if (input) return { id, index, name, input, call: { ...call, id }, result };
   // Another client may have stored a call that was cut off. It has its answer, so it only needs to be shown.

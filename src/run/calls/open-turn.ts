@@ -1,6 +1,6 @@
 import type { Message, ToolMessage } from '../../template/messages.js';
 import { type ChatHistory, saysTheSame } from '../history/chat-history.js';
-import { type CallStage, type Step, withStage } from '../history/history.js';
+import { type CallStage, type HistoryStep, withStage } from '../history/history.js';
 
 /**
  * A turn whose calls are getting their results. The app may assign the history at any time, even while a handler runs,
@@ -13,7 +13,7 @@ export class OpenTurn {
   readonly #results: (ToolMessage | undefined)[];
   #message: Message;
 
-  constructor(history: ChatHistory, { message, pairings }: Step) {
+  constructor(history: ChatHistory, { message, pairings }: HistoryStep) {
     this.#history = history;
     this.#message = message;
     this.#ids = pairings.map(({ call }) => call.id);

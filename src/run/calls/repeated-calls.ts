@@ -9,7 +9,7 @@ import { inputOf } from '../../formats/write/history.js';
 import { LIMITS } from '../../limits.js';
 import { isObject } from '../../schema/json.js';
 import type { Message, ToolCall } from '../../template/messages.js';
-import { type Step, stepsOf } from '../history/history.js';
+import { type HistoryStep, stepsOf } from '../history/history.js';
 import type { SettledCall } from './execute.js';
 
 const SAME_AS_BEFORE =
@@ -17,7 +17,7 @@ const SAME_AS_BEFORE =
 const SAME_IN_TURN = `This call did not run: the turn has it over ${LIMITS.identicalCalls} times, so only the first ran.`;
 
 /** For each call of a turn that must not run, what the model and the app are told in its place. */
-export function repeatsIn(step: Step, messages: readonly Message[]): (SettledCall | undefined)[] {
+export function repeatsIn(step: HistoryStep, messages: readonly Message[]): (SettledCall | undefined)[] {
   const calls = step.pairings.map(({ call }) => call);
   const keys = calls.map(keyOf);
   const isThirdTime = repeatsLastTwo(step, messages);
@@ -37,15 +37,15 @@ export function repeatsIn(step: Step, messages: readonly Message[]): (SettledCal
 export const endsInRepeat = (messages: readonly Message[]): boolean =>
   messages.at(-1)?.role === 'tool' && messages.at(-1)?.content === SAME_AS_BEFORE;
 
-function repeatsLastTwo(step: Step, messages: readonly Message[]): boolean {
+function repeatsLastTwo(step: HistoryStep, messages: readonly Message[]): boolean {
   // The filter leaves out the turn itself, which may be in the history already, and turns that were stopped as repeats.
   // It keeps the user's messages, so a call that the user asks for again is no repeat.
   const ran = stepsOf(messages).filter(({ pairings }) =>
     pairings.every(({ result }) => result && result.content !== SAME_AS_BEFORE),
   );
   const [first, second] = ran.slice(-2);
-  const callsOf = ({ pairings }: Step) => sorted(pairings.map(({ call }) => keyOf(call)));
-  const resultsOf = ({ pairings }: Step) =>
+  const callsOf = ({ pairings }: HistoryStep) => sorted(pairings.map(({ call }) => keyOf(call)));
+  const resultsOf = ({ pairings }: HistoryStep) =>
     sorted(pairings.map(({ call, result }) => keyOf(call) + JSON.stringify(result?.content)));
   return second !== undefined && callsOf(step) === callsOf(second) && resultsOf(first) === resultsOf(second);
 }

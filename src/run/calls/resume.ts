@@ -4,7 +4,7 @@ import type { Tools } from '../../plan/tools/tool.js';
 import type { ToolCall } from '../../template/messages.js';
 import type { Call } from '../events.js';
 import { validateWithLibrary } from '../generate/validate-with-library.js';
-import type { Step } from '../history/history.js';
+import type { HistoryStep } from '../history/history.js';
 import { denied, withOutput } from './execute.js';
 import { mayPause, storedInput } from './pending.js';
 import type { TurnOfCalls } from './run-calls.js';
@@ -17,7 +17,7 @@ export type Decision = { type: 'approve' } | { type: 'deny'; reason?: string } |
  * may have stored and edited the history, so the calls that have no result are validated again.
  */
 export async function resumedTurn(
-  step: Step,
+  step: HistoryStep,
   tools: Tools,
   confidences: ReadonlyMap<string, number>,
   decision?: Decision,

@@ -15,7 +15,7 @@
 import type { Tools } from '../../plan/tools/tool.js';
 import { throwIfStopped, whenAborted } from '../async/abort.js';
 import type { Call, RunResult } from '../events.js';
-import type { Step } from '../history/history.js';
+import type { HistoryStep } from '../history/history.js';
 import { askApp } from '../prompt/live-options.js';
 import type { RunContext } from '../run-context.js';
 import { cancelled, execute, type SettledCall } from './execute.js';
@@ -26,7 +26,7 @@ import { repeatsIn } from './repeated-calls.js';
 type Action = 'run' | 'wait' | SettledCall;
 
 export interface TurnOfCalls {
-  readonly step: Step;
+  readonly step: HistoryStep;
   /** The valid calls, by their position in the turn. Those that already have a result are left out. */
   readonly calls: readonly Call[];
   readonly tools: Tools;

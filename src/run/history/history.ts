@@ -1,6 +1,7 @@
 import { ToolmaskError } from '../../errors.js';
 import { isObject } from '../../schema/json.js';
 import type { Content, ContentPart, Message, ToolCall, ToolMessage, UserMessage } from '../../template/messages.js';
+import { type Pairing, pairResults } from '../../template/pair-results.js';
 
 /**
  * How far a run had come with a turn's next call. It is in the history only while the run has the turn in hand, so that
@@ -76,44 +77,41 @@ export function errorResult(id: string, problem: string): ToolMessage {
   return { role: 'tool', tool_call_id: id, content: `Error: ${problem}` };
 }
 
-interface Pairing {
-  readonly call: StagedCall;
-  result?: ToolMessage;
-}
-
 /** A message other than a result, with its calls and the results that follow it. */
-export interface Step {
+export interface HistoryStep {
   readonly message: Message;
-  readonly pairings: Pairing[];
+  readonly pairings: readonly (Pairing & { readonly call: StagedCall })[];
 }
 
-export function stepsOf(messages: readonly Message[]): Step[] {
-  const steps: Step[] = [];
+/** Pairs every result with its call, and refuses a history with one that has no call. */
+export function stepsOf(messages: readonly Message[]): HistoryStep[] {
   // A message that was queued behind a pause cancels its calls, while the app may still be asking its user about them.
-  const cancelled = new Map<string | undefined, Pairing>();
-  for (const [index, message] of messages.entries()) {
-    if (message.role !== 'tool') {
-      const calls = message.role === 'assistant' ? (message.tool_calls ?? []) : [];
-      steps.push({ message, pairings: calls.map((call) => ({ call })) });
-      continue;
-    }
-    const id = message.tool_call_id;
-    const pairing = steps.at(-1)?.pairings.find(({ call, result }) => !result && call.id === id) ?? cancelled.get(id);
+  // So a result may come late, and then takes the place of the one that says that its call did not run.
+  const cancelled = new Map<string, Pairing>();
+  function settle(pairing: Pairing, result: ToolMessage): void {
+    const id = result.tool_call_id;
+    pairing.result = result;
+    if (result.content === errorResult(id, NOT_RUN).content) cancelled.set(id, pairing);
+    else cancelled.delete(id);
+  }
+  const paired = pairResults(messages);
+  for (const { message, index, pairings } of paired) {
+    for (const pairing of pairings) if (pairing.result) settle(pairing, pairing.result);
+    if (message.role !== 'tool') continue;
+    const pairing = cancelled.get(message.tool_call_id);
     if (!pairing) {
       throw invalid(
-        `Message ${index} is the result of the call "${id}", but no such call is waiting for one. ` +
+        `Message ${index} is the result of the call "${message.tool_call_id}", but no such call is waiting for one. ` +
           'Put each result once, after the assistant message that holds its call, with that id as its `tool_call_id`.',
       );
     }
-    pairing.result = message;
-    if (message.content === errorResult(id, NOT_RUN).content) cancelled.set(id, pairing);
-    else cancelled.delete(id);
+    settle(pairing, message);
   }
-  return steps;
+  return paired.filter(({ message }) => message.role !== 'tool');
 }
 
 /** The history's last turn, if one of its calls has no result yet. */
-export function unfinishedTurn(messages: readonly Message[]): Step | undefined {
+export function unfinishedTurn(messages: readonly Message[]): HistoryStep | undefined {
   const last = stepsOf(messages).at(-1);
   return last?.pairings.some(({ result }) => !result) ? last : undefined;
 }
