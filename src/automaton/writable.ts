@@ -7,7 +7,7 @@ import { intersect } from '../schema/language/operations.js';
 import { getOrMake } from '../schema/memo.js';
 import type { ObjectShape, ReportEntry, Shape, StringShape, ValueNode } from '../schema/normal-form/normal-form.js';
 import { prune } from '../schema/normal-form/prune.js';
-import { stringShape } from '../schema/normal-form/string-shapes.js';
+import { stringShape, takesString } from '../schema/normal-form/string-shapes.js';
 import { schemaError } from '../schema/schema.js';
 import { freeText, wholeMatch } from './free-text.js';
 import type { ArgumentLayout, ValueSyntax } from './grammar.js';
@@ -61,11 +61,9 @@ function layoutRules(layout: ArgumentLayout): WritableTexts {
   // Where a value may be a string too, the reader cannot know that it is in JSON, and stops at the first closing tag.
   const untagged = [freeText({ until: [rawUntil] })];
   const cautious = { strings: untagged, keys: untagged };
-  const mayBeString = ({ shapes }: ValueNode): boolean =>
-    shapes.some((shape) => shape.kind === 'string' || (shape.kind === 'literal' && typeof shape.value === 'string'));
   const topLevel: WritableTexts = {
     strings: rawTexts(layout, rawUntil),
-    inside: (node) => (mayBeString(node) ? cautious : nested),
+    inside: (node) => (takesString(node.shapes) ? cautious : nested),
   };
   return { keys, onlyBareKeys, inside: () => topLevel };
 }

@@ -4,10 +4,11 @@
  */
 import type { ArgumentLayout } from '../../automaton/grammar.js';
 import { GAPS_AFTER_TAG, hasOwnLines } from '../../automaton/spellings.js';
+import { takesString } from '../../schema/normal-form/string-shapes.js';
 import { firstWords } from '../wording.js';
 import type { Cursor, Reading } from './cursor.js';
 import { asDeclared, declaredKeys, listedStrings, takeDeclared, takeDeclaredKey } from './declared.js';
-import { type Expected, expectedAt, fits, takesFreeString, takesString } from './expected.js';
+import { type Expected, expectedAt, fits, takesFreeString } from './expected.js';
 import type { PartialValue } from './partial-value.js';
 import { checkNumberFits, parseValue, readValue } from './value.js';
 

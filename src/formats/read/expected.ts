@@ -28,8 +28,5 @@ export function expectedAt(expected: Expected, key: string | number): Expected {
 /** Whether a string here may be shown before it is whole. Part of an enum's value is not of its type. */
 export const takesFreeString = (expected: Expected): boolean => expected.some(({ kind }) => kind === 'string');
 
-export const takesString = (expected: Expected): boolean =>
-  expected.some((shape) => shape.kind === 'string' || (shape.kind === 'literal' && typeof shape.value === 'string'));
-
 export const fits = (expected: Expected, value: unknown): boolean =>
   admits({ pointer: '', shapes: [...expected] }, value);

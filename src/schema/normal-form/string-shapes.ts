@@ -1,6 +1,6 @@
 import { type Language, lengthsOf } from '../language/language.js';
 import { ANY_TEXT, atLeast } from '../language/operations.js';
-import type { ReportEntry, StringShape } from './normal-form.js';
+import type { ReportEntry, Shape, StringShape } from './normal-form.js';
 
 /**
  * A string shape in which the mask meets no dead end, or undefined if no string fits.
@@ -32,3 +32,7 @@ export function stringShape(
 export function canAlwaysGrow({ language, max }: StringShape): boolean {
   return max === Infinity && lengthsOf(language).longest.every((length) => length === Infinity);
 }
+
+/** Whether some string fits one of the shapes, be it a free one or a listed one. */
+export const takesString = (shapes: readonly Shape[]): boolean =>
+  shapes.some((shape) => shape.kind === 'string' || (shape.kind === 'literal' && typeof shape.value === 'string'));
