@@ -2,15 +2,32 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { expect, test } from 'vitest';
 import { ROOT } from '../paths.js';
-import { importFaults, isTestCode } from './layers.js';
+import { importCycles, importFaults, isTestCode } from './layers.js';
 
-test('every import in the library and the demo runs the right way', () => {
-  const paths = ['src', 'worker', 'demo']
+const sources = new Map(
+  ['src', 'worker', 'demo']
     .flatMap((folder) => readdirSync(join(ROOT, folder), { recursive: true }).map((name) => `${folder}/${name}`))
     .map((path) => path.replaceAll(sep, '/'))
-    .filter((path) => /\.tsx?$/.test(path) && !isTestCode(path));
-  expect(paths).toContain('src/errors.ts');
-  expect(paths.flatMap((path) => importFaults(path, readFileSync(join(ROOT, path), 'utf8')))).toEqual([]);
+    .filter((path) => /\.tsx?$/.test(path) && !isTestCode(path))
+    .map((path) => [path, readFileSync(join(ROOT, path), 'utf8')]),
+);
+
+test('every import in the library and the demo runs the right way', () => {
+  expect(sources.has('src/errors.ts')).toBe(true);
+  expect([...sources].flatMap(([path, source]) => importFaults(path, source))).toEqual([]);
+});
+
+test('no file of the library or the demo imports itself by way of others', () => {
+  expect(importCycles(sources)).toEqual([]);
+});
+
+test.each([
+  ["import { a } from '../a.js'", ['x/a.ts → x/b.tsx → x/y/c.ts → x/a.ts']],
+  ["export * from '../b.js'", ['x/b.tsx → x/y/c.ts → x/b.tsx']],
+  ["import type { A } from '../a.js'", []],
+])('the cycles that are closed by `%s` are found', (source, cycles) => {
+  const files = { 'x/a.ts': "import './b.js'; import './y/c.js'", 'x/b.tsx': "import './y/c.js'", 'x/y/c.ts': source };
+  expect(importCycles(new Map(Object.entries(files)))).toEqual(cycles);
 });
 
 test.each([

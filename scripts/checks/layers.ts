@@ -35,6 +35,28 @@ export function importFaults(path: string, source: string): string[] {
   });
 }
 
+/**
+ * Chains of imports that lead back to their start, among files given by path with their source. Every tangle of files
+ * shows at least one. An import of types alone is no link, since it is gone when the code runs.
+ */
+export function importCycles(sources: ReadonlyMap<string, string>): string[] {
+  const cycles: string[] = [];
+  const done = new Set<string>();
+  function visit(path: string, chain: readonly string[]): void {
+    if (chain.includes(path)) cycles.push([...chain.slice(chain.indexOf(path)), path].join(' → '));
+    const source = sources.get(path);
+    if (source === undefined || done.has(path)) return;
+    done.add(path);
+    for (const { specifier, typesOnly } of importsOf(path, source)) {
+      if (typesOnly || !specifier.startsWith('.')) continue;
+      const target = posix.join(posix.dirname(path), specifier).replace(/\.js$/, '.ts');
+      visit(sources.has(target) ? target : `${target}x`, [...chain, path]);
+    }
+  }
+  for (const path of sources.keys()) visit(path, []);
+  return cycles;
+}
+
 function libraryFault(path: string, { specifier, typesOnly }: Import): string | undefined {
   const inWorker = path.startsWith('worker/');
   if (specifier.startsWith('@wllama/') && !inWorker) return 'only worker/ knows wllama';
