@@ -1,17 +1,25 @@
+import { normalizePath } from 'vite';
 import { defineConfig, type Plugin } from 'vitest/config';
+import { ROOT } from './scripts/paths.js';
 
-/** Vitest reads each imported name through a getter, which slows the matcher's inner loops a hundredfold. */
+const LIBRARY = normalizePath(`${ROOT}/src`);
+
+/**
+ * Vitest reads an imported name through a getter at each use, which slows the matcher's inner loops a hundredfold. This
+ * makes the library read each import once, as it loads. That is safe because the library has no import cycles.
+ */
 const bindImports: Plugin = {
   name: 'bind-imports',
   enforce: 'post',
   transform(code, id) {
-    if (!/src\/mask\/(?!testing)[\w/-]+\.ts$/.test(id)) return;
+    if (!id.startsWith(`${LIBRARY}/`) || id.endsWith('.test.ts')) return;
     let count = 0;
     const bind = (_: string, names: string | undefined, namespace: string, path: string): string => {
-      const binding = names ? `{${names}} = module${++count}` : `${namespace} = { ...module${++count} }`;
-      return `import * as module${count} from ${path}; const ${binding};`;
+      const module = `module${++count}`;
+      const binding = names ? `{${names.replaceAll(' as ', ': ')}} = ${module}` : `${namespace} = { ...${module} }`;
+      return `import * as ${module} from ${path}; const ${binding};`;
     };
-    return { code: code.replace(/^import (?:\{([^}]*)\}|\* as (\w+)) from (.*);$/gm, bind), map: null };
+    return { code: code.replace(/^import (?:\{([^}]+)\}|\* as (\w+)) from (["']\..*);$/gm, bind), map: null };
   },
 };
 

@@ -54,6 +54,9 @@ export function randomWalk(
   const matcher = createMatcher(automaton, vocabulary);
   const bytes: number[] = [];
   const text = (fatal: boolean) => new TextDecoder('utf-8', { fatal, ignoreBOM: true }).decode(Uint8Array.from(bytes));
+  const { bytes: spelt, offsets } = vocabulary.spellings;
+  const closes = (id: number) =>
+    CLOSERS.has(spelt[offsets[id]]) || (id >= 256 && vocabulary.size < 1000) || vocabulary.end.includes(id);
   for (let step = 0; step < maxTokens; step++) {
     const allowed = allowedTokens(matcher, vocabulary);
     if (allowed.length === 0) throw new Error(`Dead end after ${JSON.stringify(text(false))}`);
@@ -65,12 +68,7 @@ export function randomWalk(
           `fillMask and allows differ on [${tokenBytes(vocabulary, id)}] after ${JSON.stringify(text(false))}`,
         );
     }
-    const closing = allowed.filter(
-      (id) =>
-        vocabulary.end.includes(id) ||
-        CLOSERS.has(tokenBytes(vocabulary, id)[0]) ||
-        (id >= 256 && vocabulary.size < 1000),
-    );
+    const closing = allowed.filter(closes);
     const pool = closing.length > 0 && random() < Math.min(0.2 + step / 400, 0.8) ? closing : allowed;
     const id = pool[Math.floor(random() * pool.length)];
     if (!matcher.accept(id)) throw new Error(`A token in the mask was refused after ${JSON.stringify(text(false))}`);

@@ -1,5 +1,6 @@
+import { deepStrictEqual } from 'node:assert';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { test } from 'vitest';
 import { findWordTails, NO_WORD_TAIL, WORD_LENGTH_SHIFT } from '../shortcuts/word-tails.js';
 import { pack } from './packed-tokens.js';
 import { CHILDREN_END, childOf, FIRST_CHILD, FIRST_TOKEN, NODE_SIZE, TOKENS_END } from './trie.js';
@@ -17,19 +18,23 @@ function expectTrie(trie, node, members) {
   const tokens = (start, end) => [...trie.tokens.subarray(start, end)].sort();
   const labels = [...new Set(below.map(({ rest }) => rest.charCodeAt(0)))].sort((a, b) => a - b);
   const longest = Math.max(0, ...below.map(({ rest }) => rest.length));
-  expect({
-    here: tokens(field(FIRST_TOKEN), field(TOKENS_END)),
-    below: tokens(field(TOKENS_END), field(TOKENS_END) + below.length),
-    labels: [...trie.labels.subarray(field(FIRST_CHILD), field(CHILDREN_END))],
-    tail: trie.wordTails[node],
-  }).toEqual({
-    here: idsOf(members.filter(({ rest }) => !rest)),
-    below: idsOf(below),
-    labels,
-    tail: below.every(({ rest }) => /^[a-z\d]+$/.test(rest))
-      ? (longest << WORD_LENGTH_SHIFT) | below.length
-      : NO_WORD_TAIL,
-  });
+  // This runs for every node, and Node's assertion is much quicker than `expect`.
+  deepStrictEqual(
+    {
+      here: tokens(field(FIRST_TOKEN), field(TOKENS_END)),
+      below: tokens(field(TOKENS_END), field(TOKENS_END) + below.length),
+      labels: [...trie.labels.subarray(field(FIRST_CHILD), field(CHILDREN_END))],
+      tail: trie.wordTails[node],
+    },
+    {
+      here: idsOf(members.filter(({ rest }) => !rest)),
+      below: idsOf(below),
+      labels,
+      tail: below.every(({ rest }) => /^[a-z\d]+$/.test(rest))
+        ? (longest << WORD_LENGTH_SHIFT) | below.length
+        : NO_WORD_TAIL,
+    },
+  );
   for (const label of labels) {
     const branch = below.filter(({ rest }) => rest.charCodeAt(0) === label);
     const rests = branch.map(({ id, rest }) => ({ id, rest: rest.slice(1) }));
