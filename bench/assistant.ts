@@ -36,17 +36,21 @@ const pending = conversations.filter((conversation) => !outcomes[keyOf(conversat
 if (pending.length > 0) {
   const model = await realModel('Granite-4.0-350M');
   await buildLibrary();
-  await withPage(async (page, site) => {
-    const assistant = await page.evaluateHandle(
-      async ([script, model]) => ((await import(script)).loadAssistant as typeof loadAssistant)(model),
-      [await site.moduleUrl(join(import.meta.dirname, 'assistant/page.ts')), site.fileUrl(model)],
-    );
-    for (const conversation of pending) {
-      if (process.uptime() > Number(values.seconds)) break;
-      outcomes[keyOf(conversation)] = await assistant.evaluate((hold, given) => hold(given), conversation);
-      writeFileSync(path, JSON.stringify(outcomes));
-    }
-  });
+  // A page that is not isolated gives the model one thread, which other work on the machine cannot stall.
+  await withPage(
+    async (page, site) => {
+      const assistant = await page.evaluateHandle(
+        async ([script, model]) => ((await import(script)).loadAssistant as typeof loadAssistant)(model),
+        [await site.moduleUrl(join(import.meta.dirname, 'assistant/page.ts')), site.fileUrl(model)],
+      );
+      for (const conversation of pending) {
+        if (process.uptime() > Number(values.seconds)) break;
+        outcomes[keyOf(conversation)] = await assistant.evaluate((hold, given) => hold(given), conversation);
+        writeFileSync(path, JSON.stringify(outcomes));
+      }
+    },
+    { isolated: false },
+  );
 }
 
 const held = conversations.flatMap((conversation) => {

@@ -27,8 +27,9 @@ export async function loadAssistant(modelUrl: string): Promise<(conversation: Co
       for (let run = chat.send(message); ; run = chat.approve(chat.pending?.id ?? '')) {
         const { status, calls, text, error } = await run.result;
         if (error?.code === 'engine-failed') throw error;
-        for (const { name, input, output, error } of calls) {
-          transcript.push(`${name} ${JSON.stringify(input)}: ${error?.message ?? output ?? 'asks'}`);
+        for (const { name, input, confidence, output, error } of calls) {
+          const outcome = error?.message ?? output ?? 'asks';
+          transcript.push(`${name} ${JSON.stringify(input)} (${confidence.toFixed(2)}): ${outcome}`);
         }
         if (status !== 'paused') {
           transcript.push(error?.message ?? text);

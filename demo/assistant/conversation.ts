@@ -47,7 +47,9 @@ saved.onChangeElsewhere = (history) => {
 /** Starts a run with the page's settings, and notes what the chat's state does not hold. */
 export async function start(begin: (options: SendOptions) => Run): Promise<RunResult> {
   let onToken = timeTokens();
-  reuse.value = cleared.value = undefined;
+  // A run that goes on after a question belongs to the message before it.
+  if (!chat.pending) reuse.value = undefined;
+  cleared.value = undefined;
   const run = begin({ thinking: thinkFirst.value && { budget: THINKING_BUDGET }, onToken: (token) => onToken(token) });
   for await (const event of run) {
     if (event.type === 'overflow') trimmed.value = true;

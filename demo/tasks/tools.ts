@@ -5,6 +5,9 @@ import { findTask } from './find-task.js';
 import { PRIORITIES, type Task } from './task.js';
 import { addTask, deleteTask, tasks, updateTask } from './tasks.js';
 
+/** The page asks before a change that the model found less likely than this. */
+const SURE_ENOUGH = 0.4;
+
 const title = { type: 'string' } as const;
 const priority = { enum: PRIORITIES } as const;
 const oneTask = { type: 'object', properties: { title }, required: ['title'] } as const;
@@ -20,8 +23,10 @@ function named(name: string): Task {
 /** A call that will fail is not worth a question. */
 const namesOneTask = ({ title }: { title: string }): boolean => findTask(title, tasks.value).tasks.length === 1;
 
-const isInDoubt = (input: { title: string }): boolean =>
-  namesOneTask(input) && !findTask(input.title, tasks.value).sure;
+/** Either the model doubts its call, or the name fits its task only in part. */
+function isInDoubt(input: { title: string }, { confidence }: { confidence: number }): boolean {
+  return namesOneTask(input) && (confidence < SURE_ENOUGH || !findTask(input.title, tasks.value).sure);
+}
 
 async function mark(name: string, done: boolean): Promise<string> {
   const task = named(name);
@@ -36,6 +41,7 @@ function adding(priority: Task['priority'], description: string) {
   return tool({
     description,
     input: oneTask,
+    needsApproval: (_, { confidence }) => confidence < SURE_ENOUGH,
     async execute({ title }) {
       const added = await addTask({ title, priority, done: false });
       return `Added "${added.title}".`;

@@ -4,7 +4,7 @@ import { recitingModel, THOUGHT } from './reciting-model.js';
 const UNCHANGED = 'The list was not changed.';
 const STOPPED = 'Stopped before the reply was finished.';
 
-test('a call fills its card as it streams, changes the list, and stays text', async ({ demo, page }) => {
+test('a call fills its card as it streams, waits if the model is unsure, and stays text', async ({ demo, page }) => {
   await demo.audit();
   await demo.loadDefault();
   await demo.readAhead();
@@ -20,6 +20,9 @@ test('a call fills its card as it streams, changes the list, and stays text', as
   await demo.send('<i>Add</i> something', 'add_task');
   await expect(demo.log.getByRole('progressbar', { name: 'Reading' })).toHaveAttribute('value', /^0\.9/);
   await demo.holdEngine();
+  await expect(demo.card('add_task')).toContainText(`Add “${TITLE}”?`);
+  await expect(demo.tasks).toHaveCount(0);
+  await demo.button('Yes').click();
   await demo.replied();
   expect(await seen.evaluate((texts) => [...texts])).toEqual(
     expect.arrayContaining(['Water', TITLE, 'Assistant: Noted.', `Assistant: ${REPLY}`]),
@@ -29,9 +32,8 @@ test('a call fills its card as it streams, changes the list, and stays text', as
   await expect(page.locator('main').locator('i, b, img')).toHaveCount(0);
   await expect(page.getByRole('status')).toHaveText(REPLY);
 
-  await demo.send('Add it again', 'add_task');
+  await demo.change('Add it again', 'add_task');
   await expect(demo.card('add_task')).toContainText(/Failed.*already on the list/);
-  await demo.replied();
   await demo.audit();
 });
 
@@ -45,13 +47,11 @@ test('a task is found by a part of its title, and no other takes its place', asy
 
   await demo.addTask(`🌱 ${TITLE} upstairs`);
   const checked = page.getByRole('checkbox', { checked: true });
-  await demo.send('Now it is done', 'complete_task');
+  await demo.change('Now it is done', 'complete_task');
   await expect(checked).toHaveAccessibleName(/upstairs/);
-  await demo.replied();
   await expect(page.getByRole('status')).not.toContainText(UNCHANGED);
-  await demo.send('No, it is not', 'mark_task_not_done');
+  await demo.change('No, it is not', 'mark_task_not_done');
   await expect(checked).toHaveCount(0);
-  await demo.replied();
 
   await demo.send('Say that you did it');
   await expect(demo.log.getByText(UNCHANGED)).toHaveCount(2);
@@ -62,20 +62,20 @@ test('a task is found by a part of its title, and no other takes its place', asy
   await expect(demo.card('list_tasks')).toContainText('- Pay rent (to do)', { useInnerText: true });
 });
 
-test('a name that fits a task only in part is asked about', async ({ demo, page }) => {
+test('a question names the task that would change, and No leaves it as it is', async ({ demo, page }) => {
   await demo.loadDefault();
   await demo.addTask('Repot the plants');
   await demo.send('That is done', 'complete_task');
   await expect(demo.card('complete_task')).toContainText('Mark “Repot the plants” as done?');
+  await demo.button('No').click();
+  await expect(page.getByRole('status')).toContainText(UNCHANGED);
   await expect(page.getByRole('checkbox', { name: 'Repot' })).not.toBeChecked();
-  await demo.button('Yes').click();
-  await expect(page.getByRole('checkbox', { name: 'Repot' })).toBeChecked();
 });
 
 test('adding a task, and the first message after a reload, reuse 90% of the prompt', async ({ demo, page }) => {
   await demo.loadDefault();
   expect(await demo.readAhead()).toBe(0);
-  await demo.send('Add something', 'add_task');
+  await demo.change('Add something', 'add_task');
   expect(await demo.reused()).toBeGreaterThan(0.9);
   await demo.addTask('Pay rent');
   await demo.send('Hello');
@@ -141,8 +141,7 @@ test('Regenerate replaces the reply and does not repeat its call, and Stop bring
   page,
 }) => {
   await demo.loadDefault();
-  await demo.send('Add something', 'add_task');
-  await demo.replied();
+  await demo.change('Add something', 'add_task');
 
   await demo.loadFile(await recitingModel({ reply: ['Second\n', 'thoughts.'], string: ['Other'] }));
   await demo.go('Assistant');

@@ -71,6 +71,13 @@ export class DemoPage {
     await expect(this.log).toContainText(text);
   }
 
+  /** Has the reciting model call a tool, says yes to the question that its doubt raises, and waits for the reply. */
+  async change(text: string, tool: string): Promise<void> {
+    await this.send(text, tool);
+    await this.button('Yes').click();
+    await this.replied();
+  }
+
   /** Waits until the model has read ahead, and gives the share of the prompt that it had no need to read. */
   async readAhead(): Promise<number> {
     const [total, cached] = await numbersIn(this.page.getByText(/^Ready: /));
@@ -159,8 +166,6 @@ export class DemoPage {
           controls.filter((control) => control.getBoundingClientRect().height < 40).map((control) => control.outerHTML),
         );
       expect(small).toEqual([]);
-      if (process.env.SHOTS)
-        await this.page.screenshot({ path: `${process.env.SHOTS}/${Date.now()}-${colorScheme}.png` }); // TEMP
     }
   }
 }

@@ -26,6 +26,7 @@ const [NORMAL, UNKNOWN, CONTROL, USER_DEFINED, BYTE] = [1, 2, 3, 4, 6];
  * The path of a tiny GGUF that recites `lines`, with Qwen3's template. Its one layer is all zeros, so only the last
  * token counts: within a line it wants the next token, and elsewhere it has a fixed list of favourites, of which the
  * mask takes the first that fits. Through the real engine, that gives calls and replies that a test can predict.
+ * It calls a tool only when it is made to, so its confidence in a call is near 0.
  */
 export function recitingModel(lines: Lines): Promise<string> {
   const bytes = Buffer.concat([...encode(lines)]);
@@ -34,14 +35,17 @@ export function recitingModel(lines: Lines): Promise<string> {
 
 function encode({ reply, string }: Lines): Iterable<Buffer> {
   const chains = [
-    [TURN_START, '<think>', THOUGHT, '</think>'],
-    [...reply, END],
+    [TURN_START, '<think>', THOUGHT, '</think>', reply[0]],
+    ['<0x0A>', ...reply, END],
     [...string, '"'],
     ['</tool_call>', END],
   ];
   const favourites = [reply[0], string[0], '}', '</tool_call>', END, '"', 'title'];
   const words = [...new Set([' ', ...chains.flat(), ...favourites])].filter((text) => typeOf(text) === NORMAL);
   const bytes = Array.from({ length: 256 }, (_, byte) => `<0x${byte.toString(16).toUpperCase().padStart(2, '0')}>`);
+  // The engine works out what a model meant if it is sure of a banned token. With these control characters all but as
+  // likely as its first favourite, this one is not sure, and the mask decides.
+  const decoys = bytes.slice(1, 32).filter((_, index) => !/\s/.test(String.fromCharCode(index + 1)));
   const tokens = ['<unk>', ...CONTROLS, ...MARKERS, ...bytes, ...words];
 
   // Each token is embedded as one axis: 0 for most, and one of its own if something follows it.
@@ -50,6 +54,7 @@ function encode({ reply, string }: Lines): Iterable<Buffer> {
   const embedding = (token: string, axis: number): number => Number(axis === Math.max(0, axes.indexOf(token)));
   const liking = (token: string, axis: number): number => {
     if (successors.get(axes[axis]) === token) return 5 * (favourites.length + 1);
+    if (decoys.includes(token)) return 5 * favourites.length - 0.01;
     return favourites.includes(token) ? 5 * (favourites.length - favourites.indexOf(token)) : 0;
   };
 

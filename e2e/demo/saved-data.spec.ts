@@ -41,6 +41,7 @@ test('version 1 records open, and their paused chat goes on', async ({ demo, pag
 
   await demo.button(/^Download \(\d+ kB\) tiny-GGUF/).click();
   await demo.button('Delete it').dblclick();
+  await demo.button('Yes').click();
   await expect(demo.log).toContainText(REPLY);
   await expect(demo.tasks).toHaveText([/Pay rent/, 'Buy tea']);
   expect(await demo.record('tasks')).toEqual({
@@ -112,8 +113,7 @@ test('the rest of what release 1.0 saved opens too: a refusal, a JSON result, an
   await demo.record('chat', { version: 1, value });
   await page.reload();
   await expect(demo.log).toContainText(/Declined.*It stays/);
-  await demo.button('Delete it').click();
-  await demo.replied();
+  await demo.replied({ sayingYes: true });
   expect((await demo.record('tasks')).value).toEqual([
     { title: 'Pay rent', priority: 'high', done: true },
     { title: 'Buy tea', priority: 'high', done: false },
