@@ -24,7 +24,7 @@ export function ModelGate(): JSX.Element {
           </>
         }
       />
-      {import.meta.env.DEV && choice !== LOCAL_COPY && <LocalCopyOffer />}
+      {import.meta.env.MODE === 'development' && choice !== LOCAL_COPY && <LocalCopyOffer />}
     </div>
   );
 }

@@ -10,7 +10,7 @@ import { storedModels } from './stored-models.js';
 
 export function ModelsPage(): JSX.Element {
   const sources = [...new Set([...CATALOGUE, ...storedModels.value].map((entry) => entry.source))];
-  const rows = sources.filter((source) => !import.meta.env.DEV || source !== LOCAL_COPY.source);
+  const rows = sources.filter((source) => import.meta.env.MODE !== 'development' || source !== LOCAL_COPY.source);
   return (
     <div class="page models-page stack">
       <header class="page-intro stack">
@@ -23,7 +23,7 @@ export function ModelsPage(): JSX.Element {
           <h2 id="choices-title">Choose a model</h2>
         </header>
         <ul class="divided">
-          {import.meta.env.DEV && (
+          {import.meta.env.MODE === 'development' && (
             <li class="padded">
               <LocalCopyOffer removable />
             </li>

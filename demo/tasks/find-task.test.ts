@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { findTask } from './find-task.js';
+import { findRepeated, findTask } from './find-task.js';
 
 const listOf = (titles) => titles.map((title) => ({ title, priority: 'normal', done: false }));
 const LIST = listOf([
@@ -31,6 +31,18 @@ test.each([
 
 test.each(['pay the gas bill', 'the gym', 'the task', ''])('"%s" finds nothing', (name) => {
   expect(findTask(name, LIST).tasks).toEqual([]);
+});
+
+test.each([
+  ['Baked the cake', '🎂 Bake a cake'],
+  ['rent', 'Pay rent'],
+  ['oat milk', 'Buy oat milk'],
+  ['Walk the dog', undefined],
+  ['Buy oats', undefined],
+  ['Send invoice 100235', undefined],
+  ['the', undefined],
+])('a new task "%s" repeats %j', (title, repeated) => {
+  expect(findRepeated(title, LIST)?.title).toBe(repeated);
 });
 
 test('a whole title always finds its own task, whatever else is on the list', () => {

@@ -31,6 +31,19 @@ export function findTask(name: string, list: readonly Task[]): Found {
   return { tasks: best.map(({ task }) => task), sure: best.every(({ sure }) => sure) };
 }
 
+/**
+ * The task that a new title would only repeat: one with the same words, or with those and a verb before them. So "rent"
+ * repeats "Pay rent", but "Buy milk" does not repeat "Buy oat milk".
+ */
+export function findRepeated(title: string, list: readonly Task[]): Task | undefined {
+  const words = wordsOf(title).join(' ');
+  const repeated = list.filter((task) => {
+    const own = wordsOf(task.title);
+    return words !== '' && [own, own.slice(1)].some((some) => some.join(' ') === words);
+  });
+  return repeated.length === 1 ? repeated[0] : undefined;
+}
+
 function compare(name: readonly string[], title: readonly string[]): { score: number; sure: boolean } {
   const shared = title.filter((word) => name.some((other) => isSameWord(word, other)));
   if (shared.length === 0) return { score: 0, sure: false };

@@ -1,4 +1,4 @@
-import { expect, REPLY, ramblingModel, TITLE, test } from './fixtures.js';
+import { expect, REPLY, TITLE, test } from './fixtures.js';
 import { recitingModel, THOUGHT } from './reciting-model.js';
 
 const UNCHANGED = 'The list was not changed.';
@@ -211,7 +211,7 @@ test('a message or a reply that is too long gets a plain error, and nothing is l
   await demo.send('Hello');
   await expect(demo.log).toContainText(REPLY);
 
-  await demo.loadFile(await ramblingModel());
+  await demo.loadFile(await recitingModel({ reply: ['On\n', ' and on', ' and on'], string: ['Other'] }));
   await demo.go('Assistant');
   await demo.send('Tell me everything');
   await demo.expectProblem('was cut off');

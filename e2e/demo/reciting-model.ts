@@ -5,7 +5,10 @@ import { cachedFile } from '../../scripts/models/cache.js';
 import * as gguf from '../../scripts/models/gguf-writer.js';
 
 export interface Lines {
-  /** The tokens of every reply. The first must hold a newline, which keeps it out of JSON strings. */
+  /**
+   * The tokens of every reply. The first must hold a newline, which keeps it out of JSON strings.
+   * A token that comes twice makes a reply that never ends.
+   */
   reply: string[];
   /** The tokens of every JSON string that the mask leaves free. */
   string: string[];
@@ -49,7 +52,8 @@ function encode({ reply, string }: Lines): Iterable<Buffer> {
   const tokens = ['<unk>', ...CONTROLS, ...MARKERS, ...bytes, ...words];
 
   // Each token is embedded as one axis: 0 for most, and one of its own if something follows it.
-  const successors = new Map(chains.flatMap((chain) => chain.slice(1).map((next, index) => [chain[index], next])));
+  const links = chains.flatMap((chain) => chain.slice(1).map((next, index) => [chain[index], next] as const));
+  const successors = new Map(links.toReversed());
   const axes = ['', ...successors.keys()];
   const embedding = (token: string, axis: number): number => Number(axis === Math.max(0, axes.indexOf(token)));
   const liking = (token: string, axis: number): number => {

@@ -69,7 +69,7 @@ test('a damaged chat can be set aside, and chats are then saved again', async ({
   await demo.loadDefault();
   for (const value of [
     [{ role: 'user' }],
-    [{ role: 'user', content: 'Hello', parts: [{ type: 'text', text: 'Hi' }] }],
+    [{ role: 'tool', tool_call_id: 'nothing', content: 'A result with no call' }],
   ]) {
     await demo.record('chat', { version: 1, value });
     await page.reload();
