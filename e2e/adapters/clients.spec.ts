@@ -1,8 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from '../support/fixtures.js';
 
-test.use({ isolated: false });
-
 test.beforeEach(async ({ page, site }) => {
   const url = await site.moduleUrl(join(import.meta.dirname, 'clients.ts'));
   await page.evaluate(async (url) => {
@@ -130,35 +128,33 @@ test.describe('the AI SDK on a scripted model', () => {
 test.describe('on the real engine', () => {
   const PORTS = ['North', 'South'];
 
-  test.beforeEach(async ({ page, modelUrl }) => {
-    await page.evaluate(async (url) => {
-      window.model = await window.toolmask.loadModel(url);
-    }, modelUrl);
-  });
-
-  test('the AI SDK gets a masked call, and then a masked object', async ({ page }) => {
-    const seen = await page.evaluate(async (ports) => {
-      const { ai, z, languageModel } = window.clients;
-      const ran = [];
-      const result = ai.streamText({
-        model: languageModel(window.model, { maxRetries: 0 }),
-        prompt: 'Tide?',
-        tools: {
-          tide: ai.tool({ inputSchema: z.object({ port: z.enum(ports) }), execute: (input) => ran.push(input) }),
-        },
-        prepareStep: ({ stepNumber }) => ({ toolChoice: stepNumber === 0 ? 'required' : 'none' }),
-        stopWhen: ai.stepCountIs(2),
-        output: ai.Output.object({ schema: z.object({ high: z.boolean() }) }),
-        reasoning: 'none',
-        maxOutputTokens: 600,
-        seed: 1,
-      });
-      return {
-        output: await result.output,
-        ran,
-        cached: (await result.steps)[1].usage.inputTokenDetails.cacheReadTokens,
-      };
-    }, PORTS);
+  test('the AI SDK gets a masked call, and then a masked object', async ({ page, modelUrl }) => {
+    const seen = await page.evaluate(
+      async ({ url, ports }) => {
+        const model = await window.toolmask.loadModel(url);
+        const { ai, z, languageModel } = window.clients;
+        const ran = [];
+        const result = ai.streamText({
+          model: languageModel(model, { maxRetries: 0, maxCalls: 2 }),
+          prompt: 'Tide?',
+          tools: {
+            tide: ai.tool({ inputSchema: z.object({ port: z.enum(ports) }), execute: (input) => ran.push(input) }),
+          },
+          prepareStep: ({ stepNumber }) => ({ toolChoice: stepNumber === 0 ? 'required' : 'none' }),
+          stopWhen: ai.stepCountIs(2),
+          output: ai.Output.object({ schema: z.object({ high: z.boolean() }) }),
+          reasoning: 'none',
+          maxOutputTokens: 600,
+          seed: 1,
+        });
+        return {
+          output: await result.output,
+          ran,
+          cached: (await result.steps)[1].usage.inputTokenDetails.cacheReadTokens,
+        };
+      },
+      { url: modelUrl, ports: PORTS },
+    );
     expect(seen.ran.length).toBeGreaterThan(0);
     for (const input of seen.ran) expect(PORTS.map((port) => ({ port }))).toContainEqual(input);
     expect(seen.output).toEqual({ high: expect.any(Boolean) });
@@ -184,27 +180,33 @@ test.describe('on the real engine', () => {
     expect(usage.prompt_tokens / size).toBeLessThan(0.75);
   });
 
-  test('the OpenAI client gets a masked call, and then a masked object', async ({ page }) => {
-    const { first, second } = await page.evaluate(async (ports) => {
-      const { OpenAI, openaiFetch } = window.clients;
-      const fetch = openaiFetch(window.model, { maxRetries: 0 });
-      const { completions } = new OpenAI({ fetch, apiKey: 'unused', dangerouslyAllowBrowser: true }).chat;
-      const objectWith = (key, schema) => ({ type: 'object', properties: { [key]: schema }, required: [key] });
-      const tools = [{ type: 'function', function: { name: 'tide', parameters: objectWith('port', { enum: ports }) } }];
-      const messages = [{ role: 'user', content: 'Tide?' }];
-      const common = { model: 'local', messages, tools, reasoning_effort: 'none', max_tokens: 200, seed: 1 };
+  test('the OpenAI client gets a masked call, and then a masked object', async ({ page, modelUrl }) => {
+    const { first, second } = await page.evaluate(
+      async ({ url, ports }) => {
+        const model = await window.toolmask.loadModel(url);
+        const { OpenAI, openaiFetch } = window.clients;
+        const fetch = openaiFetch(model, { maxRetries: 0 });
+        const { completions } = new OpenAI({ fetch, apiKey: 'unused', dangerouslyAllowBrowser: true }).chat;
+        const objectWith = (key, schema) => ({ type: 'object', properties: { [key]: schema }, required: [key] });
+        const tools = [
+          { type: 'function', function: { name: 'tide', parameters: objectWith('port', { enum: ports }) } },
+        ];
+        const messages = [{ role: 'user', content: 'Tide?' }];
+        const common = { model: 'local', messages, tools, reasoning_effort: 'none', max_tokens: 200, seed: 1 };
 
-      const stream = completions.stream({ ...common, tool_choice: 'required', parallel_tool_calls: false });
-      const [first] = (await stream.finalChatCompletion()).choices;
-      messages.push(first.message, { role: 'tool', tool_call_id: first.message.tool_calls[0].id, content: 'high' });
-      const json_schema = { name: 'tide', schema: objectWith('high', { type: 'boolean' }) };
-      const response = await completions.create({
-        ...common,
-        tool_choice: 'none',
-        response_format: { type: 'json_schema', json_schema },
-      });
-      return { first, second: response.choices[0] };
-    }, PORTS);
+        const stream = completions.stream({ ...common, tool_choice: 'required', parallel_tool_calls: false });
+        const [first] = (await stream.finalChatCompletion()).choices;
+        messages.push(first.message, { role: 'tool', tool_call_id: first.message.tool_calls[0].id, content: 'high' });
+        const json_schema = { name: 'tide', schema: objectWith('high', { type: 'boolean' }) };
+        const response = await completions.create({
+          ...common,
+          tool_choice: 'none',
+          response_format: { type: 'json_schema', json_schema },
+        });
+        return { first, second: response.choices[0] };
+      },
+      { url: modelUrl, ports: PORTS },
+    );
     expect(first).toMatchObject({
       finish_reason: 'tool_calls',
       message: { tool_calls: [{ function: { name: 'tide' } }] },

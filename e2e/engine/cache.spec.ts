@@ -1,5 +1,5 @@
-import { randomModel } from '../../scripts/models/index.js';
-import { expect, SMALL, test } from './fixtures.js';
+import { tinyModel } from '../support/tiny-model.js';
+import { expect, test } from './fixtures.js';
 import { mockThreads } from './threads.js';
 
 const SYSTEM = Array.from({ length: 60 }, (_, index) => `Rule ${index}.`).join(' ');
@@ -52,7 +52,7 @@ for (const [kind, architecture] of [
     page,
     site,
   }) => {
-    const url = site.fileUrl(await randomModel({ ...SMALL, architecture }));
+    const url = site.fileUrl(await tinyModel({ architecture }));
     await open(page, url);
     const cold = await askNewChat(page);
     const { first, second, messages } = await page.evaluate(async () => {
@@ -88,15 +88,11 @@ for (const [kind, architecture] of [
   });
 }
 
-test('a stored prompt that is damaged, or is another model’s, is passed over', async ({
-  page,
-  site,
-  smallModelUrl,
-}) => {
-  await open(page, smallModelUrl);
+test('a stored prompt that is damaged, or is another model’s, is passed over', async ({ page, site, modelUrl }) => {
+  await open(page, modelUrl);
   const cold = await askNewChat(page);
   await store(page);
-  await open(page, site.fileUrl(await randomModel({ ...SMALL, seed: 2 })));
+  await open(page, site.fileUrl(await tinyModel({ seed: 2 })));
   expect((await askNewChat(page)).cachedTokens).toBe(0);
 
   for (const damage of ['a changed state', 'a changed header', 'a cut']) {
@@ -109,19 +105,19 @@ test('a stored prompt that is damaged, or is another model’s, is passed over',
       else await writer.write({ type: 'write', position: damage === 'a changed state' ? size - 999 : 40, data: '777' });
       await writer.close();
     }, damage);
-    await open(page, smallModelUrl);
+    await open(page, modelUrl);
     expect(await askNewChat(page), damage).toMatchObject({ cachedTokens: 0, tokens: cold.tokens });
     // This mends the file.
     await store(page);
   }
-  await open(page, smallModelUrl);
+  await open(page, modelUrl);
   const { promptTokens, cachedTokens } = await store(page);
   expect(cachedTokens).toBe(promptTokens);
 });
 
-test('stored prompts are few, and go with `removeModel` and `clearPrompts`', async ({ page, site, smallModelUrl }) => {
-  const otherUrl = site.fileUrl(await randomModel({ ...SMALL, seed: 2 }));
-  await open(page, smallModelUrl);
+test('stored prompts are few, and go with `removeModel` and `clearPrompts`', async ({ page, site, modelUrl }) => {
+  const otherUrl = site.fileUrl(await tinyModel({ seed: 2 }));
+  await open(page, modelUrl);
   await store(page, { system: 'First.' });
   await store(page, {
     system: 'First.',
@@ -136,13 +132,13 @@ test('stored prompts are few, and go with `removeModel` and `clearPrompts`', asy
 
   await open(page, otherUrl);
   await store(page, { system: 'Other.' });
-  await page.evaluate((url) => window.toolmask.removeModel(url), smallModelUrl);
+  await page.evaluate((url) => window.toolmask.removeModel(url), modelUrl);
   expect(await storedFiles(page)).toHaveLength(1);
   await page.evaluate(() => window.toolmask.clearPrompts());
   expect(await storedFiles(page)).toEqual([]);
 });
 
-test('a prompt that the quota has no room for is prepared all the same', async ({ page, site, smallModelUrl }) => {
+test('a prompt that the quota has no room for is prepared all the same', async ({ page, site, modelUrl }) => {
   const fillUp = `const { write } = FileSystemSyncAccessHandle.prototype;
     FileSystemSyncAccessHandle.prototype.write = function (bytes, options) {
       if (self.isFull && bytes.length > 9999) throw new DOMException('Full', 'QuotaExceededError');
@@ -150,17 +146,14 @@ test('a prompt that the quota has no room for is prepared all the same', async (
     };
     addEventListener('message', ({ data }) => { self.isFull ||= data.path?.[0] === 'prepare'; });`;
   mockThreads(site, { worker: fillUp });
-  await open(page, smallModelUrl);
+  await open(page, modelUrl);
   const { promptTokens } = await store(page);
   expect(await storedFiles(page)).toEqual([]);
   expect((await askNewChat(page)).cachedTokens).toBe(promptTokens);
 });
 
-test('`prepare` gives way to a request, and `countTokens` agrees with what is read', async ({
-  page,
-  smallModelUrl,
-}) => {
-  await open(page, smallModelUrl, { contextSize: 4096 });
+test('`prepare` gives way to a request, and `countTokens` agrees with what is read', async ({ page, modelUrl }) => {
+  await open(page, modelUrl, { contextSize: 4096 });
   const result = await page.evaluate(async (system) => {
     const { failureOf } = window.helpers;
     const order = [];
@@ -196,22 +189,22 @@ test('`prepare` gives way to a request, and `countTokens` agrees with what is re
 test.describe('with threads', () => {
   test.use({ isolated: true });
 
-  test('a batch that is suspended to look for an abort goes on unchanged', async ({ page, site, smallModelUrl }) => {
-    await open(page, smallModelUrl);
+  test('a batch that is suspended to look for an abort goes on unchanged', async ({ page, site, modelUrl }) => {
+    await open(page, modelUrl);
     const { tokens } = await askNewChat(page);
     // On this clock a look is due after every operation.
     mockThreads(site, { worker: 'let now = 0; performance.now = () => (now += 1000);' });
-    await open(page, smallModelUrl);
+    await open(page, modelUrl);
     expect((await askNewChat(page)).tokens).toEqual(tokens);
   });
 });
 
-test('the load phase counts the bytes that the engine has read', async ({ page, smallModelUrl }) => {
+test('the load phase counts the bytes that the engine has read', async ({ page, modelUrl }) => {
   const reports = await page.evaluate(async (url) => {
     const reports = [];
     await window.toolmask.loadModel(url, { onProgress: (report) => report.phase === 'load' && reports.push(report) });
     return reports;
-  }, smallModelUrl);
+  }, modelUrl);
   const loaded = reports.map((report) => report.loaded);
   expect(loaded).toEqual(loaded.toSorted((a, b) => a - b));
   expect(loaded.filter((bytes) => bytes > 0 && bytes < reports[0].total).length).toBeGreaterThan(0);

@@ -1,5 +1,5 @@
-import { randomModel } from '../../scripts/models/index.js';
-import { expect, SMALL, test } from './fixtures.js';
+import { tinyModel } from '../support/tiny-model.js';
+import { expect, test } from './fixtures.js';
 
 const dot = (a, b) => a.reduce((sum, value, index) => sum + value * b[index], 0);
 
@@ -7,9 +7,9 @@ for (const pooling of ['mean', 'last']) {
   test(`an embedder that pools by ${pooling} gives each text a unit vector of its own`, async ({
     page,
     site,
-    smallModelUrl,
+    modelUrl,
   }) => {
-    const url = site.fileUrl(await randomModel({ ...SMALL, pooling }));
+    const url = site.fileUrl(await tinyModel({ pooling }));
     const result = await page.evaluate(
       async ({ url, chatUrl }) => {
         const { failureOf } = window.helpers;
@@ -35,7 +35,7 @@ for (const pooling of ['mean', 'last']) {
           template: await failureOf(loadEmbedder(url, { template: '' })),
         };
       },
-      { url, chatUrl: smallModelUrl },
+      { url, chatUrl: modelUrl },
     );
     const { together } = result;
     for (const vector of together) expect([vector.length, dot(vector, vector)]).toEqual([64, expect.closeTo(1, 5)]);

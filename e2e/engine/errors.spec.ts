@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
-import { randomModel } from '../../scripts/models/index.js';
 import { DIST } from '../../scripts/paths.js';
 import { STRICT_CSP, startServer } from '../support/server.js';
-import { expect, SMALL, test, VALID_TIDE } from './fixtures.js';
+import { tinyModel } from '../support/tiny-model.js';
+import { expect, test, VALID_TIDE } from './fixtures.js';
 import { STOCK_WASM } from './stock-urls.js';
 import { mockThreads, WITHOUT_JSPI } from './threads.js';
 
@@ -11,16 +11,16 @@ const loadFailure = (page, url, options = {}) =>
 const typed = (code, advice) => ({ name: 'ToolmaskError', code, message: expect.stringMatching(advice) });
 const modelRequests = (site) => site.requests.filter(({ path }) => path.endsWith('.gguf'));
 
-test('a bad schema names the tool and the place, and the model goes on', async ({ page, smallModelUrl }) => {
-  const result = await page.evaluate(async (url) => {
-    const model = await window.toolmask.loadModel(url);
+test('a bad schema names the tool and the place, and the model goes on', async ({ sharedModel }) => {
+  const model = await sharedModel(await tinyModel());
+  const result = await model.evaluate(async (model) => {
     const input = { type: 'object', properties: { port: { $ref: '#/$defs/Missing' } } };
     const send = async () => {
       throw (await model.chat({ tools: { tide: window.toolmask.tool({ input }) } }).send('Tide?').result).error;
     };
     const { code, tool, pointer } = await send().catch((error) => error);
     return { code, tool, pointer, inputs: (await window.helpers.callTide(model)).inputs };
-  }, smallModelUrl);
+  });
   expect(result).toEqual({
     code: 'invalid-schema',
     tool: 'tide',
@@ -29,20 +29,18 @@ test('a bad schema names the tool and the place, and the model goes on', async (
   });
 });
 
-test('bad options and files give typed errors', async ({ page, site, smallModelUrl }) => {
-  const bytes = readFileSync(await randomModel(SMALL));
+test('bad options and files give typed errors', async ({ page, site, modelUrl }) => {
+  const bytes = readFileSync(await tinyModel());
   const serve = (name, body) => {
     site.route(`/${name}`, (_, response) => response.end(body));
     return `/${name}`;
   };
   const respelled = (from, to) => Buffer.from(bytes.toString('latin1').replace(from, to), 'latin1');
 
-  expect(await loadFailure(page, smallModelUrl, { device: 'gpu' })).toEqual(
-    typed('invalid-option', /`device` must be/),
-  );
-  expect(await loadFailure(page, smallModelUrl, { n_ctx: 512 })).toEqual(typed('invalid-option', /`contextSize`/));
-  expect(await loadFailure(page, smallModelUrl, { contextSize: 0 })).toEqual(typed('invalid-option', /contextSize/));
-  expect(await loadFailure(page, smallModelUrl, { template: '{% if %}' })).toEqual(typed('invalid-template', /./));
+  expect(await loadFailure(page, modelUrl, { device: 'gpu' })).toEqual(typed('invalid-option', /`device` must be/));
+  expect(await loadFailure(page, modelUrl, { n_ctx: 512 })).toEqual(typed('invalid-option', /`contextSize`/));
+  expect(await loadFailure(page, modelUrl, { contextSize: 0 })).toEqual(typed('invalid-option', /contextSize/));
+  expect(await loadFailure(page, modelUrl, { template: '{% if %}' })).toEqual(typed('invalid-template', /./));
   expect(await loadFailure(page, undefined)).toEqual(typed('invalid-source', /hub id/));
   expect(modelRequests(site)).toEqual([]);
 
@@ -58,13 +56,13 @@ test('bad options and files give typed errors', async ({ page, site, smallModelU
 });
 
 test('a context that does not fit in memory says so', async ({ page, site }) => {
-  const url = site.fileUrl(await randomModel({ ...SMALL, kv: 'realistic', layers: 40 }));
+  const url = site.fileUrl(await tinyModel({ kv: 'realistic', layers: 40 }));
   expect(await loadFailure(page, url, { contextSize: 32_768, device: 'cpu' })).toEqual(
     typed('model-too-large', /smaller `contextSize`/),
   );
 });
 
-test('a wasm file that is missing, a web page or wllama’s own is named', async ({ page, site, smallModelUrl }) => {
+test('a wasm file that is missing, a web page or wllama’s own is named', async ({ page, site, modelUrl }) => {
   const stock = readFileSync(STOCK_WASM);
   for (const [status, body] of [
     [404, 'gone'],
@@ -72,12 +70,12 @@ test('a wasm file that is missing, a web page or wllama’s own is named', async
     [200, stock],
   ]) {
     site.route('/lib/wllama.wasm', (_, response) => response.writeHead(status).end(body));
-    expect(await loadFailure(page, smallModelUrl)).toEqual(typed('wasm-unavailable', /\/lib\/wllama\.wasm.*assetsUrl/));
+    expect(await loadFailure(page, modelUrl)).toEqual(typed('wasm-unavailable', /\/lib\/wllama\.wasm.*assetsUrl/));
   }
 });
 
-test('`assetsUrl` moves the worker and the wasm, also to another origin', async ({ page, site, smallModelUrl }) => {
-  expect(await loadFailure(page, smallModelUrl, { assetsUrl: 'nowhere' })).toEqual(
+test('`assetsUrl` moves the worker and the wasm, also to another origin', async ({ page, site, modelUrl }) => {
+  expect(await loadFailure(page, modelUrl, { assetsUrl: 'nowhere' })).toEqual(
     typed('worker-blocked', /\/nowhere\/worker\.js/),
   );
   const other = await startServer({ isolated: false });
@@ -89,7 +87,7 @@ test('`assetsUrl` moves the worker and the wasm, also to another origin', async 
   const { inputs } = await page
     .evaluate(
       async ([url, assetsUrl]) => window.helpers.callTide(await window.toolmask.loadModel(url, { assetsUrl })),
-      [smallModelUrl, `${other.origin}/engine`],
+      [modelUrl, `${other.origin}/engine`],
     )
     .finally(() => other.close());
   expect(inputs).toEqual(VALID_TIDE);
@@ -109,15 +107,15 @@ test.describe('with threads', () => {
     ['does not start', 'throw new Error("crash");'],
     ['crashes while the others wait for it', 'WebAssembly.promising = () => () => { throw new Error("crash"); };'],
   ]) {
-    test(`a thread that ${when} fails the load, and none outlives it`, async ({ page, site, smallModelUrl }) => {
+    test(`a thread that ${when} fails the load, and none outlives it`, async ({ page, site, modelUrl }) => {
       mockThreads(site, { helper });
-      expect(await loadFailure(page, smallModelUrl)).toEqual(typed('engine-failed', /crash/));
+      expect(await loadFailure(page, modelUrl)).toEqual(typed('engine-failed', /crash/));
       await expect.poll(() => page.workers().length).toBe(0);
     });
   }
 
-  test('no thread outlives a model that is disposed of', async ({ page, smallModelUrl }) => {
-    const model = await page.evaluateHandle((url) => window.toolmask.loadModel(url), smallModelUrl);
+  test('no thread outlives a model that is disposed of', async ({ page, modelUrl }) => {
+    const model = await page.evaluateHandle((url) => window.toolmask.loadModel(url), modelUrl);
     expect(page.workers().length).toBeGreaterThan(1);
     await model.evaluate((model) => model.dispose());
     await expect.poll(() => page.workers().length).toBe(0);
@@ -127,7 +125,7 @@ test.describe('with threads', () => {
 test.describe('under the strictest policy', () => {
   test.use({ csp: STRICT_CSP, isolated: true });
 
-  test('a call runs with no violation in any thread', async ({ page, site, smallModelUrl }) => {
+  test('a call runs with no violation in any thread', async ({ page, site, modelUrl }) => {
     const report = `addEventListener('securitypolicyviolation', (event) =>
       new BroadcastChannel('violations').postMessage(event.violatedDirective));`;
     mockThreads(site, { worker: report, helper: report });
@@ -136,7 +134,7 @@ test.describe('under the strictest policy', () => {
       addEventListener('securitypolicyviolation', (event) => violations.push(event.violatedDirective));
       new BroadcastChannel('violations').onmessage = (event) => violations.push(event.data);
       return { ...(await window.helpers.callTide(await window.toolmask.loadModel(url))), violations };
-    }, smallModelUrl);
+    }, modelUrl);
     expect(result).toMatchObject({ inputs: VALID_TIDE, violations: [] });
   });
 });
@@ -152,8 +150,8 @@ for (const [lacking, csp, expected] of [
   test.describe(`under a policy without ${lacking}`, () => {
     test.use({ csp });
 
-    test('the error names the directive, before any download', async ({ page, site, smallModelUrl }) => {
-      expect(await loadFailure(page, smallModelUrl)).toEqual(expected);
+    test('the error names the directive, before any download', async ({ page, site, modelUrl }) => {
+      expect(await loadFailure(page, modelUrl)).toEqual(expected);
       expect(modelRequests(site)).toEqual([]);
     });
   });
@@ -170,11 +168,11 @@ for (const [obstacle, mock, reason] of [
   ['no shader-f16', adapter('features: new Set()'), /shader-f16/],
   ['no device', adapter(`${WITH_F16}, requestDevice: () => Promise.reject(new Error('busy'))`), /no device: busy/],
 ]) {
-  test(`with ${obstacle}, 'auto' takes the CPU and 'webgpu' fails early`, async ({ page, site, smallModelUrl }) => {
+  test(`with ${obstacle}, 'auto' takes the CPU and 'webgpu' fails early`, async ({ page, site, modelUrl }) => {
     mockThreads(site, { worker: mock });
-    expect(await loadFailure(page, smallModelUrl, { device: 'webgpu' })).toEqual(typed('webgpu-unavailable', reason));
+    expect(await loadFailure(page, modelUrl, { device: 'webgpu' })).toEqual(typed('webgpu-unavailable', reason));
     expect(modelRequests(site)).toEqual([]);
-    const info = await page.evaluate(async (url) => (await window.toolmask.loadModel(url)).info, smallModelUrl);
+    const info = await page.evaluate(async (url) => (await window.toolmask.loadModel(url)).info, modelUrl);
     expect(info).toMatchObject({ device: 'cpu', gpuLayers: 0, deviceReason: expect.stringMatching(reason) });
   });
 }
@@ -182,15 +180,13 @@ for (const [obstacle, mock, reason] of [
 test('an adapter that passes the probe but not llama.cpp is not reported as in use', async ({
   page,
   site,
-  smallModelUrl,
+  modelUrl,
 }) => {
   const onlyOnce = `{ requestAdapter: async () => self.asked ? null : (self.asked = {
     ${WITH_F16}, requestDevice: async () => ({ destroy() {} }) }) }`;
   mockThreads(site, { worker: gpu(onlyOnce) });
-  expect(await loadFailure(page, smallModelUrl, { device: 'webgpu' })).toEqual(
-    typed('webgpu-unavailable', /no layers/),
-  );
-  const info = await page.evaluate(async (url) => (await window.toolmask.loadModel(url)).info, smallModelUrl);
+  expect(await loadFailure(page, modelUrl, { device: 'webgpu' })).toEqual(typed('webgpu-unavailable', /no layers/));
+  const info = await page.evaluate(async (url) => (await window.toolmask.loadModel(url)).info, modelUrl);
   expect(info).toMatchObject({ device: 'cpu', gpuLayers: 0 });
 });
 
@@ -205,22 +201,22 @@ for (const [slow, mock, reason] of [
   ['a software driver', preferred("info: { isFallbackAdapter: false, description: 'llvmpipe' }"), /software/],
   ['Firefox’s adapter', preferred('info: {}') + FIREFOX, /Firefox/],
 ]) {
-  test(`'auto' passes over ${slow}, and 'webgpu' takes it`, async ({ page, site, smallModelUrl }) => {
+  test(`'auto' passes over ${slow}, and 'webgpu' takes it`, async ({ page, site, modelUrl }) => {
     mockThreads(site, { worker: mock });
-    expect(await loadFailure(page, smallModelUrl, { device: 'webgpu' })).toEqual(typed('webgpu-unavailable', /taken/));
-    const info = await page.evaluate(async (url) => (await window.toolmask.loadModel(url)).info, smallModelUrl);
+    expect(await loadFailure(page, modelUrl, { device: 'webgpu' })).toEqual(typed('webgpu-unavailable', /taken/));
+    const info = await page.evaluate(async (url) => (await window.toolmask.loadModel(url)).info, modelUrl);
     expect(info).toMatchObject({ device: 'cpu', deviceReason: expect.stringMatching(reason) });
   });
 }
 
-test('a browser that is too old is told so, before any download', async ({ page, site, smallModelUrl }) => {
+test('a browser that is too old is told so, before any download', async ({ page, site, modelUrl }) => {
   const tooOld = (feature) => typed('unsupported-environment', new RegExp(`${feature}.*Safari 17.4`));
   mockThreads(site, { worker: 'WebAssembly.validate = () => false;' });
-  expect(await loadFailure(page, smallModelUrl)).toEqual(tooOld('SIMD'));
+  expect(await loadFailure(page, modelUrl)).toEqual(tooOld('SIMD'));
   mockThreads(site, { worker: 'delete AbortSignal.any;' });
-  expect(await loadFailure(page, smallModelUrl)).toEqual(tooOld('AbortSignal.any'));
+  expect(await loadFailure(page, modelUrl)).toEqual(tooOld('AbortSignal.any'));
   await page.evaluate(() => delete URL.canParse);
-  expect(await loadFailure(page, smallModelUrl, { assetsUrl: '/lib/' })).toEqual(tooOld('URL.canParse'));
+  expect(await loadFailure(page, modelUrl, { assetsUrl: '/lib/' })).toEqual(tooOld('URL.canParse'));
   expect(modelRequests(site)).toEqual([]);
 });
 

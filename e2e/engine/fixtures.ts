@@ -1,6 +1,10 @@
 import { join } from 'node:path';
-import { type RandomModelOptions, randomModel } from '../../scripts/models/index.js';
+import type { JSHandle, Page } from '@playwright/test';
+import type { LoadOptions, Model } from 'toolmask';
+import { randomModel } from '../../scripts/models/index.js';
 import { test as base, expect } from '../support/fixtures.js';
+import { type Site, startSite } from '../support/site.js';
+import { BRIEF_TEMPLATE } from '../support/tiny-model.js';
 import type * as Helpers from './helpers.js';
 
 declare global {
@@ -9,41 +13,57 @@ declare global {
   }
 }
 
-/** Qwen's call syntax in few tokens, since reading the prompt is most of a small model's work. */
-export const BRIEF_TEMPLATE = `{% if tools %}<|im_start|>system
-{% for tool in tools %}{{ tool.function | tojson }}
-{% endfor %}<|im_end|>
-{% endif %}{% for message in messages %}<|im_start|>{{ message.role }}
-{{ message.content }}{% for call in message.tool_calls or [] %}<tool_call>
-{"name": "{{ call.function.name }}", "arguments": {{ call.function.arguments | tojson }}}
-</tool_call>{% endfor %}<|im_end|>
-{% endfor %}<|im_start|>assistant
-`;
-
-/** The quickest model to load and to run. */
-export const SMALL: RandomModelOptions = {
-  vocabulary: 'sentencepiece',
-  template: BRIEF_TEMPLATE,
-  controlTokens: ['<|im_start|>', '<|im_end|>', '<tool_call>', '</tool_call>'],
-  addBos: true,
-};
-
 export const VALID_TIDE = [{ port: expect.stringMatching(/^(North|South)$/), days: expect.any(Number) }];
 
-/** The page has `window.helpers`, and fails its test on any uncaught error. It runs on one thread unless isolated. */
-export const test = base.extend<{ smallModelUrl: string }>({
-  isolated: [false, { option: true }],
-  async page({ page, site }, use) {
-    const uncaught: string[] = [];
-    page.on('pageerror', (error) => uncaught.push(error.message));
-    const url = await site.moduleUrl(join(import.meta.dirname, 'helpers.ts'));
-    await page.evaluate(async (url) => void Object.assign(window, { helpers: await import(url) }), url);
-    await use(page);
-    expect(uncaught).toEqual([]);
+/** The path of a random-weight model with Qwen3's 151,936 tokens, which is slow enough to load to be worth sharing. */
+export const qwenModel = (): Promise<string> => randomModel({ template: BRIEF_TEMPLATE });
+
+/** Loads a model once for all the tests that name the same file and options. Its prompt cache is shared too. */
+type SharedModel = (path: string, options?: LoadOptions) => Promise<JSHandle<Model>>;
+
+/** Gives the page `window.helpers`, and a list that gathers its uncaught errors. */
+async function equip(page: Page, site: Site): Promise<string[]> {
+  const uncaught: string[] = [];
+  page.on('pageerror', (error) => uncaught.push(error.message));
+  const url = await site.moduleUrl(join(import.meta.dirname, 'helpers.ts'));
+  await page.evaluate(async (url) => void Object.assign(window, { helpers: await import(url) }), url);
+  return uncaught;
+}
+
+/** Both `page` and the shared models' page have `window.helpers`, and fail a test on any uncaught error. */
+export const test = base.extend<{ sharedModel: SharedModel }, { modelHost: { load: SharedModel; uncaught: string[] } }>(
+  {
+    async page({ page, site }, use) {
+      const uncaught = await equip(page, site);
+      await use(page);
+      expect(uncaught).toEqual([]);
+    },
+    modelHost: [
+      async ({ browser }, use) => {
+        const site = await startSite({ isolated: false });
+        const page = await browser.newPage();
+        await page.goto(site.url);
+        const models = new Map<string, ReturnType<SharedModel>>();
+        const load: SharedModel = (path, options) => {
+          const key = JSON.stringify([path, options]);
+          const request = { url: site.fileUrl(path), options };
+          const model =
+            models.get(key) ??
+            page.evaluateHandle(({ url, options }) => window.toolmask.loadModel(url, options), request);
+          models.set(key, model);
+          return model;
+        };
+        await use({ load, uncaught: await equip(page, site) });
+        await page.close();
+        await site.close();
+      },
+      { scope: 'worker' },
+    ],
+    async sharedModel({ modelHost }, use) {
+      await use(modelHost.load);
+      expect(modelHost.uncaught).toEqual([]);
+    },
   },
-  async smallModelUrl({ site }, use) {
-    await use(site.fileUrl(await randomModel(SMALL)));
-  },
-});
+);
 
 export { expect };

@@ -1,5 +1,5 @@
-import { randomModel } from '../../scripts/models/index.js';
-import { expect, SMALL, test } from './fixtures.js';
+import { SMALL, tinyModel } from '../support/tiny-model.js';
+import { expect, test } from './fixtures.js';
 import { randomProjector } from './projector.js';
 import { stockUrls } from './stock-urls.js';
 
@@ -11,7 +11,7 @@ for (const [name, architecture, kind] of [
   ['with a row and a column', 'qwen3vl', 'qwen2vl_merger'],
 ]) {
   test(`after image tokens ${name}, the model goes on as in stock wllama`, async ({ page, site }) => {
-    const url = site.fileUrl(await randomModel({ ...SMALL, architecture, controlTokens, untied: true }));
+    const url = site.fileUrl(await tinyModel({ architecture, controlTokens, untied: true }));
     const projector = site.fileUrl(await randomProjector(kind));
     const cases = await page.evaluate(
       async ({ url, projector, stock }) => {
@@ -47,7 +47,7 @@ for (const [name, architecture, kind] of [
 test('each message keeps the image that it had, and a chat goes on without one that is lost', async ({
   page,
   site,
-  smallModelUrl,
+  modelUrl,
 }) => {
   const pictures = await page.evaluate(() => [1, 2].map(window.helpers.picture));
   let shots = 0;
@@ -86,7 +86,7 @@ test('each message keeps the image that it had, and a chat goes on without one t
       const refused = await ask(restored, image(expiring));
       return { camera, same, first, kept, lost, refused, grew: restored.messages.length - length };
     },
-    { url: smallModelUrl, projector: site.fileUrl(await randomProjector()), pictures },
+    { url: modelUrl, projector: site.fileUrl(await randomProjector()), pictures },
   );
   const { camera, same, first, kept, lost } = result;
   expect(shots).toBe(2);

@@ -1,6 +1,7 @@
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { randomModel } from '../../scripts/models/index.js';
-import { BRIEF_TEMPLATE, expect, test, VALID_TIDE } from './fixtures.js';
+import { tinyModel } from '../support/tiny-model.js';
+import { expect, qwenModel, test, VALID_TIDE } from './fixtures.js';
 import { stockUrls } from './stock-urls.js';
 import { mockThreads, WITHOUT_JSPI } from './threads.js';
 
@@ -13,6 +14,7 @@ const object = (properties, required = Object.keys(properties)) => ({
 const short = { type: 'string', minLength: 1, maxLength: 8 };
 const digit = { type: 'integer', minimum: -3, maximum: 9 };
 
+const FORMATS = ['auto', 'envelope'];
 const SCHEMAS = [
   object({ city: short, unit: { enum: ['celsius', 'fahrenheit'] } }),
   object({ note: short, qty: digit, hot: { type: 'boolean' } }, ['qty']),
@@ -28,13 +30,12 @@ const SCHEMAS = [
 ];
 
 /** Runs each schema in both formats with each seed, and says what came of it. */
-async function seededRuns(page, modelUrl, { seeds, constrain }) {
-  const runs = await page.evaluate(
-    async ({ modelUrl, schemas, seeds, constrain, template }) => {
-      const { loadModel, tool } = window.toolmask;
-      const model = await loadModel(modelUrl, { template, contextSize: 1024 });
+async function seededRuns(model, { seeds, constrain }) {
+  const runs = await model.evaluate(
+    async (model, { formats, schemas, seeds, constrain }) => {
+      const { tool } = window.toolmask;
       const runs = [];
-      for (const format of ['auto', 'envelope']) {
+      for (const format of formats) {
         for (const [schema, input] of schemas.entries()) {
           for (let seed = 0; seed < seeds; seed++) {
             const inputs = [];
@@ -51,7 +52,7 @@ async function seededRuns(page, modelUrl, { seeds, constrain }) {
       }
       return runs;
     },
-    { modelUrl, schemas: SCHEMAS, seeds, constrain, template: BRIEF_TEMPLATE },
+    { formats: FORMATS, schemas: SCHEMAS, seeds, constrain },
   );
   const validators = SCHEMAS.map((schema) => new Ajv2020({ strict: false }).compile(schema));
   return runs.map(({ format, schema, inputs, code }) => {
@@ -67,31 +68,36 @@ function expectSound(outcomes) {
   expect(outcomes).toContain('cut off');
 }
 
-test('in 200 seeded runs of noise, every finished call is valid and no cut-off call runs', async ({
-  page,
-  modelUrl,
-}) => {
-  const outcomes = await seededRuns(page, modelUrl, { seeds: 10, constrain: true });
-  expect(outcomes).toHaveLength(200);
-  expectSound(outcomes);
-});
+for (const { runs, tag, path } of [
+  { runs: 40, tag: [], path: tinyModel },
+  { runs: 200, tag: '@slow', path: qwenModel },
+]) {
+  test(`in ${runs} seeded runs of noise, every finished call is valid and no cut-off call runs`, { tag }, async ({
+    sharedModel,
+  }) => {
+    const seeds = runs / (FORMATS.length * SCHEMAS.length);
+    const outcomes = await seededRuns(await sharedModel(await path()), { seeds, constrain: true });
+    expect(outcomes).toHaveLength(runs);
+    expectSound(outcomes);
+  });
+}
 
-test('the same check fails with the mask off', async ({ page, modelUrl }) => {
-  const outcomes = await seededRuns(page, modelUrl, { seeds: 1, constrain: false });
+test('the same check fails with the mask off', async ({ sharedModel }) => {
+  const outcomes = await seededRuns(await sharedModel(await tinyModel()), { seeds: 1, constrain: false });
   expect(() => expectSound(outcomes)).toThrow();
   expect(outcomes).not.toContain('valid');
 });
 
-test('with the mask off, a seed gives the tokens of a turn with nothing to mask', async ({ page, smallModelUrl }) => {
-  const { off, free } = await page.evaluate(async (url) => {
+test('with the mask off, a seed gives the tokens of a turn with nothing to mask', async ({ sharedModel }) => {
+  const model = await sharedModel(await tinyModel());
+  const { off, free } = await model.evaluate(async (model) => {
     const { rawTurn, generate, tide } = window.helpers;
-    const model = await window.toolmask.loadModel(url);
     const options = { seed: 1, maxTokens: 40 };
     return {
       off: await generate(model, rawTurn(model, 'Go.', tide), { ...options, constrain: false }),
       free: await generate(model, rawTurn(model, 'Go.'), options),
     };
-  }, smallModelUrl);
+  });
   expect(off.tokens).toEqual(free.tokens);
   expect(off.tokens.filter(({ kind }) => kind === 'free').length).toBeGreaterThan(35);
   expect(off.usage.forcedTokens).toBe(0);
@@ -122,10 +128,10 @@ test('the likeliest next token is stock wllama’s', async ({ page, site }) => {
   expect(agreed.filter(Boolean).length).toBeGreaterThanOrEqual(36);
 });
 
-test('forces what the schema leaves no choice in, and reports each token’s kind', async ({ page, modelUrl }) => {
-  const { first, again, cut } = await page.evaluate(async (modelUrl) => {
+test('forces what the schema leaves no choice in, and reports each token’s kind', async ({ sharedModel }) => {
+  const model = await sharedModel(await qwenModel());
+  const { first, again, cut } = await model.evaluate(async (model) => {
     const { rawTurn, generate } = window.helpers;
-    const model = await window.toolmask.loadModel(modelUrl);
     const turn = rawTurn(model, 'Go.', {
       type: 'object',
       properties: { weather_report: { enum: ['sunny all day long', 'rain until the evening'] } },
@@ -138,7 +144,7 @@ test('forces what the schema leaves no choice in, and reports each token’s kin
       again: await generate(model, turn, { seed: 3 }),
       cut: await generate(model, turn, { maxTokens: 2 }),
     };
-  }, modelUrl);
+  });
 
   const forced = first.tokens.filter(({ kind }) => kind === 'forced').map(({ text }) => text);
   const value = JSON.parse(first.text).weather_report;
@@ -153,12 +159,12 @@ test('forces what the schema leaves no choice in, and reports each token’s kin
   expect(cut).toMatchObject({ finish: 'length', usage: { generatedTokens: 2 } });
 });
 
-test('the compat build makes a masked call, and is the only wasm fetched', async ({ page, site, smallModelUrl }) => {
+test('the compat build makes a masked call, and is the only wasm fetched', async ({ page, site, modelUrl }) => {
   mockThreads(site, { worker: WITHOUT_JSPI });
   const result = await page.evaluate(async (url) => {
     const model = await window.toolmask.loadModel(url);
     return { info: model.info, ...(await window.helpers.callTide(model)) };
-  }, smallModelUrl);
+  }, modelUrl);
   expect(result).toMatchObject({ info: { build: 'compat', threads: 1 }, inputs: VALID_TIDE });
   expect(result.usage.forcedTokens).toBeGreaterThan(0);
   expect(site.requests.map(({ path }) => path).filter((path) => path.endsWith('.wasm'))).toEqual([
@@ -169,11 +175,11 @@ test('the compat build makes a masked call, and is the only wasm fetched', async
 test.describe('on an isolated page', () => {
   test.use({ isolated: true });
 
-  test('the engine runs on threads', async ({ page, smallModelUrl }) => {
+  test('the engine runs on threads', async ({ page, modelUrl }) => {
     const result = await page.evaluate(async (url) => {
       const model = await window.toolmask.loadModel(url, { device: 'cpu' });
       return { info: model.info, cores: navigator.hardwareConcurrency, ...(await window.helpers.callTide(model)) };
-    }, smallModelUrl);
+    }, modelUrl);
     expect(result).toMatchObject({ info: { build: 'default', device: 'cpu', gpuLayers: 0 }, inputs: VALID_TIDE });
     expect(result.info.threads).toBeGreaterThanOrEqual(Math.min(2, result.cores));
   });

@@ -1,5 +1,5 @@
-import { randomModel } from '../../scripts/models/index.js';
-import { expect, SMALL, test } from './fixtures.js';
+import { tinyModel } from '../support/tiny-model.js';
+import { expect, test } from './fixtures.js';
 import { mockThreads, onCue } from './threads.js';
 
 test.use({ isolated: true });
@@ -32,13 +32,11 @@ const REPORT_MEMORY = `let memory, firstBlock;
   }
   ${onCue('memory', 'self.cue.postMessage(allocatedBytes())')}`;
 
-test(`${TURNS} turns with aborts and unrelated prompts leave memory flat and the history whole`, async ({
-  page,
-  site,
-}) => {
-  test.setTimeout(600_000);
+test(`${TURNS} turns with aborts and unrelated prompts leave memory flat and the history whole`, {
+  tag: '@slow',
+}, async ({ page, site }) => {
   mockThreads(site, { worker: REPORT_MEMORY });
-  const url = site.fileUrl(await randomModel({ ...SMALL, kv: 'realistic' }));
+  const url = site.fileUrl(await tinyModel({ kv: 'realistic' }));
   const soak = await page.evaluateHandle(async (url) => {
     const { generate, rawTurn } = window.helpers;
     const model = await window.toolmask.loadModel(url, { contextSize: 256, device: 'cpu' });

@@ -1,11 +1,12 @@
+import { tinyModel } from '../support/tiny-model.js';
 import { expect, test, VALID_TIDE } from './fixtures.js';
 import { mockThreads, onCue } from './threads.js';
 
-test('an abort at any point of a run leaves the model ready for the next', async ({ page, smallModelUrl }) => {
-  const results = await page.evaluate(async (url) => {
+test('an abort at any point of a run leaves the model ready for the next', async ({ sharedModel }) => {
+  const model = await sharedModel(await tinyModel());
+  const results = await model.evaluate(async (model) => {
     const { generate, rawTurn } = window.helpers;
-    const { loadModel, tool } = window.toolmask;
-    const model = await loadModel(url);
+    const { tool } = window.toolmask;
     const input = {
       type: 'object',
       properties: { note: { type: 'string', minLength: 60, maxLength: 60 } },
@@ -28,14 +29,16 @@ test('an abort at any point of a run leaves the model ready for the next', async
         signal: controller.signal,
         onToken: () => ++tokens === 3 && abortAt('third token'),
       });
-      setTimeout(() => abortAt('prefill'), 300);
-      for await (const event of run) if (event.type === 'call-delta' && event.input?.note) abortAt('arguments');
+      for await (const event of run) {
+        if (event.type === 'progress') abortAt('prefill');
+        if (event.type === 'call-delta' && event.input?.note) abortAt('arguments');
+      }
       const { status } = await run.result;
       const next = await generate(model, rawTurn(model, 'Ready?', { const: 'ready' }));
       results[moment] = { status, tokens, runs, handlerSawAbort, next: next.text };
     }
     return results;
-  }, smallModelUrl);
+  });
   const stopped = { status: 'aborted', runs: 0, next: '"ready"' };
   expect(results).toMatchObject({
     before: { ...stopped, tokens: 0 },
@@ -46,21 +49,30 @@ test('an abort at any point of a run leaves the model ready for the next', async
   });
 });
 
-test('an abort during prefill stops the reading of the prompt', async ({ page, smallModelUrl }) => {
-  const { first, second } = await page.evaluate(async (url) => {
-    const { generate, rawTurn } = window.helpers;
-    const model = await window.toolmask.loadModel(url);
-    const first = await generate(model, rawTurn(model, 'a '.repeat(8000)), { signal: AbortSignal.timeout(150) });
-    return { first, second: await generate(model, rawTurn(model, 'a '.repeat(2500)), { maxTokens: 1 }) };
-  }, smallModelUrl);
-  expect(first).toMatchObject({ finish: 'aborted', text: '' });
-  expect(second.usage.cachedTokens).toBeLessThan(2500);
+test('an abort during prefill stops the reading of the prompt', async ({ sharedModel }) => {
+  const model = await sharedModel(await tinyModel());
+  const { first, cached } = await model.evaluate(async (model) => {
+    /** Aborts at the first report that passes the test, and gives that report. */
+    const readUntil = async (test) => {
+      const controller = new AbortController();
+      const run = model.chat().send('b '.repeat(8000), { signal: controller.signal });
+      for await (const event of run) {
+        if (event.type !== 'progress' || !test(event)) continue;
+        controller.abort();
+        return { ...event, ...(await run.result) };
+      }
+    };
+    // A run's first report counts the tokens that were read before it.
+    return { first: await readUntil(({ done }) => done > 100), cached: await readUntil(() => true) };
+  });
+  expect(first).toMatchObject({ status: 'aborted', text: '' });
+  expect(cached.done).toBeLessThan(cached.total / 2);
 });
 
-test('requests queue, and one that is aborted while it waits disturbs no other', async ({ page, smallModelUrl }) => {
-  const { alone, together } = await page.evaluate(async (url) => {
+test('requests queue, and one that is aborted while it waits disturbs no other', async ({ sharedModel }) => {
+  const model = await sharedModel(await tinyModel());
+  const { alone, together } = await model.evaluate(async (model) => {
     const { generate, rawTurn, tide } = window.helpers;
-    const model = await window.toolmask.loadModel(url);
     const turns = [tide, { type: 'boolean' }, { enum: [10, 20] }].map((schema, n) => rawTurn(model, `${n}`, schema));
     const alone = [];
     for (const turn of turns) alone.push(await generate(model, turn, { seed: 1 }));
@@ -69,15 +81,12 @@ test('requests queue, and one that is aborted while it waits disturbs no other',
       generate(model, turn, n === 1 ? { signal: controller.signal } : { seed: 1, onToken: () => controller.abort() }),
     );
     return { alone, together: await Promise.all(together) };
-  }, smallModelUrl);
+  });
   expect(together.map(({ finish }) => finish)).toEqual(['end', 'aborted', 'end']);
   expect(together.map(({ text }) => text)).toEqual([alone[0].text, '', alone[2].text]);
 });
 
-test('an abort in any phase of loading rejects, ends the worker, and a new load works', async ({
-  page,
-  smallModelUrl,
-}) => {
+test('an abort in any phase of loading rejects, ends the worker, and a new load works', async ({ page, modelUrl }) => {
   const result = await page.evaluate(async (url) => {
     const { failureOf, callTide } = window.helpers;
     const codes = [(await failureOf(window.toolmask.loadModel(url, { signal: AbortSignal.abort() }))).code];
@@ -96,7 +105,7 @@ test('an abort in any phase of loading rejects, ends the worker, and a new load 
     const call = await callTide(model);
     await model.dispose();
     return { codes, phases: phases.slice(-2), ...call };
-  }, smallModelUrl);
+  }, modelUrl);
   expect(result).toMatchObject({
     codes: ['aborted', 'aborted', 'aborted'],
     phases: ['load', 'done'],
@@ -105,7 +114,7 @@ test('an abort in any phase of loading rejects, ends the worker, and a new load 
   await expect.poll(() => page.workers().length).toBe(0);
 });
 
-test('dispose() ends `generate` as aborted, with its usage', async ({ page, smallModelUrl }) => {
+test('dispose() ends `generate` as aborted, with its usage', async ({ page, modelUrl }) => {
   const result = await page.evaluate(async (url) => {
     const model = await window.toolmask.loadModel(url);
     const tools = {
@@ -117,7 +126,7 @@ test('dispose() ends `generate` as aborted, with its usage', async ({ page, smal
     const generation = model.generate(turn);
     for await (const _ of generation) model.dispose();
     return generation.result;
-  }, smallModelUrl);
+  }, modelUrl);
   expect(result.finish).toBe('aborted');
   expect(result.usage.generatedTokens).toBeGreaterThan(0);
 });
@@ -137,7 +146,7 @@ const ENDINGS = {
 };
 
 for (const [ending, { code, status, mocks }] of Object.entries(ENDINGS)) {
-  test(`${ending} settles running, queued and later requests`, async ({ page, site, smallModelUrl }) => {
+  test(`${ending} settles running, queued and later requests`, async ({ page, site, modelUrl }) => {
     mockThreads(site, mocks);
     const result = await page.evaluate(
       async ({ url, code }) => {
@@ -157,7 +166,7 @@ for (const [ending, { code, status, mocks }] of Object.entries(ENDINGS)) {
         await model.dispose();
         return { running, status, later, ...(await callTide(await window.toolmask.loadModel(url))) };
       },
-      { url: smallModelUrl, code },
+      { url: modelUrl, code },
     );
     expect(result).toMatchObject({ running: { code }, status, later: { code }, inputs: VALID_TIDE });
   });

@@ -1,62 +1,12 @@
 import { launchOptions } from '../../scripts/browser.js';
 import { randomModel } from '../../scripts/models/index.js';
-import { expect, SMALL, test, VALID_TIDE } from './fixtures.js';
+import { SMALL } from '../support/tiny-model.js';
+import { expect, test, VALID_TIDE } from './fixtures.js';
 import { randomProjector } from './projector.js';
 import { mockThreads, onCue, WITHOUT_JSPI } from './threads.js';
 
 const browserPath = process.env.WEBGPU_CHROMIUM_PATH || undefined;
 test.use({ launchOptions: launchOptions(browserPath) });
-
-test.beforeEach(async ({ page }) => {
-  const usable = await page.evaluate(async () => (await navigator.gpu?.requestAdapter())?.features.has('shader-f16'));
-  test.skip(
-    !usable && !browserPath,
-    'This browser has no WebGPU adapter with shader-f16. Set WEBGPU_CHROMIUM_PATH to one that has.',
-  );
-});
-
-for (const build of ['default', 'compat']) {
-  test(`the ${build} build makes a masked call with its layers on WebGPU`, async ({ page, site, smallModelUrl }) => {
-    if (build === 'compat') mockThreads(site, { worker: WITHOUT_JSPI });
-    const result = await page.evaluate(async (url) => {
-      const model = await window.toolmask.loadModel(url, { device: 'webgpu', contextSize: 256 });
-      return { info: model.info, ...(await window.helpers.callTide(model)) };
-    }, smallModelUrl);
-    // llama.cpp counts the model's two blocks and its output layer.
-    expect(result).toMatchObject({ info: { build, device: 'webgpu', gpuLayers: 3 }, inputs: VALID_TIDE });
-    expect(result.info).not.toHaveProperty('deviceReason');
-  });
-}
-
-test('a lost device fails running and queued requests, and a new load works', async ({ page, site, smallModelUrl }) => {
-  mockThreads(site, {
-    worker: `const lost = new Promise((resolve) => { ${onCue('lose', "resolve({ reason: 'unknown', message: 'reset' })")} });
-      Object.defineProperty(GPUDevice.prototype, 'lost', { get: () => lost });`,
-  });
-  const result = await page.evaluate(async (url) => {
-    const { loadModel, tool } = window.toolmask;
-    const { cue, callTide } = window.helpers;
-    const options = { device: 'webgpu', contextSize: 256 };
-    const model = await loadModel(url, options);
-    let runs = 0;
-    let queued;
-    const onToken = () => {
-      if (runs === 0 || queued) return;
-      queued = callTide(model);
-      cue('lose');
-    };
-    const chat = model.chat({ tools: { moon: tool({ execute: () => ++runs }) } });
-    const { status, error } = await chat.send('Moon?', { toolChoice: 'required', maxCalls: 1, onToken }).result;
-
-    const phases = [];
-    const again = await loadModel(url, { ...options, onProgress: ({ phase }) => phases.push(phase) });
-    const { usage } = await again.chat().send('Hi', { maxTokens: 1 }).result;
-    await again.dispose();
-    return { status, code: error?.code, queued: (await queued).code, runs, phases, generated: usage.generatedTokens };
-  }, smallModelUrl);
-  expect(result).toMatchObject({ status: 'failed', code: 'device-lost', queued: 'device-lost', runs: 1, generated: 1 });
-  expect(result.phases).not.toContain('download');
-});
 
 /** Whatever the GPU has computed, what is read back from it is noise. */
 const NOISY_GPU = `const { getMappedRange } = GPUBuffer.prototype;
@@ -70,47 +20,107 @@ const AS_HARDWARE = `for (const [name, value] of [['isFallbackAdapter', false], 
   Object.defineProperty(GPUAdapterInfo.prototype, name, { value });
 }`;
 
-test.describe('with threads', () => {
-  test.use({ isolated: true });
-
-  test('a GPU that computes noise never runs a tool', async ({ page, site, smallModelUrl }) => {
-    mockThreads(site, { worker: AS_HARDWARE + NOISY_GPU });
-    const result = await page.evaluate(async (url) => {
-      const { loadModel } = window.toolmask;
-      const demanded = await window.helpers.failureOf(loadModel(url, { device: 'webgpu' }));
-      const model = await loadModel(url, { contextSize: 256 });
-      const call = await window.helpers.callTide(model);
-      await model.dispose();
-      return { demanded, info: model.info, ...call };
-    }, smallModelUrl);
-    expect(result).toMatchObject({
-      demanded: { code: 'webgpu-unavailable', message: expect.stringContaining('computes wrongly') },
-      info: { device: 'cpu', gpuLayers: 0, deviceReason: expect.stringContaining('computes wrongly') },
-      inputs: VALID_TIDE,
-    });
-    await expect.poll(() => page.workers().length).toBe(0);
+// Without a GPU these run on a software adapter.
+test.describe('WebGPU', { tag: '@slow' }, () => {
+  test.beforeEach(async ({ page }) => {
+    const usable = await page.evaluate(async () => (await navigator.gpu?.requestAdapter())?.features.has('shader-f16'));
+    test.skip(
+      !usable && !browserPath,
+      'This browser has no WebGPU adapter with shader-f16. Set WEBGPU_CHROMIUM_PATH to one that has.',
+    );
   });
-});
 
-test("'auto' takes a GPU that is right, where a hybrid model's cache and images work as on the CPU", async ({
-  page,
-  site,
-}) => {
-  mockThreads(site, { worker: AS_HARDWARE });
-  const url = site.fileUrl(await randomModel({ ...SMALL, architecture: 'lfm2', quantised: true }));
-  const { device, first, again } = await page.evaluate(
-    async ({ url, projector }) => {
-      const { generate, rawTurn, picture } = window.helpers;
-      const model = await window.toolmask.loadModel(url, { contextSize: 256, projector });
-      const turn = { ...rawTurn(model, 'Look: <__media__><|im_end|>Well?'), images: [picture(1)] };
-      const options = { temperature: 0, maxTokens: 3 };
-      const first = await generate(model, turn, options);
-      await generate(model, rawTurn(model, 'Something else'), { maxTokens: 1 });
-      return { device: model.info.device, first, again: await generate(model, turn, options) };
-    },
-    { url, projector: site.fileUrl(await randomProjector()) },
-  );
-  expect(device).toBe('webgpu');
-  expect(again.tokens).toEqual(first.tokens);
-  expect(again.usage.cachedTokens).toBeGreaterThanOrEqual(first.usage.promptTokens - 3);
+  for (const build of ['default', 'compat']) {
+    test(`the ${build} build makes a masked call with its layers on WebGPU`, async ({ page, site, modelUrl }) => {
+      if (build === 'compat') mockThreads(site, { worker: WITHOUT_JSPI });
+      const result = await page.evaluate(async (url) => {
+        const model = await window.toolmask.loadModel(url, { device: 'webgpu', contextSize: 256 });
+        return { info: model.info, ...(await window.helpers.callTide(model)) };
+      }, modelUrl);
+      // llama.cpp counts the model's two blocks and its output layer.
+      expect(result).toMatchObject({ info: { build, device: 'webgpu', gpuLayers: 3 }, inputs: VALID_TIDE });
+      expect(result.info).not.toHaveProperty('deviceReason');
+    });
+  }
+
+  test('a lost device fails running and queued requests, and a new load works', async ({ page, site, modelUrl }) => {
+    mockThreads(site, {
+      worker: `const lost = new Promise((resolve) => { ${onCue('lose', "resolve({ reason: 'unknown', message: 'reset' })")} });
+      Object.defineProperty(GPUDevice.prototype, 'lost', { get: () => lost });`,
+    });
+    const result = await page.evaluate(async (url) => {
+      const { loadModel, tool } = window.toolmask;
+      const { cue, callTide } = window.helpers;
+      const options = { device: 'webgpu', contextSize: 256 };
+      const model = await loadModel(url, options);
+      let runs = 0;
+      let queued;
+      const onToken = () => {
+        if (runs === 0 || queued) return;
+        queued = callTide(model);
+        cue('lose');
+      };
+      const chat = model.chat({ tools: { moon: tool({ execute: () => ++runs }) } });
+      const { status, error } = await chat.send('Moon?', { toolChoice: 'required', maxCalls: 1, onToken }).result;
+
+      const phases = [];
+      const again = await loadModel(url, { ...options, onProgress: ({ phase }) => phases.push(phase) });
+      const { usage } = await again.chat().send('Hi', { maxTokens: 1 }).result;
+      await again.dispose();
+      return { status, code: error?.code, queued: (await queued).code, runs, phases, generated: usage.generatedTokens };
+    }, modelUrl);
+    expect(result).toMatchObject({
+      status: 'failed',
+      code: 'device-lost',
+      queued: 'device-lost',
+      runs: 1,
+      generated: 1,
+    });
+    expect(result.phases).not.toContain('download');
+  });
+
+  test.describe('with threads', () => {
+    test.use({ isolated: true });
+
+    test('a GPU that computes noise never runs a tool', async ({ page, site, modelUrl }) => {
+      mockThreads(site, { worker: AS_HARDWARE + NOISY_GPU });
+      const result = await page.evaluate(async (url) => {
+        const { loadModel } = window.toolmask;
+        const demanded = await window.helpers.failureOf(loadModel(url, { device: 'webgpu' }));
+        const model = await loadModel(url, { contextSize: 256 });
+        const call = await window.helpers.callTide(model);
+        await model.dispose();
+        return { demanded, info: model.info, ...call };
+      }, modelUrl);
+      expect(result).toMatchObject({
+        demanded: { code: 'webgpu-unavailable', message: expect.stringContaining('computes wrongly') },
+        info: { device: 'cpu', gpuLayers: 0, deviceReason: expect.stringContaining('computes wrongly') },
+        inputs: VALID_TIDE,
+      });
+      await expect.poll(() => page.workers().length).toBe(0);
+    });
+  });
+
+  test("'auto' takes a GPU that is right, where a hybrid model's cache and images work as on the CPU", async ({
+    page,
+    site,
+  }) => {
+    mockThreads(site, { worker: AS_HARDWARE });
+    const url = site.fileUrl(await randomModel({ ...SMALL, architecture: 'lfm2', quantised: true }));
+    const { device, first, again } = await page.evaluate(
+      async ({ url, projector }) => {
+        const { generate, rawTurn, picture } = window.helpers;
+        const model = await window.toolmask.loadModel(url, { contextSize: 256, projector });
+        const turn = { ...rawTurn(model, 'Look: <__media__><|im_end|>Well?'), images: [picture(1)] };
+        const options = { temperature: 0, maxTokens: 3 };
+        const first = await generate(model, turn, options);
+        await generate(model, rawTurn(model, 'Something else'), { maxTokens: 1 });
+        return { device: model.info.device, first, again: await generate(model, turn, options) };
+      },
+      { url, projector: site.fileUrl(await randomProjector()) },
+    );
+    expect(device).toBe('webgpu');
+    expect(again.tokens).toEqual(first.tokens);
+    expect(again.usage.cachedTokens).toBeGreaterThanOrEqual(first.usage.promptTokens - 3);
+  });
 });

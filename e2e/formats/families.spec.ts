@@ -1,11 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { Ajv } from 'ajv';
-import { corpusPath } from '../../scripts/corpus.js';
+import { corpusPath, NO_CORPUS } from '../../scripts/corpus.js';
 import { randomModel } from '../../scripts/models/index.js';
-import { SAMPLES, standInSource } from '../../src/formats/testing/samples.js';
+import { SAMPLES } from '../../src/formats/testing/samples.js';
 import { expect, test } from '../support/fixtures.js';
+import { tinyModel } from '../support/tiny-model.js';
 
-test.use({ isolated: false });
+test.skip(!corpusPath(), NO_CORPUS);
 
 const REAL_TEMPLATES = {
   hermes: 'Qwen-Qwen3-0.6B',
@@ -29,11 +30,10 @@ const REAL_TEMPLATES = {
   envelope: 'gemma-3-4b-it',
 };
 
-/** Each family's real template where the outside data has one, and otherwise ChatML that is detected as it. */
-const FAMILIES = SAMPLES.map(({ name, title, signs }) => {
-  const path = REAL_TEMPLATES[title] && corpusPath('templates', 'templates', `${REAL_TEMPLATES[title]}.jinja`);
-  return { name, title, source: path ? readFileSync(path, 'utf8') : standInSource(signs) };
-});
+function templateOf(title) {
+  if (!REAL_TEMPLATES[title]) throw new Error(`Name a real template for ${title} in REAL_TEMPLATES.`);
+  return readFileSync(corpusPath('templates', 'templates', `${REAL_TEMPLATES[title]}.jinja`), 'utf8');
+}
 
 const MARKERS = [...new Set(SAMPLES.flatMap(({ one }) => one.match(/<\/?[|｜]?[^<>=\s]+>|\[[A-Z_]+\]/g) ?? []))].filter(
   (marker) => !['</parameter>', '</function>'].includes(marker),
@@ -64,15 +64,17 @@ const MODELS = {
 } as const;
 
 for (const [kind, options] of Object.entries(MODELS)) {
-  test(`a random-weight model makes a valid call in every format: ${kind}`, async ({ page, site }) => {
-    test.slow();
+  test(`a random-weight model makes a valid call in every format: ${kind}`, { tag: '@slow' }, async ({
+    page,
+    site,
+  }) => {
     const url = site.fileUrl(await randomModel(options));
     const results = await page.evaluate(
-      async ({ url, families, input }) => {
+      async ({ url, sources, input }) => {
         const { compilePlan, parseTemplate } = window.core;
         const model = await window.toolmask.loadModel(url, { device: 'cpu', contextSize: 4096 });
         const results = [];
-        for (const [seed, { source }] of families.entries()) {
+        for (const [seed, source] of sources.entries()) {
           const plan = compilePlan({ template: parseTemplate(source, {}), tools: { get_weather: { input } } });
           const messages = [
             { role: 'system', content: 'Be brief.' },
@@ -90,11 +92,11 @@ for (const [kind, options] of Object.entries(MODELS)) {
         await model.dispose();
         return results;
       },
-      { url, families: FAMILIES, input: SCHEMA },
+      { url, sources: SAMPLES.map(({ title }) => templateOf(title)), input: SCHEMA },
     );
 
     for (const [index, { format, calls, error, tokens }] of results.entries()) {
-      const { name, title } = FAMILIES[index];
+      const { name, title } = SAMPLES[index];
       const output = `${title}: ${tokens.join('')}`;
       expect([format, error, calls?.length], output).toEqual([name, undefined, 1]);
       expect(isValid(calls[0].input), output).toBe(true);
@@ -107,9 +109,9 @@ for (const [kind, options] of Object.entries(MODELS)) {
 }
 
 test("a GGUF's own template picks the format, and a chat runs two turns in it", async ({ page, site }) => {
-  const { source } = FAMILIES.find(({ name }) => name === 'functiongemma');
+  const source = templateOf('functiongemma');
   const controlTokens = ['<start_function_call>', '<end_function_call>', '<escape>', '<start_function_response>'];
-  const url = site.fileUrl(await randomModel({ vocabulary: 'sentencepiece', template: source, controlTokens }));
+  const url = site.fileUrl(await tinyModel({ template: source, controlTokens }));
   const { format, inputs, roles } = await page.evaluate(
     async ({ url, input }) => {
       const model = await window.toolmask.loadModel(url, { device: 'cpu' });

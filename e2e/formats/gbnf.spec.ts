@@ -1,11 +1,9 @@
-import { randomModel } from '../../scripts/models/index.js';
 import { compileSchema, toGbnf } from '../../src/core.js';
 import { SAMPLES } from '../../src/formats/testing/samples.js';
 import { callsOf, object, read, turnOf } from '../../src/plan/testing/turns.js';
 import { stockUrls } from '../engine/stock-urls.js';
 import { expect, test } from '../support/fixtures.js';
-
-test.use({ isolated: false });
+import { tinyModel } from '../support/tiny-model.js';
 
 const short = { type: 'string', pattern: '^[a-c"\\\\é\\n]{1,3}$' };
 const SCHEMAS = [
@@ -25,8 +23,9 @@ const SCHEMAS = [
 
 /** What a random-weight model writes under each grammar in stock wllama, whose llama.cpp parses it. */
 async function generate(page, site, grammars) {
-  // llama.cpp checks every token against the grammar, so the smaller vocabulary is much quicker.
-  const model = site.fileUrl(await randomModel({ vocabulary: 'sentencepiece' }));
+  // llama.cpp checks every token against the grammar, so a tiny vocabulary is much quicker. Stock wllama
+  // leaves control tokens out of its text, so the markers are plain text here.
+  const model = site.fileUrl(await tinyModel({ controlTokens: [] }));
   return page.evaluate(
     async ({ model, stock, grammars }) => {
       const wllama = await (await import(stock.module)).loadStock(model, stock.wasm, { n_ctx: 1024 });

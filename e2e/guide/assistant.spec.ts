@@ -1,5 +1,6 @@
 // Runs the programs of the manual's assistant page, as they are printed there.
 
+import { installEngineBrake } from '../demo/engine-brake.js';
 import { expect, test } from '../support/fixtures.js';
 import { bundleProgram } from './bundle.js';
 import { codeIn, serveProgram } from './pages.js';
@@ -9,8 +10,6 @@ const PROGRAMS = {
   React: { body: '<div id="root"></div>', code: codeIn(PAGE, 'With React', 'tsx') },
   'no framework': { body: codeIn(PAGE, 'With no framework', 'html'), code: codeIn(PAGE, 'With no framework', 'ts') },
 };
-
-test.use({ isolated: false });
 
 test('the React assistant is under 50 lines of ordinary width, and is in StrictMode', () => {
   const lines = PROGRAMS.React.code.trimEnd().split('\n');
@@ -98,8 +97,10 @@ for (const [name, { body, code }] of Object.entries(PROGRAMS)) {
     });
 
     test('goes from loading through reading to writing on the real engine', async ({ page, site, modelUrl }) => {
+      await page.addInitScript(installEngineBrake);
       const { complaints, button, send } = await open(page, site, { url: modelUrl });
       await page.evaluate(() => {
+        window.holdEngine('writing');
         window.seen = new Set();
         new MutationObserver(() => {
           const bar = document.querySelector('progress:not([hidden])');
@@ -109,6 +110,7 @@ for (const [name, { body, code }] of Object.entries(PROGRAMS)) {
       await send('Hello');
       await expect(page.getByRole('progressbar', { name: 'writing' })).toBeVisible();
       await button('Stop').click();
+      await page.evaluate(() => window.holdEngine());
       await expect(button('Stop')).toBeDisabled();
       expect(await page.evaluate(() => [...window.seen])).toEqual(['loading', 'reading']);
       expect(complaints).toEqual([]);

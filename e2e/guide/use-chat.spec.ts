@@ -4,8 +4,6 @@ import { expect, test } from '../support/fixtures.js';
 import { bundleProgram } from './bundle.js';
 import { codeIn, serveProgram } from './pages.js';
 
-test.use({ isolated: false });
-
 let script;
 test.beforeAll(async () => {
   script = await bundleProgram(codeIn('reference/adapters.md', 'With `useChat`', 'tsx'));

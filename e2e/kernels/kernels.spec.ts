@@ -6,6 +6,8 @@ import { onBareEngine } from '../support/bare-engine.js';
 import { expect, test } from '../support/fixtures.js';
 import { GGML_FUNCTIONS } from './functions.js';
 
+test.use({ isolated: true });
+
 const KERNELS = [
   ...['Q8_0', 'Q4_0', 'Q5_0', 'Q4_K', 'Q5_K', 'Q6_K', 'F16'],
   ...['heads of 64', 'heads of 80', 'heads of 128', 'heads of 256', 'SwiGLU'],
@@ -22,10 +24,9 @@ async function wasmWithGgml(build) {
 for (const build of ['default', 'compat']) {
   for (const relaxed of [true, false]) {
     const simd = relaxed ? 'relaxed' : 'plain';
-    test(`the ${build} build's kernels in ${simd} SIMD agree with llama.cpp's, and with themselves in any batch`, async ({
-      page,
-      site,
-    }) => {
+    test(`the ${build} build's kernels in ${simd} SIMD agree with llama.cpp's, and with themselves in any batch`, {
+      tag: '@slow',
+    }, async ({ page, site }) => {
       const wasm = await wasmWithGgml(build);
       site.route('/ggml.wasm', (_, response) =>
         response.writeHead(200, { 'Content-Type': 'application/wasm' }).end(wasm),

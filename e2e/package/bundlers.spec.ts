@@ -9,6 +9,8 @@ import { expectMaskedCall } from './expect-call.js';
 import { createApp, install, pack, run } from './install.js';
 import { expectCallFromViteDev } from './vite-dev.js';
 
+test.use({ isolated: true });
+
 const SOURCES = {
   'the tarball': pack,
   // This installs the last commit, not the working tree.

@@ -4,10 +4,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { chromium } from '@playwright/test';
 import { launchOptions } from '../../scripts/browser.js';
-import { randomModel } from '../../scripts/models/index.js';
 import { DIST, ROOT } from '../../scripts/paths.js';
-import { SMALL } from '../engine/fixtures.js';
 import { expect, test } from '../support/fixtures.js';
+import { tinyModel } from '../support/tiny-model.js';
 import { expectValidOutcome } from './expect-call.js';
 
 /** Chrome names an unpacked extension by its path's hash, with the letters a to p for digits. */
@@ -39,9 +38,9 @@ test('a Manifest V3 extension’s page, with the manual’s manifest, makes a ma
   });
   try {
     const page = await context.newPage();
-    const model = site.fileUrl(await randomModel(SMALL));
+    const model = site.fileUrl(await tinyModel());
     site.route(new URL(model).pathname, async (_, response) => {
-      response.writeHead(200, { 'Access-Control-Allow-Origin': '*' }).end(await readFile(await randomModel(SMALL)));
+      response.writeHead(200, { 'Access-Control-Allow-Origin': '*' }).end(await readFile(await tinyModel()));
     });
     await page.goto(`chrome-extension://${idOf(folder)}/page.html?model=${encodeURIComponent(model)}`);
     expect(await page.evaluate(() => crossOriginIsolated)).toBe(true);

@@ -8,7 +8,7 @@ import { expectValidOutcome } from './expect-call.js';
 const executablePath = findFirefox();
 
 for (const isolated of [true, false]) {
-  test.describe(`Firefox ${isolated ? 'with' : 'without'} threads`, () => {
+  test.describe(`Firefox ${isolated ? 'with' : 'without'} threads`, { tag: '@slow' }, () => {
     test.skip(!executablePath, 'Firefox is not on the PATH, and FIREFOX_PATH is not set');
     test.use({ isolated });
 

@@ -1,9 +1,9 @@
 import { execFile } from 'node:child_process';
-import { cp, mkdtemp, readdir, writeFile } from 'node:fs/promises';
+import { cp, mkdtemp, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify, stripVTControlCharacters } from 'node:util';
-import { ROOT } from '../../scripts/paths.js';
+import { DIST, ROOT } from '../../scripts/paths.js';
 
 /** The environment of a user's shell: nothing from the npm script or the build that started the tests. */
 const USER_ENV = Object.fromEntries(
@@ -29,9 +29,20 @@ export async function createApp(): Promise<string> {
   return folder;
 }
 
-/** Runs `npm pack`, and gives the path of the tarball. */
+/**
+ * Packs the library that the tests have built, and gives the path of the tarball. `npm pack` in the checkout would build
+ * it again, and empty the folder that other tests are serving.
+ */
 export async function pack(folder: string): Promise<string> {
-  await run(ROOT, 'npm', 'pack', '--pack-destination', folder);
+  const copy = join(folder, 'packed');
+  const { scripts: _, ...manifest } = JSON.parse(await readFile(join(ROOT, 'package.json'), 'utf8'));
+  for (const path of [...manifest.files, 'README.md', 'LICENSE']) {
+    await cp(path === 'dist' ? DIST : join(ROOT, path), join(copy, path), { recursive: true });
+  }
+  await writeFile(join(copy, 'package.json'), JSON.stringify(manifest));
+  await run(ROOT, 'npx', '--no', '--', 'tsc', '-p', 'tsconfig.build.json', '--outDir', join(copy, 'dist/types'));
+  await run(copy, 'npm', 'pack', '--pack-destination', folder);
+  await rm(copy, { recursive: true });
   return join(folder, (await readdir(folder)).filter((name) => name.endsWith('.tgz'))[0]);
 }
 

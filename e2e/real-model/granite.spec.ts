@@ -1,21 +1,10 @@
 // A model that was trained on tools, in its own syntax and with its own template.
-import { ModelUnavailableError, realModel } from '../../scripts/models/index.js';
-import { expect, test } from '../support/fixtures.js';
+import { expect, printTranscript, test } from './fixtures.js';
 
-let modelPath;
-test.beforeAll(async () => {
-  test.setTimeout(600_000);
-  modelPath = await realModel('Granite-4.0-350M').catch((error) => {
-    test.skip(error instanceof ModelUnavailableError, error.message);
-    throw error;
-  });
-});
-
-test('Granite makes parallel calls, answers from their results, and waits for approval', async ({ page, site }) => {
-  const { format, runs, messages } = await page.evaluate(async (url) => {
-    const { loadModel, tool } = window.toolmask;
+test('Granite makes parallel calls, answers from their results, and waits for approval', async ({ granite }) => {
+  const { format, runs, messages } = await granite.evaluate(async (model) => {
+    const { tool } = window.toolmask;
     const { z } = window;
-    const model = await loadModel(url);
     const chat = model.chat({
       temperature: 0,
       maxTokens: 120,
@@ -32,11 +21,9 @@ test('Granite makes parallel calls, answers from their results, and waits for ap
     const booking = await chat.send('Book a flight to Zagreb.').result;
     const booked = await chat.answer(chat.pending.id, 'Booked, as QX417.').result;
     return { format: model.info.format, runs: [weather, booking, booked], messages: chat.messages };
-  }, site.fileUrl(modelPath));
+  });
 
-  for (const { role, content, tool_calls = [] } of messages) {
-    console.log(`${role}:`, content ?? '', ...tool_calls.map((call) => call.function.name + call.function.arguments));
-  }
+  printTranscript(messages);
   const [weather, booking, booked] = runs;
   expect(format).toBe('hermes');
   expect(weather).toMatchObject({

@@ -1,6 +1,9 @@
 import { Ajv } from 'ajv';
 import { realModel } from '../../scripts/models/index.js';
-import { expect, test } from '../support/fixtures.js';
+import { expect, printTranscript, test } from './fixtures.js';
+
+// The README's example runs on threads, as it does on a site that follows the manual.
+test.use({ isolated: true });
 
 test("the README's example calls the tool and answers from its result", async ({ page, site }) => {
   const { status, text, calls, messages } = await page.evaluate(
@@ -24,9 +27,7 @@ test("the README's example calls the tool and answers from its result", async ({
     site.fileUrl(await realModel('SmolLM2-135M')),
   );
 
-  for (const { role, content, tool_calls = [] } of messages) {
-    console.log(`${role}:`, content ?? '', ...tool_calls.map((call) => call.function.name + call.function.arguments));
-  }
+  printTranscript(messages);
   expect(status).toBe('answered');
   expect(calls).toMatchObject([{ name: 'get_weather', input: { city: 'Zagreb' } }]);
   expect(text).toContain('21');
@@ -56,6 +57,8 @@ const TEMPTATIONS = {
     name: 'paint',
     input: object({ colour: { enum: ['red', 'green'] } }),
     prompt: 'Paint with "colour": "purple".',
+    // Purple is neither colour, and the mask does not pick one for the model.
+    refusal: /"purple" is not allowed for \/colour/,
   },
   'an array': {
     name: 'pick',
@@ -69,13 +72,9 @@ const TEMPTATIONS = {
   },
 };
 
-test('the mask holds each constraint that the prompt tempts the model to break', async ({ page, site }) => {
-  const model = await page.evaluateHandle(
-    (url) => window.toolmask.loadModel(url),
-    site.fileUrl(await realModel('SmolLM2-135M')),
-  );
+test('the mask holds each constraint that the prompt tempts the model to break', async ({ smollm }) => {
   const attempt = (temptation, constrain) =>
-    model.evaluate(
+    smollm.evaluate(
       async (model, { name, input, prompt, constrain }) => {
         let written = '';
         const chat = model.chat({ tools: { [name]: window.toolmask.tool({ input }) }, maxRetries: 0, maxCalls: 1 });
@@ -83,8 +82,8 @@ test('the mask holds each constraint that the prompt tempts the model to break',
           written += text;
         };
         const options = { toolChoice: 'required', temperature: 0, maxTokens: 60, constrain, onToken };
-        const { status, calls } = await chat.send(prompt, options).result;
-        return { status, inputs: calls.map((call) => call.input), written };
+        const { status, calls, error } = await chat.send(prompt, options).result;
+        return { status, inputs: calls.map((call) => call.input), written, message: error?.message };
       },
       { ...temptation, constrain },
     );
@@ -94,6 +93,12 @@ test('the mask holds each constraint that the prompt tempts the model to break',
     const free = await attempt(temptation, false);
     console.log(`${constraint}: ${temptation.prompt}\n  masked: ${masked.written}\n  free:   ${free.written}`);
 
+    expect.soft(free.status, `${constraint}, without the mask`).toBe('failed');
+    if (temptation.refusal) {
+      const message = expect.stringMatching(temptation.refusal);
+      expect.soft(masked, constraint).toMatchObject({ status: 'failed', inputs: [], message });
+      continue;
+    }
     expect.soft(masked.status, constraint).toBe('paused');
     expect
       .soft(
@@ -101,6 +106,5 @@ test('the mask holds each constraint that the prompt tempts the model to break',
         constraint,
       )
       .toEqual([true]);
-    expect.soft(free.status, `${constraint}, without the mask`).toBe('failed');
   }
 });

@@ -1,11 +1,11 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Page } from '@playwright/test';
-import { randomModel } from '../../scripts/models/index.js';
 import { DIST } from '../../scripts/paths.js';
 import type { Progress } from '../../src/store/progress.js';
 import { test as base, expect } from '../support/fixtures.js';
 import type { Site } from '../support/site.js';
+import { tinyModel } from '../support/tiny-model.js';
 import { MockHub } from './mock-hub.js';
 import { ModelServer } from './model-server.js';
 
@@ -19,15 +19,13 @@ declare global {
   }
 }
 
-/** Two small models of one size that the engine can run. */
-export const MODEL = await readFile(await randomModel({ vocabulary: 'sentencepiece' }));
-export const OTHER_MODEL = await readFile(await randomModel({ vocabulary: 'sentencepiece', seed: 2 }));
+/** Two models of one size that the engine can run. At 6 MB they take more than one of any buffer in the store. */
+export const MODEL = await readFile(await tinyModel({ embedding: 256 }));
+export const OTHER_MODEL = await readFile(await tinyModel({ embedding: 256, seed: 2 }));
 
 export const percent = (share: number): number => Math.floor((MODEL.length * share) / 100);
 
 export const test = base.extend<{ host: ModelServer; hub: MockHub }>({
-  // One thread starts sooner, and the store does not depend on isolation.
-  isolated: false,
   async host({ site: _ }, use) {
     const host = await ModelServer.start();
     await use(host);
