@@ -83,7 +83,7 @@ export class CallCollector implements CallListener {
     if (this.current) this.show(this.partial.snapshot(characters));
   }
 
-  /** The call that a turn was broken off in, as the model meant it, and what is wrong with it. */
+  /** @internal The call that a turn was broken off in, as the model meant it, and what is wrong with it. */
   explain(unmet: UnmetValue): { error: ToolmaskError; meant: MeantCall } {
     if (unmet.isName || !this.current) {
       const name = String(unmet.value);
