@@ -19,6 +19,20 @@ function exposeAssetUrls(): Plugin {
   return { name: 'expose-asset-urls', renderChunk: (code) => code.replace(/\/\* @vite-ignore \*\/\s*/g, '') };
 }
 
+/**
+ * We use only the parser of @huggingface/jinja. Its built file has side effects that would keep 3 kB of its interpreter
+ * in every page, so the parser is taken from the sources that it ships beside that file.
+ */
+function jinjaParserOnly(): Plugin {
+  return {
+    name: 'jinja-parser-only',
+    load: {
+      filter: { id: /@huggingface\/jinja\/dist\/index\.js$/ },
+      handler: () => "export { tokenize } from '../src/lexer.ts'; export { parse } from '../src/parser.ts';",
+    },
+  };
+}
+
 function onlyIn(environment: string, plugin: Plugin): Plugin {
   return { ...plugin, applyToEnvironment: ({ name }) => name === environment };
 }
@@ -28,7 +42,7 @@ export default defineConfig({
   publicDir: false,
   builder: {},
   build: { outDir: DIST, target: 'es2022', reportCompressedSize: false },
-  plugins: [onlyIn('client', exposeAssetUrls()), onlyIn('worker', enginePlugin())],
+  plugins: [jinjaParserOnly(), onlyIn('client', exposeAssetUrls()), onlyIn('worker', enginePlugin())],
   environments: {
     client: {
       build: {

@@ -2,7 +2,8 @@
 import { messageOf, ToolmaskError } from '../errors.js';
 import { LIMITS } from '../limits.js';
 import { runJinja } from './jinja/interpreter.js';
-import { type Node, parseJinja } from './jinja/parse.js';
+import { parseJinja } from './jinja/parse.js';
+import type { Node } from './jinja/syntax.js';
 
 type Variables = { readonly messages: readonly unknown[] } & Record<string, unknown>;
 

@@ -7,7 +7,7 @@ import { memoise } from '../../schema/memo.js';
 import type { Capabilities, ContentKinds } from '../../template/capabilities.js';
 import { conversationRound } from '../../template/conversation.js';
 import { runJinja, type Use } from '../../template/jinja/interpreter.js';
-import type { Node } from '../../template/jinja/parse.js';
+import type { Node } from '../../template/jinja/syntax.js';
 import { isDict, isList, type Value, wrap } from '../../template/jinja/values.js';
 import { parseProgram } from '../../template/program.js';
 import type { ProbedTemplate } from '../../template/template.js';

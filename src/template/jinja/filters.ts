@@ -1,59 +1,26 @@
-import { Environment } from '@huggingface/jinja';
-import { capitalize, strip, title } from './methods.js';
+import { DICT_METHODS, STRING_METHODS, strip } from './methods.js';
 import { repr, textOf, toJson } from './print.js';
+import { passes } from './tests.js';
 import {
   type Args,
+  asNumber,
   compare,
-  contains,
-  equals,
   isAbsent,
   isDict,
   isList,
+  isNumber,
   isTrue,
   itemsOf,
+  numeric,
   type Value,
   wrap,
 } from './values.js';
 
-type Test = (operand: Value, other: Value) => boolean;
 type Filter = (
   operand: Value,
   args: Args,
   applyFilter: (operand: Value, name: string, args: Value[]) => Value,
 ) => unknown;
-
-const isSequence = (operand: Value) => isList(operand) || ['StringValue', 'UndefinedValue'].includes(operand.type);
-
-/** The tests that compare with a second value. Those named by a symbol are the operators too. */
-const COMPARISONS: [names: string, test: Test][] = [
-  ['== eq equalto', equals],
-  ['sameas', (a, b) => a.type === b.type && a.value === b.value],
-  ['!= ne', (a, b) => !equals(a, b)],
-  ['< lt lessthan', (a, b) => compare(a, b) < 0],
-  ['<= le', (a, b) => compare(a, b) <= 0],
-  ['> gt greaterthan', (a, b) => compare(a, b) > 0],
-  ['>= ge', (a, b) => compare(a, b) >= 0],
-  ['in', (a, b) => contains(b, a)],
-  ['divisibleby', (a, b) => Number(a.value) % Number(b.value) === 0],
-];
-
-export const BINARY_TESTS = new Map(
-  COMPARISONS.flatMap(([names, test]) => names.split(' ').map((name) => [name, test] as const)),
-);
-
-const TESTS = new Map<string, Test>([
-  ...(new Environment().tests as unknown as Map<string, Test>),
-  ...BINARY_TESTS,
-  ['float', (operand) => operand.type === 'FloatValue'],
-  ['iterable', isSequence],
-  ['sequence', isSequence],
-]);
-
-export function passes(operand: Value, test: string, other: Value = wrap(undefined)): boolean {
-  const run = TESTS.get(test);
-  if (!run) throw new Error(`Unknown test: ${test}`);
-  return run(operand, other);
-}
 
 /** Follows a dotted path such as `function.name`. With no path it is the item itself. */
 function attributeOf(item: Value, path: Value): Value {
@@ -95,9 +62,65 @@ export function interpolate(text: string, values: Value[]): string {
 /** Python's `str`. */
 const stringOf = (operand: Value) => (operand.type === 'StringValue' ? operand.value : repr(operand));
 
-/** The filters that the library lacks, or takes on fewer types than llama.cpp does. It keeps the rest. */
-export const FILTERS = new Map<string, Filter>(
-  Object.entries({
+/** Filters that do what the method of their name does: these on any value's text, and the next on a dict. */
+const onText = (name: string): [string, Filter] => [
+  name,
+  (operand, args) => STRING_METHODS[name](stringOf(operand), args),
+];
+const onDict = (name: string): [string, Filter] => [
+  name,
+  (operand, args) => DICT_METHODS[name](dictOf(operand, name), args),
+];
+
+/** `int` and `float`. A string that is no number gives the default. */
+function toNumber(name: 'int' | 'float'): Filter {
+  const isFloat = name === 'float';
+  return (operand, args) => {
+    const { value } = asNumber(operand);
+    const parsed = typeof value !== 'string' ? value : isFloat ? Number.parseFloat(value) : Number.parseInt(value, 10);
+    if (typeof parsed !== 'number') throw misapplied(name, operand);
+    if (!Number.isNaN(parsed)) return numeric(isFloat ? parsed : Math.trunc(parsed) + 0, isFloat);
+    return args.positional[0] ?? args.named.get('default') ?? numeric(0, isFloat);
+  };
+}
+
+/** Strings are compared without their case, unless `case_sensitive` is set. */
+function sort(operand: Value, args: Args): Value[] {
+  const direction = isTrue(args.get(0, 'reverse')) ? -1 : 1;
+  const sortKey = (item: Value): Value => {
+    const key = asNumber(attributeOf(item, args.get(2, 'attribute')));
+    return key.type === 'StringValue' && !isTrue(args.get(1, 'case_sensitive')) ? wrap(key.value.toLowerCase()) : key;
+  };
+  return listOf(operand, 'sort').toSorted((first, second) => {
+    const [a, b] = [sortKey(first), sortKey(second)];
+    return isAbsent(a) && a.type === b.type ? 0 : direction * compare(a, b);
+  });
+}
+
+function unique(operand: Value, args: Args): Value[] {
+  const seen = new Set<unknown>();
+  return listOf(operand, 'unique').filter((item) => {
+    const { value } = attributeOf(item, args.get(1, 'attribute'));
+    return !seen.has(value) && seen.add(value);
+  });
+}
+
+/** The first line and empty lines are left alone, unless `first` and `blank` are set. */
+function indent(operand: Value, args: Args): string {
+  const { value: width = 4 } = args.get(0, 'width');
+  const margin = typeof width === 'string' ? width : ' '.repeat(Math.max(Number(width), 0));
+  const [first, blank] = [args.get(1, 'first'), args.get(2, 'blank')].map(isTrue);
+  return stringOf(operand)
+    .split('\n')
+    .map((line, index) => ((index > 0 || first) && (line || blank) ? margin + line : line))
+    .join('\n');
+}
+
+/** As in llama.cpp, many of these take more types than they do in Jinja, and take an undefined value for an empty one. */
+export const FILTERS = new Map<string, Filter>([
+  ...['upper', 'lower', 'capitalize', 'title', 'replace'].map(onText),
+  ...['get', 'keys', 'values'].map(onDict),
+  ...Object.entries({
     tojson: toJson,
     string: stringOf,
     safe: stringOf,
@@ -106,8 +129,17 @@ export const FILTERS = new Map<string, Filter>(
     length: lengthOf,
     count: lengthOf,
     trim: (operand, args) => strip(stringOf(operand), args.get(0, 'chars')),
-    capitalize: (operand) => capitalize(stringOf(operand)),
-    title: (operand) => title(stringOf(operand)),
+    indent,
+    int: toNumber('int'),
+    float: toNumber('float'),
+    abs(operand) {
+      if (!isNumber(operand)) throw misapplied('abs', operand);
+      return numeric(Math.abs(operand.value), operand.type === 'FloatValue');
+    },
+    bool: isTrue,
+    sort,
+    unique,
+    reverse: (operand) => listOf(operand, 'reverse').toReversed(),
     list: (operand) => itemsOf(operand),
     first: (operand) => itemsOf(operand)[0],
     last: (operand) => itemsOf(operand).at(-1),
@@ -151,15 +183,17 @@ export const FILTERS = new Map<string, Filter>(
     // The parser writes a test that has an argument as this filter.
     is: (operand, args) => passes(operand, textOf(args.get(0)), args.get(2)) === isTrue(args.get(1)),
   } satisfies Record<string, Filter>),
-);
+]);
+
+const misapplied = (filter: string, operand: Value) =>
+  new Error(`Cannot apply filter "${filter}" to type: ${operand.type}`);
 
 function dictOf(operand: Value, filter: string) {
   if (isDict(operand)) return operand.value;
-  throw new Error(`Cannot apply filter "${filter}" to type: ${operand.type}`);
+  throw misapplied(filter, operand);
 }
 
-/** The library's filters that take only a string or a list, and what llama.cpp makes of other operands. */
-export function coerceOperand(filter: string, operand: Value): Value {
-  if (['upper', 'lower', 'replace', 'indent'].includes(filter)) return wrap(stringOf(operand));
-  return isAbsent(operand) && ['sort', 'unique', 'reverse'].includes(filter) ? wrap([]) : operand;
+function listOf(operand: Value, filter: string): Value[] {
+  if (isList(operand) || isAbsent(operand)) return itemsOf(operand);
+  throw misapplied(filter, operand);
 }

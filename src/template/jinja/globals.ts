@@ -1,6 +1,6 @@
 import { LIMITS } from '../../limits.js';
 import { textOf, toJson } from './print.js';
-import { type Args, argsOf, callable, isDict, itemsOf, keyOf, type Value } from './values.js';
+import { type Args, argsOf, callable, isDict, itemsOf, keyOf, namespace, type Value } from './values.js';
 
 function range({ positional }: Args): number[] {
   const bounds = positional.map(({ value }) => Number(value));
@@ -22,7 +22,7 @@ function dict(args: Args): Args['named'] {
   return new Map([...pairs, ...args.named]);
 }
 
-/** C's `strftime`, in English and local time. The library's follows the browser's language, and takes no clock. */
+/** C's `strftime`, in English and local time. */
 export function strftime(date: Date, format: string): string {
   const name = (field: 'month' | 'weekday', width: 'long' | 'short') =>
     date.toLocaleString('en-US', { [field]: width });
@@ -59,6 +59,7 @@ export function globals(now: Date): Record<string, Value | boolean | null> {
     range: callable(range),
     tojson: callable((args) => toJson(args.get(0), argsOf(args.positional.slice(1), args.named))),
     dict: callable(dict),
+    namespace: callable((args) => namespace(dict(args))),
     strftime_now: callable((args) => strftime(now, textOf(args.get(0)))),
     raise_exception: callable((args) => {
       throw new Error(textOf(args.get(0)));

@@ -49,7 +49,21 @@ describe('expressions', () => {
     ['1 is odd | string ~ 1 is in [2] | string ~ (1 is eq 1 + 1) ~ 1 is sameas true', 'TrueFalse2False'],
     ['[0 < 1 < 3, 0 < 5 < 3, 3 >= 3 > 1, (1 == 1) != (2 == 3)]', '[True, False, True, True]'],
     ["[-7 % 3, '%s-%d%%' % ('a', 2), '%s' | format(none)]", "[2, 'a-2%', 'None']"],
+    [
+      '[1 + 2.0, 3 - true, 6 / 3, -7 // 2, 7.5 % -2, 2 ** 3, 2 ** -1, -2.0, +true]',
+      '[3.0, 2, 2.0, -4, -0.5, 8, 0.5, -2.0, 1]',
+    ],
+    ["[0 or 'a', [] and 1, {} or none, not namespace(), 1 if 0, 1 if 0 else 2]", "['a', [], None, False, , 2]"],
+    [
+      "[3 is odd, 3 is even, 'a' is lower, 'a' is upper, dict1 is mapping, range is callable, true is number]",
+      '[True, False, True, False, True, True, False]',
+    ],
     // Members
+    [
+      "[words[1:], words[-2::-1], words[:0:-1], words[:-1:-1], 'a🧭b'[::2]]",
+      "[['A', 'c'], ['A', 'b'], ['c', 'A'], [], 'ab']",
+    ],
+    ['[words[-1], text[1], words.length, words[9] is undefined]', "['c', 'H', 3, True]"],
     ["{1: 'one', 2: 'two'}[2]", 'two'],
     ["dict1.items() | length ~ dict1['items']", '3[1]'],
     ['dict1[missing] is undefined and missing.a.b is undefined and none.a is undefined', 'True'],
@@ -67,7 +81,15 @@ describe('expressions', () => {
       String.raw`['a\nb\n'.splitlines(), 'aba'.removeprefix('a'), 'aba'.removesuffix('a'), 'aba'.rfind('a')]`,
       "[['a', 'b'], 'ba', 'ab', 2]",
     ],
+    ["[text.split(), text.split(none, 1), 'a,b,c'.split(',', 1)]", "[['Hé', 'b-c'], ['Hé', 'b-c '], ['a', 'b,c']]"],
+    ["['ab'.startswith(('x', 'a')), 'ab'.endswith('a')]", '[True, False]'],
+    ["'aaa'.replace('a', '$&', 2) ~ '🧭' | replace('', '-')", '$&$&a-🧭-'],
+    [String.raw`'a\n\nb' | indent(2) ~ 'c\n' | indent('>', true, true)`, 'a\n\n  b>c\n>'],
+    ["['12x' | int, 'x' | int(5), -1.9 | int, '2' | float, true | float, -2.0 | abs]", '[12, 5, -1, 2.0, 1.0, 2.0]'],
     // Lists
+    ['[words | sort, words | sort(true), words | reverse]', "[['A', 'b', 'c'], ['c', 'b', 'A'], ['c', 'A', 'b']]"],
+    ["['b', 'a', 'C', 'a'] | unique | sort(case_sensitive=true) | join", 'Cab'],
+    ["turns | sort(attribute='role') | map(attribute='role') | join ~ dict1 | keys | first", 'tooluserb'],
     ["[{'n': 2}, {'n': 1}] | sum(attribute='n') ~ ([{'n': 2}, {'n': 1}] | min(attribute='n')).n", '31'],
     ["words | map('replace', 'b', 'x') | join ~ [missing] | map('default', 'q') | join", 'xAcq'],
     ["turns | selectattr('call.name', 'in', ['f']) | map(attribute='role') | join", 'user'],
@@ -105,6 +127,22 @@ describe('statements', () => {
     ["{% for w in words %}{{ w }}{% if w == 'A' %}!{% break %}{% endif %}.{% else %}?{% endfor %}end", 'b.A!end'],
     ['{% for a in [1, 2] %}{% for b in [3] %}{{ b }}{% break %}{% endfor %}{{ a }}{% endfor %}', '3132'],
     ['{% macro m(a, b=2) %}{{ a }}{{ b }}{{ caller() }}{% endmacro %}{% call m(true) %}c{% endcall %}', 'True2c'],
+    [
+      '{% macro m(a, b=a) %}{{ [a, b, varargs, kwargs] }}{% endmacro %}{{ m(1) }}{{ m(*[1, 2, 3], **{"c": 4}) }}',
+      "[1, 1, [], {}][1, 2, [3], {'c': 4}]",
+    ],
+    [
+      '{% macro m() %}{{ x }}{{ caller(2) }}{% endmacro %}{% set x = 1 %}{% for x in [3] %}{% call(y) m() %}{{ y }}{{ x }}{% endcall %}{% endfor %}',
+      '123',
+    ],
+    [
+      '{% for w in words %}{{ [loop.index, loop.revindex0, loop.first, loop.nextitem] | join }}{% endfor %}',
+      '12TrueA21Falsec30False',
+    ],
+    [
+      '{% set ns = namespace(a=1) %}{% set b, c = [1, 2] %}{% for x in [5] %}{% set ns.a = x %}{% set b = x %}{% endfor %}{{ ns.a }}{{ b }}',
+      '51',
+    ],
     ['{% if 1 is in [1,2] %}a{% endif %}{% if 1 is eq dict1.b %}b{% endif %}', 'ab'],
     ['{% set copy = dict1.copy() %}{% do copy.update(b=2) %}{{ dict1.b }}{{ copy.b }}', '12'],
     ['{% raw %}{{ "a" }}{% endraw %} {%- raw -%} {% b %} {%- endraw -%} c', '{{ "a" }}{% b %}c'],
@@ -138,6 +176,14 @@ test.each([
   ['{{ 1 | first }}', /Cannot iterate/],
   ['{{ text | items }}', /"items"/],
   ['{% set text.a = 1 %}', /Cannot set/],
+  ['{{ 1 | sparkle }}', /sparkle/],
+  ['{{ missing + 1 }}', /Cannot apply \+/],
+  ['{{ words.split() }}', /Cannot call/],
+  ["{{ text.replace('a', words) }}", /Expected a string/],
+  ['{% set a, b = words %}', /Cannot unpack/],
+  ['{% macro m(a) %}{% endmacro %}{{ m(1, 2) }}', /does not take/],
+  ['{% macro m(a) %}{% endmacro %}{{ m(b=2) }}', /does not take/],
+  ['{% macro m() %}{{ m() }}{% endmacro %}{{ m() }}', /stack|finish/],
   ['{{ range(1, 5, 0) }}', /range/],
 ])('%s fails', (source, message) => {
   expect(() => render(source)).toThrow(message);

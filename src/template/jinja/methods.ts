@@ -9,6 +9,7 @@ import {
   itemsOf,
   type Key,
   keyOf,
+  stringIn,
   type Value,
 } from './values.js';
 
@@ -25,17 +26,44 @@ export function strip(text: string, chars: Value, sides: 'start' | 'end' | 'both
   return text.slice(start, end);
 }
 
-export const capitalize = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1).toLowerCase();
-export const title = (text: string): string => text.replace(/\S+/g, capitalize);
+const capitalize = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1).toLowerCase();
 
 const numberOf = (value: Value, fallback: number): number => (isAbsent(value) ? fallback : Number(value.value));
 
-const STRING_METHODS: Methods<string> = {
+/** One string, or a list of them. */
+const choicesIn = (value: Value): Value[] => (isList(value) ? value.value : [value]);
+
+/** Python's `split`. With no separator, it splits at runs of whitespace, and gives no empty pieces. */
+function split(text: string, args: Args): string[] {
+  const most = numberOf(args.get(1, 'maxsplit'), -1);
+  if (isAbsent(args.get(0, 'sep'))) {
+    const words = [...text.matchAll(/\S+/g)];
+    const kept = most < 0 ? words : words.slice(0, most + 1);
+    return kept.map((word, index) => (index === most ? text.slice(word.index) : word[0]));
+  }
+  const separator = stringIn(args.get(0, 'sep'));
+  if (!separator) throw new Error('Cannot split at an empty separator');
+  const pieces = text.split(separator);
+  return most < 0 || most >= pieces.length ? pieces : [...pieces.splice(0, most), pieces.join(separator)];
+}
+
+export const STRING_METHODS: Methods<string> = {
   strip: (text, args) => strip(text, args.get(0, 'chars')),
   lstrip: (text, args) => strip(text, args.get(0, 'chars'), 'start'),
   rstrip: (text, args) => strip(text, args.get(0, 'chars'), 'end'),
   capitalize,
-  title,
+  title: (text) => text.replace(/\S+/g, capitalize),
+  upper: (text) => text.toUpperCase(),
+  lower: (text) => text.toLowerCase(),
+  startswith: (text, args) => choicesIn(args.get(0)).some((prefix) => text.startsWith(stringIn(prefix))),
+  endswith: (text, args) => choicesIn(args.get(0)).some((suffix) => text.endsWith(stringIn(suffix))),
+  split,
+  replace(text, args) {
+    const [old, replacement] = [args.get(0), args.get(1)].map(stringIn);
+    let left = numberOf(args.get(2, 'count'), -1);
+    // With the `u` flag, an empty string matches between code points, and never inside a surrogate pair.
+    return text.replaceAll(old || /(?:)/gu, (found) => (left < 0 || (left > 0 && left--) ? replacement : found));
+  },
   rsplit(text, args) {
     const separator = textOf(args.get(0, 'sep')) || ' ';
     const pieces = text.split(separator);
@@ -73,7 +101,7 @@ const LIST_METHODS: Methods<Value[]> = {
   index: (items, args) => items.findIndex((item) => equals(item, args.get(0))),
 };
 
-const DICT_METHODS: Methods<Map<Key, Value>> = {
+export const DICT_METHODS: Methods<Map<Key, Value>> = {
   get: (entries, args) => entries.get(keyOf(args.get(0))) ?? args.positional[1] ?? null,
   copy: (entries) => entries,
   items: (entries) => [...entries],
@@ -98,7 +126,7 @@ function bind<Self>(methods: Methods<Self>, self: Self, name: string): Value | u
   return Object.hasOwn(methods, name) ? callable((args) => methods[name](self, args)) : undefined;
 }
 
-/** One of Python's methods that the library lacks or gets wrong, bound to its value. */
+/** One of Python's methods, bound to its value. */
 export function methodOf(self: Value, name: string): Value | undefined {
   if (self.type === 'StringValue') return bind(STRING_METHODS, self.value, name);
   if (self.type === 'UndefinedValue') return bind(UNDEFINED_METHODS, undefined, name);

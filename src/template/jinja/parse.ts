@@ -1,26 +1,9 @@
 /** Parses a template with the library, after rewriting the syntax that it lacks into syntax that it has. */
 import { parse, tokenize } from '@huggingface/jinja';
-import { BINARY_TESTS } from './filters.js';
+import type { Node } from './syntax.js';
+import { BINARY_TESTS } from './tests.js';
 
 type Token = ReturnType<typeof tokenize>[number];
-
-/** The syntax nodes that the interpreter looks into. It leaves the others to the library. */
-export type Node =
-  | { type: 'Program'; body: Node[] }
-  | { type: 'For'; loopvar: Node; iterable: Node; body: Node[] }
-  | { type: 'Set'; assignee: Node; value: Node | null }
-  | { type: 'Break' | 'Continue' }
-  | { type: 'Identifier'; value: string }
-  | { type: 'ObjectLiteral'; value: Map<Node, Node> }
-  | { type: 'MemberExpression'; object: Node; property: Node; computed: boolean }
-  | { type: 'SliceExpression' }
-  | { type: 'CallExpression'; callee: Node; args: Node[] }
-  | { type: 'BinaryExpression'; operator: { value: string }; left: Node; right: Node }
-  | { type: 'TestExpression'; operand: Node; negate: boolean; test: { value: string } }
-  | { type: 'FilterExpression'; operand: Node }
-  | { type: 'SelectExpression'; lhs: Node; test: Node }
-  | { type: 'TupleLiteral' }
-  | { type: 'Evaluated'; value: unknown };
 
 const tokensOf = (expression: string): Token[] => tokenize(`{{ ${expression} }}`).slice(1, -1);
 const isWord = (token: Token | undefined, word: string) => token?.type === 'Identifier' && token.value === word;

@@ -25,7 +25,8 @@ export function repr(value: Value): string {
     case 'FunctionValue':
       return '';
     default:
-      return value.toString();
+      if (value.type === 'IntegerValue' || value.value % 1 !== 0) return String(value.value);
+      return Object.is(value.value, -0) ? '-0.0' : value.value.toFixed(1);
   }
 }
 

@@ -1,26 +1,34 @@
-import { Environment } from '@huggingface/jinja';
+/**
+ * A template's values. Each is an object of its own, even a string, so that a probe can tell which of the values that
+ * it passed in were used. The tag also keeps apart what JavaScript does not, such as 2 and 2.0.
+ */
 
-interface Tagged<Type extends string, Content> {
+class Tagged<Type extends string, Content> {
   readonly type: Type;
   readonly value: Content;
-  __bool__(): { value: boolean };
+
+  constructor(type: Type, value: Content) {
+    this.type = type;
+    this.value = value;
+  }
 }
 
-/** The library's keys are strings. Python's can be any scalar. */
+/** As in Python, a dict's key can be any scalar. */
 export type Key = string | number | boolean | null;
 type List = Tagged<'ArrayValue' | 'TupleValue', Value[]>;
-type Dict = Tagged<'ObjectValue' | 'KeywordArgumentsValue' | 'NamespaceValue', Map<Key, Value>>;
+type Dict = Tagged<'ObjectValue' | 'NamespaceValue', Map<Key, Value>>;
+type Numeric = Tagged<'IntegerValue' | 'FloatValue', number>;
 
-/** The runtime values of @huggingface/jinja, which exports neither their classes nor their types. */
 export type Value =
   | List
   | Dict
+  | Numeric
   | Tagged<'StringValue', string>
-  | Tagged<'IntegerValue' | 'FloatValue', number>
   | Tagged<'BooleanValue', boolean>
   | Tagged<'NullValue', null>
   | Tagged<'UndefinedValue', undefined>
-  | Tagged<'FunctionValue', (args: Value[]) => Value>;
+  /** `caller` is the body of a `call` block. */
+  | Tagged<'FunctionValue', (args: Args, caller?: Value) => unknown>;
 
 /** A call's arguments. One that was left out is undefined, as in Jinja. */
 export interface Args {
@@ -29,53 +37,47 @@ export interface Args {
   get(position: number, name?: string): Value;
 }
 
-/** The library exports no classes for its values, so each is taken from a value that the library has made. */
-const classOf = (sample: unknown) =>
-  new Environment().set('sample', sample).constructor as new (
-    content?: unknown,
-  ) => Value;
-
-const StringValue = classOf('');
-const IntegerValue = classOf(0);
-const FloatValue = classOf(0.5);
-const BooleanValue = classOf(true);
-const ArrayValue = classOf([]);
-const ObjectValue = classOf({});
-const FunctionValue = classOf(classOf);
-const NullValue = classOf(null);
-const UndefinedValue = classOf(undefined);
-const RuntimeValue = Object.getPrototypeOf(StringValue) as typeof StringValue;
-
 /** Turns JavaScript data into a template's. Values that are a template's already keep their identity. */
 export function wrap(data: unknown): Value {
-  if (typeof data === 'string') return new StringValue(data);
-  if (typeof data === 'boolean') return new BooleanValue(data);
-  if (typeof data === 'number') return new (Number.isInteger(data) ? IntegerValue : FloatValue)(data);
-  if (data === undefined) return new UndefinedValue();
-  if (data === null) return new NullValue(null);
-  if (data instanceof RuntimeValue) return data;
-  if (Array.isArray(data)) return new ArrayValue(data.map(wrap));
+  if (data instanceof Tagged) return data as Value;
+  if (typeof data === 'string') return new Tagged('StringValue', data);
+  if (typeof data === 'boolean') return new Tagged('BooleanValue', data);
+  if (typeof data === 'number') return numeric(data, !Number.isInteger(data));
+  if (data === undefined) return new Tagged('UndefinedValue', data);
+  if (data === null) return new Tagged('NullValue', data);
+  if (Array.isArray(data)) return new Tagged('ArrayValue', data.map(wrap));
   const entries = data instanceof Map ? [...data] : Object.entries(data);
-  return new ObjectValue(new Map(entries.map(([key, item]) => [key, wrap(item)])));
+  return new Tagged('ObjectValue', new Map(entries.map(([key, item]) => [key, wrap(item)])));
 }
+
+export const numeric = (value: number, isFloat: boolean): Value =>
+  new Tagged(isFloat ? 'FloatValue' : 'IntegerValue', value);
+export const tuple = (items: Value[]): Value => new Tagged('TupleValue', items);
+export const namespace = (entries: Map<Key, Value>): Value => new Tagged('NamespaceValue', entries);
+export const callable = (body: (args: Args, caller?: Value) => unknown): Value => new Tagged('FunctionValue', body);
 
 export function argsOf(positional: Value[], named = new Map<Key, Value>()): Args {
   return { positional, named, get: (position, name = '') => named.get(name) ?? wrap(positional[position]) };
 }
 
-export function callable(body: (args: Args) => unknown): Value {
-  return new FunctionValue((args: Value[]) => {
-    const last = args.at(-1);
-    return wrap(body(last?.type === 'KeywordArgumentsValue' ? argsOf(args.slice(0, -1), last.value) : argsOf(args)));
-  });
-}
-
 export const isList = (value: Value): value is List => Array.isArray(value.value);
 export const isDict = (value: Value): value is Dict => value.value instanceof Map;
-export const isTrue = (value: Value): boolean => value.__bool__().value;
+export const isNumber = (value: Value): value is Numeric => typeof value.value === 'number';
+/** An empty list or dict is false. A namespace never is. */
+export const isTrue = (value: Value): boolean =>
+  Boolean(isList(value) ? value.value.length : value.type === 'ObjectValue' ? value.value.size : value.value);
 /** None or undefined. */
 export const isAbsent = (value: Value): boolean => value.value === undefined || value.value === null;
 export const keyOf = (value: Value): Key => value.value as Key;
+
+/** A boolean counts as 0 or 1. Any other value stays as it is. */
+export const asNumber = (value: Value): Value => (value.type === 'BooleanValue' ? wrap(Number(value.value)) : value);
+
+/** Throws unless the value is a string. Probes rely on such failures to learn what a template takes. */
+export function stringIn(value: Value): string {
+  if (value.type === 'StringValue') return value.value;
+  throw new Error(`Expected a string, not ${value.type}`);
+}
 
 /** What iterating over a value gives. */
 export function itemsOf(value: Value): Value[] {
@@ -95,8 +97,7 @@ export function equals(left: Value, right: Value): boolean {
     const same = ([key, item]: [Key, Value]) => right.value.has(key) && equals(item, wrap(right.value.get(key)));
     return left.value.size === right.value.size && [...left.value].every(same);
   }
-  const plain = ({ value }: Value) => (typeof value === 'boolean' ? Number(value) : value);
-  return plain(left) === plain(right);
+  return asNumber(left).value === asNumber(right).value;
 }
 
 /** Python's `in`. */
