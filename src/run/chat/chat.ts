@@ -23,7 +23,7 @@ import type { Engine } from '../engine.js';
 import type { PendingCall, Run } from '../events.js';
 import { ChatHistory } from '../history/chat-history.js';
 import { ChatImages } from '../history/chat-images.js';
-import { userMessage } from '../history/history.js';
+import { userMessage } from '../history/check-messages.js';
 import { CHAT_RULES, type ChatOptions, type SendOptions } from '../options.js';
 import { explainOverflow } from '../overflow/explain-overflow.js';
 import { countTokens, type TokenCounts } from '../prompt/count-tokens.js';

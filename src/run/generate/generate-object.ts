@@ -7,7 +7,7 @@ import type { Content, Message } from '../../template/messages.js';
 import { abortOnThrow, withLinkedController } from '../async/abort.js';
 import type { Usage } from '../engine.js';
 import type { DeepPartial } from '../events.js';
-import { userMessage } from '../history/history.js';
+import { userMessage } from '../history/check-messages.js';
 import type { ModelInternals } from '../model-internals.js';
 import { GENERATE_RULES, REPLY_RULES, type ReplyOptions } from '../options.js';
 import { buildWithinContext } from '../overflow/build-within-context.js';

@@ -1,7 +1,7 @@
 import { checkShapes, stringify } from '../../template/conversation.js';
 import type { AssistantMessage, Message } from '../../template/messages.js';
 import { type ChatTemplate, checkConversation } from '../../template/template.js';
-import { checkMessages } from './history.js';
+import { checkMessages } from './check-messages.js';
 
 /**
  * A chat's messages, which both its runs and the app change. Runs use the `messages` setter. The app's changes go

@@ -1,62 +1,22 @@
+/**
+ * What a history says about calls: which have results, which one is next, and how far a run had come with it. A chat
+ * keeps no other record of these, so all that is here is worked out from the messages alone.
+ */
 import { ToolmaskError } from '../../errors.js';
-import { isObject } from '../../schema/json.js';
-import type { Content, ContentPart, Message, ToolCall, ToolMessage, UserMessage } from '../../template/messages.js';
+import type { Message, ToolCall, ToolMessage } from '../../template/messages.js';
 import { type Pairing, pairResults } from '../../template/pair-results.js';
 
 /**
- * How far a run had come with a turn's next call. It is in the history only while the run has the turn in hand, so that
- * a history saved at that moment tells a call that may have run from one that has not, and both from one that waits.
+ * How far a run had come with a turn's next call. A stage is in the history only while a run is working on the turn. So
+ * a history that is saved at any moment tells a call that may have run from one that has not, and both from one that
+ * waits for the app.
  */
 export type CallStage = 'queued' | 'started';
 
 type StagedCall = ToolCall & { stage?: CallStage };
 
-const ROLES = ['system', 'developer', 'user', 'assistant', 'tool'];
-
 export const NOT_RUN = 'The call was cancelled and did not run.';
 export const INTERRUPTED = 'The call was cancelled while it ran, and may have taken effect.';
-
-const invalid = (message: string) => new ToolmaskError('invalid-message', message);
-
-function isPart(part: unknown): part is ContentPart {
-  if (!isObject(part)) return false;
-  if (part.type === 'text') return typeof part.text === 'string';
-  return part.type === 'image_url' && isObject(part.image_url) && typeof part.image_url.url === 'string';
-}
-
-export function userMessage(content: Content, takesImages: boolean): UserMessage {
-  if (typeof content === 'string') return { role: 'user', content };
-  if (!Array.isArray(content) || content.length === 0 || !content.every(isObject)) {
-    throw invalid('A message must be a string or a list of content parts.');
-  }
-  if (!content.every(isPart)) {
-    const shapes = "{ type: 'text', text } or { type: 'image_url', image_url: { url } }";
-    throw new ToolmaskError('unsupported-content', `A content part must be ${shapes}.`);
-  }
-  const message: UserMessage = { role: 'user', content: JSON.parse(JSON.stringify(content)) };
-  if (!takesImages) refuseImages(message);
-  return message;
-}
-
-export function refuseImages({ content }: Message): void {
-  if (!Array.isArray(content) || content.every((part) => part.type !== 'image_url')) return;
-  throw new ToolmaskError('unsupported-content', 'This model takes no images. Load a vision model with its projector.');
-}
-
-/** Checks what the loop itself relies on. Content and other fields are for `checkConversation`. */
-export function checkMessages(messages: readonly Message[]): readonly Message[] {
-  if (!Array.isArray(messages)) throw invalid('The history must be an array of messages.');
-  for (const [index, message] of (messages as unknown[]).entries()) {
-    if (!isObject(message) || !ROLES.includes(message.role as string)) {
-      throw invalid(`Message ${index} must be an object whose \`role\` is one of ${ROLES.join(', ')}.`);
-    }
-    const calls = message.tool_calls ?? [];
-    if (!Array.isArray(calls) || !calls.every((call) => typeof call?.function?.name === 'string')) {
-      throw invalid(`The \`tool_calls\` of message ${index} must be a list of { id, function: { name, arguments } }.`);
-    }
-  }
-  return [...messages];
-}
 
 /** The message with a stage on the call at `position`, and on no other. Returns the same object if nothing changes. */
 export function withStage(message: Message, position?: number, stage?: CallStage): Message {
@@ -68,11 +28,12 @@ export function withStage(message: Message, position?: number, stage?: CallStage
 }
 
 /** Whether a run is working through the calls of the history's last turn. */
-export function isInHand(messages: readonly Message[]): boolean {
+export function isRunningCalls(messages: readonly Message[]): boolean {
   const last = messages.findLast(({ role }) => role !== 'tool');
   return last?.role === 'assistant' && Boolean(last.tool_calls?.some((call: StagedCall) => call.stage));
 }
 
+/** A result that tells the model what went wrong with its call. */
 export function errorResult(id: string, problem: string): ToolMessage {
   return { role: 'tool', tool_call_id: id, content: `Error: ${problem}` };
 }
@@ -100,7 +61,8 @@ export function stepsOf(messages: readonly Message[]): HistoryStep[] {
     if (message.role !== 'tool') continue;
     const pairing = cancelled.get(message.tool_call_id);
     if (!pairing) {
-      throw invalid(
+      throw new ToolmaskError(
+        'invalid-message',
         `Message ${index} is the result of the call "${message.tool_call_id}", but no such call is waiting for one. ` +
           'Put each result once, after the assistant message that holds its call, with that id as its `tool_call_id`.',
       );

@@ -2,7 +2,7 @@ import type { ToolmaskError } from '../../errors.js';
 import type { Message } from '../../template/messages.js';
 import type { ReadingProgress } from '../engine.js';
 import type { PendingCall, RunEvent } from '../events.js';
-import { isInHand } from '../history/history.js';
+import { isRunningCalls } from '../history/history.js';
 import { type ChatDraft, type ChatState, draftAfter } from './chat-state.js';
 import { ObservableValue } from './observable-value.js';
 
@@ -81,7 +81,7 @@ export class StateTracker {
     if (activity) {
       const { messages } = this.#outside();
       Object.assign(activity, { draft: undefined, progress: undefined });
-      if (isInHand(messages)) activity.status = 'running';
+      if (isRunningCalls(messages)) activity.status = 'running';
       else if (messages.at(-1)?.role !== 'assistant') activity.status = 'reading';
     }
     this.refresh();
