@@ -11,11 +11,12 @@ import type { Ask, Variant } from './settings.js';
 const VARIANTS = {
   toolmask: {},
   sampled: { options: { temperature: 0.5 } },
+  reasoned: { ending: '\n\nFirst say in one short sentence what is needed. Then call a tool, if one fits.' },
   unmasked: { options: { constrain: false, temperature: 0, maxRetries: 0 } },
   selected: { selects: true },
 } satisfies Record<string, Variant>;
 
-export const CONFIGURATIONS = ['toolmask', 'sampled', 'unmasked', 'selected', 'baseline', 'stock'] as const;
+export const CONFIGURATIONS = ['toolmask', 'sampled', 'reasoned', 'unmasked', 'selected', 'baseline', 'stock'] as const;
 export type Configuration = (typeof CONFIGURATIONS)[number];
 
 export interface Setting {

@@ -8,6 +8,8 @@ export const MAX_TOKENS = 160;
 
 export interface Variant {
   readonly options?: Pick<SendOptions, 'temperature' | 'constrain' | 'maxRetries'>;
+  /** Text that follows the question. */
+  readonly ending?: string;
   /** Offers every case's tools at once, through `relevantTools`. */
   readonly selects?: boolean;
 }
