@@ -6,7 +6,7 @@ export interface Pairing {
 }
 
 /** A message, with each of its calls and the result that answers it. */
-export interface PairedMessage {
+interface PairedMessage {
   readonly message: Message;
   /** The message's place in the history. */
   readonly index: number;
