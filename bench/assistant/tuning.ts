@@ -42,6 +42,7 @@ export const TUNING: readonly Conversation[] = [
     messages: ['add buy eggs, buy bread and, low priority, sort the photos'],
     added: [open('Buy eggs'), open('Buy bread'), open('Sort the photos', 'low')],
   },
+  { kind: 'add', list: LIST, messages: ['Add a task to pay the rent'] },
   {
     kind: 'finish',
     list: LIST,
@@ -104,6 +105,7 @@ export const TUNING: readonly Conversation[] = [
     messages: ['Hello', 'What is on my list?', 'Done with Dune', 'Thank you!'],
     changed: { 'Read Dune': { done: true } },
   },
+  { kind: 'mixed', list: OTHER, messages: ['Hey there', 'Show me my tasks'] },
   {
     kind: 'mixed',
     list: OTHER,

@@ -1,5 +1,5 @@
 import { batch, computed, effect, signal } from '@preact/signals';
-import { createChat, type Message, type Run, type RunResult, type SendOptions } from 'toolmask';
+import { clearPrompts, createChat, type Message, type Run, type RunResult, type SendOptions } from 'toolmask';
 import { deactivateIfDead, runningModel } from '../models/active-model.js';
 import { timeTokens } from '../models/speed.js';
 import { openSaved } from '../storage/saved.js';
@@ -66,8 +66,18 @@ export function dismissError(): void {
   chat.messages = [...chat.messages];
 }
 
+let forgetting: Promise<void> | undefined;
+
+/** Has the model read the chat as it stands, and stores that for the next visit. */
+export async function prepare(signal: AbortSignal): ReturnType<typeof chat.prepare> {
+  await forgetting;
+  return chat.prepare({ store: true, signal });
+}
+
 export function startOver(): void {
   chat.stop();
+  // A stored prompt holds the words of its chat.
+  forgetting = clearPrompts().catch(console.warn);
   cleared.value = chat.messages.length > 0 ? chat.messages : undefined;
   chat.messages = [];
   trimmed.value = false;

@@ -2,7 +2,7 @@ import { useSignal } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useEffect } from 'preact/hooks';
 import { active } from '../models/active-model.js';
-import { chat, messages, running } from './conversation.js';
+import { messages, prepare, running } from './conversation.js';
 
 /**
  * Has the model read its instructions and the chat while the user thinks and types, and stores what it has read, so
@@ -16,8 +16,7 @@ export function ReadAhead(): JSX.Element {
     if (running.value) return;
     const abort = new AbortController();
     status.value = 'Reading ahead…';
-    chat
-      .prepare({ store: true, signal: abort.signal })
+    prepare(abort.signal)
       .then(
         ({ promptTokens, cachedTokens }) => `Ready: ${promptTokens} tokens read, ${cachedTokens} from cache`,
         // The next message meets the same fault, and reports it.

@@ -39,7 +39,7 @@ const isUsable = (history: readonly Message[]): boolean =>
 
 export const savedMessages: z.ZodMiniType<readonly Message[]> = messages.check(z.refine(isUsable));
 
-/** In release 1.0, `add_task` took a priority. A saved call that has still to run must fit today's tools. */
+/** A call that release 1.0 saved, and that has still to run, must fit today's tools. */
 export function withCurrentTools(history: readonly Message[]): Message[] {
   const answered = new Set(history.map((message) => message.role === 'tool' && message.tool_call_id));
   return history.map((message) => {
@@ -49,6 +49,8 @@ export function withCurrentTools(history: readonly Message[]): Message[] {
 }
 
 function updated(call: ToolCall): ToolCall {
+  if (call.function.name === 'complete_task')
+    return { ...call, function: { ...call.function, name: 'mark_task_done' } };
   if (call.function.name !== 'add_task') return call;
   const { priority = 'normal', ...input } = JSON.parse(String(call.function.arguments)) ?? {};
   const name = priority === 'normal' ? 'add_task' : `add_${priority}_priority_task`;

@@ -1,5 +1,7 @@
 import type { PendingCall } from 'toolmask';
 import { findTask } from './find-task.js';
+import { planAddition } from './plan-addition.js';
+import type { Task } from './task.js';
 import { tasks } from './tasks.js';
 import type { taskTools } from './tools.js';
 
@@ -7,20 +9,30 @@ import type { taskTools } from './tools.js';
 export function questionFor(pending: PendingCall): string | undefined {
   const call = pending as PendingCall<typeof taskTools>;
   if (call.name === 'list_tasks') return undefined;
-  if (call.name.startsWith('add_')) return `Add “${call.input.title}”?`;
+  if (call.name === 'add_task') return questionForAddition(call.input.title, 'normal');
+  if (call.name === 'add_high_priority_task') return questionForAddition(call.input.title, 'high');
+  if (call.name === 'add_low_priority_task') return questionForAddition(call.input.title, 'low');
   const found = findTask(String(call.input.title), tasks.value).tasks;
   if (found.length !== 1) return undefined;
   const task = `“${found[0].title}”`;
   switch (call.name) {
-    case 'complete_task':
+    case 'mark_task_done':
       return `Mark ${task} as done?`;
     case 'mark_task_not_done':
       return `Mark ${task} as not done?`;
     case 'change_priority':
       return `Give ${task} ${call.input.priority} priority?`;
-    case 'rename_task':
+    case 'change_title':
       return `Rename ${task} to “${call.input.new_title}”?`;
     case 'delete_task':
       return `Delete ${task}?`;
   }
+}
+
+function questionForAddition(title: string, priority: Task['priority']): string {
+  const { action, task } = planAddition(title, priority, tasks.value);
+  const withPriority = task.priority === 'normal' ? '' : ` with ${task.priority} priority`;
+  return action === 'update'
+    ? `“${task.title}” is on the list. Make it a task to do${withPriority}?`
+    : `Add “${task.title}”${withPriority}?`;
 }

@@ -1,5 +1,5 @@
 import { beforeEach, expect, test } from 'vitest';
-import { replaceTasks } from './tasks.js';
+import { replaceTasks, tasks } from './tasks.js';
 import { taskTools } from './tools.js';
 
 // Node has no IndexedDB, so the list lives in memory, as it does in a browser that blocks storage.
@@ -9,16 +9,40 @@ const asks = (name, title, confidence) => taskTools[name].needsApproval({ title 
 
 test('every change waits when the model is unsure, and only a deletion when it is sure', () => {
   for (const name of Object.keys(taskTools).filter((name) => name !== 'list_tasks')) {
-    expect(asks(name, 'the dog', 0.2), name).toBe(true);
-    expect(asks(name, 'the dog', 0.9), name).toBe(name === 'delete_task');
+    expect(asks(name, name.startsWith('add') ? 'Buy tea' : 'the dog', 0.2), name).toBe(true);
+    expect(asks(name, name.startsWith('add') ? 'Buy tea' : 'the dog', 0.9), name).toBe(name === 'delete_task');
   }
 });
 
 test('a name that fits a task only in part is asked about, however sure the model is', () => {
-  expect(asks('complete_task', 'walk the dog', 1)).toBe(true);
+  expect(asks('mark_task_done', 'walk the dog', 1)).toBe(true);
+  expect(asks('add_high_priority_task', 'the dog', 1)).toBe(true);
+});
+
+test('only an unsure repeat of a task is told that the task may be done', async () => {
+  for (const [confidence, ending] of [
+    [0.2, /mark it as done\.$/],
+    [0.9, /already on the list\.$/],
+  ]) {
+    expect(asks('add_task', 'Feed the dog', confidence)).toBe(false);
+    await expect(taskTools.add_task.execute({ title: 'Feed the dog' })).rejects.toThrow(ending);
+  }
 });
 
 test('a call that names no task fails, with no question first', async () => {
   expect(asks('delete_task', 'the gym', 0)).toBe(false);
   await expect(taskTools.delete_task.execute({ title: 'the gym' })).rejects.toThrow('There is no task "the gym"');
+});
+
+test('a task that is on the list is never added twice, but takes the priority or is reopened', async () => {
+  await expect(taskTools.add_task.execute({ title: 'feeding dog' })).rejects.toThrow('already on the list');
+  await taskTools.add_high_priority_task.execute({ title: 'the dog' });
+  await taskTools.mark_task_done.execute({ title: 'dog' });
+  expect(tasks.value).toEqual([{ title: 'Feed the dog', priority: 'high', done: true }]);
+  await taskTools.add_task.execute({ title: 'Feed the dog' });
+  await taskTools.add_task.execute({ title: 'Walk the dog' });
+  expect(tasks.value).toEqual([
+    { title: 'Feed the dog', priority: 'high', done: false },
+    { title: 'Walk the dog', priority: 'normal', done: false },
+  ]);
 });

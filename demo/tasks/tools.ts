@@ -2,6 +2,7 @@
 // `npm run bench -- assistant --set tuning --redo`.
 import { tool } from 'toolmask';
 import { findTask } from './find-task.js';
+import { planAddition } from './plan-addition.js';
 import { PRIORITIES, type Task } from './task.js';
 import { addTask, deleteTask, tasks, updateTask } from './tasks.js';
 
@@ -38,13 +39,29 @@ async function mark(name: string, done: boolean): Promise<string> {
 
 /** Each priority has a tool of its own. As an argument, one task's priority spreads to the others in the message. */
 function adding(priority: Task['priority'], description: string) {
+  let isUnsure = false;
   return tool({
     description,
     input: oneTask,
-    needsApproval: (_, { confidence }) => confidence < SURE_ENOUGH,
+    needsApproval({ title }, { confidence }) {
+      isUnsure = confidence < SURE_ENOUGH;
+      const { action } = planAddition(title, priority, tasks.value);
+      return action === 'update' || (action === 'add' && isUnsure);
+    },
     async execute({ title }) {
-      const added = await addTask({ title, priority, done: false });
-      return `Added "${added.title}".`;
+      const { action, task } = planAddition(title, priority, tasks.value);
+      switch (action) {
+        case 'add':
+          return `Added "${(await addTask(task)).title}".`;
+        case 'update':
+          await updateTask(task.title, task);
+          return `"${task.title}" was on the list, and is now to do with ${task.priority} priority.`;
+        case 'refuse': {
+          // "I paid the rent" comes as an unsure "pay the rent". The model follows the hint even after a real "Add".
+          const hint = isUnsure ? ' If it has been done, mark it as done.' : '';
+          throw new Error(`"${task.title}" is already on the list.${hint}`);
+        }
+      }
     },
   });
 }
@@ -54,23 +71,23 @@ const describe = ({ title, priority, done }: Task): string =>
 
 /** Nothing here depends on the list, so the prompt's start never changes and the model never reads it twice. */
 export const taskTools = {
-  add_task: adding('normal', 'Adds a new task that the user needs to do.'),
+  add_task: adding('normal', 'Adds a new task or reminder: something that the user has to do.'),
   add_high_priority_task: adding('high', 'Adds a new task that is urgent or of high priority.'),
   add_low_priority_task: adding('low', 'Adds a new task of low priority.'),
-  complete_task: tool({
-    description: 'Marks a task as done: the user did it, finished it or ticks it off.',
+  mark_task_done: tool({
+    description: 'Marks a task as done, when the user did it, finished it or ticks it off.',
     input: oneTask,
     needsApproval: isInDoubt,
     execute: ({ title }) => mark(title, true),
   }),
   mark_task_not_done: tool({
-    description: 'Unticks or reopens a task: sets it back to not done or unfinished.',
+    description: 'Unticks or reopens a task, when it is not done or unfinished.',
     input: oneTask,
     needsApproval: isInDoubt,
     execute: ({ title }) => mark(title, false),
   }),
   change_priority: tool({
-    description: 'Makes a task more or less urgent.',
+    description: 'Changes the priority of an existing task.',
     input: { type: 'object', properties: { title, priority }, required: ['title', 'priority'] },
     needsApproval: isInDoubt,
     async execute({ title, priority }) {
@@ -79,8 +96,8 @@ export const taskTools = {
       return `"${task.title}" now has ${priority} priority.`;
     },
   }),
-  rename_task: tool({
-    description: 'Changes the title of a task.',
+  change_title: tool({
+    description: 'Renames a task.',
     input: { type: 'object', properties: { title, new_title: title }, required: ['title', 'new_title'] },
     needsApproval: isInDoubt,
     async execute({ title, new_title }) {
@@ -100,7 +117,7 @@ export const taskTools = {
     },
   }),
   list_tasks: tool({
-    description: 'Shows the list. Use it to answer any question about the tasks.',
+    description: 'Shows the list, to answer a question about the tasks.',
     execute: () => tasks.value.map(describe).join('\n') || 'The list is empty.',
   }),
 };

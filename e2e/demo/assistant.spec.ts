@@ -32,22 +32,23 @@ test('a call fills its card as it streams, waits if the model is unsure, and sta
   await expect(page.locator('main').locator('i, b, img')).toHaveCount(0);
   await expect(page.getByRole('status')).toHaveText(REPLY);
 
-  await demo.change('Add it again', 'add_task');
+  await demo.send('Add it again', 'add_task');
   await expect(demo.card('add_task')).toContainText(/Failed.*already on the list/);
+  await demo.replied();
   await demo.audit();
 });
 
 test('a task is found by a part of its title, and no other takes its place', async ({ demo, page }) => {
   await demo.loadDefault();
   await demo.addTask('Pay rent');
-  await demo.send('That is done', 'complete_task');
+  await demo.send('That is done', 'mark_task_done');
   await demo.replied();
-  await expect(demo.card('complete_task')).toContainText(/Failed.*There is no task/);
+  await expect(demo.card('mark_task_done')).toContainText(/Failed.*There is no task/);
   await expect(page.getByRole('status')).toContainText(UNCHANGED);
 
   await demo.addTask(`🌱 ${TITLE} upstairs`);
   const checked = page.getByRole('checkbox', { checked: true });
-  await demo.change('Now it is done', 'complete_task');
+  await demo.change('Now it is done', 'mark_task_done');
   await expect(checked).toHaveAccessibleName(/upstairs/);
   await expect(page.getByRole('status')).not.toContainText(UNCHANGED);
   await demo.change('No, it is not', 'mark_task_not_done');
@@ -65,8 +66,8 @@ test('a task is found by a part of its title, and no other takes its place', asy
 test('a question names the task that would change, and No leaves it as it is', async ({ demo, page }) => {
   await demo.loadDefault();
   await demo.addTask('Repot the plants');
-  await demo.send('That is done', 'complete_task');
-  await expect(demo.card('complete_task')).toContainText('Mark “Repot the plants” as done?');
+  await demo.send('That is done', 'mark_task_done');
+  await expect(demo.card('mark_task_done')).toContainText('Mark “Repot the plants” as done?');
   await demo.button('No').click();
   await expect(page.getByRole('status')).toContainText(UNCHANGED);
   await expect(page.getByRole('checkbox', { name: 'Repot' })).not.toBeChecked();
@@ -129,11 +130,11 @@ test('a task that is removed by hand takes its question away, and fails a call o
   await demo.addTask(TITLE);
   await demo.readAhead();
   await demo.holdEngine('writing');
-  await demo.send('It is done', 'complete_task');
+  await demo.send('It is done', 'mark_task_done');
   await demo.button(`Delete ${TITLE}`).click();
   await expect(demo.tasks).toHaveCount(0);
   await demo.holdEngine();
-  await expect(demo.card('complete_task')).toContainText(/Failed.*There is no task/);
+  await expect(demo.card('mark_task_done')).toContainText(/Failed.*There is no task/);
 });
 
 test('Regenerate replaces the reply and does not repeat its call, and Stop brings the old one back', async ({
@@ -199,6 +200,24 @@ test('New chat can be undone, keeps the focus, and shows in another tab', async 
   await demo.button('Bring back the last chat').click();
   await expect(demo.log).toContainText(REPLY);
   await expect(other.getByRole('log')).toContainText(REPLY);
+});
+
+test('New chat deletes the stored prompt that held the old one', async ({ demo, page }) => {
+  await demo.loadDefault();
+  await demo.send('x'.repeat(1500));
+  await demo.replied();
+  const before = await page.getByText(/^Ready: /).textContent();
+  const old = await demo.record('chat');
+  await demo.button('New chat').click();
+  await expect(page.getByText(before, { exact: true })).toBeHidden();
+  await demo.readAhead();
+
+  await demo.record('chat', old);
+  await page.reload();
+  // The instructions are stored again, and the long message is not.
+  const share = await demo.readAhead();
+  expect(share).toBeGreaterThan(0.5);
+  expect(share).toBeLessThan(0.8);
 });
 
 test('a message or a reply that is too long gets a plain error, and nothing is lost', async ({ demo, page }) => {

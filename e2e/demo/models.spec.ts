@@ -109,6 +109,15 @@ test('an address with no model is not offered, is asked for again, and fails in 
   await demo.expectProblem('Check your connection');
 });
 
+test('a model for which there is no room is refused in plain words', async ({ demo, page, context }) => {
+  const devtools = await context.newCDPSession(page);
+  await devtools.send('Storage.overrideQuotaForOrigin', { origin: demo.server.origin, quotaSize: 5e6 });
+  await demo.go('Models');
+  await demo.lookUp(demo.serve(await ramblingModel()));
+  await demo.button(/^Download \(37 MB\)/).click();
+  await demo.expectProblem('There is no room for this model');
+});
+
 test('a download shows its speed, says when it stalls, and resumes after Cancel or a reload', async ({
   demo,
   page,

@@ -89,7 +89,7 @@ test.describe('with COOP and COEP', () => {
 
     await expect(demo.button('Start over')).toBeVisible();
     await expect(demo.log).toContainText(REPLY);
-    await demo.change('It is done', 'complete_task');
+    await demo.change('It is done', 'mark_task_done');
     await expect(page.getByRole('checkbox', { name: TITLE })).toBeChecked();
   });
 });
