@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { SAMPLES, standInSource } from '../../src/formats/testing/samples.js';
 import { expect, test } from '../support/fixtures.js';
 
 test.beforeEach(async ({ page, site }) => {
@@ -129,13 +130,15 @@ test.describe('on the real engine', () => {
   const PORTS = ['North', 'South'];
 
   test('the AI SDK gets a masked call, and then a masked object', async ({ page, modelUrl }) => {
+    // Noise may go on calling until its tokens run out, and the SDK has no limit to give. This format has one call a turn.
+    const template = standInSource(SAMPLES.find(({ name }) => name === 'llama-3').signs);
     const seen = await page.evaluate(
-      async ({ url, ports }) => {
-        const model = await window.toolmask.loadModel(url);
+      async ({ url, template, ports }) => {
+        const model = await window.toolmask.loadModel(url, { template });
         const { ai, z, languageModel } = window.clients;
         const ran = [];
         const result = ai.streamText({
-          model: languageModel(model, { maxRetries: 0, maxCalls: 2 }),
+          model: languageModel(model, { maxRetries: 0 }),
           prompt: 'Tide?',
           tools: {
             tide: ai.tool({ inputSchema: z.object({ port: z.enum(ports) }), execute: (input) => ran.push(input) }),
@@ -153,7 +156,7 @@ test.describe('on the real engine', () => {
           cached: (await result.steps)[1].usage.inputTokenDetails.cacheReadTokens,
         };
       },
-      { url: modelUrl, ports: PORTS },
+      { url: modelUrl, template, ports: PORTS },
     );
     expect(seen.ran.length).toBeGreaterThan(0);
     for (const input of seen.ran) expect(PORTS.map((port) => ({ port }))).toContainEqual(input);
