@@ -5,9 +5,10 @@
  * from that. A new format's name also goes in `FormatName`, as the compiler will point out, and a call as the model
  * writes it goes in testing/samples.ts, from which the tests of every format run.
  *
- * Order matters. A template takes its format from the first format whose signs it shows, and its quirks from the first
- * family with quirks whose signs it shows. So a family goes before any other whose signs its template holds too:
- * `<tool_call>` alone is in three unrelated formats.
+ * Order matters. A template takes its format from the first format whose signs it shows, unless that one cannot read
+ * the calls that it prints (see detect.ts). It takes its quirks from the first family with quirks whose signs it shows.
+ * So a family goes before any other whose signs its template holds too: `<tool_call>` alone is in three unrelated
+ * formats.
  */
 import { DEEPSEEK_V3, DEEPSEEK_V3_1 } from './families/deepseek.js';
 import { ENVELOPE } from './families/envelope.js';

@@ -42,7 +42,10 @@ export interface Enclosure {
 export interface CallForm {
   /** The whitespace that usually comes first. */
   readonly lead?: string;
-  /** The text that commits the model to a call, where the form's first word alone is common in prose. */
+  /**
+   * The text that ends free text and commits the model to a call. By default it is the form's first word, so set it to a
+   * longer start of the form where that word may stand in prose, even as a part of another word.
+   */
   readonly opener?: string;
   readonly open?: Grammar;
   readonly call: readonly (Grammar | CallSlot)[];
@@ -53,7 +56,7 @@ export interface CallForm {
   readonly leading?: boolean;
 }
 
-/** A part of a call that varies. */
+/** A part of a call that varies. The mask's slots (`SlotKind`) are another thing: the places where a model chooses. */
 export type CallSlot =
   /** The tool's name, unquoted. It ends where the next piece starts. */
   | { readonly kind: 'name' }
@@ -64,12 +67,16 @@ export type CallSlot =
   /** `{"name": …, "<argumentsKey>": {…}}`, which may end in an `"id"` if there is an `idPattern`. */
   | { readonly kind: 'json-call'; readonly argumentsKey: string; readonly idPattern?: string };
 
+/** Forms are searched for this very object, so a declaration must use it and not a copy. */
 export const NAME: CallSlot = { kind: 'name' };
 
+/** The arguments as one object, such as `{"city": "Oslo"}`. */
 export const objectIn = (syntax: ValueSyntax): CallSlot => ({ kind: 'object', syntax });
 
+/** The arguments one by one, such as `city="Oslo", days=2` or a tag for each. */
 export const listIn = (layout: ArgumentLayout): CallSlot => ({ kind: 'list', layout });
 
+/** The name and the arguments in one JSON object. A form that has this needs no `NAME`. */
 export const jsonCall = (argumentsKey = 'arguments', idPattern?: string): CallSlot => ({
   kind: 'json-call',
   argumentsKey,

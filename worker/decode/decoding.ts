@@ -32,7 +32,10 @@ export interface TurnUpdate {
 /** A value in one of these slots may yet be swapped for the one that the model meant, so its tokens are held back. */
 const HELD_KINDS = SLOT_BITS.name | SLOT_BITS.listed;
 
-/** One turn's output: what may come next, what must, and when it is over. */
+/**
+ * One turn's output: what may come next, what must, and when it is over. This is where the mask is applied, by a matcher
+ * that follows the turn's tokens. The loop that picks them is in write-turn.ts.
+ */
 export class Decoding {
   readonly lexicon: Lexicon;
   readonly tokenizer: Tokenizer;

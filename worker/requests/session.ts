@@ -78,6 +78,7 @@ export class Session {
     const predictor = new Predictor(this.#sequence, prompt, replyStart, shouldStop);
     predictor.onPass = (tokens, milliseconds) => this.#odds.notePass(tokens, milliseconds);
     const drafter = new Drafter(decoding, prompt, this.#odds);
+    // Only the turn of a chat or an adapter declines a listed value. `generateObject` and `model.generate` do not.
     const mayCall = request.declines?.includes('listed') ?? false;
     return writeTurn({
       predictor,

@@ -28,7 +28,8 @@ const deepSeek = (call, separator) =>
 
 /**
  * Each family as its models write it, spelled out apart from the declarations. `signs` is what a template of the
- * family holds, and `others` lists more ways to write the first call.
+ * family holds. `one` is the weather call in its usual spelling, and `two` adds the time call, if the family has parallel
+ * calls. `others` lists more ways to write `one`. `title` tells apart two entries of one format.
  */
 export const SAMPLES = [
   {
