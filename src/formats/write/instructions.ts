@@ -11,7 +11,8 @@ import type { Format } from '../format.js';
 import { writeCalls, writeValue } from './calls.js';
 import { joinContent } from './content.js';
 
-const EXAMPLE_CALL = { id: 'a1b2c3d4e', index: 0, name: 'tool_name', input: { argument: 'value' } };
+export const EXAMPLE_TOOL_NAME = 'tool_name';
+const EXAMPLE_CALL = { id: 'a1b2c3d4e', index: 0, name: EXAMPLE_TOOL_NAME, input: { argument: 'value' } };
 
 /** The tools and how to call them, for a template that does not print them. */
 export function describeTools(definitions: readonly ToolDefinition[], format: Format): string {

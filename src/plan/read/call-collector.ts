@@ -101,7 +101,7 @@ export class CallCollector implements CallListener {
 
   private unknownTool(name: string): ToolmaskError {
     const others = this.rules.callable.slice(0, NAMES_SHOWN).map((other) => other.name);
-    const advice = others.length > 0 ? `ParsedCall one of: ${others.join(', ')}.` : 'Answer without calling a tool.';
+    const advice = others.length > 0 ? `Call one of: ${others.join(', ')}.` : 'Answer without calling a tool.';
     return blame(name, new ToolmaskError('unknown-tool', `It cannot be called. ${advice}`));
   }
 

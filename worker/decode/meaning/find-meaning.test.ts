@@ -107,7 +107,12 @@ test('a tool that is not there is not swapped for the one that is, unless the ap
     const { model } = wilfulModel(HERMES, () => ({ [call(name)]: 1, [call('add_task')]: 0.1 }));
     return model.chat({ tools: { add_task: {} }, ...GREEDY, maxRetries: 0 }).send('Do it', options).result;
   };
-  expect(await run('delete_task')).toMatchObject({ calls: [], error: { cause: { code: 'unknown-tool' } } });
+  expect(await run('delete_task')).toMatchObject({
+    calls: [],
+    error: { cause: { code: 'unknown-tool', message: expect.stringContaining('. Call one of: add_task.') } },
+  });
+  // The name in the prompt's example stands for any tool.
+  expect(await run('tool_name')).toMatchObject({ calls: [{ name: 'add_task' }] });
   expect(await run('addTask')).toMatchObject({ calls: [{ name: 'add_task' }] });
   expect(await run('delete_task', { toolChoice: 'required' })).toMatchObject({ calls: [{ name: 'add_task' }] });
 });

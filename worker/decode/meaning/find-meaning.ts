@@ -7,6 +7,7 @@
  * - If not, and the turn may be declined, it ends there, and the caller asks the model again.
  * - Otherwise a listed value is the likeliest as a whole, and any other is left to the mask.
  */
+import { EXAMPLE_TOOL_NAME } from '../../../src/formats/write/instructions.js';
 import type { Scalar, Slot } from '../../../src/mask/layout.js';
 import { SPECIAL_TOKEN } from '../../../src/mask/vocabulary/vocabulary.js';
 import type { UnmetValue } from '../../../src/plan/read/unmet-value.js';
@@ -61,7 +62,9 @@ export async function actOnMeaning(
   }
 
   const kind = slots.some((slot) => slot.kind === 'open') ? 'open' : slots[0].kind;
-  if (decoding.options.declines?.includes(kind)) {
+  // A small model copies the name from the prompt's example. It then means to make a call, and no absent tool.
+  const isCopied = kind === 'name' && meant.value === EXAMPLE_TOOL_NAME;
+  if (!isCopied && decoding.options.declines?.includes(kind)) {
     decoding.breakOff(bytes.slice(0, place.before.length + meant.bodyLength).slice(decoding.written.length));
     const value = meant.tail === undefined ? `${meant.text}…` : meant.value;
     return {
