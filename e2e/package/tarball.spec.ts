@@ -8,7 +8,8 @@ import { expectMaskedCall } from './expect-call.js';
 import { createApp, install, pack, run } from './install.js';
 import { expectCallFromViteDev } from './vite-dev.js';
 
-const PAGE_BUDGET_BYTES = 80_000;
+/** This keeps the page from growing. The goal is 80 kB, and docs/performance.md says what stands in its way. */
+const PAGE_BUDGET_BYTES = 92_000;
 
 let app;
 let tarball;

@@ -31,7 +31,7 @@ export function prune(root: ValueNode): ReportEntry[] {
     throw schemaError(
       'unsatisfiable-schema',
       culprit(root).pointer,
-      'admits no value that can be written. Look for keywords that contradict each other, a required member that recurses without end, or a closed object that needs keys it does not declare.',
+      'admits no value that can be written. Look for an empty `enum` (leave a tool out while its list is empty), keywords that contradict each other, a required member that recurses without end, or a closed object that needs keys it does not declare.',
     );
   }
   for (const node of nodes) {
