@@ -53,6 +53,6 @@ function updated(call: ToolCall): ToolCall {
     return { ...call, function: { ...call.function, name: 'mark_task_done' } };
   if (call.function.name !== 'add_task') return call;
   const { priority = 'normal', ...input } = JSON.parse(String(call.function.arguments)) ?? {};
-  const name = priority === 'normal' ? 'add_task' : `add_${priority}_priority_task`;
+  const name = priority === 'normal' ? 'add_new_task' : `add_${priority}_priority_task`;
   return { ...call, function: { name, arguments: JSON.stringify(input) } };
 }

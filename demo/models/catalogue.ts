@@ -33,6 +33,7 @@ export const LOCAL_COPY: ModelChoice = {
   source: location.origin + FILE_PATH,
   name: 'Granite 4.0 350M, local copy',
   note: 'The very file that the tests run, converted on this computer from its publisher’s weights.',
+  size: 378e6,
 };
 
 export function choiceFor(source: string): ModelChoice {

@@ -1,19 +1,32 @@
-import { findRepeated } from './find-task.js';
+import { findRepeated, findTask } from './find-task.js';
 import type { Task } from './task.js';
 
 export interface Addition {
-  readonly action: 'add' | 'update' | 'refuse';
+  /** `'hint'` refuses too, and suggests that the user may have reported the task as done. */
+  readonly action: 'add' | 'update' | 'refuse' | 'hint';
   /** The task as it would be afterwards. */
   readonly task: Task;
 }
 
 /**
- * What it means to add a title to a list. The model does not see the list, so it answers "The rent is urgent" by adding
- * an urgent "rent". A task that is there already is therefore made to match, and is never added twice.
+ * What it means to add a title to a list. The model does not see the list, so "The rent is urgent" comes as an urgent
+ * "rent", and "I fixed the tap" as an unsure "Fixed tap". A task that is there already is never added twice.
  */
-export function planAddition(title: string, priority: Task['priority'], list: readonly Task[]): Addition {
+export function planAddition(
+  title: string,
+  priority: Task['priority'],
+  list: readonly Task[],
+  isUnsure = false,
+): Addition {
   const old = findRepeated(title, list);
-  if (!old) return { action: 'add', task: { title, priority, done: false } };
-  const task = { ...old, priority: priority === 'normal' ? old.priority : priority, done: false };
-  return { action: old.done || old.priority !== task.priority ? 'update' : 'refuse', task };
+  if (old) {
+    const task = { ...old, priority: priority === 'normal' ? old.priority : priority, done: false };
+    if (old.done || old.priority !== task.priority) return { action: 'update', task };
+    return { action: isUnsure ? 'hint' : 'refuse', task };
+  }
+  const { tasks: like, sure } = findTask(title, list);
+  if (isUnsure && sure && like.length === 1 && !like[0].done) return { action: 'hint', task: like[0] };
+  // The model often copies a title from the middle of a sentence. A word such as "iPhone" is left as it is.
+  const capitalised = title.replace(/^\p{Ll}(?=\p{Ll}*(\s|$))/u, (letter) => letter.toUpperCase());
+  return { action: 'add', task: { title: capitalised, priority, done: false } };
 }

@@ -9,7 +9,7 @@ import type { taskTools } from './tools.js';
 export function questionFor(pending: PendingCall): string | undefined {
   const call = pending as PendingCall<typeof taskTools>;
   if (call.name === 'list_tasks') return undefined;
-  if (call.name === 'add_task') return questionForAddition(call.input.title, 'normal');
+  if (call.name === 'add_new_task') return questionForAddition(call.input.title, 'normal');
   if (call.name === 'add_high_priority_task') return questionForAddition(call.input.title, 'high');
   if (call.name === 'add_low_priority_task') return questionForAddition(call.input.title, 'low');
   const found = findTask(String(call.input.title), tasks.value).tasks;

@@ -24,9 +24,16 @@ test('only an unsure repeat of a task is told that the task may be done', async 
     [0.2, /mark it as done\.$/],
     [0.9, /already on the list\.$/],
   ]) {
-    expect(asks('add_task', 'Feed the dog', confidence)).toBe(false);
-    await expect(taskTools.add_task.execute({ title: 'Feed the dog' })).rejects.toThrow(ending);
+    expect(asks('add_new_task', 'Feed the dog', confidence)).toBe(false);
+    await expect(taskTools.add_new_task.execute({ title: 'Feed the dog' })).rejects.toThrow(ending);
   }
+});
+
+test('an unsure title that resembles a task gets the hint, and the call that follows it is asked about', async () => {
+  expect(asks('add_new_task', 'dog feeding', 0.2)).toBe(false);
+  await expect(taskTools.add_new_task.execute({ title: 'dog feeding' })).rejects.toThrow('mark it as done');
+  expect(asks('mark_task_done', 'dog', 0.9)).toBe(true);
+  expect(asks('mark_task_done', 'dog', 0.9)).toBe(false);
 });
 
 test('a call that names no task fails, with no question first', async () => {
@@ -35,12 +42,12 @@ test('a call that names no task fails, with no question first', async () => {
 });
 
 test('a task that is on the list is never added twice, but takes the priority or is reopened', async () => {
-  await expect(taskTools.add_task.execute({ title: 'feeding dog' })).rejects.toThrow('already on the list');
+  await expect(taskTools.add_new_task.execute({ title: 'feeding dog' })).rejects.toThrow('already on the list');
   await taskTools.add_high_priority_task.execute({ title: 'the dog' });
   await taskTools.mark_task_done.execute({ title: 'dog' });
   expect(tasks.value).toEqual([{ title: 'Feed the dog', priority: 'high', done: true }]);
-  await taskTools.add_task.execute({ title: 'Feed the dog' });
-  await taskTools.add_task.execute({ title: 'Walk the dog' });
+  await taskTools.add_new_task.execute({ title: 'Feed the dog' });
+  await taskTools.add_new_task.execute({ title: 'walk the dog' });
   expect(tasks.value).toEqual([
     { title: 'Feed the dog', priority: 'high', done: false },
     { title: 'Walk the dog', priority: 'normal', done: false },

@@ -24,9 +24,15 @@ function named(name: string): Task {
 /** A call that will fail is not worth a question. */
 const namesOneTask = ({ title }: { title: string }): boolean => findTask(title, tasks.value).tasks.length === 1;
 
-/** Either the model doubts its call, or the name fits its task only in part. */
-function isInDoubt(input: { title: string }, { confidence }: { confidence: number }): boolean {
-  return namesOneTask(input) && (confidence < SURE_ENOUGH || !findTask(input.title, tasks.value).sure);
+/** The task that the model was last told may be done. It follows that hint whether or not it applies. */
+let hinted: string | undefined;
+
+/** The model doubts its call or follows a hint, or the name fits its task only in part. */
+function isInDoubt({ title }: { title: string }, { confidence }: { confidence: number }): boolean {
+  const { tasks: found, sure } = findTask(title, tasks.value);
+  const followsHint = found[0]?.title === hinted;
+  hinted = undefined;
+  return found.length === 1 && (confidence < SURE_ENOUGH || followsHint || !sure);
 }
 
 async function mark(name: string, done: boolean): Promise<string> {
@@ -45,22 +51,22 @@ function adding(priority: Task['priority'], description: string) {
     input: oneTask,
     needsApproval({ title }, { confidence }) {
       isUnsure = confidence < SURE_ENOUGH;
-      const { action } = planAddition(title, priority, tasks.value);
+      const { action } = planAddition(title, priority, tasks.value, isUnsure);
       return action === 'update' || (action === 'add' && isUnsure);
     },
     async execute({ title }) {
-      const { action, task } = planAddition(title, priority, tasks.value);
+      const { action, task } = planAddition(title, priority, tasks.value, isUnsure);
       switch (action) {
         case 'add':
           return `Added "${(await addTask(task)).title}".`;
         case 'update':
           await updateTask(task.title, task);
           return `"${task.title}" was on the list, and is now to do with ${task.priority} priority.`;
-        case 'refuse': {
-          // "I paid the rent" comes as an unsure "pay the rent". The model follows the hint even after a real "Add".
-          const hint = isUnsure ? ' If it has been done, mark it as done.' : '';
-          throw new Error(`"${task.title}" is already on the list.${hint}`);
-        }
+        case 'refuse':
+          throw new Error(`"${task.title}" is already on the list.`);
+        case 'hint':
+          hinted = task.title;
+          throw new Error(`"${task.title}" is already on the list. If it has been done, mark it as done.`);
       }
     },
   });
@@ -71,7 +77,7 @@ const describe = ({ title, priority, done }: Task): string =>
 
 /** Nothing here depends on the list, so the prompt's start never changes and the model never reads it twice. */
 export const taskTools = {
-  add_task: adding('normal', 'Adds a new task or reminder: something that the user has to do.'),
+  add_new_task: adding('normal', 'Adds a new task or reminder: something that the user has to do.'),
   add_high_priority_task: adding('high', 'Adds a new task that is urgent or of high priority.'),
   add_low_priority_task: adding('low', 'Adds a new task of low priority.'),
   mark_task_done: tool({

@@ -17,23 +17,23 @@ test('a call fills its card as it streams, waits if the model is unsure, and sta
     return texts;
   });
   await demo.holdEngine('reading');
-  await demo.send('<i>Add</i> something', 'add_task');
+  await demo.send('<i>Add</i> something', 'add_new_task');
   await expect(demo.log.getByRole('progressbar', { name: 'Reading' })).toHaveAttribute('value', /^0\.9/);
   await demo.holdEngine();
-  await expect(demo.card('add_task')).toContainText(`Add “${TITLE}”?`);
+  await expect(demo.card('add_new_task')).toContainText(`Add “${TITLE}”?`);
   await expect(demo.tasks).toHaveCount(0);
   await demo.button('Yes').click();
   await demo.replied();
   expect(await seen.evaluate((texts) => [...texts])).toEqual(
     expect.arrayContaining(['Water', TITLE, 'Assistant: Noted.', `Assistant: ${REPLY}`]),
   );
-  await expect(demo.card('add_task')).toContainText('Done');
+  await expect(demo.card('add_new_task')).toContainText('Done');
   await expect(demo.tasks).toHaveText([TITLE]);
   await expect(page.locator('main').locator('i, b, img')).toHaveCount(0);
   await expect(page.getByRole('status')).toHaveText(REPLY);
 
-  await demo.send('Add it again', 'add_task');
-  await expect(demo.card('add_task')).toContainText(/Failed.*already on the list/);
+  await demo.send('Add it again', 'add_new_task');
+  await expect(demo.card('add_new_task')).toContainText(/Failed.*already on the list/);
   await demo.replied();
   await demo.audit();
 });
@@ -76,7 +76,7 @@ test('a question names the task that would change, and No leaves it as it is', a
 test('adding a task, and the first message after a reload, reuse 90% of the prompt', async ({ demo, page }) => {
   await demo.loadDefault();
   expect(await demo.readAhead()).toBe(0);
-  await demo.change('Add something', 'add_task');
+  await demo.change('Add something', 'add_new_task');
   expect(await demo.reused()).toBeGreaterThan(0.9);
   await demo.addTask('Pay rent');
   await demo.send('Hello');
@@ -142,7 +142,7 @@ test('Regenerate replaces the reply and does not repeat its call, and Stop bring
   page,
 }) => {
   await demo.loadDefault();
-  await demo.change('Add something', 'add_task');
+  await demo.change('Add something', 'add_new_task');
 
   await demo.loadFile(await recitingModel({ reply: ['Second\n', 'thoughts.'], string: ['Other'] }));
   await demo.go('Assistant');

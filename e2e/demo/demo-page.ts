@@ -99,7 +99,7 @@ export class DemoPage {
   async replied({ sayingYes = false } = {}): Promise<void> {
     const [end, yes] = [this.button('Regenerate'), this.button(/^(Yes|Delete it)$/)];
     for (;;) {
-      await expect(sayingYes ? end.or(yes) : end).toBeVisible();
+      await (sayingYes ? end.or(yes) : end).waitFor();
       if (await end.isVisible()) return;
       await yes.click();
     }

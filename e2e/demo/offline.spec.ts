@@ -22,7 +22,7 @@ test('a host with no headers gets threads, and then works offline, under any que
   context.on('response', (response) => response.ok() || failed.push(response.url()));
 
   await page.goto(`${demo.server.origin}${SUB_PATH}?ref=news`);
-  await demo.change('Add something', 'add_task');
+  await demo.change('Add something', 'add_new_task');
   await expect(demo.log).toContainText(REPLY);
   await expect(demo.tasks).toHaveText([TITLE]);
   await demo.go('Models');
@@ -68,7 +68,7 @@ test.describe('with COOP and COEP', () => {
     context,
   }, info) => {
     await demo.loadDefault();
-    await demo.change('Add something', 'add_task');
+    await demo.change('Add something', 'add_new_task');
     await demo.installed();
 
     const other = await context.newPage();

@@ -3,8 +3,6 @@ import { TUNING } from '../../bench/assistant/tuning.js';
 import { realModel } from '../../scripts/models/index.js';
 import { expect, test } from './fixtures.js';
 
-test.use({ isolated: true });
-
 /** A few of the benchmark's conversations, by their first message. The held-out ones are only for reporting. */
 const OPENINGS = [
   'Add a task to water the plants, and a high priority task to pay the rent',
@@ -32,9 +30,8 @@ test('with Granite, the assistant leaves the stored list right, and reads little
     await expect(demo.tasks).toHaveCount(conversation.list.length);
     await demo.send(opening);
     await demo.replied({ sayingYes: true });
-    console.log(`${(await demo.log.innerText()).replace(/\n+/g, ' | ')}\n`);
     const { value } = await demo.record('tasks');
-    expect.soft(isRight(conversation, value), `${opening}: ${JSON.stringify(value)}`).toBe(true);
+    expect.soft(isRight(conversation, value), await demo.log.innerText()).toBe(true);
     expect.soft(await demo.reused(), opening).toBeGreaterThan(0.9);
     await demo.readAhead();
     if (opening !== OPENINGS.at(-1)) await demo.button('New chat').click();

@@ -37,7 +37,7 @@ test('version 1 records open, and their paused chat goes on', async ({ demo, pag
   await expect(demo.tasks).toHaveText([/Pay rent\s*high priority/, 'Buy milk']);
   await expect(page.getByRole('checkbox', { name: 'Buy milk' })).toBeChecked();
   await expect(demo.log).toContainText('Hello there.');
-  await expect(demo.card('add_task')).toContainText('Not run yet');
+  await expect(demo.card('add_new_task')).toContainText('Not run yet');
 
   await demo.button(/^Download \(\d+ kB\) tiny-GGUF/).click();
   await demo.button('Delete it').dblclick();
