@@ -2,10 +2,11 @@ import type { JSX } from 'preact';
 import type { PendingCall } from 'toolmask';
 import { questionFor } from '../tasks/questions.js';
 import { chat, start } from './conversation.js';
+import { lastRequest } from './instructions.js';
 
 /** The question follows the list, so it always names the task that a yes would change. */
 export function Approval({ call }: { call: PendingCall }): JSX.Element {
-  const question = questionFor(call);
+  const question = questionFor(call, lastRequest(chat.messages));
   const approve = () => start((options) => chat.approve(call.id, options));
   const deny = () => start((options) => chat.deny(call.id, undefined, options));
   if (!question) {

@@ -20,6 +20,7 @@ import {
   state,
   undoStartOver,
 } from './conversation.js';
+import { lastRequest } from './instructions.js';
 import './assistant.css';
 
 const begun = computed(() => state.value.messages.length > 0);
@@ -28,7 +29,8 @@ const problem = computed(() => error.value && explain(error.value));
 
 const announcement = computed(() => {
   if (running.value) return 'The assistant is working.';
-  if (state.value.pending) return `${questionFor(state.value.pending) ?? 'A call waits.'} Answer in the messages.`;
+  const { pending, messages } = state.value;
+  if (pending) return `${questionFor(pending, lastRequest(messages)) ?? 'A call waits.'} Answer in the messages.`;
   const sinceReply = entries.value.slice(
     entries.value.findLastIndex(({ kind }) => kind === 'user' || kind === 'call') + 1,
   );

@@ -8,6 +8,9 @@ import { Icon } from '../ui/icon.js';
 import { chat, running, start, thinkFirst } from './conversation.js';
 import { ReadAhead } from './read-ahead.js';
 
+/** A new task's priority must come from the message, so the tools that give one are not offered. */
+const TOOL_NAMES = Object.keys(taskTools('')).filter((name) => !name.endsWith('_priority_task'));
+
 const text = keptInTab('message', z.string(), '');
 
 export function Composer({ canThink }: { canThink: boolean }): JSX.Element {
@@ -48,7 +51,7 @@ export function Composer({ canThink }: { canThink: boolean }): JSX.Element {
       <div class="row">
         <select aria-label="Tool" value={tool.value} onChange={(event) => (tool.value = event.currentTarget.value)}>
           <option value="">Any tool</option>
-          {Object.keys(taskTools).map((name) => (
+          {TOOL_NAMES.map((name) => (
             <option key={name} value={name}>
               {name}
             </option>

@@ -54,7 +54,7 @@ function compare(name: readonly string[], title: readonly string[]): { score: nu
   return { score: shared.length / name.length + Number(coversTitle), sure: coversTitle && title.length > 1 };
 }
 
-function wordsOf(text: string): string[] {
+export function wordsOf(text: string): string[] {
   const plain = text
     .normalize('NFKD')
     .replace(/\p{Diacritic}/gu, '')

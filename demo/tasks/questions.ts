@@ -1,4 +1,5 @@
 import type { PendingCall } from 'toolmask';
+import { askedPriority } from './asked-priority.js';
 import { findTask } from './find-task.js';
 import { planAddition } from './plan-addition.js';
 import type { Task } from './task.js';
@@ -6,12 +7,12 @@ import { tasks } from './tasks.js';
 import type { taskTools } from './tools.js';
 
 /** What a call that waits would do, as a question for the user. There is none if the call no longer names one task. */
-export function questionFor(pending: PendingCall): string | undefined {
-  const call = pending as PendingCall<typeof taskTools>;
+export function questionFor(pending: PendingCall, request: string): string | undefined {
+  const call = pending as PendingCall<ReturnType<typeof taskTools>>;
   if (call.name === 'list_tasks') return undefined;
-  if (call.name === 'add_new_task') return questionForAddition(call.input.title, 'normal');
-  if (call.name === 'add_high_priority_task') return questionForAddition(call.input.title, 'high');
-  if (call.name === 'add_low_priority_task') return questionForAddition(call.input.title, 'low');
+  if (call.name === 'add_new_task') return questionForAddition(call.input.title, 'normal', request);
+  if (call.name === 'add_high_priority_task') return questionForAddition(call.input.title, 'high', request);
+  if (call.name === 'add_low_priority_task') return questionForAddition(call.input.title, 'low', request);
   const found = findTask(String(call.input.title), tasks.value).tasks;
   if (found.length !== 1) return undefined;
   const task = `“${found[0].title}”`;
@@ -29,8 +30,8 @@ export function questionFor(pending: PendingCall): string | undefined {
   }
 }
 
-function questionForAddition(title: string, priority: Task['priority']): string {
-  const { action, task } = planAddition(title, priority, tasks.value);
+function questionForAddition(title: string, priority: Task['priority'], request: string): string {
+  const { action, task } = planAddition(title, askedPriority(priority, title, request), tasks.value);
   const withPriority = task.priority === 'normal' ? '' : ` with ${task.priority} priority`;
   return action === 'update'
     ? `“${task.title}” is on the list. Make it a task to do${withPriority}?`

@@ -5,10 +5,11 @@ import { taskTools } from './tools.js';
 // Node has no IndexedDB, so the list lives in memory, as it does in a browser that blocks storage.
 beforeEach(() => replaceTasks([{ title: 'Feed the dog', priority: 'normal', done: false }]));
 
-const asks = (name, title, confidence) => taskTools[name].needsApproval({ title }, { confidence });
+const tools = taskTools('It is urgent');
+const asks = (name, title, confidence) => tools[name].needsApproval({ title }, { confidence });
 
 test('every change waits when the model is unsure, and only a deletion when it is sure', () => {
-  for (const name of Object.keys(taskTools).filter((name) => name !== 'list_tasks')) {
+  for (const name of Object.keys(tools).filter((name) => name !== 'list_tasks')) {
     expect(asks(name, name.startsWith('add') ? 'Buy tea' : 'the dog', 0.2), name).toBe(true);
     expect(asks(name, name.startsWith('add') ? 'Buy tea' : 'the dog', 0.9), name).toBe(name === 'delete_task');
   }
@@ -25,31 +26,37 @@ test('only an unsure repeat of a task is told that the task may be done', async 
     [0.9, /already on the list\.$/],
   ]) {
     expect(asks('add_new_task', 'Feed the dog', confidence)).toBe(false);
-    await expect(taskTools.add_new_task.execute({ title: 'Feed the dog' })).rejects.toThrow(ending);
+    await expect(tools.add_new_task.execute({ title: 'Feed the dog' })).rejects.toThrow(ending);
   }
 });
 
 test('an unsure title that resembles a task gets the hint, and the call that follows it is asked about', async () => {
   expect(asks('add_new_task', 'dog feeding', 0.2)).toBe(false);
-  await expect(taskTools.add_new_task.execute({ title: 'dog feeding' })).rejects.toThrow('mark it as done');
+  await expect(tools.add_new_task.execute({ title: 'dog feeding' })).rejects.toThrow('mark it as done');
   expect(asks('mark_task_done', 'dog', 0.9)).toBe(true);
   expect(asks('mark_task_done', 'dog', 0.9)).toBe(false);
 });
 
 test('a call that names no task fails, with no question first', async () => {
   expect(asks('delete_task', 'the gym', 0)).toBe(false);
-  await expect(taskTools.delete_task.execute({ title: 'the gym' })).rejects.toThrow('There is no task "the gym"');
+  await expect(tools.delete_task.execute({ title: 'the gym' })).rejects.toThrow('There is no task "the gym"');
 });
 
 test('a task that is on the list is never added twice, but takes the priority or is reopened', async () => {
-  await expect(taskTools.add_new_task.execute({ title: 'feeding dog' })).rejects.toThrow('already on the list');
-  await taskTools.add_high_priority_task.execute({ title: 'the dog' });
-  await taskTools.mark_task_done.execute({ title: 'dog' });
+  await expect(tools.add_new_task.execute({ title: 'feeding dog' })).rejects.toThrow('already on the list');
+  await tools.add_high_priority_task.execute({ title: 'the dog' });
+  await tools.mark_task_done.execute({ title: 'dog' });
   expect(tasks.value).toEqual([{ title: 'Feed the dog', priority: 'high', done: true }]);
-  await taskTools.add_new_task.execute({ title: 'Feed the dog' });
-  await taskTools.add_new_task.execute({ title: 'walk the dog' });
+  await tools.add_new_task.execute({ title: 'Feed the dog' });
+  await tools.add_new_task.execute({ title: 'walk the dog' });
   expect(tasks.value).toEqual([
     { title: 'Feed the dog', priority: 'high', done: false },
     { title: 'Walk the dog', priority: 'normal', done: false },
   ]);
+});
+
+test('a priority that the user did not ask for is dropped, and the model is told', async () => {
+  const { add_high_priority_task } = taskTools('Remind me to buy tea');
+  expect(await add_high_priority_task.execute({ title: 'Buy tea' })).toContain('It has normal priority');
+  expect(tasks.value.at(-1)).toEqual({ title: 'Buy tea', priority: 'normal', done: false });
 });

@@ -1,6 +1,7 @@
 // docs/guide/tools-for-small-models.md gives the reasons for this design. After a change, even of one word, run
 // `npm run bench -- assistant --set tuning --redo`.
 import { tool } from 'toolmask';
+import { askedPriority } from './asked-priority.js';
 import { findTask } from './find-task.js';
 import { planAddition } from './plan-addition.js';
 import { PRIORITIES, type Task } from './task.js';
@@ -44,21 +45,24 @@ async function mark(name: string, done: boolean): Promise<string> {
 }
 
 /** Each priority has a tool of its own. As an argument, one task's priority spreads to the others in the message. */
-function adding(priority: Task['priority'], description: string) {
+function adding(priority: Task['priority'], description: string, request: string) {
   let isUnsure = false;
+  const plan = (title: string) => planAddition(title, askedPriority(priority, title, request), tasks.value, isUnsure);
   return tool({
     description,
     input: oneTask,
     needsApproval({ title }, { confidence }) {
       isUnsure = confidence < SURE_ENOUGH;
-      const { action } = planAddition(title, priority, tasks.value, isUnsure);
+      const { action } = plan(title);
       return action === 'update' || (action === 'add' && isUnsure);
     },
     async execute({ title }) {
-      const { action, task } = planAddition(title, priority, tasks.value, isUnsure);
+      const { action, task } = plan(title);
       switch (action) {
-        case 'add':
-          return `Added "${(await addTask(task)).title}".`;
+        case 'add': {
+          const correction = task.priority === priority ? '' : ' It has normal priority, since no other was asked for.';
+          return `Added "${(await addTask(task)).title}".${correction}`;
+        }
         case 'update':
           await updateTask(task.title, task);
           return `"${task.title}" was on the list, and is now to do with ${task.priority} priority.`;
@@ -75,11 +79,14 @@ function adding(priority: Task['priority'], description: string) {
 const describe = ({ title, priority, done }: Task): string =>
   `- ${title} (${done ? 'done' : 'to do'}${priority === 'normal' ? '' : `, ${priority} priority`})`;
 
-/** Nothing here depends on the list, so the prompt's start never changes and the model never reads it twice. */
-export const taskTools = {
-  add_new_task: adding('normal', 'Adds a new task or reminder: something that the user has to do.'),
-  add_high_priority_task: adding('high', 'Adds a new task that is urgent or of high priority.'),
-  add_low_priority_task: adding('low', 'Adds a new task of low priority.'),
+/**
+ * The tools for the user's latest message. Only their handlers depend on it, or on the list, so the prompt's start never
+ * changes and the model never reads it twice.
+ */
+export const taskTools = (request: string) => ({
+  add_new_task: adding('normal', 'Adds a new task or reminder: something that the user has to do.', request),
+  add_high_priority_task: adding('high', 'Adds a new task that is urgent or of high priority.', request),
+  add_low_priority_task: adding('low', 'Adds a new task of low priority.', request),
   mark_task_done: tool({
     description: 'Marks a task as done, when the user did it, finished it or ticks it off.',
     input: oneTask,
@@ -126,4 +133,4 @@ export const taskTools = {
     description: 'Shows the list, to answer a question about the tasks.',
     execute: () => tasks.value.map(describe).join('\n') || 'The list is empty.',
   }),
-};
+});

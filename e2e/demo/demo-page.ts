@@ -49,7 +49,7 @@ export class DemoPage {
   async loadFile(path: string): Promise<void> {
     await this.go('Models');
     await this.page.getByLabel('File from disk').setInputFiles(path);
-    await expect(this.page.getByText(`${basename(path)} is running`)).toBeVisible();
+    await this.page.getByText(`${basename(path)} is running`).waitFor();
   }
 
   async lookUp(source: string): Promise<void> {

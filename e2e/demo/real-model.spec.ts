@@ -6,6 +6,7 @@ import { expect, test } from './fixtures.js';
 /** A few of the benchmark's conversations, by their first message. The held-out ones are only for reporting. */
 const OPENINGS = [
   'Add a task to water the plants, and a high priority task to pay the rent',
+  'Create a high priority task to back up the laptop and a task to dust the shelves',
   'Mark the cake task as done',
   'The passport one is finished',
   'Untick the cake',
