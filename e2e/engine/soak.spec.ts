@@ -40,6 +40,8 @@ test(`${TURNS} turns with aborts and unrelated prompts leave memory flat and the
   const soak = await page.evaluateHandle(async (url) => {
     const { generate, rawTurn } = window.helpers;
     const model = await window.toolmask.loadModel(url, { contextSize: 256, device: 'cpu' });
+    // This gives the buffers their full size before anything is measured.
+    await generate(model, rawTurn(model, 'a '.repeat(250)), { maxTokens: 1 });
     const ran = [];
     const statuses = {};
     let state = 1;
@@ -98,6 +100,9 @@ test(`${TURNS} turns with aborts and unrelated prompts leave memory flat and the
   const warm = await memoryAfter(0, 50);
   const end = await memoryAfter(50, TURNS);
   // The weights and the context alone take more than this, so the walk has covered the heap.
+  console.log(
+    `Over ${TURNS - 50} turns llama.cpp grew by ${end.wasm - warm.wasm} bytes, and the page by ${end.page - warm.page}.`,
+  );
   expect(warm.wasm).toBeGreaterThan(50 * MIB);
   expect(end.wasm - warm.wasm).toBeLessThan(MAX_GROWTH);
   expect(end.page - warm.page).toBeLessThan(2 * MIB);
