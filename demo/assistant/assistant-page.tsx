@@ -14,6 +14,7 @@ import {
   cleared,
   dismissError,
   entries,
+  error,
   running,
   start,
   startOver,
@@ -24,7 +25,6 @@ import { lastRequest } from './instructions.js';
 import './assistant.css';
 
 const begun = computed(() => state.value.messages.length > 0);
-const error = computed(() => state.value.error);
 const problem = computed(() => error.value && explain(error.value));
 
 const announcement = computed(() => {

@@ -61,9 +61,12 @@ export async function start(begin: (options: SendOptions) => Run): Promise<RunRe
   return result;
 }
 
-/** Assigning the history clears the chat's error. */
+const dismissed = signal<Error>();
+/** The last run's error, until the user dismisses it. */
+export const error = computed(() => (state.value.error === dismissed.value ? undefined : state.value.error));
+
 export function dismissError(): void {
-  chat.messages = [...chat.messages];
+  dismissed.value = state.value.error;
 }
 
 let forgetting: Promise<void> | undefined;

@@ -1,16 +1,16 @@
-import { createChat, type Message, type ToolCall } from 'toolmask';
+import type { Message, ToolCall } from 'toolmask';
 import * as z from 'zod/mini';
 
-function passes(check: () => unknown): boolean {
+function isJson(text: string): boolean {
   try {
-    check();
+    JSON.parse(text);
     return true;
   } catch {
     return false;
   }
 }
 
-const jsonText = z.string().check(z.refine((text) => passes(() => JSON.parse(text))));
+const jsonText = z.string().check(z.refine(isJson));
 
 const toolCall = z.object({
   id: z.string(),
@@ -19,7 +19,7 @@ const toolCall = z.object({
 });
 
 /** The part of OpenAI's message format that this chat writes. */
-const messages = z.array(
+export const savedMessages: z.ZodMiniType<readonly Message[]> = z.array(
   z.discriminatedUnion('role', [
     z.looseObject({ role: z.literal('user'), content: z.string() }),
     z.looseObject({
@@ -32,12 +32,6 @@ const messages = z.array(
     z.looseObject({ role: z.literal('tool'), tool_call_id: z.string(), content: z.string() }),
   ]),
 );
-
-/** A chat checks its history as it is made, and asks for no model until it runs. */
-const isUsable = (history: readonly Message[]): boolean =>
-  passes(() => createChat(() => Promise.reject(), { messages: history }));
-
-export const savedMessages: z.ZodMiniType<readonly Message[]> = messages.check(z.refine(isUsable));
 
 /** A call that release 1.0 saved, and that has still to run, must fit today's tools. */
 export function withCurrentTools(history: readonly Message[]): Message[] {

@@ -154,7 +154,9 @@ export class DemoPage {
       await this.page.setViewportSize(viewport);
       await this.page.emulateMedia({ colorScheme });
       // Legacy mode runs in the page itself, where the default opens a blank page for each run.
-      const { violations } = await new AxeBuilder({ page: this.page }).setLegacyMode().analyze();
+      const axe = new AxeBuilder({ page: this.page }).setLegacyMode();
+      // The markup is the same in both, so the second run checks only the colours.
+      const { violations } = await (viewport === NARROW ? axe : axe.withRules('color-contrast')).analyze();
       expect(violations.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.html).join(' ')}`)).toEqual([]);
       const spill = await this.page.evaluate(() =>
         [...document.querySelectorAll('html, main, [role=log]')].map((box) => box.scrollWidth - box.clientWidth),

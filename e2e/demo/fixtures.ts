@@ -4,7 +4,6 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test as base, expect } from '@playwright/test';
 import { build, type Plugin } from 'vite';
-import { launchOptions } from '../../scripts/browser.js';
 import { randomModel } from '../../scripts/models/index.js';
 import { ROOT } from '../../scripts/paths.js';
 import { STRICT_CSP, startServer } from '../support/server.js';
@@ -43,8 +42,7 @@ export const test = base.extend<Fixtures, { siteFolder: string }>({
   serviceWorkers: 'block',
   launchOptions: [
     // Whatever escapes the stand-in for the hub must fail, not reach the real one.
-    async ({}, use) => {
-      const { args = [], ...rest } = launchOptions();
+    async ({ launchOptions: { args = [], ...rest } }, use) => {
       const localOnly = ['--no-proxy-server', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'];
       await use({ ...rest, args: [...args, ...localOnly] });
     },

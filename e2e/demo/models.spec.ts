@@ -1,6 +1,6 @@
-import { readFile } from 'node:fs/promises';
-import { basename } from 'node:path';
-import { expect, REPLY, ramblingModel, test } from './fixtures.js';
+import { readdir, readFile } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { expect, REPLY, ramblingModel, SUB_PATH, test } from './fixtures.js';
 
 const rowOf = (page, text) => page.getByRole('listitem').filter({ hasText: text });
 
@@ -109,12 +109,18 @@ test('an address with no model is not offered, is asked for again, and fails in 
   await demo.expectProblem('Check your connection');
 });
 
-test('a model for which there is no room is refused in plain words', async ({ demo, page, context }) => {
-  const devtools = await context.newCDPSession(page);
-  await devtools.send('Storage.overrideQuotaForOrigin', { origin: demo.server.origin, quotaSize: 5e6 });
-  await demo.go('Models');
-  await demo.lookUp(demo.serve(await ramblingModel()));
-  await demo.button(/^Download \(37 MB\)/).click();
+test('a model for which there is no room is refused in plain words', async ({ demo, siteFolder }) => {
+  // With only the disk full, the model would run from memory.
+  const noRoom = () => {
+    FileSystemSyncAccessHandle.prototype.write = () => 0;
+    Blob.prototype.arrayBuffer = () => Promise.reject(new DOMException('No room', 'NotReadableError'));
+  };
+  const worker = (await readdir(join(siteFolder, 'assets'))).find((name) => name.startsWith('worker'));
+  const code = `(${noRoom})();${await readFile(join(siteFolder, 'assets', worker), 'utf8')}`;
+  demo.server.route(`${SUB_PATH}assets/${worker}`, (_, response) =>
+    response.writeHead(200, { 'Content-Type': 'text/javascript' }).end(code),
+  );
+  await demo.button('Download (639 MB) Qwen3 0.6B').click();
   await demo.expectProblem('There is no room for this model');
 });
 

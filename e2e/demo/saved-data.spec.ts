@@ -65,21 +65,25 @@ for (const [kind, record] of Object.entries({
   });
 }
 
-test('a damaged chat can be set aside, and chats are then saved again', async ({ demo, page }) => {
+test('a damaged chat can be set aside or replaced, and chats are then saved again', async ({ demo, page }) => {
   await demo.loadDefault();
-  for (const value of [
-    [{ role: 'user' }],
-    [{ role: 'tool', tool_call_id: 'nothing', content: 'A result with no call' }],
-  ]) {
-    await demo.record('chat', { version: 1, value });
-    await page.reload();
-    await demo.button('Set it aside and start afresh').click();
-    await demo.send('A new start');
-    await demo.replied();
-    await page.reload();
-    await expect(demo.log).toContainText(REPLY);
-    await expect(page.getByRole('alert')).toBeHidden();
-  }
+  await demo.record('chat', { version: 1, value: [{ role: 'user' }] });
+  await page.reload();
+  await demo.button('Set it aside and start afresh').click();
+  await demo.send('A new start');
+  await demo.replied();
+  await page.reload();
+  await expect(demo.log).toContainText(REPLY);
+  await expect(page.getByRole('alert')).toBeHidden();
+
+  // This one has the right shape, so only a run finds the fault.
+  await demo.record('chat', { version: 1, value: [{ role: 'user', content: 'Hello', images: ['a.png'] }] });
+  await page.reload();
+  await demo.button('Continue').click();
+  await demo.expectProblem('Start a new chat');
+  await demo.button('New chat').click();
+  await demo.send('Another start');
+  await expect(demo.log).toContainText(REPLY);
 });
 
 test('the rest of what release 1.0 saved opens too: a refusal, a JSON result, and a waiting call with a priority', async ({
