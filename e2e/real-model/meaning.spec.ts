@@ -47,22 +47,17 @@ test('a request for the cake runs on the cake, whose title starts with an emoji'
   expect(ran).toEqual([{ title: '🎂 Bake a cake' }]);
 });
 
-// For the first, Granite writes a title that the mask bans. For the second, it starts on a listed one, but is unsure.
-for (const request of ['Mark "Walk the dog" as done', 'Mark the laundry task as done']) {
+// For the first, Granite writes a title that the mask bans. For the others, it starts on a listed one.
+for (const request of [
+  'Mark "Walk the dog" as done',
+  'Mark the laundry task as done',
+  'Mark the dentist task as done',
+]) {
   test(`a request about an absent task runs on none: ${request}`, async ({ granite }) => {
     const { ran, status } = await ask(granite, COMPLETE_TASK, request);
     expect({ ran, status }).toEqual({ ran: [], status: 'answered' });
   });
 }
-
-test('a request about an absent task runs on none, where the model is fairly sure of another', async ({ granite }) => {
-  const { ran } = await ask(granite, COMPLETE_TASK, 'Mark the dentist task as done');
-  test.fail(
-    true,
-    'A known limit: Granite picks "Read Dune" as surely as it would for a paraphrase, so the choice stands.',
-  );
-  expect(ran).toEqual([]);
-});
 
 test('a number past its bound is refused by name, and not cut to fit in silence', async ({ granite }) => {
   const { ran, refusals } = await ask(granite, SET_VOLUME, 'Set the volume to 1500');

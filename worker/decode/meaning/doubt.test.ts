@@ -21,15 +21,14 @@ test.each([
   ['I renewed my passport', 'Renew passport'],
   ['Mark the cake task as done', '🎂 Bake a cake'],
   ['Mark that task as done', 'Read Dune'],
-  ['Finished the novel', 'Read Dune'],
   ['On the train home from the bank yesterday evening I reached the last page of that long novel', 'Read Dune'],
 ])('%j lets %j stand', (text, choice) => {
   expect(doubt(text, choice)).toBeUndefined();
 });
 
-test('an item that the request never mentions stands only if the model is fairly sure', () => {
-  expect(doubt('I walked the dog', 'Read Dune', 0.5)).toEqual([]);
-  expect(doubt('I walked the dog', 'Read Dune', 0.8)).toBeUndefined();
+test('an item that the request never mentions stands only if the model is nearly certain', () => {
+  expect(doubt('I walked the dog', 'Read Dune', 0.9)).toEqual([]);
+  expect(doubt('Finished the novel', 'Read Dune', 0.96)).toBeUndefined();
 });
 
 test('a model that is certain, or sure of nothing, is not asked again', () => {

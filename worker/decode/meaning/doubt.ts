@@ -9,7 +9,7 @@ import type { UserRequest } from '../../../src/plan/read/unmet-value.js';
 import { wordStems } from '../../../src/plan/tools/word-stems.js';
 
 /** How likely the model must find a choice for it to stand: against the request, once it has been asked, or unmentioned. */
-const SURE_ENOUGH = { againstRequest: 0.995, onRetry: 0.95, unmentioned: 0.75 };
+const SURE_ENOUGH = { againstRequest: 0.995, onRetry: 0.95, unmentioned: 0.95 };
 /** A model that gives its own choice less than this is sure of nothing, and asking again would not help. */
 const NOISE = 0.01;
 /** A request that names an item says little else. A longer one is more likely a text to be sorted into a class. */
