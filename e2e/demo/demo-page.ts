@@ -1,8 +1,8 @@
 import { basename, dirname } from 'node:path';
 import { AxeBuilder } from '@axe-core/playwright';
 import { expect, type Locator, type Page } from '@playwright/test';
+import type { Stage } from '../support/engine-brake.js';
 import type { Server } from '../support/server.js';
-import type { Stage } from './engine-brake.js';
 
 const WIDE = { width: 1280, height: 720 };
 const NARROW = { width: 320, height: 640 };

@@ -6,9 +6,9 @@ import { test as base, expect } from '@playwright/test';
 import { build, type Plugin } from 'vite';
 import { randomModel } from '../../scripts/models/index.js';
 import { ROOT } from '../../scripts/paths.js';
+import { installEngineBrake } from '../support/engine-brake.js';
 import { STRICT_CSP, startServer } from '../support/server.js';
 import { DemoPage } from './demo-page.js';
-import { installEngineBrake } from './engine-brake.js';
 import { recitingModel } from './reciting-model.js';
 
 export { expect };

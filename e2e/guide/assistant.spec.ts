@@ -1,6 +1,6 @@
 // Runs the programs of the manual's assistant page, as they are printed there.
 
-import { installEngineBrake } from '../demo/engine-brake.js';
+import { installEngineBrake } from '../support/engine-brake.js';
 import { expect, test } from '../support/fixtures.js';
 import { bundleProgram } from './bundle.js';
 import { codeIn, serveProgram } from './pages.js';
