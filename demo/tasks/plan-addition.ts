@@ -1,5 +1,7 @@
+import { askedPriority } from './asked-priority.js';
 import { findRepeated, findTask } from './find-task.js';
 import type { Task } from './task.js';
+import { wholeTitle } from './whole-title.js';
 
 export interface Addition {
   /** `'hint'` refuses too, and suggests that the user may have reported the task as done. */
@@ -13,11 +15,13 @@ export interface Addition {
  * "rent", and "I fixed the tap" as an unsure "Fixed tap". A task that is there already is never added twice.
  */
 export function planAddition(
-  title: string,
-  priority: Task['priority'],
+  written: Pick<Task, 'title' | 'priority'>,
+  request: string,
   list: readonly Task[],
   isUnsure = false,
 ): Addition {
+  const title = wholeTitle(written.title, request);
+  const priority = askedPriority(written.priority, title, request);
   const old = findRepeated(title, list);
   if (old) {
     const task = { ...old, priority: priority === 'normal' ? old.priority : priority, done: false };

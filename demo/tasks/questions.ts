@@ -1,5 +1,4 @@
 import type { PendingCall } from 'toolmask';
-import { askedPriority } from './asked-priority.js';
 import { findTask } from './find-task.js';
 import { planAddition } from './plan-addition.js';
 import type { Task } from './task.js';
@@ -31,7 +30,7 @@ export function questionFor(pending: PendingCall, request: string): string | und
 }
 
 function questionForAddition(title: string, priority: Task['priority'], request: string): string {
-  const { action, task } = planAddition(title, askedPriority(priority, title, request), tasks.value);
+  const { action, task } = planAddition({ title, priority }, request, tasks.value);
   const withPriority = task.priority === 'normal' ? '' : ` with ${task.priority} priority`;
   return action === 'update'
     ? `“${task.title}” is on the list. Make it a task to do${withPriority}?`

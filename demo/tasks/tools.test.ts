@@ -5,7 +5,7 @@ import { taskTools } from './tools.js';
 // Node has no IndexedDB, so the list lives in memory, as it does in a browser that blocks storage.
 beforeEach(() => replaceTasks([{ title: 'Feed the dog', priority: 'normal', done: false }]));
 
-const tools = taskTools('It is urgent');
+const tools = taskTools('Add an urgent task');
 const asks = (name, title, confidence) => tools[name].needsApproval({ title }, { confidence });
 
 test('every change waits when the model is unsure, and only a deletion when it is sure', () => {
@@ -59,4 +59,15 @@ test('a priority that the user did not ask for is dropped, and the model is told
   const { add_high_priority_task } = taskTools('Remind me to buy tea');
   expect(await add_high_priority_task.execute({ title: 'Buy tea' })).toContain('It has normal priority');
   expect(tasks.value.at(-1)).toEqual({ title: 'Buy tea', priority: 'normal', done: false });
+});
+
+test("an unsure call that the user's words speak against fails, and the call that follows is asked about", async () => {
+  const { add_new_task, mark_task_done } = taskTools('complete the dog task');
+  const input = { title: 'Complete the dog' };
+  expect(add_new_task.needsApproval(input, { confidence: 0.2 })).toBe(false);
+  expect(() => add_new_task.execute(input)).toThrow('Call mark_task_done');
+  expect(mark_task_done.needsApproval({ title: 'dog' }, { confidence: 0.9 })).toBe(true);
+
+  expect(add_new_task.needsApproval(input, { confidence: 0.9 })).toBe(false);
+  expect(await add_new_task.execute(input)).toContain('Added');
 });

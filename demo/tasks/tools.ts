@@ -1,9 +1,9 @@
 // docs/guide/tools-for-small-models.md gives the reasons for this design. After a change, even of one word, run
 // `npm run bench -- assistant --set tuning --redo`.
-import { tool } from 'toolmask';
-import { askedPriority } from './asked-priority.js';
+import { type Tool, tool } from 'toolmask';
 import { findTask } from './find-task.js';
 import { planAddition } from './plan-addition.js';
+import { objectionTo } from './second-opinion.js';
 import { PRIORITIES, type Task } from './task.js';
 import { addTask, deleteTask, tasks, updateTask } from './tasks.js';
 
@@ -25,7 +25,7 @@ function named(name: string): Task {
 /** A call that will fail is not worth a question. */
 const namesOneTask = ({ title }: { title: string }): boolean => findTask(title, tasks.value).tasks.length === 1;
 
-/** The task that the model was last told may be done. It follows that hint whether or not it applies. */
+/** The task that an error last pointed the model to. It follows such a hint whether or not it applies. */
 let hinted: string | undefined;
 
 /** The model doubts its call or follows a hint, or the name fits its task only in part. */
@@ -47,7 +47,7 @@ async function mark(name: string, done: boolean): Promise<string> {
 /** Each priority has a tool of its own. As an argument, one task's priority spreads to the others in the message. */
 function adding(priority: Task['priority'], description: string, request: string) {
   let isUnsure = false;
-  const plan = (title: string) => planAddition(title, askedPriority(priority, title, request), tasks.value, isUnsure);
+  const plan = (title: string) => planAddition({ title, priority }, request, tasks.value, isUnsure);
   return tool({
     description,
     input: oneTask,
@@ -79,11 +79,7 @@ function adding(priority: Task['priority'], description: string, request: string
 const describe = ({ title, priority, done }: Task): string =>
   `- ${title} (${done ? 'done' : 'to do'}${priority === 'normal' ? '' : `, ${priority} priority`})`;
 
-/**
- * The tools for the user's latest message. Only their handlers depend on it, or on the list, so the prompt's start never
- * changes and the model never reads it twice.
- */
-export const taskTools = (request: string) => ({
+const plainTools = (request: string) => ({
   add_new_task: adding('normal', 'Adds a new task or reminder: something that the user has to do.', request),
   add_high_priority_task: adding('high', 'Adds a new task that is urgent or of high priority.', request),
   add_low_priority_task: adding('low', 'Adds a new task of low priority.', request),
@@ -134,3 +130,31 @@ export const taskTools = (request: string) => ({
     execute: () => tasks.value.map(describe).join('\n') || 'The list is empty.',
   }),
 });
+
+/** An unsure call fails, with a hint, if the user's words speak against it. So does a look at the list, however sure. */
+function withSecondOpinion(name: string, plain: Tool, request: string): Tool {
+  let objection: ReturnType<typeof objectionTo>;
+  return {
+    ...plain,
+    needsApproval(input, call) {
+      const isOpenToDoubt = call.confidence < SURE_ENOUGH || name === 'list_tasks';
+      objection = isOpenToDoubt ? objectionTo({ name, ...(input as object) }, request, tasks.value) : undefined;
+      return !objection && typeof plain.needsApproval === 'function' && plain.needsApproval(input, call);
+    },
+    execute(input, context) {
+      if (!objection) return plain.execute?.(input, context);
+      hinted = objection.task?.title;
+      throw new Error(objection.message);
+    },
+  };
+}
+
+/**
+ * The tools for the user's latest message. Only their handlers depend on it, or on the list, so the prompt's start never
+ * changes and the model never reads it twice.
+ */
+export function taskTools(request: string): ReturnType<typeof plainTools> {
+  const tools = plainTools(request);
+  const checked = Object.entries(tools).map(([name, each]) => [name, withSecondOpinion(name, each, request)]);
+  return Object.fromEntries(checked);
+}
