@@ -1,6 +1,6 @@
 import { ToolmaskError } from '../errors.js';
 import type { Embedder } from '../model/load-embedder.js';
-import type { Scores } from './by-words.js';
+import type { Fit } from './by-words.js';
 import type { ToolText } from './tool-text.js';
 
 /** The characters of a text that are embedded. The smallest embedding models take about as many tokens. */
@@ -10,7 +10,7 @@ const EMBEDDED_LENGTH = 512;
 export function searchByMeaning(
   tools: readonly ToolText[],
   embedder: Pick<Embedder, 'embed'>,
-): (text: string) => Promise<Scores> {
+): (text: string) => Promise<Fit[]> {
   let embedding: Promise<Float32Array[]> | undefined;
   return async (text) => {
     embedding ??= embedShortened(
@@ -27,8 +27,8 @@ export function searchByMeaning(
     // Models differ in the cosine that they give unrelated texts, so the mean stands for no fit at all.
     const mean = cosines.reduce((sum, cosine) => sum + cosine, 0) / cosines.length;
     const best = Math.max(...cosines);
-    return new Map(
-      cosines.flatMap((cosine, at) => (cosine > mean ? [[tools[at].id, (cosine - mean) / (best - mean)]] : [])),
+    return cosines.flatMap((cosine, at) =>
+      cosine > mean ? { name: tools[at].id, score: (cosine - mean) / (best - mean), words: [] } : [],
     );
   };
 }

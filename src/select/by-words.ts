@@ -2,11 +2,17 @@ import MiniSearch from 'minisearch';
 import { wordStems } from '../plan/tools/word-stems.js';
 import type { ToolText } from './tool-text.js';
 
-/** How well each tool fits a text, where the best has 1. A tool that does not fit at all is absent. */
-export type Scores = Map<string, number>;
+/** How well a tool fits a text. */
+export interface Fit {
+  readonly name: string;
+  /** In one search, the best has 1. */
+  readonly score: number;
+  /** The stems that the text shares with the tool's name and description. */
+  readonly words: readonly string[];
+}
 
-/** Ranks tools by the words that they share with a text, with BM25. */
-export function searchByWords(tools: readonly ToolText[]): (text: string) => Scores {
+/** Ranks tools by the words that they share with a text, with BM25. A tool that shares none is left out. */
+export function searchByWords(tools: readonly ToolText[]): (text: string) => Fit[] {
   const index = new MiniSearch<ToolText>({
     fields: ['name', 'description', 'fields'],
     tokenize: (text) => wordStems(text),
@@ -21,6 +27,10 @@ export function searchByWords(tools: readonly ToolText[]): (text: string) => Sco
   index.addAll(tools);
   return (text) => {
     const results = index.search(text);
-    return new Map(results.map(({ id, score }) => [id, score / results[0].score]));
+    return results.map(({ id, score, terms, match }) => ({
+      name: id,
+      score: score / results[0].score,
+      words: terms.filter((term) => match[term].some((field) => field !== 'fields')),
+    }));
   };
 }

@@ -40,11 +40,22 @@ test.each([
   expect(await offered(relevantTools(TOOLS, { limit: 1 }), user(content))).toEqual([name]);
 });
 
-test('offers `always` within the limit, in the order of the tools, and all of a few', async () => {
+test('offers `always` within the limit, then the best fit first, and all of a few', async () => {
   const select = relevantTools(TOOLS, { limit: 3, always: ['racun'] });
-  expect(await offered(select, user('Email the invoices'))).toEqual(['listInvoices', 'send_email', 'racun']);
-  expect(await offered(select)).toEqual(['help', 'listInvoices', 'racun']);
+  expect(await offered(select, user('Email the invoices'))).toEqual(['racun', 'send_email', 'listInvoices']);
+  expect(await offered(select)).toEqual(['racun', 'help', 'listInvoices']);
   expect(await relevantTools(TOOLS, { limit: 10 })({ messages: [user('Hi')] })).toEqual(TOOLS);
+});
+
+test('a poor fit takes a free place only for a word that no better tool has', async () => {
+  const select = relevantTools(TOOLS, { limit: 8 });
+  const request = 'Book a table at a restaurant in Paris';
+  expect(await offered(select, user(request))).toEqual(['book_table']);
+  expect(await offered(select, user(`${request}, and email Ana`))).toEqual(['book_table', 'send_email']);
+
+  const withTwin = relevantTools({ ...TOOLS, sort_table: described('Sort rows.') }, { limit: 8 });
+  expect(await offered(withTwin, user(request))).toEqual(['book_table']);
+  expect(await offered(withTwin, user('A table, please'))).toHaveLength(8);
 });
 
 describe('over a conversation', () => {
@@ -63,6 +74,12 @@ describe('over a conversation', () => {
   test('a new subject brings its tool, and the one last used stays', async () => {
     const select = relevantTools(TOOLS, { limit: 2 });
     expect(await offered(select, start, user('And in Paris?'))).toEqual(['book_table', 'get_weather']);
+  });
+
+  test('a call does not move its tool in the offer', async () => {
+    const select = relevantTools(TOOLS, { limit: 3 });
+    const before = await offered(select, start[0]);
+    expect(await offered(select, start[0], used(before.at(-1)))).toEqual(before);
   });
 
   test('every tool that the run has used stays', async () => {

@@ -14,7 +14,8 @@ import { wordStems } from '../plan/tools/word-stems.js';
 import { isObject } from '../schema/json.js';
 import type { Message } from '../template/messages.js';
 import { searchByMeaning } from './by-meaning.js';
-import { type Scores, searchByWords } from './by-words.js';
+import { searchByWords } from './by-words.js';
+import { type Ranking, rank } from './ranking.js';
 import { toolText } from './tool-text.js';
 
 export interface RelevantToolsOptions<T extends Tools = Tools> {
@@ -35,8 +36,6 @@ const RULES: Rules<RelevantToolsOptions> = {
   embedder: ['what `await loadEmbedder(…)` gives', (value) => typeof (value as Embedder).embed === 'function'],
 };
 
-/** A tool is clearly needed if its score is at least this share of the best one. */
-const CLEAR_SHARE = 0.6;
 /** Of a history that has not been seen before, as after a reload, only so many of the user's messages are searched. */
 const REPLAYED_MESSAGES = 16;
 /** Only the ends of a longer message are searched, since the middle is most often something that it quotes. */
@@ -65,14 +64,10 @@ export function relevantTools<T extends Tools>(
   const byMeaning = embedder && searchByMeaning(texts, embedder);
   const chosenFor = new WeakMap<Message, readonly string[]>();
 
-  /** The tools that fit a message, the best first. */
-  async function rank(message: string): Promise<[name: string, score: number][]> {
+  async function search(message: string): Promise<Ranking> {
     const half = SEARCHED_LENGTH / 2;
     const text = message.length > SEARCHED_LENGTH ? `${message.slice(0, half)} ${message.slice(-half)}` : message;
-    if (wordStems(text).length === 0) return [];
-    const scores: Scores = byWords(text);
-    for (const [name, score] of (await byMeaning?.(text)) ?? []) scores.set(name, score + (scores.get(name) ?? 0));
-    return [...scores].sort((a, b) => b[1] - a[1]);
+    return rank(wordStems(text).length === 0 ? [] : [...byWords(text), ...((await byMeaning?.(text)) ?? [])]);
   }
 
   /** The names of the tools that these messages call, the latest first, and each only once. */
@@ -83,17 +78,15 @@ export function relevantTools<T extends Tools>(
 
   /** The tools for the user's message at `at`. `before` is the choice for the message before that one. */
   async function choose(messages: readonly Message[], at: number, before?: readonly string[]) {
-    const ranked = await rank(textOf(messages[at].content));
-    const clear = ranked.filter(([, score]) => score >= CLEAR_SHARE * ranked[0][1]).map(([name]) => name);
+    const { clear, likely, isVague } = await search(textOf(messages[at].content));
     const half = Math.ceil((limit - always.length) / 2);
     // "And in Paris?" needs the tool of the message before it, whatever its own words may match.
     const earlier = calledIn(messages.slice(0, at)).filter((name) => !always.includes(name));
     const needed = first(limit, always, clear.slice(0, half), earlier.slice(0, half));
     if (before && needed.every((name) => before.includes(name))) return before;
-    const matching = ranked.map(([name]) => name);
     // The model may have asked a question in place of calling, so the best tool for the last subject stays too.
     const lastBest = before?.slice(always.length, always.length + 1) ?? [];
-    return first(limit, needed, clear, lastBest, matching, before ?? [], names);
+    return first(limit, needed, clear, lastBest, likely, before ?? [], isVague ? names : []);
   }
 
   /** The tools for the next turn: the choice for the latest message, and any tool that has been called since. */
@@ -106,13 +99,14 @@ export function relevantTools<T extends Tools>(
       chosenFor.set(messages[at], chosen);
     }
     const kept = first(Infinity, always, calledIn(messages.slice(requests.at(-1))));
-    return first(Math.max(limit, kept.length), kept, chosen ?? names);
+    const offered = first(Math.max(limit, kept.length), kept, chosen ?? names);
+    // The order stays that of the choice. It has the best fit first, and of two like tools a model takes the first.
+    return first(Infinity, chosen ?? [], offered).filter((name) => offered.includes(name));
   }
 
   return async ({ messages }) => {
-    const offered = new Set(all.size > limit ? await offer(messages) : names);
-    // In the app's own order, so that the same tools always make the same prompt.
-    return Object.fromEntries([...all].filter(([name]) => offered.has(name))) as SomeTools<T>;
+    const offered = all.size > limit ? await offer(messages) : names;
+    return Object.fromEntries(offered.map((name) => [name, all.get(name)])) as SomeTools<T>;
   };
 }
 

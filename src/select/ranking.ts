@@ -1,0 +1,41 @@
+// Joins the searches' results, and says which of them are worth a place in the prompt.
+import type { Fit } from './by-words.js';
+
+/** A tool is clearly needed if its score is at least this share of the best one. */
+const CLEAR_SHARE = 0.6;
+/** Below this share, a tool is offered only for a word of its own. */
+const FAIR_SHARE = 0.25;
+/** One shared word may be chance. */
+const TELLING_WORDS = 2;
+
+/** Both lists have the best tool first. */
+export interface Ranking {
+  readonly clear: readonly string[];
+  readonly likely: readonly string[];
+  /** The message says too little about any tool to rule the others out. */
+  readonly isVague: boolean;
+}
+
+/** A small model chooses worse from a longer list, so poor fits are not `likely`, even where there is room for them. */
+export function rank(found: readonly Fit[]): Ranking {
+  const fits = sumByTool(found).sort((a, b) => b.score - a.score);
+  const isVague = (fits[0]?.words.length ?? 0) < TELLING_WORDS;
+  const clear = fits.filter(({ score }) => score >= CLEAR_SHARE * fits[0].score);
+  const explained = new Set<string>();
+  const likely = fits.filter(({ score, words }) => {
+    // A short second request scores far below a long first one, but its words are ones that no better tool has.
+    const isLikely = isVague || score >= FAIR_SHARE * fits[0].score || words.some((word) => !explained.has(word));
+    if (isLikely) for (const word of words) explained.add(word);
+    return isLikely;
+  });
+  return { clear: clear.map(({ name }) => name), likely: likely.map(({ name }) => name), isVague };
+}
+
+function sumByTool(found: readonly Fit[]): Fit[] {
+  const sums = new Map<string, Fit>();
+  for (const { name, score, words } of found) {
+    const sum = sums.get(name) ?? { score: 0, words: [] };
+    sums.set(name, { name, score: sum.score + score, words: [...sum.words, ...words] });
+  }
+  return [...sums.values()];
+}
