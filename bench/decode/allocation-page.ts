@@ -58,9 +58,8 @@ export async function measure(modelUrl: string): Promise<StepCosts> {
     while (!decoding.finish) {
       for (let token = 0; token < logits.length; token++)
         logits[token] = 4 * (Math.random() + Math.random() + Math.random());
-      const start = performance.now();
       costs.pick.push(bytesPerCall(pick));
-      costs.pickMilliseconds.push((performance.now() - start) / (2 * REPEATS));
+      costs.pickMilliseconds.push(millisecondsPerCall(pick));
       costs.wholeMask.push(bytesPerCall(pickUnderMask));
       costs.control.push(bytesPerCall(() => Object.assign(globalThis, { kept: { seed } })));
       const token = pickUnderMask();
@@ -72,6 +71,13 @@ export async function measure(modelUrl: string): Promise<StepCosts> {
 
   for (let seed = 0; seed < WARM_UP_TURNS; seed++) turn(seed);
   return turn(WARM_UP_TURNS);
+}
+
+/** This is timed apart from the bytes, since a reading of the heap takes far longer than a pick. */
+function millisecondsPerCall(run: () => unknown): number {
+  const start = performance.now();
+  for (let call = 0; call < REPEATS; call++) run();
+  return (performance.now() - start) / REPEATS;
 }
 
 function bytesPerCall(run: () => unknown): number {
