@@ -27,5 +27,5 @@ export default defineConfig({
   plugins: [bindImports],
   // The demo imports the package by name, and its tests run before the package is built.
   resolve: { alias: [{ find: /^toolmask$/, replacement: `${LIBRARY}/index.ts` }] },
-  test: { include: ['{src,worker,scripts,demo,bench}/**/*.test.ts'], testTimeout: 120_000 },
+  test: { include: ['{src,worker,scripts,demo,bench}/**/*.test.ts'], testTimeout: 120_000, maxWorkers: '100%' },
 });
