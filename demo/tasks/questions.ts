@@ -1,5 +1,6 @@
 import type { PendingCall } from 'toolmask';
 import { findTask } from './find-task.js';
+import { mendNames, type Names } from './mend-names.js';
 import { planAddition } from './plan-addition.js';
 import type { Task } from './task.js';
 import { tasks } from './tasks.js';
@@ -12,7 +13,8 @@ export function questionFor(pending: PendingCall, request: string): string | und
   if (call.name === 'add_new_task') return questionForAddition(call.input.title, 'normal', request);
   if (call.name === 'add_high_priority_task') return questionForAddition(call.input.title, 'high', request);
   if (call.name === 'add_low_priority_task') return questionForAddition(call.input.title, 'low', request);
-  const found = findTask(String(call.input.title), tasks.value).tasks;
+  const { title, new_title } = mendNames<Names>(call.input, request, tasks.value);
+  const found = findTask(title, tasks.value).tasks;
   if (found.length !== 1) return undefined;
   const task = `“${found[0].title}”`;
   switch (call.name) {
@@ -23,7 +25,7 @@ export function questionFor(pending: PendingCall, request: string): string | und
     case 'change_priority':
       return `Give ${task} ${call.input.priority} priority?`;
     case 'change_title':
-      return `Rename ${task} to “${call.input.new_title}”?`;
+      return `Rename ${task} to “${new_title}”?`;
     case 'delete_task':
       return `Delete ${task}?`;
   }

@@ -8,6 +8,7 @@ test.each([
   ["The wiki isn't finished", 'add_new_task', 'Finish wiki', 'Call mark_task_not_done'],
   ['Uncheck that', 'change_priority', 'wiki', 'Call mark_task_not_done'],
   ['The playlist can be low priority', 'list_tasks', undefined, 'Call change_priority'],
+  ['Put tea on my list', 'list_tasks', undefined, 'Call add_new_task'],
   ['Good morning', 'add_new_task', 'Brush teeth', 'did not ask'],
 ])('after "%s", %s is sent back', (request, name, title, hint) => {
   expect(objectionTo({ name, title }, request, LIST).message).toContain(hint);
@@ -16,6 +17,7 @@ test.each([
 test.each([
   ['Is the playlist done?', 'list_tasks', undefined],
   ['Add finish the playlist', 'add_new_task', 'Finish the playlist'],
+  ['Add tea and show me the list', 'list_tasks', undefined],
   ['Finish the essay', 'add_new_task', 'Finish the essay'],
   ['The wiki is done', 'mark_task_done', 'wiki'],
   ['Tick the wiki and delete the playlist', 'delete_task', 'playlist'],

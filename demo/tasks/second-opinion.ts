@@ -4,6 +4,7 @@ import { findTask, wordsOf } from './find-task.js';
 import type { Task } from './task.js';
 
 const ADDS = /\b(add|new|create|remind|remember|put|must|(need|have|got) to)\b/i;
+const STARTS_WITH_ADDING = /^\W*(please )?(add|put|create|remind me to)\b(?!.*\b(show|what)\b)/i;
 const ASKS = /^\W*(what|which|is|are|do|did|have|has|how|show|list)\b/i;
 const UNTICKS =
   /\b(un-?(tick|check|mark|do|finish)\w*|re-?open|incomplete)\b|(\bnot|n['’]t)\b.*\b(done|finish|complete)/i;
@@ -11,7 +12,7 @@ const WORDS_FOR = {
   mark_task_done: /\b(done|finish(ed)?|completed?|tick(ed)?|(check|cross)\w*\b.*\boff)\b/i,
   mark_task_not_done: UNTICKS,
   change_priority: /priorit|urgent/i,
-  delete_task: /\b(delete|remove|erase|rid of)\b/i,
+  delete_task: /\b(delete|remove|erase|rid of|off (my|the) list)\b/i,
 };
 
 export interface Objection {
@@ -27,7 +28,10 @@ export function objectionTo(
   request: string,
   list: readonly Task[],
 ): Objection | undefined {
-  if (ADDS.test(request)) return undefined;
+  if (ADDS.test(request)) {
+    const onlyLooks = name === 'list_tasks' && STARTS_WITH_ADDING.test(request);
+    return onlyLooks ? { message: 'The user asked for a new task. Call add_new_task.' } : undefined;
+  }
   const meant = ASKS.test(request) ? [] : toolsNamedBy(request);
   if (meant.length === 0) {
     const spoken = wordsOf(request);

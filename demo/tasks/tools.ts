@@ -1,14 +1,11 @@
 // docs/guide/tools-for-small-models.md gives the reasons for this design. After a change, even of one word, run
 // `npm run bench -- assistant --set tuning --redo`.
-import { type Tool, tool } from 'toolmask';
+import { tool } from 'toolmask';
+import { checkedAgainst, hint, isInDoubt, SURE_ENOUGH } from './doubt.js';
 import { findTask } from './find-task.js';
 import { planAddition } from './plan-addition.js';
-import { objectionTo } from './second-opinion.js';
 import { PRIORITIES, type Task } from './task.js';
 import { addTask, deleteTask, tasks, updateTask } from './tasks.js';
-
-/** The page asks before a change that the model found less likely than this. */
-const SURE_ENOUGH = 0.4;
 
 const title = { type: 'string' } as const;
 const priority = { enum: PRIORITIES } as const;
@@ -24,17 +21,6 @@ function named(name: string): Task {
 
 /** A call that will fail is not worth a question. */
 const namesOneTask = ({ title }: { title: string }): boolean => findTask(title, tasks.value).tasks.length === 1;
-
-/** The task that an error last pointed the model to. It follows such a hint whether or not it applies. */
-let hinted: string | undefined;
-
-/** The model doubts its call or follows a hint, or the name fits its task only in part. */
-function isInDoubt({ title }: { title: string }, { confidence }: { confidence: number }): boolean {
-  const { tasks: found, sure } = findTask(title, tasks.value);
-  const followsHint = found[0]?.title === hinted;
-  hinted = undefined;
-  return found.length === 1 && (confidence < SURE_ENOUGH || followsHint || !sure);
-}
 
 async function mark(name: string, done: boolean): Promise<string> {
   const task = named(name);
@@ -69,8 +55,7 @@ function adding(priority: Task['priority'], description: string, request: string
         case 'refuse':
           throw new Error(`"${task.title}" is already on the list.`);
         case 'hint':
-          hinted = task.title;
-          throw new Error(`"${task.title}" is already on the list. If it has been done, mark it as done.`);
+          throw hint(`"${task.title}" is already on the list. If it has been done, mark it as done.`, task);
       }
     },
   });
@@ -131,30 +116,11 @@ const plainTools = (request: string) => ({
   }),
 });
 
-/** An unsure call fails, with a hint, if the user's words speak against it. So does a look at the list, however sure. */
-function withSecondOpinion(name: string, plain: Tool, request: string): Tool {
-  let objection: ReturnType<typeof objectionTo>;
-  return {
-    ...plain,
-    needsApproval(input, call) {
-      const isOpenToDoubt = call.confidence < SURE_ENOUGH || name === 'list_tasks';
-      objection = isOpenToDoubt ? objectionTo({ name, ...(input as object) }, request, tasks.value) : undefined;
-      return !objection && typeof plain.needsApproval === 'function' && plain.needsApproval(input, call);
-    },
-    execute(input, context) {
-      if (!objection) return plain.execute?.(input, context);
-      hinted = objection.task?.title;
-      throw new Error(objection.message);
-    },
-  };
-}
-
 /**
  * The tools for the user's latest message. Only their handlers depend on it, or on the list, so the prompt's start never
  * changes and the model never reads it twice.
  */
 export function taskTools(request: string): ReturnType<typeof plainTools> {
-  const tools = plainTools(request);
-  const checked = Object.entries(tools).map(([name, each]) => [name, withSecondOpinion(name, each, request)]);
-  return Object.fromEntries(checked);
+  const tools = Object.entries(plainTools(request));
+  return Object.fromEntries(tools.map(([name, each]) => [name, checkedAgainst(request, name, each)])) as never;
 }
