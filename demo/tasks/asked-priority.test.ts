@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { askedPriority } from './asked-priority.js';
+import { askedPriority, changedPriority } from './asked-priority.js';
 
 test.each([
   ['Remind me to hoover the stairs', 'Hoover the stairs', 'normal'],
@@ -11,4 +11,13 @@ test.each([
   ['That one is important', 'Call the bank', 'high'],
 ])('after "%s", a high "%s" is %s', (request, title, priority) => {
   expect(askedPriority('high', title, request)).toBe(priority);
+});
+
+test.each([
+  ['The boxes are only low priority', 'low'],
+  ["The boxes aren't low priority any more", 'high'],
+  ['Make the boxes urgent and the tape low priority', 'high'],
+  ['Bump up the low fuel task', 'high'],
+])('after "%s", a change to high becomes %s', (request, expected) => {
+  expect(changedPriority('high', request)).toBe(expected);
 });

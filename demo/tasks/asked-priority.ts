@@ -19,3 +19,10 @@ export function askedPriority(priority: Task['priority'], title: string, request
   const about = isAboutPart ? parts.filter((_, index) => shared[index] === most).join(' ') : request;
   return NAMES_A_PRIORITY.test(about) ? priority : 'normal';
 }
+
+/** The priority for an old task. A small model may write "high" where the user plainly said "low", and nothing else. */
+export function changedPriority(priority: Task['priority'], request: string): Task['priority'] {
+  const saysOnlyLow =
+    /\blow[ -]prio/i.test(request) && !/\b(high\w*|urgent|normal|not|no|from)\b|n['’]t/i.test(request);
+  return saysOnlyLow ? 'low' : priority;
+}

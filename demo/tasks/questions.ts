@@ -1,4 +1,5 @@
 import type { PendingCall } from 'toolmask';
+import { changedPriority } from './asked-priority.js';
 import { findTask } from './find-task.js';
 import { mendNames, type Names } from './mend-names.js';
 import { planAddition } from './plan-addition.js';
@@ -23,7 +24,7 @@ export function questionFor(pending: PendingCall, request: string): string | und
     case 'mark_task_not_done':
       return `Mark ${task} as not done?`;
     case 'change_priority':
-      return `Give ${task} ${call.input.priority} priority?`;
+      return `Give ${task} ${changedPriority(call.input.priority, request)} priority?`;
     case 'change_title':
       return `Rename ${task} to “${new_title}”?`;
     case 'delete_task':

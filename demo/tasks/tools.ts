@@ -1,6 +1,7 @@
 // docs/guide/tools-for-small-models.md gives the reasons for this design. After a change, even of one word, run
 // `npm run bench -- assistant --set tuning --redo`.
 import { tool } from 'toolmask';
+import { changedPriority } from './asked-priority.js';
 import { checkedAgainst, hint, isInDoubt, SURE_ENOUGH } from './doubt.js';
 import { findTask } from './find-task.js';
 import { planAddition } from './plan-addition.js';
@@ -84,8 +85,9 @@ const plainTools = (request: string) => ({
     description: 'Changes the priority of an existing task.',
     input: { type: 'object', properties: { title, priority }, required: ['title', 'priority'] },
     needsApproval: isInDoubt,
-    async execute({ title, priority }) {
-      const task = named(title);
+    async execute(input) {
+      const task = named(input.title);
+      const priority = changedPriority(input.priority, request);
       await updateTask(task.title, { priority });
       return `"${task.title}" now has ${priority} priority.`;
     },
