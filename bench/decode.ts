@@ -74,6 +74,9 @@ async function checkSampler(): Promise<boolean> {
 
 async function compareSteps(call: Call): Promise<boolean> {
   const samples = STEP_CONTENDERS.map((contender) => ({ contender, steps: [] as number[], stall: 0 }));
+  // The page's code is cold for its first request, which would count against whichever engine went first.
+  const first = await call('timeSteps', 'toolmask, mask on');
+  console.log(`The first request stalls the page for ${Math.round(first.stall)} ms.`);
   for (let round = 0; round < rounds; round++) {
     for (const sample of samples) {
       const { steps, stall } = await call('timeSteps', sample.contender);
@@ -93,7 +96,7 @@ async function compareSteps(call: Call): Promise<boolean> {
       "page's longest stall, ms": round(sample.stall),
     })),
   );
-  return ratio(masked) <= STEP_TARGET && masked.stall <= STALL_TARGET_MS;
+  return ratio(masked) <= STEP_TARGET && Math.max(free.stall, masked.stall) <= STALL_TARGET_MS;
 }
 
 async function compareProse(call: Call): Promise<boolean> {
