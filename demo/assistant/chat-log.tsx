@@ -21,6 +21,13 @@ export function ChatLog(): JSX.Element {
     if (following.current || last?.kind === 'user') log.current?.scrollTo(0, log.current.scrollHeight);
   });
 
+  // A phone's keyboard, or a turn of the screen, must not hide a question that waits at the end.
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(([{ target }]) => following.current && target.scrollTo(0, target.scrollHeight));
+    observer.observe(log.current as HTMLElement);
+    return () => observer.disconnect();
+  }, []);
+
   function onScroll({ scrollHeight, scrollTop, clientHeight }: HTMLElement): void {
     following.current = scrollHeight - scrollTop - clientHeight < FOLLOW_DISTANCE;
   }

@@ -105,6 +105,8 @@ test('a delete waits for approval, even across a reload', async ({ demo, page })
 
   await demo.send('No, do delete it', 'delete_task');
   await expect(demo.card('delete_task')).toContainText(`Delete “${TITLE}”?`);
+  await page.setViewportSize({ width: 360, height: 560 });
+  await expect(demo.button('Delete it')).toBeInViewport({ timeout: 5000 });
   await demo.audit();
   await page.reload();
   await demo.button('Delete it').press('Enter');
