@@ -14,7 +14,7 @@ const CHROME_LOCATIONS = [
 ];
 
 /** `CHROMIUM_PATH`, else a Chrome or Chromium on this machine, else a newly installed one. */
-export function ensureChromium(): string {
+function ensureChromium(): string {
   const chosen = process.env.CHROMIUM_PATH;
   if (chosen && !existsSync(chosen)) throw new Error(`CHROMIUM_PATH names ${chosen}, which does not exist.`);
   const found = chosen || findChromium() || installChromium();

@@ -10,9 +10,9 @@ import { median } from '../statistics.js';
 import type { Speed } from './page.js';
 
 export const SETUPS = ['two threads', 'one thread', 'compat build', 'Firefox'] as const;
-export type Setup = (typeof SETUPS)[number];
+type Setup = (typeof SETUPS)[number];
 
-export interface Contest {
+interface Contest {
   readonly setup: Setup;
   readonly model: string;
   /** The folder of a built library. Without it, stock wllama runs. */

@@ -6,7 +6,7 @@ const TEMPLATE =
 const ROUNDS = 21;
 const KEPT = 12;
 
-export interface Growth {
+interface Growth {
   name: string;
   /** At ten times the size, over the same at the base size. */
   time: number;

@@ -3,8 +3,7 @@ import { messageOf } from '../ui/format.js';
 
 export type Schema = Parameters<typeof compileSchema>[0];
 
-export type CheckedSchema =
-  { schema: Schema; report: CompiledSchema['report']; problem?: undefined } | { problem: string };
+type CheckedSchema = { schema: Schema; report: CompiledSchema['report']; problem?: undefined } | { problem: string };
 
 /** The same rule for undeclared keys as `generateObject` has. */
 const compile = (schema: Schema): CompiledSchema => compileSchema(schema, { undeclaredKeys: 'forbid' });

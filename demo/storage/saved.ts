@@ -7,7 +7,7 @@ const VERSION = 1;
 
 const database = createStore('toolmask-demo', 'records');
 
-export interface StorageProblem {
+interface StorageProblem {
   readonly key: string;
   readonly text: string;
   /** Moves a record that cannot be read to another key, and saves again from what the page holds. */

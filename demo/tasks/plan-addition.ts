@@ -3,7 +3,7 @@ import { findRepeated, findTask } from './find-task.js';
 import type { Task } from './task.js';
 import { wholeTitle } from './whole-title.js';
 
-export interface Addition {
+interface Addition {
   /** `'hint'` refuses too, and suggests that the user may have reported the task as done. */
   readonly action: 'add' | 'update' | 'refuse' | 'hint';
   /** The task as it would be afterwards. */

@@ -4,7 +4,7 @@ import { GGMLQuantizationType } from '@huggingface/gguf';
 import { cachedFile } from '../../scripts/models/cache.js';
 import * as gguf from '../../scripts/models/gguf-writer.js';
 
-export interface Lines {
+interface Lines {
   /**
    * The tokens of every reply. The first must hold a newline, which keeps it out of JSON strings.
    * A token that comes twice makes a reply that never ends.

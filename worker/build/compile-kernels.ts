@@ -9,7 +9,7 @@ import { KERNELS_ADDRESS } from '../kernels/install.js';
 const SOURCES = join(import.meta.dirname, '../kernels');
 const COMPILER_VERSION: string = createRequire(import.meta.url)('../../package.json').devDependencies['@yowasp/clang'];
 
-export interface KernelTarget {
+interface KernelTarget {
   /** Whether pointers have 64 bits. */
   readonly wide: boolean;
   readonly relaxed: boolean;

@@ -9,7 +9,7 @@ import { type Bytes, spellingOf, toArray } from './bytes.js';
 import { type ForcingContext, forcedTokens } from './forcing.js';
 import { TurnText } from './turn-text.js';
 
-export interface DecodingOptions {
+interface DecodingOptions {
   readonly automaton: Automaton;
   /** Markers that end the turn as an end token does. */
   readonly stop: readonly string[];

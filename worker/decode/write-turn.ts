@@ -10,7 +10,7 @@ import { actOnMeaning, doubtClosingChoice, placeOfBan } from './meaning/find-mea
 import type { Predictor } from './predictor.js';
 import { NO_TOKEN, type Sampler } from './sampler.js';
 
-export interface TurnWriter {
+interface TurnWriter {
   readonly predictor: Predictor;
   readonly sampler: Sampler;
   readonly decoding: Decoding;

@@ -2,7 +2,7 @@ import { ToolmaskError } from '../../src/errors.js';
 import type { RuntimeOptions } from '../llama/runtime.js';
 import { ADAPTER_OPTIONS } from './device.js';
 
-export interface WatchedGpu {
+interface WatchedGpu {
   /** What llama.cpp gets as `navigator.gpu`. */
   readonly gpu: NonNullable<RuntimeOptions['gpu']>;
   /** Frees all that llama.cpp has on the GPU. */

@@ -10,7 +10,7 @@ const TO_THE_END = -1;
 /** llama.cpp's cache grows in steps of this many tokens. */
 const SIZE_STEP = 256;
 
-export interface ContextOptions {
+interface ContextOptions {
   /** In tokens. */
   readonly size: number;
   /** The most tokens in one call of `decode`. */

@@ -10,7 +10,7 @@ export interface GlueScope {
   readonly Worker?: new () => Worker;
 }
 
-export interface FileNode {
+interface FileNode {
   usedBytes: number;
   stream_ops: object;
 }

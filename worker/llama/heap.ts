@@ -9,7 +9,7 @@ const MAXIMUM_BYTES = 4096 * MIB;
 type View<T> = new (buffer: ArrayBufferLike, address: number, length: number) => T;
 
 /** Gives zeroed memory, or memory that holds these bytes or this C string. */
-export type Allocate = (content: number | Uint8Array | string) => number;
+type Allocate = (content: number | Uint8Array | string) => number;
 
 /** iOS refuses to reserve the whole address space, so this asks for less until it is granted. */
 export function createMemory(pointerSize: number): WebAssembly.Memory {

@@ -23,7 +23,7 @@ export interface Bitmap {
 }
 
 /** A projector cuts an image into tiles, and puts tokens of text before, between and after them. */
-export type ImageChunk =
+type ImageChunk =
   | { readonly text: readonly number[] }
   | { readonly address: number; readonly tokens: number; readonly positions: number };
 

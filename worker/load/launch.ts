@@ -39,7 +39,7 @@ export interface Opened {
   readonly projector?: Opened['model'];
 }
 
-export interface Launched {
+interface Launched {
   readonly model: LlamaModel;
   readonly projector: Projector | undefined;
   readonly device: Device;

@@ -6,7 +6,7 @@ import type { Prompt } from '../protocol.js';
 import type { Tokenizer } from '../tokens/tokenizer.js';
 import type { Images } from './images.js';
 
-export interface PromptReader {
+interface PromptReader {
   readonly tokenizer: Tokenizer;
   /** The token that starts every prompt, if the model wants one. */
   readonly bos: number | undefined;

@@ -18,7 +18,7 @@ import type { Tokenizer } from '../tokens/tokenizer.js';
 import type { Images } from './images.js';
 import { itemsOf } from './prompt-items.js';
 
-export interface SessionParts {
+interface SessionParts {
   readonly backend: Backend;
   readonly lexicon: Lexicon;
   readonly tokenizer: Tokenizer;

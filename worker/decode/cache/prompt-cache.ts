@@ -28,14 +28,14 @@ interface Parked extends Conversation {
   readonly state: Uint8Array;
 }
 
-export interface CacheOptions {
+interface CacheOptions {
   /** The most bytes that parked conversations take together. */
   readonly maxBytes: number;
   /** The tokens that end a message. */
   readonly endTokens: readonly number[];
 }
 
-export interface ReadOptions {
+interface ReadOptions {
   /** Tokens that follow the prompt in its last batch. With them, even if there are none, logits come of the last. */
   readonly replyStart?: readonly number[];
   readonly stored?: readonly StoredReading[];

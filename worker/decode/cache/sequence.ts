@@ -5,7 +5,7 @@ import { countPositions } from '../items.js';
 const MAX_CHECKPOINTS = 4;
 
 /** A copy of a recurrent state as it was after `length` items. */
-export interface Checkpoint {
+interface Checkpoint {
   readonly length: number;
   readonly state: Uint8Array;
   /** The next checkpoint takes its place. */

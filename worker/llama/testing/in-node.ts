@@ -22,7 +22,7 @@ export async function startInNode({ build = 'compat', prepare = prepareWasm } = 
 }
 
 /** Runs `work` with a file on disk as a `VirtualFile`. */
-export async function withDiskFile(path: string, work) {
+async function withDiskFile(path: string, work) {
   const descriptor = openSync(path, 'r');
   try {
     const read = (target, position) => void readSync(descriptor, target, 0, target.length, position);
