@@ -28,7 +28,7 @@ export function searchByMeaning(
     const mean = cosines.reduce((sum, cosine) => sum + cosine, 0) / cosines.length;
     const best = Math.max(...cosines);
     return cosines.flatMap((cosine, at) =>
-      cosine > mean ? { name: tools[at].id, score: (cosine - mean) / (best - mean), words: [] } : [],
+      cosine > mean ? { name: tools[at].id, score: (cosine - mean) / (best - mean), words: [], nameWords: [] } : [],
     );
   };
 }

@@ -8,10 +8,12 @@ const FAIR_SHARE = 0.25;
 /** One shared word may be chance. */
 const TELLING_WORDS = 2;
 
-/** Both lists have the best tool first. */
+/** Each list has the best tool first. */
 export interface Ranking {
   readonly clear: readonly string[];
   readonly likely: readonly string[];
+  /** The likely tools whose name has a word of the message that no better tool has. */
+  readonly named: readonly string[];
   /** The message says too little about any tool to rule the others out. */
   readonly isVague: boolean;
 }
@@ -22,20 +24,27 @@ export function rank(found: readonly Fit[]): Ranking {
   const isVague = (fits[0]?.words.length ?? 0) < TELLING_WORDS;
   const clear = fits.filter(({ score }) => score >= CLEAR_SHARE * fits[0].score);
   const explained = new Set<string>();
-  const likely = fits.filter(({ score, words }) => {
+  const named: string[] = [];
+  const likely = fits.filter(({ name, score, words, nameWords }) => {
+    if (nameWords.some((word) => !explained.has(word))) named.push(name);
     // A short second request scores far below a long first one, but its words are ones that no better tool has.
     const isLikely = isVague || score >= FAIR_SHARE * fits[0].score || words.some((word) => !explained.has(word));
     if (isLikely) for (const word of words) explained.add(word);
     return isLikely;
   });
-  return { clear: clear.map(({ name }) => name), likely: likely.map(({ name }) => name), isVague };
+  return { clear: clear.map(({ name }) => name), likely: likely.map(({ name }) => name), named, isVague };
 }
 
 function sumByTool(found: readonly Fit[]): Fit[] {
   const sums = new Map<string, Fit>();
-  for (const { name, score, words } of found) {
-    const sum = sums.get(name) ?? { score: 0, words: [] };
-    sums.set(name, { name, score: sum.score + score, words: [...sum.words, ...words] });
+  for (const { name, score, words, nameWords } of found) {
+    const sum = sums.get(name) ?? { score: 0, words: [], nameWords: [] };
+    sums.set(name, {
+      name,
+      score: sum.score + score,
+      words: [...sum.words, ...words],
+      nameWords: [...sum.nameWords, ...nameWords],
+    });
   }
   return [...sums.values()];
 }

@@ -40,6 +40,22 @@ test.each([
   expect(await offered(relevantTools(TOOLS, { limit: 1 }), user(content))).toEqual([name]);
 });
 
+test.each([
+  ['fill form 1099', 'form_1099'],
+  ['youtube cats', 'find_video'],
+  ['YouTube cats', 'find_video'],
+  ['오늘 날씨는 어때?', 'nalssi'],
+])('finds the tool for "%s"', async (content, name) => {
+  const tools = {
+    absent: undefined,
+    form_1040: described('Fill a form.'),
+    form_1099: described('Fill a form.'),
+    find_video: described('Search YouTube.'),
+    nalssi: described('날씨 조회'),
+  };
+  expect(await offered(relevantTools(tools, { limit: 1 }), user(content))).toEqual([name]);
+});
+
 test('offers `always` within the limit, then the best fit first, and all of a few', async () => {
   const select = relevantTools(TOOLS, { limit: 3, always: ['racun'] });
   expect(await offered(select, user('Email the invoices'))).toEqual(['racun', 'send_email', 'listInvoices']);
@@ -74,6 +90,14 @@ describe('over a conversation', () => {
   test('a new subject brings its tool, and the one last used stays', async () => {
     const select = relevantTools(TOOLS, { limit: 2 });
     expect(await offered(select, start, user('And in Paris?'))).toEqual(['book_table', 'get_weather']);
+  });
+
+  test('a short offer stays for thanks, and grows for a tool that is asked for in passing', async () => {
+    const select = relevantTools(TOOLS, { limit: 8 });
+    const booked = [user('Book a table at a restaurant'), ...used('book_table'), ANSWER];
+    expect(await offered(select, booked, user('Thanks!'))).toEqual(['book_table']);
+    const next = user('Book a table at a restaurant for Friday too, and email Ana');
+    expect(await offered(select, booked, next)).toEqual(['book_table', 'send_email']);
   });
 
   test('a call does not move its tool in the offer', async () => {

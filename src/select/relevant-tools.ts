@@ -52,7 +52,7 @@ export function relevantTools<T extends Tools>(
   options: RelevantToolsOptions<NoInfer<T>>,
 ): (chat: { messages: readonly Message[] }) => Promise<SomeTools<T>> {
   const { limit, always, embedder } = checkArguments(tools, options);
-  const all = new Map(Object.entries(tools));
+  const all = new Map(Object.entries(tools).filter(([, tool]) => tool !== undefined));
   const names = [...all.keys()];
   const texts = Array.from(all, ([name, tool]) =>
     blamingTool(name, () => {
@@ -67,7 +67,7 @@ export function relevantTools<T extends Tools>(
   async function search(message: string): Promise<Ranking> {
     const half = SEARCHED_LENGTH / 2;
     const text = message.length > SEARCHED_LENGTH ? `${message.slice(0, half)} ${message.slice(-half)}` : message;
-    return rank(wordStems(text).length === 0 ? [] : [...byWords(text), ...((await byMeaning?.(text)) ?? [])]);
+    return rank(wordStems(text, true).length === 0 ? [] : [...byWords(text), ...((await byMeaning?.(text)) ?? [])]);
   }
 
   /** The names of the tools that these messages call, the latest first, and each only once. */
@@ -78,12 +78,14 @@ export function relevantTools<T extends Tools>(
 
   /** The tools for the user's message at `at`. `before` is the choice for the message before that one. */
   async function choose(messages: readonly Message[], at: number, before?: readonly string[]) {
-    const { clear, likely, isVague } = await search(textOf(messages[at].content));
+    const { clear, likely, named, isVague } = await search(textOf(messages[at].content));
     const half = Math.ceil((limit - always.length) / 2);
     // "And in Paris?" needs the tool of the message before it, whatever its own words may match.
     const earlier = calledIn(messages.slice(0, at)).filter((name) => !always.includes(name));
     const needed = first(limit, always, clear.slice(0, half), earlier.slice(0, half));
-    if (before && needed.every((name) => before.includes(name))) return before;
+    // A short offer left tools out, and must not stay so short when the user asks for one of them in passing.
+    const wanted = before && before.length < limit ? [...needed, ...named] : needed;
+    if (before && wanted.every((name) => before.includes(name))) return before;
     // The model may have asked a question in place of calling, so the best tool for the last subject stays too.
     const lastBest = before?.slice(always.length, always.length + 1) ?? [];
     return first(limit, needed, clear, lastBest, likely, before ?? [], isVague ? names : []);

@@ -9,8 +9,8 @@ const FILLER = new Set(
   which who why will with would yes you your`.split(/\s+/),
 );
 
-/** These scripts have no spaces, so each character counts as a word. */
-const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/gu;
+/** These scripts have no spaces, or none before a particle, so each character counts as a word. */
+const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}]/gu;
 
 /** The stems of a text's telling words, without case or accents. */
 export function wordStems(text: string, withNumbers = false): string[] {
