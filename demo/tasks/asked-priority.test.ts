@@ -17,6 +17,7 @@ test.each([
   ['The boxes are only low priority', 'low'],
   ["The boxes aren't low priority any more", 'high'],
   ['Make the boxes urgent and the tape low priority', 'high'],
+  ['Make the rent a top priority and the milk low priority', 'high'],
   ['Bump up the low fuel task', 'high'],
 ])('after "%s", a change to high becomes %s', (request, expected) => {
   expect(changedPriority('high', request)).toBe(expected);

@@ -23,6 +23,6 @@ export function askedPriority(priority: Task['priority'], title: string, request
 /** The priority for an old task. A small model may write "high" where the user plainly said "low", and nothing else. */
 export function changedPriority(priority: Task['priority'], request: string): Task['priority'] {
   const saysOnlyLow =
-    /\blow[ -]prio/i.test(request) && !/\b(high\w*|urgent|normal|not|no|from)\b|n['’]t/i.test(request);
+    /\blow[ -]prio/i.test(request) && !/\b(high\w*|top|urgent|normal|not|no|from|and)\b|n['’]t/i.test(request);
   return saysOnlyLow ? 'low' : priority;
 }

@@ -9,20 +9,20 @@ import { tasks } from './tasks.js';
 /** The page asks before a change that the model found less likely than this. */
 export const SURE_ENOUGH = 0.4;
 
-/** The task that an error last pointed the model to. It follows such a hint whether or not it applies. */
-let hinted: string | undefined;
+/** The titles that errors have pointed the model to. It follows such a hint whether or not it applies. */
+const hinted = new Set<string>();
 
 export function hint(message: string, task?: Task): Error {
-  hinted = task?.title;
+  if (task) hinted.add(task.title);
   return new Error(message);
 }
 
 /** The model doubts its call or follows a hint, or the name fits its task only in part. */
 export function isInDoubt({ title }: { title: string }, { confidence }: { confidence: number }): boolean {
   const { tasks: found, sure } = findTask(title, tasks.value);
-  const followsHint = found[0]?.title === hinted;
-  hinted = undefined;
-  return found.length === 1 && (confidence < SURE_ENOUGH || followsHint || !sure);
+  if (found.length !== 1) return false;
+  const followsHint = hinted.delete(found[0].title);
+  return confidence < SURE_ENOUGH || followsHint || !sure;
 }
 
 /** Checks a tool's calls against the user's words. An unsure one may be sent back, and so may any look at the list. */
@@ -35,7 +35,10 @@ export function checkedAgainst(request: string, name: string, plain: Tool): Tool
     needsApproval(input, call) {
       const isOpenToDoubt = call.confidence < SURE_ENOUGH || name === 'list_tasks';
       objection = isOpenToDoubt ? objectionTo({ name, ...(input as Names) }, request, tasks.value) : undefined;
-      return !objection && typeof plain.needsApproval === 'function' && plain.needsApproval(mended(input), call);
+      if (objection || typeof plain.needsApproval !== 'function') return false;
+      const meant = mended(input);
+      // A mended name is a guess of ours, however sure the model was of its own.
+      return plain.needsApproval(meant, meant === input ? call : { ...call, confidence: 0 });
     },
     execute(input, context) {
       if (objection) throw hint(objection.message, objection.task);

@@ -17,9 +17,9 @@ const LIST = listOf([
 test.each([
   ['the cake task', ['🎂 Bake a cake'], true],
   ['baking cakes', ['🎂 Bake a cake'], true],
-  ['pasport', ['Renew passport'], true],
+  ['pasport', ['Renew passport'], false],
   ['CAFE', ['Visit the café'], true],
-  ['pay the rent today', ['Pay rent'], true],
+  ['pay the rent today', ['Pay rent'], false],
   ['buy the milk', ['Buy milk'], true],
   ['oat milk', ['Buy oat milk'], true],
   ['milk', ['Buy milk', 'Buy oat milk'], true],
@@ -27,6 +27,17 @@ test.each([
   ['send invoice 100235', ['Send invoice 100234'], false],
 ])('"%s" finds %j', (name, titles, sure) => {
   expect(findTask(name, LIST)).toEqual({ tasks: listOf(titles), sure });
+});
+
+test.each([
+  ['Turn on the heating', 'Turn off the heating'],
+  ['Check in at hotel', 'Check out of hotel'],
+  ['Buy vitamin A', 'Buy vitamin D'],
+  ['Call Martina', 'Call Martin'],
+  ["Call mum's doctor", 'Call mum'],
+  ['Buy oat milk', 'Buy milk'],
+])('"%s" is not surely "%s"', (name, title) => {
+  expect(findTask(name, listOf([title]))).toEqual({ tasks: listOf([title]), sure: false });
 });
 
 test.each(['pay the gas bill', 'the gym', 'the task', ''])('"%s" finds nothing', (name) => {

@@ -6,13 +6,15 @@ import type { Task } from './task.js';
 const FILLER = new Set(
   'a an the my our this that it to of for with about on in at and some task tasks one item thing done'.split(' '),
 );
+/** Filler that can still tell "Turn on the fan" from "Turn off the fan", or vitamin A from vitamin D. */
+const SMALL_BUT_TELLING = /\b(on|in)\b|\ba$/g;
 /** In a word this long, one wrong letter is taken for a slip. */
 const SLIP_LENGTH = 6;
 
 export interface Found {
   /** The best fits: none, one, or several that fit equally well. */
   readonly tasks: readonly Task[];
-  /** False if the name and the title each have words that the other lacks, as "walk the dog" and "Feed the dog" do. */
+  /** False if the name has a word that the title lacks, as "walk the dog" has beside "Feed the dog". */
   readonly sure: boolean;
 }
 
@@ -25,10 +27,12 @@ export function findTask(name: string, list: readonly Task[]): Found {
   if (exact) return { tasks: [exact], sure: true };
 
   const words = wordsOf(name);
-  const fits = list.map((task) => ({ task, ...compare(words, wordsOf(task.title)) })).filter(({ score }) => score > 0);
+  const fits = list
+    .map((task) => ({ task, score: fitOf(words, wordsOf(task.title)) }))
+    .filter(({ score }) => score > 0);
   const score = Math.max(...fits.map((each) => each.score));
-  const best = fits.filter((each) => each.score === score);
-  return { tasks: best.map(({ task }) => task), sure: best.every(({ sure }) => sure) };
+  const tasks = fits.filter((each) => each.score === score).map(({ task }) => task);
+  return { tasks, sure: tasks.every(({ title }) => hasEveryWord(title, name)) };
 }
 
 /**
@@ -44,14 +48,21 @@ export function findRepeated(title: string, list: readonly Task[]): Task | undef
   return repeated.length === 1 ? repeated[0] : undefined;
 }
 
-function compare(name: readonly string[], title: readonly string[]): { score: number; sure: boolean } {
+/** How well a name fits a title, from 0 for not at all. */
+function fitOf(name: readonly string[], title: readonly string[]): number {
   const shared = title.filter((word) => name.some((other) => isSameWord(word, other)));
-  if (shared.length === 0) return { score: 0, sure: false };
+  if (shared.length === 0) return 0;
   const [coversName, coversTitle] = [shared.length >= name.length, shared.length === title.length];
-  if (coversName) return { score: coversTitle ? 4 : 3, sure: true };
+  if (coversName) return coversTitle ? 4 : 3;
   // A title's first word is mostly its verb, and "Pay the gas bill" is not "Pay rent".
-  if (shared.length === 1 && shared[0] === title[0] && !coversTitle) return { score: 0, sure: false };
-  return { score: shared.length / name.length + Number(coversTitle), sure: coversTitle && title.length > 1 };
+  if (shared.length === 1 && shared[0] === title[0] && !coversTitle) return 0;
+  return shared.length / name.length + Number(coversTitle);
+}
+
+export function hasEveryWord(text: string, part: string): boolean {
+  const allWords = (each: string) => [...wordsOf(each), ...(each.trim().toLowerCase().match(SMALL_BUT_TELLING) ?? [])];
+  const own = allWords(text);
+  return allWords(part).every((word) => own.includes(word));
 }
 
 export function wordsOf(text: string): string[] {

@@ -14,6 +14,7 @@ test.each([
 test.each([
   ['Tick the notes', { title: 'notes' }],
   ['Tick the gym, not the tap', { title: 'gym' }],
+  ['Rename the trip to Rome to Fix tap', { title: 'Rome', new_title: 'Fix tap' }],
   ['Rename the gym to Fix the tap', { title: 'gym', new_title: 'Fix the tap' }],
 ])('after "%s", nothing is guessed', (request, written) => {
   expect(mendNames(written, request, LIST)).toEqual(written);

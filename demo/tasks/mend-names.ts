@@ -12,8 +12,8 @@ export function mendNames<Input extends Names>(input: Input, request: string, li
   const found = findTask(title, list).tasks;
   if (found.length === 1) return input;
   // In "Rename the pizzas to Order sushi", the model may take the one whole title for the old one.
-  const isSwapped =
-    found.length === 0 && request.toLowerCase().replace(/["“]/g, '').includes(` to ${title.toLowerCase()}`);
+  const spoken = request.toLowerCase().replace(/["“”]|[\s.!?]+$/g, '');
+  const isSwapped = found.length === 0 && spoken.endsWith(` to ${title.toLowerCase()}`);
   if (new_title !== undefined) return isSwapped ? { ...input, title: new_title, new_title: title } : input;
   const spokenOf = findTask(request, wordsOf(title).length === 0 ? list : found).tasks;
   return spokenOf.length === 1 ? { ...input, title: spokenOf[0].title } : input;

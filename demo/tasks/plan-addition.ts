@@ -1,5 +1,5 @@
 import { askedPriority } from './asked-priority.js';
-import { findRepeated, findTask } from './find-task.js';
+import { findRepeated, findTask, hasEveryWord } from './find-task.js';
 import type { Task } from './task.js';
 import { wholeTitle } from './whole-title.js';
 
@@ -29,7 +29,8 @@ export function planAddition(
     return { action: isUnsure ? 'hint' : 'refuse', task };
   }
   const { tasks: like, sure } = findTask(title, list);
-  if (isUnsure && sure && like.length === 1 && !like[0].done) return { action: 'hint', task: like[0] };
+  const isAlike = like.length === 1 && (sure || hasEveryWord(title, like[0].title));
+  if (isUnsure && isAlike && !like[0].done) return { action: 'hint', task: like[0] };
   // The model often copies a title from the middle of a sentence. A word such as "iPhone" is left as it is.
   const capitalised = title.replace(/^\p{Ll}(?=\p{Ll}*(\s|$))/u, (letter) => letter.toUpperCase());
   return { action: 'add', task: { title: capitalised, priority, done: false } };

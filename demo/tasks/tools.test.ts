@@ -37,6 +37,12 @@ test('an unsure title that resembles a task gets the hint, and the call that fol
   expect(asks('mark_task_done', 'dog', 0.9)).toBe(false);
 });
 
+test('so does an unsure title that holds all of a task’s', async () => {
+  expect(asks('add_new_task', 'Finished feeding the dog', 0.2)).toBe(false);
+  await expect(tools.add_new_task.execute({ title: 'Finished feeding the dog' })).rejects.toThrow('mark it as done');
+  expect(asks('mark_task_done', 'dog', 0.9)).toBe(true);
+});
+
 test('a call that names no task fails, with no question first', async () => {
   expect(asks('delete_task', 'the gym', 0)).toBe(false);
   await expect(tools.delete_task.execute({ title: 'the gym' })).rejects.toThrow('There is no task "the gym"');
@@ -70,4 +76,20 @@ test("an unsure call that the user's words speak against fails, and the call tha
 
   expect(add_new_task.needsApproval(input, { confidence: 0.9 })).toBe(false);
   expect(await add_new_task.execute(input)).toContain('Added');
+});
+
+test('each of several hints is asked about when it is followed', async () => {
+  await replaceTasks(['Feed the dog', 'Pay rent'].map((title) => ({ title, priority: 'normal', done: false })));
+  for (const title of ['dog', 'rent']) {
+    asks('add_new_task', title, 0.2);
+    await expect(tools.add_new_task.execute({ title })).rejects.toThrow('mark it as done');
+  }
+  expect(['dog', 'rent'].map((title) => asks('mark_task_done', title, 0.9))).toEqual([true, true]);
+});
+
+test.each([
+  ['That one is done, but not the dog', 'mark_task_done', { title: 'that one' }],
+  ['The dog is low priority', 'change_priority', { title: 'dog', priority: 'high' }],
+])('after "%s", a call that the page has mended is asked about', (request, name, input) => {
+  expect(taskTools(request)[name].needsApproval(input, { confidence: 1 })).toBe(true);
 });

@@ -84,7 +84,8 @@ const plainTools = (request: string) => ({
   change_priority: tool({
     description: 'Changes the priority of an existing task.',
     input: { type: 'object', properties: { title, priority }, required: ['title', 'priority'] },
-    needsApproval: isInDoubt,
+    needsApproval: (input, call) =>
+      isInDoubt(input, call) || (namesOneTask(input) && changedPriority(input.priority, request) !== input.priority),
     async execute(input) {
       const task = named(input.title);
       const priority = changedPriority(input.priority, request);
