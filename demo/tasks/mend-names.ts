@@ -11,10 +11,12 @@ export function mendNames<Input extends Names>(input: Input, request: string, li
   const { title, new_title } = input;
   const found = findTask(title, list).tasks;
   if (found.length === 1) return input;
-  // In "Rename the pizzas to Order sushi", the model may take the one whole title for the old one.
-  const spoken = request.toLowerCase().replace(/["“”]|[\s.!?]+$/g, '');
-  const isSwapped = found.length === 0 && spoken.endsWith(` to ${title.toLowerCase()}`);
-  if (new_title !== undefined) return isSwapped ? { ...input, title: new_title, new_title: title } : input;
+  if (new_title !== undefined) {
+    // In "Rename the pizzas to Order sushi", the model may take the one whole title for the old one.
+    const spoken = request.toLowerCase().replace(/["“”]|[\s.!?]+$/g, '');
+    const isSwapped = found.length === 0 && spoken.endsWith(` to ${title.toLowerCase()}`);
+    return isSwapped ? { ...input, title: new_title, new_title: title } : input;
+  }
   const spokenOf = findTask(request, wordsOf(title).length === 0 ? list : found).tasks;
   return spokenOf.length === 1 ? { ...input, title: spokenOf[0].title } : input;
 }

@@ -125,5 +125,6 @@ const plainTools = (request: string) => ({
  */
 export function taskTools(request: string): ReturnType<typeof plainTools> {
   const tools = Object.entries(plainTools(request));
-  return Object.fromEntries(tools.map(([name, each]) => [name, checkedAgainst(request, name, each)])) as never;
+  const checked = tools.map(([name, each]) => [name, checkedAgainst(request, name, each)]);
+  return Object.fromEntries(checked);
 }

@@ -22,17 +22,20 @@ export interface Ranking {
 export function rank(found: readonly Fit[]): Ranking {
   const fits = sumByTool(found).sort((a, b) => b.score - a.score);
   const isVague = (fits[0]?.words.length ?? 0) < TELLING_WORDS;
-  const clear = fits.filter(({ score }) => score >= CLEAR_SHARE * fits[0].score);
-  const explained = new Set<string>();
+  const clear = fits.filter(({ score }) => score >= CLEAR_SHARE * fits[0].score).map(({ name }) => name);
+  const likely: string[] = [];
   const named: string[] = [];
-  const likely = fits.filter(({ name, score, words, nameWords }) => {
-    if (nameWords.some((word) => !explained.has(word))) named.push(name);
+  const explained = new Set<string>();
+  const isNew = (word: string): boolean => !explained.has(word);
+  for (const { name, score, words, nameWords } of fits) {
     // A short second request scores far below a long first one, but its words are ones that no better tool has.
-    const isLikely = isVague || score >= FAIR_SHARE * fits[0].score || words.some((word) => !explained.has(word));
-    if (isLikely) for (const word of words) explained.add(word);
-    return isLikely;
-  });
-  return { clear: clear.map(({ name }) => name), likely: likely.map(({ name }) => name), named, isVague };
+    const isLikely = isVague || score >= FAIR_SHARE * fits[0].score || words.some(isNew);
+    if (!isLikely) continue;
+    likely.push(name);
+    if (nameWords.some(isNew)) named.push(name);
+    for (const word of words) explained.add(word);
+  }
+  return { clear, likely, named, isVague };
 }
 
 function sumByTool(found: readonly Fit[]): Fit[] {
