@@ -25,10 +25,18 @@ const lastPlace = ({ digits, exponent }: Decimal): number => exponent - digits.l
 const inUnits = (decimal: Decimal, place: number): bigint =>
   BigInt(decimal.digits) * 10n ** BigInt(lastPlace(decimal) - place);
 
-/** Exact for the decimals as written: 0.07 is a multiple of 0.01, which division of doubles denies. */
+/** A double holds every decimal of this many significant digits. It rounds longer ones, but for the safe integers. */
+export const HELD_DIGITS = 15;
+
+/**
+ * Exact for the decimals as written: 0.07 is a multiple of 0.01, which division of doubles denies. The last digits of a
+ * longer number may come from rounding, so it counts as a multiple only if it would be one whatever they were.
+ */
 export function isMultiple(value: number, step: number): boolean {
   if (value === 0) return true;
-  const [a, b] = [decimalOf(value), decimalOf(step)];
+  const written = decimalOf(value);
+  const isHeld = written.digits.length <= HELD_DIGITS || Number.isSafeInteger(value);
+  const [a, b] = [isHeld ? written : { digits: '1', exponent: lastPlace(written) }, decimalOf(step)];
   const place = Math.min(lastPlace(a), lastPlace(b));
   return inUnits(a, place) % inUnits(b, place) === 0n;
 }

@@ -1,6 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { acceptsText, randomWalk, seededRandom } from '../../mask/testing/walk.js';
+import { createMatcher } from '../../mask/matcher/matcher.js';
+import { byteVocabulary } from '../../mask/testing/vocabularies.js';
+import { acceptsText, allowedTokens, randomWalk, seededRandom } from '../../mask/testing/walk.js';
 import { matches } from '../../schema/language/language.js';
 import { isMultiple, nextDouble, readNumber } from '../../schema/numbers.js';
 import { compileSchema } from '../compile-schema.js';
@@ -22,17 +24,20 @@ const fits = (value, min, max, multiples) =>
 const nearby = (values) =>
   values.flatMap((each) => [each, nextDouble(each, 1), nextDouble(each, -1), Math.round(each)]).filter(Number.isFinite);
 
-function compileRange(min, max, multiples) {
-  const [minimum, maximum] = [min, max].map((value) => Math.sign(value) * Math.min(Math.abs(value), Number.MAX_VALUE));
+function compileIfSatisfiable(schema) {
   try {
-    const allOf = multiples.map((multipleOf) => ({ multipleOf }));
-    const { automaton, report } = compileSchema({ type: 'number', minimum, maximum, allOf });
-    fc.pre(report.length === 0);
-    return { automaton, minimum, maximum };
+    const compiled = compileSchema(schema);
+    fc.pre(compiled.report.length === 0);
+    return compiled;
   } catch (error) {
     if (error.code !== 'unsatisfiable-schema') throw error;
-    return { minimum, maximum };
   }
+}
+
+function compileRange(min, max, multiples) {
+  const [minimum, maximum] = [min, max].map((value) => Math.sign(value) * Math.min(Math.abs(value), Number.MAX_VALUE));
+  const allOf = multiples.map((multipleOf) => ({ multipleOf }));
+  return { automaton: compileIfSatisfiable({ type: 'number', minimum, maximum, allOf })?.automaton, minimum, maximum };
 }
 
 test('the mask meets no dead end in a number, and what it finishes fits', { timeout: TIMEOUT }, () => {
@@ -42,12 +47,66 @@ test('the mask meets no dead end in a number, and what it finishes fits', { time
     fc.pre(automaton !== undefined);
     for (let walk = 0; walk < 10; walk++) {
       const { text } = randomWalk(automaton, seed + walk, { words, compare: walk === 0 });
-      // A double rounds a longer number, perhaps off its step.
-      const isHeld = text.replace(/e.*|\D/gi, '').replace(/^0+|0+$/g, '').length <= 15;
-      expect(fits(JSON.parse(text), minimum, maximum, isHeld ? multiples : []), text).toBe(true);
+      expect(fits(JSON.parse(text), minimum, maximum, multiples), text).toBe(true);
     }
   });
   fc.assert(sound, runs(60));
+});
+
+test(
+  'a walk that puts off the end for 400 bytes finds no empty mask, and may end only where it is valid',
+  () => {
+    const { vocabulary, tokens, end, idOf } = byteVocabulary({ words: ['000', '999', '.0', 'e-'] });
+    const schemas = fc.record(
+      {
+        type: fc.constantFrom('integer', 'number'),
+        multipleOf: fc.constantFrom(1, 2, 7, 15, 60, 0.5, 0.25, 0.03, 1000),
+        minimum: bound.filter(Number.isFinite),
+        exclusiveMaximum: bound.filter(Number.isFinite),
+      },
+      { requiredKeys: ['type'] },
+    );
+    const sound = fc.property(schemas, fc.nat(), (schema, seed) => {
+      const compiled = compileIfSatisfiable(schema);
+      fc.pre(compiled !== undefined);
+      const random = seededRandom(seed);
+      const pick = (ids) => ids[Math.floor(random() * ids.length)];
+      // Each walk has its own taste for zeros and for other digits, or none would get far.
+      for (const [zeros, digits] of [
+        [0, 0.5],
+        [0, 0.97],
+        [0.7, 0.97],
+        [0.99, 1],
+      ]) {
+        const matcher = createMatcher(compiled.automaton, vocabulary);
+        for (let text = ''; text.length < 400; ) {
+          const allowed = allowedTokens(matcher, vocabulary);
+          expect(allowed.length, text).toBeGreaterThan(0);
+          if (allowed.includes(end)) expect(compiled.validate(JSON.parse(text)), text).toEqual([]);
+          const others = allowed.filter((id) => id !== end);
+          const isZero = text !== '' && random() < zeros;
+          const liked = others.filter((id) => id >= idOf('0') && id <= idOf(isZero ? '0' : '9'));
+          const id = (random() < digits ? pick(liked) : undefined) ?? pick(others);
+          if (id === undefined) break;
+          matcher.accept(id);
+          text += String.fromCharCode(...tokens[id]);
+        }
+      }
+    });
+    fc.assert(sound, runs(60));
+  },
+  TIMEOUT,
+);
+
+test.each([
+  [`2${'0'.repeat(39)}`, false],
+  ['20.060456045604560456045e54', false],
+  ['9007199254740990', true],
+  ['9007199254741005', false],
+  ['1.5e300', true],
+])('the mask and the validator agree on whether %s is a multiple of 15', (text, isValid) => {
+  const { automaton, validate } = compileSchema({ type: 'integer', multipleOf: 15 });
+  expect([acceptsText(automaton, text), validate(Number(text)).length === 0]).toEqual([isValid, isValid]);
 });
 
 test('every spelling of a number is admitted exactly when the number fits', { timeout: TIMEOUT }, () => {

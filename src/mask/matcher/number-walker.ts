@@ -9,7 +9,7 @@
  */
 import { LIMITS } from '../../limits.js';
 import * as Op from '../instructions.js';
-import { EDGE_SIZE, POWER_ZERO, type TextTable, UNBOUNDED } from '../layout.js';
+import { EDGE_SIZE, EDGES, POWER_ZERO, type TextTable, UNBOUNDED } from '../layout.js';
 import { edgesEnd, NO_STATE, step } from '../text-step.js';
 import { CHILDREN_END, childFrom, NODE_SIZE } from '../vocabulary/trie.js';
 import type { Walk } from './walk.js';
@@ -41,10 +41,15 @@ const EXPONENT_DIGITS = 3;
 const follow = (states: Int32Array, state: number, symbol: number): number =>
   state === NO_STATE ? NO_STATE : step(states, state, symbol, 0, UNBOUNDED);
 
-/** Whether the digits fit with some power from `first` to `last`. A state's powers are its last edge, if it has any. */
+/** Whether the digits fit with some power from `first` to `last`. A state's powers are its last edges, if it has any. */
 function takesPower(states: Int32Array, settled: number, first: number, last: number): boolean {
-  const edge = edgesEnd(states, settled) - EDGE_SIZE;
-  return states[edge] > NINE && states[edge] <= POWER_ZERO + last && states[edge + 1] >= POWER_ZERO + first;
+  for (
+    let edge = edgesEnd(states, settled) - EDGE_SIZE;
+    edge >= settled + EDGES && states[edge] > NINE;
+    edge -= EDGE_SIZE
+  )
+    if (states[edge] <= POWER_ZERO + last && states[edge + 1] >= POWER_ZERO + first) return true;
+  return false;
 }
 
 /** Whether an exponent that starts with these digits can bring `power` to one that fits. */

@@ -6,7 +6,7 @@
 import { LIMITS } from '../../limits.js';
 import { POWER_ZERO } from '../../mask/layout.js';
 import { memoise } from '../memo.js';
-import { commonStep, type Decimal, decimalOf } from '../numbers.js';
+import { commonStep, type Decimal, decimalOf, HELD_DIGITS } from '../numbers.js';
 import { currentAllowance } from './allowance.js';
 import { type Edge, explore, type Language } from './language.js';
 import { codePointOf } from './ranges.js';
@@ -31,12 +31,13 @@ interface Digits {
   /** How the digits so far compare with each bound's: -1, 0 or 1. */
   readonly toLeast: number;
   readonly toMost: number;
+  /** The same for the greatest safe integer's, where a step makes that matter. */
+  readonly toSafe: number;
   /** What is left when the digits so far, as a whole number, are divided by the step's digits. */
   readonly remainder: number;
 }
 
-/** No double needs more digits than these, so later ones are not held to a step. The validator sees what they round to. */
-const DOUBLE_DIGITS = 17;
+const SAFE = decimalOf(Number.MAX_SAFE_INTEGER);
 /** Digits that a spelling may have beyond what the bounds need, as in `470e-9` and `0.00000000`. */
 const SPARE_WHOLE_DIGITS = 3;
 const SPARE_ZEROS = 20;
@@ -77,7 +78,7 @@ function build(min: number, max: number, steps: readonly number[], limit: number
   const [firstSide] = sides.values();
 
   /** The least power at which the digits are a multiple of the step. At any greater one they are too. */
-  function leastPower({ count, remainder }: Digits): number {
+  function leastPower(count: number, remainder: number): number {
     if (!step) return -Infinity;
     // A modulus within the limit has fewer than 14 factors of 2 or 5, so more zeros would not help.
     for (let zeros = 0, rest = remainder; zeros < 14; zeros++, rest = (rest * 10) % modulus)
@@ -92,19 +93,25 @@ function build(min: number, max: number, steps: readonly number[], limit: number
     if (least.exponent + (toLeast < 0 ? 1 : 0) <= highest && count < LIMITS.digits && canGrow(at, highest)) {
       for (let digit = count === 0 ? 1 : 0; digit <= 9; digit++) {
         const compare = (order: number, { digits }: Decimal) => order || Math.sign(digit - Number(digits[count] ?? 0));
-        const remainder = count < DOUBLE_DIGITS ? (at.remainder * 10 + digit) % modulus : 0;
+        const mayBeSafe = modulus > 1 && count < SAFE.digits.length && most.exponent >= SAFE.exponent;
         const next = {
           side,
           count: count + 1,
           toLeast: compare(toLeast, least),
           toMost: compare(toMost, most),
-          remainder,
+          toSafe: mayBeSafe ? compare(at.toSafe, SAFE) : 0,
+          remainder: count < SAFE.digits.length ? (at.remainder * 10 + digit) % modulus : 0,
         };
         yield [ZERO + digit, ZERO + digit, next];
       }
     }
     const isBelowLeast = toLeast < 0 || (toLeast === 0 && count < least.digits.length);
-    const lowest = Math.max(least.exponent + (isBelowLeast ? 1 : 0), leastPower(at));
+    const inRange = least.exponent + (isBelowLeast ? 1 : 0);
+    const exact = Math.max(inRange, leastPower(count, at.remainder));
+    // As in `isMultiple`, digits that a double may round must be a multiple whatever they are.
+    const lowest = count <= HELD_DIGITS ? exact : Math.max(inRange, leastPower(count, 1 % modulus));
+    const isSafe = count === SAFE.digits.length && at.toSafe <= 0 && exact <= SAFE.exponent && SAFE.exponent <= highest;
+    if (isSafe && SAFE.exponent < lowest) yield [POWER_ZERO + SAFE.exponent, POWER_ZERO + SAFE.exponent, 'end'];
     // Zero has no digits, and is zero at any power.
     if (count === 0 && side.takesZero) yield [POWER_ZERO / 2, POWER_ZERO * 1.5, 'end'];
     else if (count > 0 && lowest <= highest) yield [POWER_ZERO + lowest, POWER_ZERO + highest, 'end'];
@@ -118,15 +125,16 @@ function build(min: number, max: number, steps: readonly number[], limit: number
       start: 'start',
       key(at) {
         if (typeof at === 'string') return at;
-        const { side, count, toLeast, toMost, remainder } = at;
+        const { side, count, toLeast, toMost, toSafe, remainder } = at;
         // Once the bounds' digits are used up, only a step makes the count matter.
         const counted = step ? count : Math.min(count, Math.max(side.least.digits.length, side.most.digits.length));
         const isMirrored = side !== firstSide && min !== -max;
-        return (((remainder * 64 + counted) * 3 + toLeast + 1) * 3 + toMost + 1) * 2 + Number(isMirrored);
+        const orders = ((toLeast + 1) * 3 + toMost + 1) * 3 + toSafe + 1;
+        return ((remainder * 64 + counted) * 27 + orders) * 2 + Number(isMirrored);
       },
       edges(at) {
         if (typeof at !== 'string') return edgesFrom(at);
-        const start = { count: 0, toLeast: 0, toMost: 0, remainder: 0 };
+        const start = { count: 0, toLeast: 0, toMost: 0, toSafe: 0, remainder: 0 };
         return at === 'end' ? [] : Array.from(sides, ([sign, side]) => [sign, sign, { side, ...start }]);
       },
       accepts: (at) => at === 'end',
