@@ -45,6 +45,8 @@ export interface Slot {
   readonly end: number;
   /** The values that the schema lists for the slot, in the schema's order. */
   readonly listed: readonly Scalar[];
+  /** Whether those are candidates that the prompt does not show, of which the model gets the likeliest. */
+  readonly hasCandidates?: boolean;
   /**
    * The ways to write a string here, the usual one first. There are none if the slot takes no string or a bare name.
    */

@@ -3,6 +3,12 @@ import type { JsonType } from './json.js';
 import type { Pattern } from './pattern/pattern.js';
 import type { StringFormat } from './string-formats.js';
 
+/**
+ * A keyword of the library's own. Beside an `enum`, or a union of them, it says that the values are candidates which the
+ * model has not been shown. It cannot be blamed for writing another, so it gets the likeliest of them and no refusal.
+ */
+export const CANDIDATES = 'x-toolmask-candidates';
+
 /** A subschema of any draft, checked and put in 2020-12's terms, with its references resolved. */
 export interface Schema {
   /** It is unique within its document. */
@@ -15,6 +21,8 @@ export interface Schema {
   /** The listed values, each under its canonical text. */
   enum?: ReadonlyMap<string, unknown>;
   const?: ReadonlyMap<string, unknown>;
+  /** Set by the keyword `CANDIDATES`. */
+  hasCandidates?: true;
 
   minimum?: number;
   maximum?: number;

@@ -40,7 +40,8 @@ export class ScalarCompiler {
     const takesText = open.some(({ kind }) => kind === 'string') || listed.some((value) => typeof value === 'string');
     const quotes = takesText ? quotesOf(style.strings) : [];
     const kind = open.length > 0 ? 'open' : 'listed';
-    return [assembler.slot({ kind, listed, quotes }, (leave) => write(leave(next)))];
+    const hasCandidates = literals.some(({ isCandidate }) => isCandidate);
+    return [assembler.slot({ kind, listed, quotes, hasCandidates }, (leave) => write(leave(next)))];
   }
 
   /**

@@ -32,6 +32,8 @@ interface Reported {
 export interface LiteralShape extends Reported {
   readonly kind: 'literal';
   readonly value: string | number | boolean | null;
+  /** Whether its schema has the keyword `CANDIDATES`. */
+  readonly isCandidate?: true;
 }
 
 export interface NumberShape extends Reported {

@@ -59,8 +59,10 @@ class GraphBuilder {
     const conjunction = this.merger.conjunctions.and(ANYTHING, [schema]);
     const root = toolInput ? this.toolRoot(conjunction) : this.nodeFor(conjunction);
     // Nodes join the map as they are met, so this is a queue: a long chain of references needs no deep stack.
-    for (const [each, node] of this.nodes)
-      node.shapes = this.shapesOf(this.merger.settle(each, this.closing), node.pointer);
+    for (const [each, node] of this.nodes) {
+      const shapes = this.shapesOf(this.merger.settle(each, this.closing), node.pointer);
+      node.shapes = each.fits.some(({ hasCandidates }) => hasCandidates) ? shapes.map(asCandidate) : shapes;
+    }
     return root;
   }
 
@@ -187,6 +189,8 @@ class GraphBuilder {
     });
   }
 }
+
+const asCandidate = (shape: Shape): Shape => (shape.kind === 'literal' ? { ...shape, isCandidate: true } : shape);
 
 function numberShape(draft: NumberDraft): NumberShape | undefined {
   const { min, max } = draft;

@@ -3,7 +3,7 @@ import { LIMITS } from '../../limits.js';
 import { canonical, childPointer, isDeeperThan, isObject, type JsonObject, typeOf } from '../json.js';
 import { isLibrarySchema } from '../libraries/to-json-schema.js';
 import { type Pattern, patternOf } from '../pattern/pattern.js';
-import { type Schema, schemaError } from '../schema.js';
+import { CANDIDATES, type Schema, schemaError } from '../schema.js';
 import { stringFormatOf } from '../string-formats.js';
 import { intendedValue, isForOtherTypes, isKeyword, looksLikeKeyword, TYPES, typesNamed } from './common-mistakes.js';
 
@@ -45,6 +45,9 @@ export class KeywordReader {
       case 'enum':
       case 'const':
         schema[keyword] = this.values(keyword, keyword === 'const' ? [value] : this.list(keyword, value));
+        break;
+      case CANDIDATES:
+        schema.hasCandidates = true;
         break;
       case 'minimum':
       case 'maximum': {
