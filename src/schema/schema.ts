@@ -33,6 +33,8 @@ export interface Schema {
   minLength?: number;
   maxLength?: number;
   pattern?: Pattern;
+  /** Set by the keyword `PATTERN_WORDS`. */
+  patternWords?: string;
   format?: StringFormat;
 
   prefixItems?: readonly Schema[];

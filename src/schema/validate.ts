@@ -3,6 +3,7 @@
  * formats and decimal arithmetic, and must run where `eval` is forbidden.
  */
 import { LIMITS } from '../limits.js';
+import { formatWords } from './format-words.js';
 import { canonical, childPointer, isDeeperThan, type JsonObject, typeOf } from './json.js';
 import { currentAllowance, withAllowance } from './language/allowance.js';
 import { getOrMake } from './memo.js';
@@ -229,11 +230,14 @@ function checkNumber(schema: Schema, value: number, found: Violations): void {
 }
 
 function checkString(schema: Schema, text: string, found: Violations): void {
-  const { pattern, format, minLength, maxLength } = schema;
+  const { pattern, patternWords, format, minLength, maxLength } = schema;
   if ((minLength ?? maxLength) !== undefined) found.bounds(schema, countCodePoints(text), 'Length', 'characters');
-  if (pattern && !pattern.test(text))
-    found.add('pattern', currentAllowance().testing < 0 ? TOO_SLOW : `must match the pattern ${pattern.shown}`);
-  if (format && !format.test(text)) found.add('format', `must be a valid ${format.name}`);
+  // A pattern beside a format most often spells it out, and would only bury the format's words.
+  if (format && !format.test(text)) found.add('format', `must be ${formatWords(format.name, pattern)}`);
+  else if (pattern && !pattern.test(text)) {
+    const wanted = patternWords ? `be ${patternWords}` : `match the pattern ${pattern.shown}`;
+    found.add('pattern', currentAllowance().testing < 0 ? TOO_SLOW : `must ${wanted}`);
+  }
 }
 
 function listed(values: ReadonlyMap<string, unknown>): string {

@@ -1,5 +1,6 @@
 import type { StandardJSONSchemaV1 } from '@standard-schema/spec';
 import { messageOf, ToolmaskError } from '../../errors.js';
+import { formatWords, PATTERN_WORDS } from '../format-words.js';
 import { PARSED_URL } from '../string-formats.js';
 import { valibotOptions } from './valibot.js';
 import { zodOptions } from './zod.js';
@@ -49,6 +50,10 @@ export function toJsonSchema(input: SchemaInput, use: 'shown' | 'checked'): Json
 function withoutFormats(schema: JsonSchema): JsonSchema {
   return JSON.parse(JSON.stringify(schema), (_, part) => {
     if (part?.type !== 'string' || typeof part.format !== 'string') return part;
-    return { ...part, format: part.format === 'uri' ? PARSED_URL : undefined };
+    return {
+      ...part,
+      format: part.format === 'uri' ? PARSED_URL : undefined,
+      [PATTERN_WORDS]: formatWords(part.format),
+    };
   });
 }

@@ -4,6 +4,7 @@
  * Valibot checks the value itself afterwards, so an action that is left out here still holds.
  */
 
+import { formatWords, PATTERN_WORDS } from '../format-words.js';
 import { getOrMake } from '../memo.js';
 import { sourceOf } from '../pattern/pattern.js';
 import { PARSED_URL } from '../string-formats.js';
@@ -59,5 +60,7 @@ function withOwnFormat({ type, requirement }: Action, schema: Subschema, isCheck
   const { format, pattern, ...rest } = schema;
   if (!isChecked) return /^iso_(date_)?time$/.test(type) ? { ...rest, pattern: requirement.source } : schema;
   const kept = { ...(format === PARSED_URL && { format }), ...(pattern !== requirement.source && { pattern }) };
-  return { ...rest, ...kept, allOf: [...(rest.allOf ?? []), { pattern: sourceOf(requirement) }] };
+  const words = type === 'regex' ? undefined : formatWords(type, requirement);
+  const own = { pattern: sourceOf(requirement), [PATTERN_WORDS]: words };
+  return { ...rest, ...kept, allOf: [...(rest.allOf ?? []), own] };
 }

@@ -4,6 +4,7 @@
  * Zod takes, so this file mends each subschema as Zod writes it, from Zod's own definitions.
  */
 
+import { formatWords, PATTERN_WORDS } from '../format-words.js';
 import { childPointer } from '../json.js';
 import { sourceOf } from '../pattern/pattern.js';
 import { schemaError } from '../schema.js';
@@ -14,6 +15,9 @@ interface Definition {
   readonly check?: string;
   readonly format?: string;
   readonly pattern?: RegExp;
+  readonly prefix?: string;
+  readonly suffix?: string;
+  readonly includes?: string;
   readonly coerce?: boolean;
   readonly tx?: (text: string) => unknown;
   readonly checks?: readonly ZodNode[];
@@ -88,9 +92,16 @@ function mendString(string: Definition, schema: Subschema, pointer: string): voi
 
   const [only, ...others] = formats
     .filter((check) => !later.includes(check))
-    .map((check) => keywordsOf(check, pointer));
+    .map((check) => ({ ...keywordsOf(check, pointer), [PATTERN_WORDS]: wordsFor(check) }));
   for (const keyword of ['format', 'pattern', 'allOf']) delete schema[keyword];
   Object.assign(schema, only, others.length > 0 && { allOf: others });
+}
+
+/** An app's own pattern has no words, and is quoted. */
+function wordsFor({ format = 'regex', pattern, prefix, suffix, includes }: Definition): string | undefined {
+  const part = prefix ?? suffix ?? includes;
+  if (part === undefined) return format === 'regex' ? undefined : formatWords(format, pattern);
+  return `a text that ${prefix ? 'starts with' : suffix ? 'ends with' : 'holds'} ${JSON.stringify(part)}`;
 }
 
 function keywordsOf({ format = '', pattern }: Definition, pointer: string): Subschema {

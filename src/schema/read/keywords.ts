@@ -1,5 +1,6 @@
 import { messageOf } from '../../errors.js';
 import { LIMITS } from '../../limits.js';
+import { PATTERN_WORDS } from '../format-words.js';
 import { canonical, childPointer, isDeeperThan, isObject, type JsonObject, typeOf } from '../json.js';
 import { isLibrarySchema } from '../libraries/to-json-schema.js';
 import { type Pattern, patternOf } from '../pattern/pattern.js';
@@ -85,6 +86,9 @@ export class KeywordReader {
         break;
       case 'pattern':
         schema.pattern = this.pattern(keyword, value);
+        break;
+      case PATTERN_WORDS:
+        schema.patternWords = String(value);
         break;
       case 'format':
         schema.format = stringFormatOf(String(value));
