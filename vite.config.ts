@@ -5,6 +5,8 @@ import { enginePlugin } from './worker/build/plugin.js';
 
 const ENTRIES = {
   index: 'src/index.ts',
+  node: 'src/node.ts',
+  'node-worker': 'src/node/thread.ts',
   core: 'src/core.ts',
   select: 'src/select.ts',
   'ai-sdk': 'src/adapters/ai-sdk/index.ts',
@@ -50,7 +52,7 @@ export default defineConfig({
         minify: false,
         emptyOutDir: true,
         license: { fileName: 'licenses/page.md' },
-        rolldownOptions: { external: ['react'], output: { chunkFileNames: 'chunk-[name].js' } },
+        rolldownOptions: { external: ['react', /^node:/], output: { chunkFileNames: 'chunk-[name].js' } },
       },
     },
     worker: {

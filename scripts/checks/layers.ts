@@ -16,6 +16,7 @@ const LAYERS = [
   ['src/model/', 'src/adapters/'],
   ['src/select/'],
   ['src/index.', 'src/core.', 'src/select.'],
+  ['src/node/', 'src/node.'],
 ];
 
 interface Import {
@@ -61,6 +62,8 @@ function libraryFault(path: string, { specifier, typesOnly }: Import): string | 
   const inWorker = path.startsWith('worker/');
   if (specifier.startsWith('@wllama/') && !inWorker) return 'only worker/ knows wllama';
   if (specifier === 'comlink' && layerOf(path) <= layerOf('src/run/')) return 'this layer knows no worker';
+  const runsInNode = path.startsWith('src/node/') || path.startsWith('worker/build/');
+  if (specifier.startsWith('node:') && !runsInNode) return 'no Node code may reach a page';
   if (!specifier.startsWith('.')) return undefined;
   const target = posix.join(posix.dirname(path), specifier);
   if (!specifier.endsWith('.js')) return 'a relative import ends in .js';

@@ -1,7 +1,8 @@
 import { type Remote, type TransferHandler, transferHandlers, wrap } from 'comlink';
 import type { EngineOutput, Failure, WorkerApi, WorkerEvent } from '../../worker/protocol.js';
-import { messageOf, ToolmaskError } from '../errors.js';
+import { ToolmaskError } from '../errors.js';
 import { unlessStopped, whenAborted } from '../run/async/abort.js';
+import { type ModelWorker, workers } from './workers.js';
 
 /**
  * The page's end of a model's worker. Calls go through comlink, and events come back beside its replies. A worker can
@@ -11,22 +12,17 @@ import { unlessStopped, whenAborted } from '../run/async/abort.js';
 export class Connection {
   readonly #remote: Remote<WorkerApi>;
   onEvent: (event: WorkerEvent) => void = () => {};
-  readonly #worker: Worker;
+  readonly #worker: ModelWorker;
   readonly #life = new AbortController();
   readonly #listeners = new Map<number, (output: EngineOutput) => void>();
   #lastId = 0;
-  #lifeLock: string | undefined;
+  #calls = 0;
 
   constructor(url: string) {
     receiveErrorsWithCodes();
-    this.#worker = startWorker(url);
-    this.#remote = wrap<WorkerApi>(this.#worker);
-    this.#worker.addEventListener('message', ({ data }) => this.#receive(data));
-    this.#worker.addEventListener('error', (event) => {
-      event.preventDefault();
-      // A worker that never ran gives an event with no message.
-      this.close(event.message ? died(event.message) : blocked(url));
-    });
+    this.#worker = workers.start(url, (cause) => this.close(cause instanceof ToolmaskError ? cause : died(cause)));
+    this.#remote = wrap<WorkerApi>(this.#worker.port);
+    this.#worker.port.addEventListener('message', (event) => this.#receive((event as MessageEvent).data));
   }
 
   get closed(): AbortSignal {
@@ -39,12 +35,9 @@ export class Connection {
     this.#worker.terminate();
   }
 
-  /**
-   * Resolves once the worker has stopped, which is a moment after `close`. In a browser without locks it resolves at
-   * once, but such a browser stores nothing either.
-   */
-  async ended(): Promise<void> {
-    if (this.#lifeLock) await navigator.locks.request(this.#lifeLock, () => {}).catch(() => {});
+  /** Resolves once the worker has stopped, which is a moment after `close`. */
+  ended(): Promise<void> {
+    return this.#worker.ended();
   }
 
   readonly dispose = async (): Promise<void> =>
@@ -77,7 +70,12 @@ export class Connection {
   /** Makes a call that cannot be aborted. It rejects if the connection closes first. */
   async call<T>(request: (remote: Remote<WorkerApi>) => Promise<T>): Promise<T> {
     this.closed.throwIfAborted();
-    return unlessStopped(this.closed, request(this.#remote));
+    this.#worker.setBusy?.(++this.#calls > 0);
+    try {
+      return await unlessStopped(this.closed, request(this.#remote));
+    } finally {
+      this.#worker.setBusy?.(--this.#calls > 0);
+    }
   }
 
   #receive(event: WorkerEvent): void {
@@ -88,28 +86,14 @@ export class Connection {
     else this.onEvent(event);
   }
 
-  /**
-   * Watches for the worker's death. It holds this lock for as long as it lives, so the page gets the lock only if it
-   * has died. The engine's threads report their faults on a channel of the same name.
-   */
+  /** Watches for the worker's death. The engine's threads report their faults on a channel named as its lock is. */
   #watch(lock: string): void {
-    this.#lifeLock = lock;
-    const onDeath = (): void => this.close(died('The browser ended it, perhaps for lack of memory.'));
-    navigator.locks.request(lock, { signal: this.closed }, onDeath).catch(() => {});
+    this.#worker.watchLock?.(lock, this.closed);
     const alarm = new BroadcastChannel(lock);
     alarm.onmessage = ({ data }) => this.close(died(data));
+    // An open channel would keep a Node process running.
+    Reflect.get(alarm, 'unref')?.call(alarm);
     whenAborted(this.closed, () => alarm.close());
-  }
-}
-
-function startWorker(url: string): Worker {
-  try {
-    if (new URL(url).origin === location.origin) return new Worker(url, { type: 'module' });
-    // A worker's own script must have the page's origin, but what it imports need not.
-    const script = new Blob([`import ${JSON.stringify(url)};`], { type: 'text/javascript' });
-    return new Worker(URL.createObjectURL(script), { type: 'module' });
-  } catch (error) {
-    throw blocked(`${url} (${messageOf(error)})`);
   }
 }
 
@@ -126,14 +110,6 @@ function receiveErrorsWithCodes(): void {
 
 function toError({ code, message }: Failure): ToolmaskError {
   return new ToolmaskError(code, message);
-}
-
-function blocked(url: string): ToolmaskError {
-  return new ToolmaskError(
-    'worker-blocked',
-    `The worker ${url} did not start. The Content-Security-Policy must have \`worker-src 'self'\`, with ` +
-      '`blob:` if the file is on another origin, and it must be served as JavaScript, there or under `assetsUrl`.',
-  );
 }
 
 function died(cause: string): ToolmaskError {

@@ -4,16 +4,16 @@ import { ToolmaskError } from '../errors.js';
 import { callbackError, whenAborted } from '../run/async/abort.js';
 import { checkBrowser } from '../store/browser-support.js';
 import { requestPersistence } from '../store/opfs/persist.js';
+import { platform } from '../store/platform.js';
 import { findAssets } from './assets.js';
 import { Connection } from './connection.js';
 import { type LoadOptions, type ModelSource, toSource } from './load-options.js';
+import { workers } from './workers.js';
 
-/** Throws unless this is a browser that can run a model. `caller` is the public function that the error names. */
+/** Throws unless a model can run here. `caller` is the public function that the error names. */
 export function checkPage(caller: string): void {
-  if (typeof Worker === 'undefined' || typeof location === 'undefined') {
-    const message = `\`${caller}\` needs a browser. Call it from code that runs there.`;
-    throw new ToolmaskError('unsupported-environment', message);
-  }
+  const obstacle = workers.obstacle();
+  if (obstacle) throw new ToolmaskError('unsupported-environment', `\`${caller}\` ${obstacle}`);
   checkBrowser();
 }
 
@@ -28,7 +28,7 @@ export async function loadInWorker<Loaded extends { stored: boolean }, Result>(
   const aborted = () => new ToolmaskError('aborted', 'Loading the model was aborted.', { cause: signal?.reason });
   if (signal?.aborted) throw aborted();
 
-  const baseUrl = globalThis.document?.baseURI ?? location.href;
+  const baseUrl = platform.baseUrl();
   const assets = findAssets(assetsUrl, baseUrl);
   const connection = new Connection(assets.worker);
   const stopListening = signal && whenAborted(signal, () => connection.close(aborted()));

@@ -8,6 +8,7 @@ import { type EntryContents, entryId, openStore, readEntry } from './opfs/entry.
 import { removeIfPresent, storageError } from './opfs/file-system.js';
 import { findEntryName } from './opfs/find-entry.js';
 import { acquireForRemoval } from './opfs/locks.js';
+import { platform } from './platform.js';
 import { removePrompts } from './prompts/folder.js';
 import { bytesIn, totalSize } from './sizes.js';
 import { findSize, resolveSource } from './sources/resolve-source.js';
@@ -105,7 +106,7 @@ export async function removeModel(source: string | URL, options: HubOptions = {}
 
 function parse(source: string | URL, options: HubOptions): [Source, Hub] {
   checkBrowser();
-  const baseUrl = globalThis.document?.baseURI ?? globalThis.location?.href;
+  const baseUrl = platform.baseUrl();
   const hub = parseHub(options, baseUrl);
   return [parseSource(source instanceof URL ? source.href : source, hub, baseUrl), hub];
 }

@@ -19,9 +19,10 @@ import { storageError } from './opfs/file-system.js';
 import { findEntryName } from './opfs/find-entry.js';
 import { acquire, joinPeers } from './opfs/locks.js';
 import { type HeldFiles, openCached } from './opfs/open-cached.js';
-import { canWrite } from './opfs/sync-files.js';
+import { platform } from './platform.js';
 import { type Progress, type ReportProgress, throttleProgress } from './progress.js';
 import { checkSizes, NO_SIZE_LIMIT, type SizeLimit } from './sizes.js';
+import { openLocalFiles } from './sources/local-files.js';
 import { type HubOptions, parseHub, parseSource, type Source } from './sources/source.js';
 
 interface OpenOptions extends HubOptions {
@@ -54,14 +55,23 @@ export async function openModel(source: string | Blob, options: OpenOptions): Pr
   try {
     signal.throwIfAborted();
     const hashes = parseHashes(options.sha256);
-    if (source instanceof Blob) {
-      checkHashCount(hashes, 1);
-      checkSizes([source.size], maxSize);
-      await verify([{ file: source, name: nameOf(source), expected: hashes?.[0] }], signal, report);
-      return unstored([source]);
-    }
+    const openOwn = async (files: Blob[]): Promise<OpenedModel> => {
+      checkHashCount(hashes, files.length);
+      checkSizes(
+        files.map(({ size }) => size),
+        maxSize,
+      );
+      await verify(
+        files.map((file, index) => ({ file, name: nameOf(file), expected: hashes?.[index] })),
+        signal,
+        report,
+      );
+      return unstored(files);
+    };
+    if (source instanceof Blob) return await openOwn([source]);
     const hub = parseHub(options, baseUrl);
     parsed = parseSource(source, hub, baseUrl);
+    if (parsed.kind === 'file') return await openOwn(await openLocalFiles(parsed.key));
     const job = { source: parsed, hub, hashes, maxSize, signal, report };
     report({ phase: 'resolve', loaded: 0, total: 0 });
     return (await openStored(job)) ?? unstored(await download((await findFiles(job)).map(partialFileInMemory), job));
@@ -89,7 +99,7 @@ function unstored(files: Blob[]): OpenedModel {
 /** Returns undefined if the model cannot be stored. */
 async function openStored(job: LoadJob): Promise<OpenedModel | undefined> {
   const store = job.source.kind === 'local' ? undefined : await openStore();
-  if (!store || !canWrite()) return undefined;
+  if (!store || !platform.canWrite()) return undefined;
 
   const name = await findEntryName(store, job.source, job.hashes);
   const id = await entryId(name);

@@ -8,6 +8,9 @@ export interface GlueScope {
   readonly Module: object;
   readonly navigator: { readonly gpu?: Pick<GPU, 'requestAdapter' | 'wgslLanguageFeatures'> };
   readonly Worker?: new () => Worker;
+  /** These two matter only in Node. */
+  readonly require?: (name: string) => unknown;
+  readonly __dirname?: string;
 }
 
 interface FileNode {

@@ -1,3 +1,4 @@
+import { host } from '../host.js';
 import { installKernels } from '../kernels/install.js';
 import type { Glue } from './glue.js';
 
@@ -9,5 +10,5 @@ export function startHelperThread(glue: Glue): void {
     installKernels(wasmModule, instance, wasmMemory);
     done(instance, wasmModule);
   }
-  const insides = glue({ Module: { instantiateWasm }, navigator: {} });
+  const insides = glue({ ...host.glueScope, Module: { instantiateWasm }, navigator: {} });
 }

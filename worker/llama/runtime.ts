@@ -1,4 +1,5 @@
 import { ToolmaskError } from '../../src/errors.js';
+import { host } from '../host.js';
 import { installKernels } from '../kernels/install.js';
 import {
   type Build,
@@ -165,7 +166,7 @@ export class Runtime {
             .catch(reject);
         },
       };
-      this.#glue = glue({ Module, navigator: gpu ? { gpu } : {}, Worker: Thread });
+      this.#glue = glue({ ...host.glueScope, Module, navigator: gpu ? { gpu } : {}, Worker: Thread });
     });
   }
 

@@ -1,10 +1,11 @@
 import { messageOf, ToolmaskError } from '../../src/errors.js';
+import { host } from '../host.js';
 import { exportName, FUNCTIONS, type FunctionName } from '../llama/abi.js';
 
 /** Fetches and compiles a build's wasm, and checks that it is toolmask's own. */
 export async function compileWasm(url: string): Promise<WebAssembly.Module> {
   try {
-    const response = await fetch(url);
+    const response = await host.fetchWasm(url);
     if (!response.ok) throw new Error(`HTTP ${response.status}`);
     // A browser keeps the compiled code of a streamed file, but streams only one of the right type.
     const module = await (response.headers.get('Content-Type') === 'application/wasm'

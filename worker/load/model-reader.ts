@@ -1,10 +1,9 @@
 import type { IHasher } from 'hash-wasm';
 import { messageOf, ToolmaskError } from '../../src/errors.js';
+import { platform } from '../../src/store/platform.js';
 import type { ReportProgress } from '../../src/store/progress.js';
 import { bytesIn } from '../../src/store/sizes.js';
 import type { VirtualFile } from '../llama/files.js';
-
-declare const FileReaderSync: new () => { readAsArrayBuffer(blob: Blob): ArrayBuffer };
 
 /** Each read crosses to another process, so the header's many small ones are served from a larger one. */
 const SMALLEST_READ = 2 ** 18;
@@ -53,8 +52,8 @@ export class ModelReader {
 
   #fetch(slice: Blob): Uint8Array {
     try {
-      const bytes = new Uint8Array(new FileReaderSync().readAsArrayBuffer(slice));
-      if (bytes.length !== slice.size) throw new Error('It is shorter than it was.');
+      const bytes = new Uint8Array(slice.size);
+      if (platform.readerOf(slice)(bytes, 0) !== slice.size) throw new Error('It is shorter than it was.');
       return bytes;
     } catch (cause) {
       const advice = 'If the file was moved or changed, open it again.';

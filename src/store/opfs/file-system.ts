@@ -1,5 +1,6 @@
 /** Helpers for the origin private file system that both the page and the worker can use. */
 import { messageOf, ToolmaskError } from '../../errors.js';
+import { platform } from '../platform.js';
 
 /**
  * Gives undefined if the directory is missing, and where there is no storage, as over plain http and in some private
@@ -9,9 +10,8 @@ export async function openTopDirectory(
   name: string,
   options: { create: boolean },
 ): Promise<FileSystemDirectoryHandle | undefined> {
-  if (!globalThis.navigator?.locks || !navigator.storage?.getDirectory) return undefined;
   try {
-    return await (await navigator.storage.getDirectory()).getDirectoryHandle(name, options);
+    return await (await platform.storageRoot()).getDirectoryHandle(name, options);
   } catch {
     return undefined;
   }
@@ -55,7 +55,7 @@ export function storageError(cause: unknown): ToolmaskError {
   if (cause instanceof ToolmaskError) return cause;
   const advice =
     "Try again. If it keeps failing, close this site's other tabs, or remove the model with removeModel().";
-  return new ToolmaskError('storage-failed', `The browser's storage failed (${messageOf(cause)}). ${advice}`, {
+  return new ToolmaskError('storage-failed', `Storage failed (${messageOf(cause)}). ${advice}`, {
     cause,
   });
 }

@@ -8,6 +8,7 @@
  *
  * Each entry also has a broadcast channel, on which a download shares its progress and a removal stops the download.
  */
+import { type Lock, platform } from '../platform.js';
 import type { Progress, ReportProgress } from '../progress.js';
 
 type Notice = { readonly type: 'progress'; readonly progress: Progress } | { readonly type: 'remove' };
@@ -19,12 +20,8 @@ interface Peers {
 }
 
 /** Waits for one of an entry's locks, and gives the function that releases it. */
-export function acquire(id: string, lock: 'use' | 'write' | 'read', options: LockOptions = {}): Promise<() => void> {
-  return new Promise((granted, failed) => {
-    navigator.locks
-      .request(`toolmask/${id}/${lock}`, options, () => new Promise<void>((release) => granted(release)))
-      .catch(failed);
-  });
+export function acquire(id: string, lock: 'use' | 'write' | 'read', options?: Lock): Promise<() => void> {
+  return platform.lock(`toolmask/${id}/${lock}`, options);
 }
 
 export function joinPeers(id: string, on: { progress: ReportProgress; remove(): void }): Peers {

@@ -14,10 +14,6 @@ export interface SyncHandle {
 }
 type WorkerFileHandle = FileSystemFileHandle & { createSyncAccessHandle(): Promise<SyncHandle> };
 
-export function canWrite(): boolean {
-  return 'createSyncAccessHandle' in FileSystemFileHandle.prototype;
-}
-
 export function openHandle(file: FileSystemFileHandle): Promise<SyncHandle> {
   return onceUnlocked(() => (file as WorkerFileHandle).createSyncAccessHandle());
 }

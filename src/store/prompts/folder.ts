@@ -3,6 +3,7 @@
  * of that file.
  */
 import { listNames, openTopDirectory, removeIfPresent, storageError } from '../opfs/file-system.js';
+import { platform } from '../platform.js';
 
 const FOLDER = 'toolmask-prompts';
 
@@ -10,8 +11,9 @@ const FOLDER = 'toolmask-prompts';
 export const openFolder = (create: boolean) => openTopDirectory(FOLDER, { create });
 
 /** Holds the lock under which any tab writes or deletes a file. Readers take no lock, and check what they get. */
-export function whileChanging<T>(change: () => Promise<T>): Promise<T> {
-  return navigator.locks.request(FOLDER, change) as Promise<T>;
+export async function whileChanging<T>(change: () => Promise<T>): Promise<T> {
+  const release = await platform.lock(FOLDER);
+  return change().finally(release);
 }
 
 /** Deletes the prompts whose file names start so. A name starts with the id of its model's entry. */

@@ -5,7 +5,8 @@
  */
 import { xxhash128 } from 'hash-wasm';
 import { listNames, removeIfPresent } from '../opfs/file-system.js';
-import { canWrite, writeFile } from '../opfs/sync-files.js';
+import { writeFile } from '../opfs/sync-files.js';
+import { platform } from '../platform.js';
 import { openFolder, whileChanging } from './folder.js';
 
 const FORMAT_VERSION = 1;
@@ -69,7 +70,7 @@ export class StoredPrompts<Item> {
     const size = LENGTH_BYTES + headerBytes.length + state.length;
     const name = `${this.#owner}.${this.#engine}.${await xxhash128(headerBytes)}`;
     const folder = size <= STORED_PROMPT_LIMITS.bytes ? await openFolder(true) : undefined;
-    if (!folder || !canWrite()) return;
+    if (!folder || !platform.canWrite()) return;
     await whileChanging(async () => {
       try {
         await writeFile(folder, name, pieces);

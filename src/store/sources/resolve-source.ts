@@ -1,6 +1,7 @@
 import { ToolmaskError } from '../../errors.js';
 import { announcedLength, type Network, requestOnce } from '../http/request.js';
 import { hubFileUrl, listRepo, type RemoteFile } from './list-repo.js';
+import { openLocalFiles } from './local-files.js';
 import { chooseFile } from './quantisation.js';
 import { shardPaths } from './shards.js';
 import type { Source } from './source.js';
@@ -37,6 +38,8 @@ export async function resolveSource(source: Source, network: Network): Promise<R
       }));
     case 'local':
       return [{ url: source.key }];
+    case 'file':
+      return (await openLocalFiles(source.key)).map(({ size }) => ({ url: source.key, size }));
   }
 }
 

@@ -1,4 +1,5 @@
 import { ToolmaskError } from '../../errors.js';
+import { platform } from '../platform.js';
 import { HUB_URL, type HubSource, parseHubSource } from './hub-source.js';
 import { shardPath } from './shards.js';
 import { withoutSignature } from './signed-url.js';
@@ -29,7 +30,9 @@ export type Source =
       readonly advice?: string;
     }
   /** A `blob:` or `data:` URL, whose bytes are on this device already. */
-  | { readonly kind: 'local'; readonly key: string };
+  | { readonly kind: 'local'; readonly key: string }
+  /** A file on the disk, by its `file:` URL. */
+  | { readonly kind: 'file'; readonly key: string };
 
 /** A host with no scheme before it, which a browser would take for a folder of the page's site, or for a scheme. */
 const BARE_HOST = /^(?:(?:localhost|\d+(?:\.\d+){3}|\[[\da-f:]+\])(?::\d+)?|[\w.-]+:\d+)\//i;
@@ -55,6 +58,8 @@ export function parseSource(input: string, hub: Hub, baseUrl: string): Source {
   const text = typeof input === 'string' ? input.trim() : '';
   if (text === '') throw invalidSource('The model source is empty or not a string');
   if (/^(blob|data):/i.test(text)) return { kind: 'local', key: text };
+  const file = platform.findFile?.(text);
+  if (file) return fileSource(file);
   const [shown] = text.split('?');
   if (BARE_HOST.test(text)) {
     throw new ToolmaskError(
@@ -67,12 +72,17 @@ export function parseSource(input: string, hub: Hub, baseUrl: string): Source {
   if (typeof named !== 'string') return named;
 
   const url = parseUrl(named, baseUrl);
+  if (url?.protocol === 'file:' && platform.openFile) return fileSource(url.href);
   if (!url || !isHttp(url)) throw invalidSource(`"${shown}" is not a model source`);
   if (url.username || url.password)
     throw invalidSource('Browsers do not fetch a URL that holds a user name or password');
   url.hash = '';
   url.pathname = shardPath(url.pathname, 0);
   return { kind: 'url', key: withoutSignature(url.href), url: url.href, advice: otherMeaning(named.split('?')[0]) };
+}
+
+function fileSource(url: string): Source {
+  return { kind: 'file', key: shardPath(url, 0) };
 }
 
 function otherMeaning(path: string): string | undefined {

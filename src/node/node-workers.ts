@@ -1,0 +1,42 @@
+import { Worker } from 'node:worker_threads';
+import nodeEndpoint from 'comlink/dist/esm/node-adapter.mjs';
+import { messageOf, ToolmaskError } from '../errors.js';
+import type { Workers } from '../model/workers.js';
+import { freeLocksOf } from './disk-locks.js';
+import { lockFolder } from './disk-platform.js';
+
+/** Runs each model in a worker thread. */
+export const nodeWorkers: Workers = {
+  obstacle: () => undefined,
+
+  start(url, onDeath) {
+    const script = new URL('node-worker.js', url);
+    // The program's own flags, such as a loader of TypeScript, are of no use to the engine.
+    const worker = new Worker(script, { execArgv: [] });
+    const [folder, { threadId }] = [lockFolder(), worker];
+    worker.on('error', (error: NodeJS.ErrnoException) =>
+      onDeath(error.code?.endsWith('MODULE_NOT_FOUND') ? missing(script) : messageOf(error)),
+    );
+    const exited = new Promise<void>((resolve) =>
+      worker.once('exit', (code) => {
+        freeLocksOf(folder, threadId);
+        onDeath(`It exited with code ${code}.`);
+        resolve();
+      }),
+    );
+    return {
+      port: nodeEndpoint(worker),
+      terminate: () => void worker.terminate(),
+      ended() {
+        worker.ref();
+        return exited;
+      },
+      setBusy: (isBusy) => (isBusy ? worker.ref() : worker.unref()),
+    };
+  },
+};
+
+function missing(script: URL): ToolmaskError {
+  const advice = "Keep toolmask out of the server's bundle, or set `assetsUrl` to the package's `dist` folder.";
+  return new ToolmaskError('worker-blocked', `The worker ${script} is missing. ${advice}`);
+}
