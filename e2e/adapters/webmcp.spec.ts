@@ -41,7 +41,12 @@ for (const isOwn of [false, true]) {
           type: 'object',
           properties: { count: { type: 'integer' }, toString: { type: 'string' } },
         };
-        await register('add', async (input) => ({ total: inputs.push(input) }), { inputSchema }, registration);
+        await register(
+          'add',
+          async (input) => ({ total: inputs.push(input) }),
+          { inputSchema, annotations: { readOnlyHint: true } },
+          registration,
+        );
         const add = (count) => ({ calls: [{ name: 'add', input: { count, toString: 'é "x"' } }] });
         const model = scriptedModel([add('two'), add(2), 'Added.', 'Hello.']);
         const chat = model.chat({ tools: pageTools });
@@ -68,7 +73,7 @@ for (const isOwn of [false, true]) {
           await register(`t${at}`, async () => (output instanceof Error ? Promise.reject(output) : output));
         }
         const calls = outputs.map((_, at) => ({ name: `t${at}` }));
-        const chat = scriptedModel([{ calls }, 'Done.']).chat({ tools: await pageTools() });
+        const chat = scriptedModel([{ calls }, 'Done.']).chat({ tools: await pageTools({ needsApproval: false }) });
         await chat.send('Go').result;
         return chat.messages.filter(({ role }) => role === 'tool').map(({ content }) => content);
       });
@@ -76,22 +81,29 @@ for (const isOwn of [false, true]) {
       expect(seen).toEqual(['Plain "words"', '1790123456789012345', 'In MCP', '{"content":[1]}', ...failures]);
     });
 
-    test('leaves out a tool that cannot be read, asks where the app says so, and can be stopped', async ({ page }) => {
+    test('leaves out a tool that cannot be read, asks unless a tool only reads, and can be stopped', async ({
+      page,
+    }) => {
       const seen = await page.evaluate(async () => {
         await register('bad', async () => {}, { inputSchema: { type: 'object', $ref: '#/nowhere' } });
         await register('look', async () => {}, { annotations: { readOnlyHint: true } });
         await register('pay', () => new Promise(() => chat.stop()), { annotations: { consequentialHint: true } });
         const skipped = [];
         const onSkip = (name, { code }) => skipped.push([name, code]);
-        const byDefault = (await pageTools({ onSkip() {} })).pay.needsApproval;
-        const tools = await pageTools({ onSkip, needsApproval: ({ annotations }) => !annotations?.readOnlyHint });
+        await register('plain', async () => {});
+        const tools = await pageTools({ onSkip });
+        const asked = Object.keys(tools).filter((name) => tools[name].needsApproval);
         const chat = scriptedModel([{ calls: [{ name: 'look' }, { name: 'pay' }] }]).chat({ tools });
         await chat.send('Pay').result;
         const { id, name } = chat.pending;
-        return { skipped, byDefault, name, status: (await chat.approve(id).result).status };
+        return { skipped, asked, name, status: (await chat.approve(id).result).status };
       });
-      // The polyfill does not pass `consequentialHint` on.
-      expect(seen).toEqual({ skipped: [['bad', 'invalid-schema']], byDefault: isOwn, name: 'pay', status: 'aborted' });
+      expect(seen).toEqual({
+        skipped: [['bad', 'invalid-schema']],
+        asked: ['pay', 'plain'],
+        name: 'pay',
+        status: 'aborted',
+      });
     });
   });
 }

@@ -110,3 +110,4 @@ languageModel(model) satisfies LanguageModel;
 openaiFetch(model) satisfies ClientOptions['fetch'];
 scriptedModel([]) satisfies Model;
 model.chat({ tools: () => mcpTools(client) });
+mcpTools(client as unknown as import('@modelcontextprotocol/client').Client);

@@ -1,7 +1,8 @@
-/** The requests that `mcpTools` makes of a server, through a client of `@modelcontextprotocol/sdk`. */
+/** The requests that `mcpTools` makes of a server, through a client of version 1 or 2 of the official SDK. */
 import { ToolmaskError } from '../../errors.js';
 import { canonical, isObject } from '../../schema/json.js';
 import type { CallResult } from './call-result.js';
+import { faultOfTool } from './usable-tools.js';
 
 /** A tool as its server lists it. */
 export interface ListedTool {
@@ -9,6 +10,7 @@ export interface ListedTool {
   title?: string;
   description?: string;
   inputSchema: { [keyword: string]: unknown };
+  outputSchema?: { [keyword: string]: unknown };
   annotations?: {
     title?: string;
     readOnlyHint?: boolean;
@@ -27,17 +29,14 @@ export interface McpRequestOptions {
   onprogress?: () => void;
 }
 
-/** What is needed of a connected `Client` from `@modelcontextprotocol/sdk`. */
+/** What is needed of a connected `Client` from `@modelcontextprotocol/sdk` or `@modelcontextprotocol/client`. */
 export interface McpClient {
   listTools(
     params?: { cursor?: string },
     options?: McpRequestOptions,
   ): Promise<{ tools: ListedTool[]; nextCursor?: string }>;
-  callTool(
-    params: { name: string; arguments?: Record<string, unknown> },
-    resultSchema?: undefined,
-    options?: McpRequestOptions,
-  ): Promise<object>;
+  /** Version 1 takes its options third, and version 2 second. */
+  callTool(params: { name: string; arguments?: Record<string, unknown> }, ...others: never[]): Promise<object>;
   request?(request: never, resultSchema: never, options?: McpRequestOptions): Promise<unknown>;
   getServerCapabilities?(): { tasks?: { requests?: { tools?: { call?: object } } } } | undefined;
 }
@@ -47,9 +46,14 @@ type ToolPage = Awaited<ReturnType<McpClient['listTools']>>;
 /** A longer delay overflows `setTimeout`, which then fires at once. */
 const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
 const INVALID_PARAMS = -32602;
+/** Version 2's code. Version 1 has a number for it. */
+const REQUEST_TIMEOUT = 'REQUEST_TIMEOUT';
 
-/** In the place of a Zod schema, this makes the client hand a result over as the server sent it. */
-const AS_SENT = { safeParse: (data: unknown) => ({ success: true, data }) };
+/** A schema that hands a result over as the server sent it: Zod's for version 1, and a Standard Schema for version 2. */
+const AS_SENT = {
+  safeParse: (data: unknown) => ({ success: true, data }),
+  '~standard': { version: 1, vendor: 'toolmask', validate: (value: unknown) => ({ value }) },
+};
 
 async function send<Result>(client: McpClient, method: string, params: object, options: McpRequestOptions = {}) {
   return (await client.request?.({ method, params } as never, AS_SENT as never, options)) as Result;
@@ -84,13 +88,18 @@ export async function listAllTools(client: McpClient, { signal, timeout }: McpRe
   }
 }
 
-/** `listTools` refuses a whole page for one malformed tool. Such a page is asked for again, and taken as it comes. */
+/**
+ * `listTools` refuses a whole page for one malformed tool, and in version 2, where it follows the cursors itself, the
+ * whole list for one refused cursor. The page is then asked for again, and taken as it comes.
+ */
 async function listPage(client: McpClient, cursor: string | undefined, options: McpRequestOptions): Promise<ToolPage> {
   try {
     return await client.listTools({ cursor }, options);
   } catch (error) {
-    // An error with a numeric code is the protocol's own, and asking again would not help.
-    if (options.signal?.aborted || typeof codeOf(error) === 'number') throw error;
+    // Asking again would not help against any other of the protocol's own errors, or against a timeout.
+    const code = codeOf(error);
+    const isFinal = typeof code === 'number' ? code !== INVALID_PARAMS : code === REQUEST_TIMEOUT;
+    if (options.signal?.aborted || isFinal) throw error;
     const page = await send<ToolPage | undefined>(client, 'tools/list', { cursor }, options);
     if (!Array.isArray(page?.tools)) throw error;
     return page;
@@ -101,16 +110,24 @@ export function runsTasks(client: McpClient): boolean {
   return Boolean(client.request && client.getServerCapabilities?.()?.tasks?.requests?.tools?.call);
 }
 
+/** Version 2 refuses to call a tool whose output schema it cannot compile, unless it is given another definition. */
+function withoutFaultyOutput({ outputSchema, ...toolDefinition }: ListedTool): { toolDefinition?: ListedTool } {
+  return outputSchema && faultOfTool(toolDefinition.name, { input: outputSchema }) ? { toolDefinition } : {};
+}
+
 export async function callTool(
   client: McpClient,
-  { name, execution }: ListedTool,
+  listed: ListedTool,
   input: Record<string, unknown>,
   { signal, timeout }: McpRequestOptions,
 ): Promise<CallResult> {
-  const params = { name, arguments: input };
+  const params = { name: listed.name, arguments: input };
   // A server reports progress only to a client that listens for it.
   const options = { signal, timeout: bounded(timeout), resetTimeoutOnProgress: true, onprogress() {} };
-  if (execution?.taskSupport !== 'required') return client.callTool(params, undefined, options);
+  if (listed.execution?.taskSupport !== 'required') {
+    const others = 'getProtocolEra' in client ? [{ ...options, ...withoutFaultyOutput(listed) }] : [undefined, options];
+    return client.callTool(params, ...(others as never[]));
+  }
 
   // The task's id is needed in order to cancel it, so an abort does not cut this request short.
   const creating = { ...options, signal: undefined };

@@ -44,7 +44,7 @@ export async function mcpTools(client: McpClient, options: McpOptions = {}): Pro
   const tools = new Map<string, McpTool>();
 
   for (const listed of await listAllTools(client, { signal, timeout })) {
-    const { name, annotations } = listed;
+    const { name } = listed;
     if (!isForModel(listed)) {
       // Nothing is amiss here, so only an app that asks is told.
       onSkip?.(name, unusable(name, "The server keeps it for its app's interface."));
@@ -56,9 +56,14 @@ export async function mcpTools(client: McpClient, options: McpOptions = {}): Pro
       skip(name, fault);
       continue;
     }
-    tools.set(name, await withApproval(tool, listed, { needsApproval }, annotations?.destructiveHint === true));
+    tools.set(name, await withApproval(tool, listed, { needsApproval }, mayDestroy(listed)));
   }
   return Object.fromEntries(tools);
+}
+
+/** In MCP, `readOnlyHint` defaults to false and `destructiveHint` to true. A tool that claims both is not trusted. */
+function mayDestroy({ annotations }: ListedTool): boolean {
+  return (annotations?.destructiveHint ?? annotations?.readOnlyHint !== true) !== false;
 }
 
 /** The MCP Apps extension lets a server keep a tool from the model. */

@@ -68,9 +68,17 @@ export async function pageTools(options: PageToolsOptions = {}): Promise<Record<
       onSkip(name, fault);
       continue;
     }
-    tools.set(name, await withApproval(tool, listed, { needsApproval }, annotations?.consequentialHint === true));
+    tools.set(name, await withApproval(tool, listed, { needsApproval }, isConsequential(listed)));
   }
   return Object.fromEntries(tools);
+}
+
+/**
+ * `consequentialHint: false` proves nothing, since a browser gives that for a tool that does not say, and the polyfill
+ * drops the hint.
+ */
+function isConsequential({ annotations }: PageTool): boolean {
+  return annotations?.consequentialHint === true || annotations?.readOnlyHint !== true;
 }
 
 /**

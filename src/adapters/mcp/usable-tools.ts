@@ -15,7 +15,7 @@ export type McpTool = Tool<Record<string, unknown>>;
 export interface ListedToolOptions<Listing> {
   /**
    * For all tools, or for each by a function of its listing. Where this is or gives `undefined`, a tool needs approval
-   * if a server marks it `destructiveHint: true`, or the page marks it `consequentialHint: true`.
+   * unless its annotations say that it only reads, or a server's say `destructiveHint: false`.
    */
   needsApproval?: boolean | ((tool: Listing) => McpTool['needsApproval'] | PromiseLike<McpTool['needsApproval']>);
   /** Hears of each tool that is left out, and why. The default writes a warning to the console. */
