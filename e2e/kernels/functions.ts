@@ -5,6 +5,7 @@ export const GGML_FUNCTIONS = {
   ggml_new_tensor_4d: 'piLLLL:p',
   ggml_permute: 'ppiiii:p',
   ggml_mul_mat: 'ppp:p',
+  ggml_mul_mat_id: 'pppp:p',
   ggml_flash_attn_ext_impl: 'ppppppfff:p',
   ggml_glu_impl: 'pppi:p',
   ggml_new_graph_custom: 'ppi:p',

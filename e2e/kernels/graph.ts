@@ -4,6 +4,7 @@ import { GGML_FUNCTIONS } from './functions.js';
 
 export const F32 = 0;
 export const F16 = 1;
+export const I32 = 26;
 const ARENA_BYTES = 2 ** 24;
 const GUARD = { length: 256, byte: 0xff };
 

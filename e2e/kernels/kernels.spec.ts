@@ -9,7 +9,8 @@ import { GGML_FUNCTIONS } from './functions.js';
 test.use({ isolated: true });
 
 const KERNELS = [
-  ...['Q8_0', 'Q4_0', 'Q5_0', 'Q4_K', 'Q5_K', 'Q6_K', 'F16'],
+  ...['Q8_0', 'Q4_0', 'Q4_1', 'Q5_0', 'Q5_1', 'IQ4_NL'],
+  ...['Q2_K', 'Q3_K', 'Q4_K', 'Q5_K', 'Q6_K', 'IQ4_XS', 'F16', 'BF16', 'experts'],
   ...['heads of 64', 'heads of 80', 'heads of 128', 'heads of 256', 'SwiGLU'],
 ];
 
@@ -21,19 +22,33 @@ async function wasmWithGgml(build) {
   return prepareWasm(module.write());
 }
 
+/** An x86 processor without VNNI multiplies bytes in another way, and V8 can be told to act as on one. */
+const DEVICES = {
+  'relaxed SIMD': { relaxed: true, flags: [] },
+  'relaxed SIMD without VNNI': { relaxed: true, flags: ['--no-enable-avx-vnni', '--no-enable-avx-vnni-int8'] },
+  'plain SIMD': { relaxed: false, flags: [] },
+};
+
 for (const build of ['default', 'compat']) {
-  for (const relaxed of [true, false]) {
-    const simd = relaxed ? 'relaxed' : 'plain';
-    test(`the ${build} build's kernels in ${simd} SIMD agree with llama.cpp's, and with themselves in any batch`, {
+  for (const [device, { relaxed, flags }] of Object.entries(DEVICES)) {
+    test(`the ${build} build's kernels in ${device} agree with llama.cpp's, and with themselves in any batch`, {
       tag: '@slow',
-    }, async ({ page, site }) => {
+    }, async ({ playwright, launchOptions, site }) => {
       const wasm = await wasmWithGgml(build);
       site.route('/ggml.wasm', (_, response) =>
         response.writeHead(200, { 'Content-Type': 'application/wasm' }).end(wasm),
       );
-      const job = [join(import.meta.dirname, 'properties.ts'), 'checkKernels'];
-      const ran = await onBareEngine({ page, site }, { build, wasmUrl: '/ggml.wasm', threads: 4, relaxed }, job);
-      expect(ran).toEqual(KERNELS);
+      const args = [...launchOptions.args, `--js-flags=${flags.join(' ')}`];
+      const browser = await playwright.chromium.launch({ ...launchOptions, args });
+      try {
+        const page = await browser.newPage();
+        await page.goto(site.url);
+        const job = [join(import.meta.dirname, 'properties.ts'), 'checkKernels'];
+        const ran = await onBareEngine({ page, site }, { build, wasmUrl: '/ggml.wasm', threads: 4, relaxed }, job);
+        expect(ran).toEqual(KERNELS);
+      } finally {
+        await browser.close();
+      }
     });
   }
 }

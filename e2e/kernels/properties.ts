@@ -1,19 +1,35 @@
 // Seeded properties of the kernels. Each compares them with llama.cpp's own code, and with themselves in other batches.
 import fc from 'fast-check';
-import { createGraphs, F16, F32 } from './graph.js';
+import { createGraphs, F16, F32, I32 } from './graph.js';
 
-/** Each type's id, the values and bytes of a block, where its half-precision scales lie, and its largest multiple of them. */
+const EVERY_VALUE = Array.from({ length: 32 }, (_, index) => 2 * index);
+/** Each type's id, the values and bytes of a block, where its 16-bit scales lie, and its largest multiple of them. */
 const TYPES = {
   Q8_0: { id: 8, values: 32, bytes: 34, scales: [0], reach: 128 },
   Q4_0: { id: 2, values: 32, bytes: 18, scales: [0], reach: 8 },
+  Q4_1: { id: 3, values: 32, bytes: 20, scales: [0, 2], reach: 16 },
   Q5_0: { id: 6, values: 32, bytes: 22, scales: [0], reach: 16 },
+  Q5_1: { id: 7, values: 32, bytes: 24, scales: [0, 2], reach: 32 },
+  IQ4_NL: { id: 20, values: 32, bytes: 18, scales: [0], reach: 127 },
+  Q2_K: { id: 10, values: 256, bytes: 84, scales: [80, 82], reach: 15 * 4 },
+  Q3_K: { id: 11, values: 256, bytes: 110, scales: [108], reach: 32 * 4 },
   Q4_K: { id: 12, values: 256, bytes: 144, scales: [0, 2], reach: 63 * 15 },
   Q5_K: { id: 13, values: 256, bytes: 176, scales: [0, 2], reach: 63 * 31 },
   Q6_K: { id: 14, values: 256, bytes: 210, scales: [208], reach: 128 * 32 },
-  F16: { id: F16, values: 32, bytes: 64, scales: Array.from({ length: 32 }, (_, index) => 2 * index), reach: 1 },
+  IQ4_XS: { id: 23, values: 256, bytes: 136, scales: [0], reach: 32 * 127 },
+  F16: { id: F16, values: 32, bytes: 64, scales: EVERY_VALUE, reach: 1 },
+  BF16: { id: 30, values: 32, bytes: 64, scales: EVERY_VALUE, reach: 1, bitsOf: topOfFloat },
 };
-const BATCHES = Array.from({ length: 17 }, (_, index) => index + 1);
+const range = (length) => Array.from({ length }, (_, index) => index);
+const BATCHES = range(17).map((index) => index + 1);
 const SWIGLU = 2;
+/** Takes inputs far past the largest half-precision float. A power of two changes no digit of a result. */
+const LOUD = 2 ** 30;
+
+const bitsOfHalf = (value) => new Uint16Array(Float16Array.of(value).buffer)[0];
+function topOfFloat(value) {
+  return new Uint16Array(Float32Array.of(value).buffer)[1];
+}
 
 /** Tensors are too large for fast-check to draw value by value. */
 const noise = fc.integer({ min: 1, max: 2 ** 30 }).map((seed) => ({ seed }));
@@ -30,35 +46,57 @@ function expectClose(ours, theirs, toleranceAt) {
   if (at >= 0) throw new Error(`Result ${at} is ${ours[at]}, and not within ${toleranceAt(at)} of ${theirs[at]}.`);
 }
 
-function drawMultiplication(type, tokens, { rows, blocks, extreme, exact, source }) {
+function drawWeights(type, width, rowScales, random, firstRowByte) {
+  const rowBytes = (width * type.bytes) / type.values;
+  const weights = new Uint8Array(rowScales.length * rowBytes).map(() => 256 * random());
+  if (firstRowByte !== undefined) weights.fill(firstRowByte, 0, rowBytes);
+  const { bitsOf = bitsOfHalf } = type;
+  const words = new Uint16Array(weights.buffer);
+  for (let start = 0; start < weights.length; start += type.bytes) {
+    const scale = rowScales[Math.floor(start / rowBytes)];
+    for (const offset of type.scales) words[(start + offset) / 2] = bitsOf(scale * random());
+  }
+  return weights;
+}
+
+/** With a `mixture`, each token visits a few of the experts' matrices, with one row of inputs for all or one for each. */
+function drawMultiplication(tokens, { type: name, rows, blocks, extreme, exact, source, mixture }) {
+  const type = TYPES[name];
   const random = uniform(source);
   const width = type.values * (type.values === 32 ? blocks : Math.ceil(blocks / 8));
-  const weights = Uint8Array.from({ length: (rows * width * type.bytes) / type.values }, () => 256 * random());
+  const experts = mixture?.experts ?? 1;
+  const visits = Math.min(experts, mixture?.visits ?? 1);
+  const inputRows = mixture?.sharesInputs ? 1 : visits;
   // A row's scales may be as large as a half can be, or subnormal. Its quants may all be at their limit.
-  const rowScales = Array.from({ length: rows }, () => 2 ** (extreme ? Math.round(18 * random() - 3) : -6));
-  if (extreme) weights.fill([0xff, 0x80, 0x7f, 0][source.seed % 4], 0, weights.length / rows);
-  const view = new DataView(weights.buffer);
-  for (let start = 0; start < weights.length; start += type.bytes) {
-    const scale = rowScales[Math.floor((start * rows) / weights.length)];
-    for (const offset of type.scales) view.setFloat16(start + offset, scale * random(), true);
-  }
-  // Whole numbers that reach 127 in every block lose nothing to either side's rounding, so the results must nearly agree.
+  const rowScales = Array.from({ length: rows * experts }, () => 2 ** (extreme ? Math.round(18 * random() - 3) : -6));
+  const limit = extreme ? [0xff, 0x80, 0x7f, 0][source.seed % 4] : undefined;
+  const weights = drawWeights(type, width, rowScales, random, limit);
+  const firstChoices = Array.from({ length: tokens }, () => Math.floor(experts * random() ** 2));
+  const choices = Int32Array.from(firstChoices.flatMap((first) => range(visits).map((at) => (first + at) % experts)));
+  // Whole numbers that reach 127 in every run of 16 lose nothing to either side's rounding, so the results must nearly agree.
   const tokenScales = Array.from({ length: tokens }, () => 2 ** (extreme ? Math.round(7 * random() - 5) : -6));
-  const inputs = Float32Array.from({ length: tokens * width }, (_, index) => {
-    const isPeak = (exact && index % 32 === 5) || (extreme && index < width);
+  const tokenWidth = inputRows * width;
+  const inputs = Float32Array.from({ length: tokens * tokenWidth }, (_, index) => {
+    const isPeak = (exact && index % 16 === 5) || (extreme && index < width);
     const value = isPeak ? 127 : exact ? Math.round(127 * random()) : 127 * random();
-    return value * tokenScales[Math.floor(index / width)];
+    return value * tokenScales[Math.floor(index / tokenWidth)];
   });
-  const size = (index) =>
-    127 * type.reach * Math.sqrt(width) * rowScales[index % rows] * tokenScales[Math.floor(index / rows)];
-  const graphOf = (first, count) => (tensor, operate) =>
-    operate(
-      'ggml_mul_mat',
-      tensor(type.id, [width, rows], weights),
-      tensor(F32, [width, count], inputs.slice(first * width, (first + count) * width)),
-    );
+  const size = (index) => {
+    const column = Math.floor(index / rows);
+    const scale = rowScales[choices[column] * rows + (index % rows)] * tokenScales[Math.floor(column / visits)];
+    return 127 * type.reach * Math.sqrt(width) * scale;
+  };
+  const graphOf =
+    (first, count, gain = 1) =>
+    (tensor, operate) => {
+      const matrices = tensor(type.id, [width, rows, experts], weights);
+      const values = inputs.slice(first * tokenWidth, (first + count) * tokenWidth).map((value) => value * gain);
+      if (!mixture) return operate('ggml_mul_mat', matrices, tensor(F32, [width, count], values));
+      const chosen = tensor(I32, [visits, count], choices.slice(first * visits, (first + count) * visits));
+      return operate('ggml_mul_mat_id', matrices, tensor(F32, [width, inputRows, count], values), chosen);
+    };
   // llama.cpp keeps a Q8_0 input's scale, and all of an F16 input, in half precision.
-  return { graphOf, width: rows, toleranceAt: (index) => size(index) * (exact ? 2e-5 : 1e-2) };
+  return { graphOf, width: visits * rows, isLinear: true, toleranceAt: (index) => size(index) * (exact ? 2e-5 : 1e-2) };
 }
 
 function drawAttention(headSize, tokens, { keyHeads, group, past, window, cap, sharpness, loudness, source }) {
@@ -101,12 +139,18 @@ function drawActivation(tokens, { quarters, scale, source }) {
   return { graphOf, width, toleranceAt: (index) => 1e-6 * Math.abs(sides[0][index]) };
 }
 
-const MULTIPLICATIONS = fc.record({
+const MULTIPLICATION = {
   rows: fc.oneof(between(1, 70), between(380, 400)),
   blocks: between(4, 30),
   extreme: fc.boolean(),
   exact: fc.boolean(),
   source: noise,
+};
+const MIXTURES = fc.record({
+  ...MULTIPLICATION,
+  type: fc.constantFrom(...Object.keys(TYPES)),
+  rows: between(1, 70),
+  mixture: fc.record({ experts: between(1, 9), visits: between(1, 4), sharesInputs: fc.boolean() }),
 });
 const ATTENTIONS = fc.record({
   keyHeads: between(1, 3),
@@ -121,7 +165,12 @@ const ATTENTIONS = fc.record({
 const ACTIVATIONS = fc.record({ quarters: between(1, 80), scale: fc.constantFrom(1e-20, 5, 200, 1e30), source: noise });
 
 const KERNELS = [
-  ...Object.entries(TYPES).map(([name, type]) => [name, MULTIPLICATIONS, drawMultiplication.bind(null, type)]),
+  ...Object.keys(TYPES).map((name) => [
+    name,
+    fc.record({ ...MULTIPLICATION, type: fc.constant(name) }),
+    drawMultiplication,
+  ]),
+  ['experts', MIXTURES, drawMultiplication],
   ...[64, 80, 128, 256].map((size) => [`heads of ${size}`, ATTENTIONS, drawAttention.bind(null, size)]),
   ['SwiGLU', ACTIVATIONS, drawActivation],
 ];
@@ -137,7 +186,7 @@ export async function checkKernels(runtime): Promise<string[]> {
         between(1, runtime.threads),
         fc.nat(tokens - 1),
         async (shape, threads, token) => {
-          const { graphOf, width, toleranceAt } = draw(tokens, shape);
+          const { graphOf, width, toleranceAt, isLinear } = draw(tokens, shape);
           const ours = await compute(graphOf(0, tokens), tokens * width, { useKernels: true, threads });
           const theirs = await compute(graphOf(0, tokens), tokens * width, { useKernels: false, threads: 1 });
           expectClose(ours, theirs, toleranceAt);
@@ -145,6 +194,13 @@ export async function checkKernels(runtime): Promise<string[]> {
           // Drafts and the prompt cache rely on this: a token gets the very same bits alone, on one thread.
           const alone = await compute(graphOf(token, 1), width, { useKernels: true, threads: 1 });
           expectClose(alone, ours.subarray(token * width), () => 0);
+          if (!isLinear) return;
+          const loud = await compute(graphOf(token, 1, LOUD), width, { useKernels: true, threads: 1 });
+          expectClose(
+            loud,
+            alone.map((value) => value * LOUD),
+            () => 0,
+          );
         },
       );
       await fc.assert(property, { seed: tokens, numRuns: 2, endOnFailure: true, unbiased: true }).catch((error) => {

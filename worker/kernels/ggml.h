@@ -8,9 +8,12 @@
 /** The bits of a half-precision float. */
 typedef uint16_t Half;
 
-typedef enum { F32 = 0, F16 = 1, Q4_0 = 2, Q5_0 = 6, Q8_0 = 8, Q4_K = 12, Q5_K = 13, Q6_K = 14 } TensorType;
+typedef enum {
+  F32 = 0, F16 = 1, Q4_0 = 2, Q4_1 = 3, Q5_0 = 6, Q5_1 = 7, Q8_0 = 8,
+  Q2_K = 10, Q3_K = 11, Q4_K = 12, Q5_K = 13, Q6_K = 14, IQ4_NL = 20, IQ4_XS = 23, BF16 = 30,
+} TensorType;
 
-typedef enum { OP_MUL_MAT = 29, OP_FLASH_ATTN_EXT = 74, OP_GLU = 101 } Operation;
+typedef enum { OP_MUL_MAT = 29, OP_MUL_MAT_ID = 30, OP_FLASH_ATTN_EXT = 74, OP_GLU = 101 } Operation;
 
 /** `ggml_tensor`. A tensor that is the result of an operation is also a node of the graph. */
 typedef struct Tensor {

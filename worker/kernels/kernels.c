@@ -8,14 +8,14 @@
 #include "swiglu.h"
 
 static bool size_scratch(const void *self, int threads, const Tensor *node, size_t *size) {
-  if (node->operation == OP_MUL_MAT && can_multiply(node)) *size = multiply_scratch_size(node, threads);
+  if (can_multiply(node)) *size = multiply_scratch_size(node, threads);
   else if (node->operation == OP_FLASH_ATTN_EXT && can_attend(node)) *size = attention_scratch_size(node, threads);
   else return false;
   return true;
 }
 
 static bool compute(const void *self, const Thread *thread, const Tensor *node) {
-  if (node->operation == OP_MUL_MAT && can_multiply(node)) multiply(thread, node);
+  if (can_multiply(node)) multiply(thread, node);
   else if (node->operation == OP_FLASH_ATTN_EXT && can_attend(node)) attend(thread, node);
   else if (node->operation == OP_GLU && can_swiglu(node)) swiglu(thread, node);
   else return false;

@@ -1,100 +1,177 @@
 // Matrix multiplication: the threads first prepare the inputs together, and then share out the rows of the weights.
+//
+// A mixture of experts has a matrix for each expert, and sends each token to a few of them. A column is one token's
+// visit to one matrix. The columns are sorted by matrix, so that an expert's are a batch like any other.
 #pragma once
 #include "tasks.h"
 #include "tile.h"
 
-enum { FEWEST_TASK_ROWS = 8 * TILE_ROWS, MOST_TASK_ROWS = 128 * TILE_ROWS };
-
-#define FOR_EACH_TYPE(DO) DO(Q8_0) DO(Q4_0) DO(Q5_0) DO(Q4_K) DO(Q5_K) DO(Q6_K) DO(F16)
+enum { FEWEST_TASK_ROWS = 8 * TILE_ROWS, MOST_TASK_ROWS = 128 * TILE_ROWS, LARGE_BATCH = 16 };
 
 INLINE const Tensor *weights_of(const Tensor *node) { return node->sources[0]; }
+INLINE bool has_experts(const Tensor *node) { return node->operation == OP_MUL_MAT_ID; }
 INLINE int blocks_of(const Tensor *node) { return weights_of(node)->size[0] / BLOCK; }
-INLINE int strips_of(const Tensor *node) { return divide_up(blocks_of(node), STRIP_BLOCKS); }
-INLINE int tokens_of(const Tensor *node) { return node->size[1] * node->size[2]; }
+INLINE int stretches_of(const Tensor *node) { return divide_up(blocks_of(node), blocks_per_stretch(weights_of(node)->type)); }
+INLINE int columns_of(const Tensor *node) { return node->size[1] * node->size[2]; }
 
 static bool can_multiply(const Tensor *node) {
+  if (node->operation != OP_MUL_MAT && !has_experts(node)) return false;
   const Tensor *weights = weights_of(node), *inputs = node->sources[1];
   // ggml has a shortcut for a matrix that comes with a hint.
   bool has_hint = node->parameters[1].integer != 0;
 #define IS_TYPE(each) weights->type == each ||
   return (FOR_EACH_TYPE(IS_TYPE) false) && !has_hint && weights->size[0] >= STRIP && weights->size[0] % BLOCK == 0 &&
-         weights->size[2] * weights->size[3] == 1 && inputs->type == F32 && inputs->stride[0] == sizeof(float) &&
-         inputs->size[3] == 1;
+         (weights->size[2] == 1 || has_experts(node)) && weights->size[3] == 1 && inputs->type == F32 &&
+         inputs->stride[0] == sizeof(float) && inputs->size[3] == 1;
 }
 
-/** The scratch buffer holds the prepared inputs, and then each thread's totals. */
-INLINE size_t inputs_size(const Tensor *node) {
-  // An odd batch's last token is paired with whatever strip follows it, so one more must lie within the buffer.
-  size_t strips = strips_of(node) * tokens_of(node) + 1;
-  return __builtin_align_up(strips * input_strip_size(weights_of(node)->type), CACHE_LINE);
-}
-INLINE int cells_of(const Tensor *node) { return divide_up(tokens_of(node), TILE_TOKENS) * TILE_CELLS; }
-INLINE size_t totals_size(const Tensor *node) {
-  return __builtin_align_up(cells_of(node) * sizeof(v128_t), CACHE_LINE);
+/** The sorted columns from `first` up to `end` all go through one matrix. */
+typedef struct {
+  int matrix, first, end;
+} Batch;
+
+/** The parts of the scratch buffer. */
+typedef struct {
+  /** For each sorted column, its place among the results. */
+  int *order;
+  Batch *batches;
+  char *inputs, *totals;
+  size_t stretch_size, totals_size;
+} Scratch;
+
+INLINE Scratch lay_out(const Tensor *node, Form form, char *start) {
+  size_t columns = columns_of(node), stretch_size = input_stretch_size(weights_of(node)->type, form);
+  Batch *batches = (Batch *)((int *)start + columns);
+  char *inputs = __builtin_align_up((char *)(batches + weights_of(node)->size[2] + 1), CACHE_LINE);
+  // A tile that has too few tokens left takes whatever follows them, which must lie within the buffer.
+  char *totals = __builtin_align_up(inputs + (stretches_of(node) * columns + TILE_TOKENS) * stretch_size, CACHE_LINE);
+  return (Scratch){(int *)start, batches, inputs, totals, stretch_size, (columns + TILE_TOKENS) * sizeof(v128_t[TILE_ROWS])};
 }
 
 static size_t multiply_scratch_size(const Tensor *node, int threads) {
-  return TASK_COUNTER_SIZE + inputs_size(node) + threads * totals_size(node);
+  Scratch scratch = lay_out(node, form_of(weights_of(node)->type, device_fuses()), NULL);
+  return TASK_COUNTER_SIZE + (size_t)scratch.totals + threads * scratch.totals_size;
 }
 
-APART void prepare_inputs(const Thread *thread, const Tensor *node) {
+INLINE int expert_of(const Tensor *node, int column) {
+  const Tensor *choices = node->sources[2];
+  int width = node->size[1];
+  return *(const int *)(row_of(choices, column / width, 0, 0) + column % width * choices->stride[0]);
+}
+
+/** A counting sort. Experts that no token chose get no batch, and the list ends with an empty one. */
+APART void sort_columns(const Tensor *node, int *order, Batch *batches) {
+  int experts = weights_of(node)->size[2], columns = columns_of(node), count = 0;
+  ROLLED for (int expert = 0; expert < experts; expert++) batches[expert] = (Batch){expert, 0, 0};
+  ROLLED for (int column = 0; column < columns; column++) batches[expert_of(node, column)].end++;
+  ROLLED for (int expert = 0, first = 0; expert < experts; expert++) {
+    int size = batches[expert].end;
+    batches[expert].first = batches[expert].end = first;
+    first += size;
+  }
+  ROLLED for (int column = 0; column < columns; column++) order[batches[expert_of(node, column)].end++] = column;
+  ROLLED for (int expert = 0; expert < experts; expert++) {
+    if (batches[expert].end > batches[expert].first) batches[count++] = batches[expert];
+  }
+  batches[count].end = 0;
+}
+
+INLINE int place_among_results(const Tensor *node, const int *order, int column) {
+  return has_experts(node) ? order[column] : column;
+}
+
+APART void prepare_inputs(const Thread *thread, const Tensor *node, Form form) {
   const Tensor *inputs = node->sources[1];
   TensorType type = weights_of(node)->type;
-  int tokens = tokens_of(node), strips = strips_of(node), count = tokens * strips, width = inputs->size[1];
+  Scratch scratch = lay_out(node, form, scratch_of(thread));
+  int columns = columns_of(node), stretches = stretches_of(node), count = columns * stretches, width = node->size[1];
   for (int at = count * thread->index / thread->count; at < count * (thread->index + 1) / thread->count; at++) {
-    int token = at / strips, strip = at % strips, block = first_block_of(strip, blocks_of(node));
-    const float *values = (const float *)row_of(inputs, token % width, token / width, 0) + block * BLOCK;
-    char *prepared = scratch_of(thread) + input_strip_size(type) * (strip * tokens + token);
-    write_inputs((InputStrip *)prepared, type, values, strip * STRIP_BLOCKS - block);
+    int column = at / stretches, stretch = at % stretches, place = place_among_results(node, scratch.order, column);
+    int wanted = stretch * blocks_per_stretch(type), block = first_block_of(type, wanted, blocks_of(node));
+    // A token's experts may all share one row of inputs.
+    const float *values = (const float *)row_of(inputs, place % width % (int)inputs->size[1], place / width, 0);
+    char *prepared = scratch.inputs + scratch.stretch_size * (stretch * columns + column);
+    ROLLED for (int strip = 0; strip < strips_per_stretch(type); strip++, prepared += input_strip_size(form)) {
+      write_inputs((InputStrip *)prepared, type, form, values + block * BLOCK, strip, wanted - block);
+    }
   }
 }
 
-/** Computes the results of rows `first` to `end`, for every token. */
-INLINE void multiply_rows(TensorType type, const Thread *thread, const Tensor *node, int first, int end) {
-  const Tensor *weights = weights_of(node);
-  const char *inputs = scratch_of(thread);
-  int tokens = tokens_of(node), blocks = blocks_of(node);
-  if (tokens == 1) {
-    ROLLED for (int row = first; row < end; row++) {
-      const char *weight_row = row_of(weights, row, 0, 0);
-      v128_t total = ZERO;
-      multiply_tile(&total, (Shape){type, 1, 1}, &weight_row, blocks, inputs, 1);
-      ((float *)node->data)[row] = sum_lanes(total);
-    }
-    return;
+/** Computes the results of one matrix's rows from `first` to `end`, for every column of its batch. */
+INLINE void multiply_rows(TensorType type, Form form, bool is_single, const Thread *thread, const Tensor *node,
+                          const Batch *batch, int first, int end) {
+  Scratch scratch = lay_out(node, form, scratch_of(thread));
+  const char *matrix = row_of(weights_of(node), 0, batch->matrix, 0), *inputs = scratch.inputs + batch->first * scratch.stretch_size;
+  size_t row_size = weights_of(node)->stride[1], stride = columns_of(node) * scratch.stretch_size;
+  int first_column = batch->first, tokens = is_single ? 1 : batch->end - first_column, blocks = blocks_of(node);
+  const int *order = has_experts(node) ? scratch.order : NULL;
+  char *results = node->data;
+  size_t results_stride = node->stride[1];
+  v128_t *stored = (v128_t *)(scratch.totals + thread->index * scratch.totals_size);
+  if (!is_single) {
+    ROLLED for (int cell = 0; cell < (tokens + TILE_TOKENS) * TILE_ROWS; cell++) stored[cell] = hoisted(ZERO);
   }
-  v128_t *totals = (v128_t *)(inputs + inputs_size(node) + thread->index * totals_size(node));
-  // Memory is fastest when it is read in order, so each of a tile's rows goes through its own part of the task.
-  int part = divide_up(end - first, TILE_ROWS), cells = cells_of(node);
-  ROLLED for (int row = first; row < first + part; row++) {
+  // Memory is fastest when it is read in order, so each of a tile's rows goes through its own part of the task. A large
+  // batch has time to wait for its weights, and gains more by writing neighbouring results.
+  int tiles = divide_up(end - first, TILE_ROWS), gap = tokens < LARGE_BATCH ? tiles : 1, step = tokens < LARGE_BATCH ? 1 : TILE_ROWS;
+  ROLLED do {
     const char *weight_rows[TILE_ROWS];
     size_t rows[TILE_ROWS];
     UNROLLED for (int i = 0; i < TILE_ROWS; i++) {
-      rows[i] = smaller(row + i * part, end - 1);
-      weight_rows[i] = row_of(weights, rows[i], 0, 0);
+      rows[i] = (unsigned)smaller(first + i * gap, end - 1);
+      weight_rows[i] = matrix + rows[i] * row_size;
     }
-    ROLLED for (int cell = 0; cell < cells; cell++) totals[cell] = hoisted(ZERO);
-    multiply_tile(totals, (Shape){type, TILE_ROWS, TILE_TOKENS}, weight_rows, blocks, inputs, tokens);
-    ROLLED for (int token = 0; token < tokens; token++) {
-      float *results = (float *)row_of(node, token, 0, 0);
-      UNROLLED for (int i = 0; i < TILE_ROWS; i++) results[rows[i]] = sum_lanes(totals[token * TILE_ROWS + i]);
+    v128_t held[TILE_ROWS] = {}, *totals = is_single ? held : stored;
+    if (is_single) multiply_single(totals, type, form, weight_rows, blocks, inputs, stride);
+    else multiply_batch(totals, type, form, weight_rows, blocks, inputs, stride, tokens);
+    ROLLED for (int column = first_column; column < first_column + tokens; column++, totals += TILE_ROWS) {
+      __f32x4 sums = (__f32x4)sum_each(totals[0], totals[1], totals[2], totals[3]);
+      float *result = (float *)(results + (order ? order[column] : column) * results_stride);
+      UNROLLED for (int i = 0; i < TILE_ROWS; i++) result[rows[i]] = sums[i], totals[i] = hoisted(ZERO);
+      if (is_single) break;
     }
-  }
+    first += step;
+  } while (--tiles > 0);
 }
 
-// A browser optimises a function between calls, never during one. So each type has a function that returns often.
-#define DEFINE_MULTIPLY(type)                                                                \
-  APART void multiply_##type(const Thread *thread, const Tensor *node, int first, int end) { \
-    multiply_rows(type, thread, node, first, end);                                           \
+// A browser optimises a function between calls, never during one. So each case has a function that returns often.
+#define DEFINE_CASE(name, type, fuses, is_single)                                                          \
+  APART void name##_##type(const Thread *thread, const Tensor *node, const Batch *batch, int first, int end) { \
+    multiply_rows(type, form_of(type, fuses), is_single, thread, node, batch, first, end);                     \
   }
-FOR_EACH_TYPE(DEFINE_MULTIPLY)
+#define DEFINE_CASES(type)                                                        \
+  DEFINE_CASE(single, type, false, true) DEFINE_CASE(batch, type, false, false) \
+  DEFINE_CASE(fused_single, type, true, true) DEFINE_CASE(fused_batch, type, true, false)
+FOR_EACH_TYPE(DEFINE_CASES)
 
 static void multiply(const Thread *thread, const Tensor *node) {
-  prepare_inputs(thread, node);
+  TensorType type = weights_of(node)->type;
+  bool fuses = device_fuses();
+  Scratch scratch = lay_out(node, form_of(type, fuses), scratch_of(thread));
+  if (has_experts(node)) {
+    if (thread->index == 0) sort_columns(node, scratch.order, scratch.batches);
+    ggml_barrier(thread->pool);
+  } else if (thread->index == 0) {
+    scratch.batches[0] = (Batch){0, 0, columns_of(node)};
+    scratch.batches[1].end = 0;
+  }
+  prepare_inputs(thread, node, form_of(type, fuses));
   start_tasks(thread);
-  for (Task task; task = take_task(thread, node->size[0], FEWEST_TASK_ROWS, MOST_TASK_ROWS), task.first < task.end;) {
-#define CALL_MULTIPLY(each) \
-  if (weights_of(node)->type == each) multiply_##each(thread, node, task.first, task.end);
-    FOR_EACH_TYPE(CALL_MULTIPLY)
+  int rows = node->size[0], total = 0;
+  for (const Batch *batch = scratch.batches; batch->end > 0; batch++) total += rows;
+  for (Task task; task = take_task(thread, total, FEWEST_TASK_ROWS, MOST_TASK_ROWS), task.first < task.end;) {
+    // A task may reach from one matrix into the next.
+    for (int at = task.first, first, end; at < task.end; at += end - first) {
+      const Batch *batch = scratch.batches + at / rows;
+      bool is_single = batch->end - batch->first == 1;
+      first = at % rows, end = smaller(rows, first + task.end - at);
+#define CALL_CASE(name, each) name##_##each(thread, node, batch, first, end)
+#define CALL_CASES(each)                                                                                   \
+  if (type == each) {                                                                                      \
+    if (fuses && !is_float(each)) is_single ? CALL_CASE(fused_single, each) : CALL_CASE(fused_batch, each); \
+    else is_single ? CALL_CASE(single, each) : CALL_CASE(batch, each);                                     \
+  }
+      FOR_EACH_TYPE(CALL_CASES)
+    }
   }
 }

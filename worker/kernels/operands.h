@@ -1,113 +1,137 @@
 // The two sides of a multiplication, as the tile takes them: a strip of weights, and the matching strip of one token's
-// inputs. Both hold their values in one of three forms, so that one instruction multiplies a vector of each.
+// inputs. Both hold their values in one of four forms, so that one instruction multiplies a vector of each.
 #pragma once
 #include "layouts.h"
 
 typedef enum {
-  /** 16 products at once. Relaxed SIMD has the instruction, for weights of up to 7 bits. */
+  /** 16 products at once, which the same instruction adds to 32-bit sums. Arm and newer x86 processors have it. */
+  FUSED_BYTES,
+  /** 16 products at once, added up in 16 bits. Relaxed SIMD has the instruction, for weights of up to 7 bits. */
   BYTES,
   /** 8 products at once, in any browser. A vector of bytes becomes two: its even bytes, then its odd ones. */
   SHORTS,
-  /** 4 products at once, for half-precision weights. Nothing is scaled, so lanes need not follow blocks. */
+  /** 4 products at once, for weights that are floats. Nothing is scaled, so lanes need not follow blocks. */
   FLOATS,
 } Form;
 
-INLINE Form form_of(TensorType type) {
-  return type == F16 ? FLOATS : HAS_RELAXED_SIMD && bits_of(type) <= 7 ? BYTES : SHORTS;
+/**
+ * Relaxed SIMD leaves it to the device what a weight with its eighth bit set means. Arm takes it as signed, and x86 as
+ * unsigned. Where x86 has no fused instruction the sum also saturates, which tells the two kinds of x86 apart.
+ */
+enum { SIGNED_PROBE = 4 * 127 * -1, UNSIGNED_PROBE = 4 * 127 * 255 };
+
+INLINE int probe_device(void) {
+  return HAS_RELAXED_SIMD ? wasm_i32x4_extract_lane(dot_bytes_add(WORDS_OF(0x7f7f7f7f), WORDS_OF(-1), ZERO), 0) : 0;
 }
-INLINE int vectors_per_strip(TensorType type) { return form_of(type) == BYTES ? 8 : form_of(type) == SHORTS ? 16 : 32; }
+INLINE bool device_fuses(void) { return probe_device() == SIGNED_PROBE || probe_device() == UNSIGNED_PROBE; }
+
+INLINE Form form_of(TensorType type, bool fuses) {
+  return is_float(type) ? FLOATS : fuses ? FUSED_BYTES : HAS_RELAXED_SIMD && bits_of(type) <= 7 ? BYTES : SHORTS;
+}
+INLINE int vectors_per_strip(Form form) { return form == FLOATS ? 32 : form == SHORTS ? 16 : 8; }
+
+INLINE bool has_centre(TensorType type, Form form) {
+  return bits_of(type) == 8 ? form == FUSED_BYTES : !is_float(type) && !has_minimum(type);
+}
+
+/** The quant that stands for 0. Signed quants are moved up by 128 for a device that would misread them. */
+INLINE int centre_of(TensorType type, Form form) {
+  if (!has_centre(type, form) || (bits_of(type) == 8 && probe_device() == SIGNED_PROBE)) return 0;
+  return 1 << (bits_of(type) - 1);
+}
 
 typedef struct {
   v128_t values[32], scale[2], minimum[2];
 } WeightStrip;
 
-/** Inputs are rounded to whole numbers, with one scale a block. A weight's minimum multiplies `negated_sum`. */
+/**
+ * Inputs are rounded to whole numbers, with one scale a lane. `correction` is their negated sum: as floats, for a
+ * minimum to multiply, or as whole numbers that are already multiplied by the centre.
+ */
 typedef struct {
-  v128_t scale, negated_sum[2], values[];
+  v128_t scale, correction[2], values[32];
 } InputStrip;
 
-INLINE size_t input_strip_size(TensorType type) {
-  return sizeof(InputStrip) + vectors_per_strip(type) * sizeof(v128_t);
-}
+/** In memory, a strip ends after the values that its form has. */
+INLINE size_t input_strip_size(Form form) { return offsetof(InputStrip, values) + vectors_per_strip(form) * sizeof(v128_t); }
 
 /** Weights become shorts by standing in the high byte, which takes one instruction and multiplies them by this. */
 enum { HIGH_BYTE = 256 };
 
-/** ggml rounds inputs to 8 bits. Shorts have room for four more before a block's sum could overflow. */
-INLINE float largest_input(TensorType type) { return form_of(type) == SHORTS ? 127 * 16 : 127; }
+/** ggml rounds inputs to 8 bits. Shorts have room for four more before a lane's sum could overflow. */
+INLINE float largest_input(Form form) { return form == SHORTS ? 127 * 16 : 127; }
 
-INLINE WeightStrip read_weights(TensorType type, const void *row, size_t block) {
-  WeightStrip strip;
-  if (form_of(type) == FLOATS) {
+/** Unpacks the stretch of a row that starts at this block. */
+INLINE void read_weights(WeightStrip strips[], TensorType type, Form form, const void *row, size_t block, v128_t flip) {
+  if (form == FLOATS) {
     UNROLLED for (int i = 0; i < 16; i++) {
       v128_t halves = load((const Half *)row + block * BLOCK + 8 * i);
-      strip.values[2 * i] = even_halves(halves);
-      strip.values[2 * i + 1] = odd_halves(halves);
-    }
-    return strip;
-  }
-  QuantStrip packed = read_quants(type, row, block);
-  UNROLLED for (int i = 0; i < 8; i++) {
-    if (form_of(type) == BYTES) {
-      strip.values[i] = packed.quants[i];
-    } else {
-      strip.values[2 * i] = wasm_i16x8_shl(packed.quants[i], 8);
-      strip.values[2 * i + 1] = wasm_v128_and(packed.quants[i], WORDS_OF(0xff00ff00));
-    }
-  }
-  UNROLLED for (int i = 0; i < scales_per_block(type); i++) {
-    strip.scale[i] = packed.scale[i];
-    strip.minimum[i] = packed.minimum[i];
-  }
-  return strip;
-}
-
-/** The largest magnitude in each of a strip's blocks. */
-INLINE v128_t block_peaks(const float *inputs) {
-  v128_t peaks[4], lanes[4];
-  UNROLLED for (int block = 0; block < 4; block++) {
-    peaks[block] = ZERO;
-    // Without their signs, floats are in the same order as integers.
-    UNROLLED for (int i = 0; i < BLOCK; i += 4) {
-      peaks[block] = wasm_i32x4_max(peaks[block], wasm_f32x4_abs(load(inputs + block * BLOCK + i)));
-    }
-  }
-  transpose(lanes, peaks[0], peaks[1], peaks[2], peaks[3]);
-  return wasm_i32x4_max(wasm_i32x4_max(lanes[0], lanes[1]), wasm_i32x4_max(lanes[2], lanes[3]));
-}
-
-/** Prepares 128 inputs for weights of this type. The first `repeated` blocks are in the strip before, and count 0. */
-static void write_inputs(InputStrip *strip, TensorType type, const float *inputs, int repeated) {
-  if (form_of(type) == FLOATS) {
-    ROLLED for (int i = 0; i < STRIP; i += 8) {
-      split_even_odd(strip->values + i / 4, inputs + i);
-      if (i < repeated * BLOCK) strip->values[i / 4] = strip->values[i / 4 + 1] = ZERO;
+      strips->values[2 * i] = type == F16 ? even_halves(halves) : wasm_i32x4_shl(halves, 16);
+      strips->values[2 * i + 1] = type == F16 ? odd_halves(halves) : halves & WORDS_OF(0xffff0000);
     }
     return;
   }
-  v128_t peak = wasm_f32x4_pmax(block_peaks(inputs), splat(0x1p-100f));
-  v128_t inverse = wasm_f32x4_div(splat(largest_input(type)), peak), sums[2] = {ZERO, ZERO};
-  UNROLLED for (int i = 0; i < 8; i++) {
-    v128_t columns[4], bytes[4];
-    load_across(columns, inputs + 4 * i, BLOCK * sizeof(float));
-    UNROLLED for (int j = 0; j < 4; j++) {
-      // Adding this rounds to a whole number, and leaves that number in the float's low bits.
-      const v128_t rounder = splat(0x1.8p23f);
-      bytes[j] = wasm_i32x4_sub(wasm_f32x4_add(wasm_f32x4_mul(columns[j], inverse), rounder), rounder);
-      sums[i / 4] = wasm_i32x4_sub(sums[i / 4], bytes[j]);
+  QuantStrip packed[2];
+  read_quants(packed, type, row, block, flip);
+  UNROLLED for (int strip = 0; strip < strips_per_stretch(type); strip++) {
+    UNROLLED for (int i = 0; i < 8; i++) {
+      if (form == SHORTS) {
+        strips[strip].values[2 * i] = wasm_i16x8_shl(packed[strip].quants[i], 8);
+        strips[strip].values[2 * i + 1] = packed[strip].quants[i] & WORDS_OF(0xff00ff00);
+      } else {
+        strips[strip].values[i] = packed[strip].quants[i];
+      }
     }
-    v128_t even = wasm_v128_and(bytes[0], wasm_i32x4_splat(0xffff)) | wasm_i32x4_shl(bytes[2], 16);
-    v128_t odd = wasm_v128_and(bytes[1], wasm_i32x4_splat(0xffff)) | wasm_i32x4_shl(bytes[3], 16);
-    if (form_of(type) == BYTES) {
-      strip->values[i] = wasm_v128_and(even, wasm_i16x8_splat(0xff)) | wasm_i16x8_shl(odd, 8);
-    } else {
-      strip->values[2 * i] = even;
-      strip->values[2 * i + 1] = odd;
+    UNROLLED for (int i = 0; i < scales_per_lane(type); i++) {
+      strips[strip].scale[i] = packed[strip].scale[i];
+      if (has_minimum(type)) strips[strip].minimum[i] = packed[strip].minimum[i];
     }
   }
-  if (scales_per_block(type) == 1) sums[0] = wasm_i32x4_add(sums[0], sums[1]);
-  v128_t gain = splat(form_of(type) == SHORTS ? HIGH_BYTE : 1);
+}
+
+/** Prepares one strip of a stretch of inputs. Its first `repeated` lanes are in the stretch before, and count 0. */
+static void write_inputs(InputStrip *out, TensorType type, Form form, const float *inputs, int strip, int repeated) {
+  if (form == FLOATS) {
+    ROLLED for (int i = 0; i < STRIP; i += 8) {
+      split_even_odd(out->values + i / 4, inputs + i);
+      if (i < repeated * BLOCK) out->values[i / 4] = out->values[i / 4 + 1] = ZERO;
+    }
+    return;
+  }
+  v128_t values[4][8], peaks[4] = {};
+  UNROLLED for (int lane = 0; lane < 4; lane++) UNROLLED for (int i = 0; i < 8; i++) {
+    values[lane][i] = load(inputs + place_of(type, strip, lane, i / 4) + i % 4 * 4);
+    // Without their signs, floats are in the same order as integers.
+    peaks[lane] = wasm_i32x4_max(peaks[lane], values[lane][i] & WORDS_OF(0x7fffffff));
+  }
+  transpose(peaks, peaks[0], peaks[1], peaks[2], peaks[3]);
+  v128_t peak = wasm_i32x4_max(wasm_i32x4_max(peaks[0], peaks[1]), wasm_i32x4_max(peaks[2], peaks[3]));
+  peak = wasm_f32x4_pmax(peak, splat(0x1p-100f));
+  v128_t inverse = wasm_f32x4_div(splat(largest_input(form)), peak), sums[2] = {ZERO, ZERO};
+  UNROLLED for (int i = 0; i < 8; i++) {
+    v128_t columns[4], whole[4];
+    transpose(columns, values[0][i], values[1][i], values[2][i], values[3][i]);
+    UNROLLED for (int j = 0; j < 4; j++) {
+      // Adding this rounds to a whole number, and leaves that number in the float's low bits.
+      const v128_t rounder = FLOATS_OF(0x1.8p23f);
+      whole[j] = wasm_i32x4_sub(wasm_f32x4_add(wasm_f32x4_mul(columns[j], inverse), rounder), rounder);
+      sums[i / 4] = wasm_i32x4_sub(sums[i / 4], whole[j]);
+    }
+    v128_t even = (whole[0] & WORDS_OF(0xffff)) | wasm_i32x4_shl(whole[2], 16);
+    v128_t odd = (whole[1] & WORDS_OF(0xffff)) | wasm_i32x4_shl(whole[3], 16);
+    if (form == SHORTS) {
+      out->values[2 * i] = even;
+      out->values[2 * i + 1] = odd;
+    } else {
+      out->values[i] = (even & WORDS_OF(0x00ff00ff)) | wasm_i16x8_shl(odd, 8);
+    }
+  }
+  if (scales_per_lane(type) == 1) sums[0] = wasm_i32x4_add(sums[0], sums[1]);
+  int gain = form == SHORTS ? HIGH_BYTE : 1;
   v128_t is_new = wasm_i32x4_ge(wasm_i32x4_make(0, 1, 2, 3), wasm_i32x4_splat(repeated));
-  strip->scale = wasm_f32x4_div(peak, wasm_f32x4_mul(gain, splat(largest_input(type)))) & is_new;
-  UNROLLED for (int i = 0; i < 2; i++) strip->negated_sum[i] = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(sums[i]), gain);
+  out->scale = wasm_f32x4_div(peak, splat(gain * largest_input(form))) & is_new;
+  UNROLLED for (int i = 0; i < 2; i++) {
+    v128_t sum = wasm_i32x4_mul(sums[i], wasm_i32x4_splat(has_minimum(type) ? gain : gain * centre_of(type, form)));
+    out->correction[i] = has_minimum(type) ? wasm_f32x4_convert_i32x4(sum) : sum;
+  }
 }

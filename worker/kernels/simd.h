@@ -20,10 +20,14 @@
 enum { HAS_RELAXED_SIMD = true };
 #define multiply_add wasm_f32x4_relaxed_madd
 #define dot_bytes wasm_i16x8_relaxed_dot_i8x16_i7x16
+#define dot_bytes_add wasm_i32x4_relaxed_dot_i8x16_i7x16_add
+#define look_up wasm_i8x16_relaxed_swizzle
 #else
 enum { HAS_RELAXED_SIMD = false };
 #define multiply_add(a, b, sum) wasm_f32x4_add(wasm_f32x4_mul(a, b), sum)
 #define dot_bytes(a, b) (__builtin_unreachable(), a)
+#define dot_bytes_add(a, b, sum) (__builtin_unreachable(), a)
+#define look_up wasm_i8x16_swizzle
 #endif
 
 #define load wasm_v128_load
@@ -38,6 +42,7 @@ INLINE v128_t hoisted(v128_t constant) {
 }
 #define FLOATS_OF(value) hoisted(wasm_f32x4_splat(value))
 #define WORDS_OF(value) hoisted(wasm_u32x4_splat(value))
+#define WORDS(a, b, c, d) hoisted(wasm_u32x4_make(a, b, c, d))
 
 INLINE int smaller(int a, int b) { return a < b ? a : b; }
 INLINE int divide_up(int count, int divisor) { return (count + divisor - 1) / divisor; }
@@ -75,12 +80,14 @@ INLINE v128_t sum_each(v128_t a, v128_t b, v128_t c, v128_t d) {
  * hundred times slower to multiply, so an offset that no half can cancel is added first and taken off afterwards.
  * Infinities and NaNs come out as large finite numbers.
  */
-INLINE v128_t odd_halves(v128_t halves) {
+INLINE v128_t odd_halves_times(v128_t halves, float power_of_two) {
   const float offset = 0x1.001p-1f;
   v128_t tiny = wasm_v128_and(wasm_i32x4_shr(halves, 3), WORDS_OF(0x8fffe000));
-  return multiply_add(wasm_f32x4_add(tiny, FLOATS_OF(offset * 0x1p-112f)), FLOATS_OF(0x1p112f), FLOATS_OF(-offset));
+  v128_t lifted = wasm_f32x4_add(tiny, FLOATS_OF(offset * 0x1p-112f));
+  return multiply_add(lifted, FLOATS_OF(0x1p112f * power_of_two), FLOATS_OF(-offset * power_of_two));
 }
 
+INLINE v128_t odd_halves(v128_t halves) { return odd_halves_times(halves, 1); }
 INLINE v128_t even_halves(v128_t halves) { return odd_halves(wasm_i32x4_shl(halves, 16)); }
 
 /** Sorts eight floats in the way that `even_halves` and `odd_halves` give a vector of eight halves. */
