@@ -17,6 +17,7 @@ const isRecord = (value: unknown): value is Record<string, unknown> =>
 
 export const BOOLEAN: Rule = ['true or false', (value) => typeof value === 'boolean'];
 export const STRING: Rule = ['a string', (value) => typeof value === 'string'];
+export const STRINGS: Rule = ['an array of strings', (value) => Array.isArray(value) && [...value].every(STRING[1])];
 export const FUNCTION: Rule = ['a function', (value) => typeof value === 'function'];
 export const OBJECT: Rule = ['an object', isRecord];
 export const NUMBER_FROM_ZERO: Rule = ['a number from 0', (value) => Number.isFinite(value) && (value as number) >= 0];

@@ -2,11 +2,10 @@
  * What passes between the page and the worker. This file has only types, so the page imports none of the worker's code.
  */
 import type { ErrorCode } from '../src/errors.js';
-import type { EngineTurn, TokenReport, Usage } from '../src/run/engine.js';
+import type { DecodingFlags, Ending, EngineOutput, EngineTurn } from '../src/run/engine.js';
 import type { ModelInfo } from '../src/run/model.js';
 import type { Progress } from '../src/store/progress.js';
 import type { SamplingSettings } from './decode/sampler.js';
-import type { Ending } from './decode/write-turn.js';
 import type { Build } from './llama/abi.js';
 
 export interface LoadRequest {
@@ -37,7 +36,7 @@ export interface Prompt extends Pick<EngineTurn, 'parts'> {
   readonly images: readonly Blob[];
 }
 
-export interface GenerateRequest extends Prompt, Pick<EngineTurn, 'automaton' | 'stop' | 'declines' | 'checkAgainst'> {
+export interface GenerateRequest extends Prompt, Pick<EngineTurn, 'automaton' | 'stop'>, DecodingFlags {
   readonly id: number;
   readonly maxTokens?: number;
   readonly drafts?: boolean;
@@ -48,18 +47,6 @@ export interface GenerateRequest extends Prompt, Pick<EngineTurn, 'automaton' | 
 export interface PrepareRequest extends Prompt {
   readonly id: number;
   readonly store: boolean;
-}
-
-/** What one step of a request has added. */
-export interface EngineOutput {
-  readonly tokens: readonly TokenReport[];
-  /** How likely the model found each token. */
-  readonly chances: readonly number[];
-  readonly text: string;
-  /** The request's totals so far. */
-  readonly usage: Usage;
-  /** While the prompt is read: how many of its tokens the model has. */
-  readonly read?: number;
 }
 
 /** An error on its way to the page. A structured clone of a `ToolmaskError` would lose its code. */

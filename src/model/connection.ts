@@ -1,7 +1,8 @@
 import { type Remote, type TransferHandler, transferHandlers, wrap } from 'comlink';
-import type { EngineOutput, Failure, WorkerApi, WorkerEvent } from '../../worker/protocol.js';
+import type { Failure, WorkerApi, WorkerEvent } from '../../worker/protocol.js';
 import { ToolmaskError } from '../errors.js';
 import { unlessStopped, whenAborted } from '../run/async/abort.js';
+import type { EngineOutput } from '../run/engine.js';
 import { type ModelWorker, workers } from './workers.js';
 
 /**

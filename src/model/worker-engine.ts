@@ -1,7 +1,7 @@
-import type { EngineOutput, Prompt } from '../../worker/protocol.js';
+import type { Prompt } from '../../worker/protocol.js';
 import { OPEN_AUTOMATON } from '../automaton/compile/any-text.js';
 import type { ToolmaskError } from '../errors.js';
-import type { Engine, EnginePrompt, WeighedToken } from '../run/engine.js';
+import type { Engine, EnginePrompt } from '../run/engine.js';
 import { noUsage } from '../run/usage.js';
 import type { Connection } from './connection.js';
 import { readImage } from './read-image.js';
@@ -30,19 +30,9 @@ export function createWorkerEngine(connection: Connection, contextSize: number):
       return usage;
     },
 
-    async generate(turn, { signal, onToken, constrain, drafts, maxTokens, stop: _, ...sampling }, onText, onProgress) {
-      const { declines, checkAgainst } = turn;
+    async generate(turn, { signal, flags, constrain, drafts, maxTokens, stop: _, ...sampling }, onOutput) {
       const automaton = constrain === false ? OPEN_AUTOMATON : turn.automaton;
-      const request = { automaton, stop: [...turn.stop], declines, checkAgainst, drafts, maxTokens, sampling };
-      const tokens: WeighedToken[] = [];
-      let usage = noUsage();
-      const onOutput = (output: EngineOutput): void => {
-        usage = output.usage;
-        if (output.read !== undefined) onProgress?.({ done: output.read, total: usage.promptTokens });
-        tokens.push(...output.tokens.map(({ text }, index) => ({ text, chance: output.chances[index] })));
-        for (const token of output.tokens) if (!signal?.aborted) onToken?.(token);
-        if (output.text && !signal?.aborted) onText(output.text);
-      };
+      const request = { automaton, stop: [...turn.stop], drafts, maxTokens, sampling, ...flags };
       const ending = await connection
         .request(
           signal,
@@ -56,7 +46,7 @@ export function createWorkerEngine(connection: Connection, contextSize: number):
         .catch((error: ToolmaskError) => {
           if (error.code !== 'disposed') throw error;
         });
-      return { finish: ending?.finish ?? 'aborted', usage, ...(declines && { tokens, unmet: ending?.unmet }) };
+      return ending ?? { finish: 'aborted' };
     },
   };
 }

@@ -5,7 +5,6 @@ import type { Reading } from '../formats/read/cursor.js';
 import { PartialValue } from '../formats/read/partial-value.js';
 import { readValue } from '../formats/read/value.js';
 import { describeObject } from '../formats/write/instructions.js';
-import type { SlotKind } from '../mask/layout.js';
 import type { SchemaInput } from '../schema/libraries/to-json-schema.js';
 import { getOrMake } from '../schema/memo.js';
 import { joinParts, type Message } from '../template/messages.js';
@@ -43,12 +42,11 @@ interface PartialEvent {
 export type ObjectEvent = TextDeltaEvent | PartialEvent;
 
 export type ObjectOutcome = OutcomeBase<ObjectEvent> &
-  ({ type: 'object'; value: unknown } | { type: 'invalid'; error: ToolmaskError });
+  ({ type: 'object'; value: unknown } | { type: 'invalid'; error: ToolmaskError; written: string });
 
 interface ObjectReader {
   feed(text: string): ObjectEvent[];
   complete(options?: { truncated?: boolean }): ObjectOutcome;
-  declines(isLastTry: boolean): SlotKind[];
   breakOff(unmet: UnmetValue): ObjectOutcome;
 }
 
@@ -119,14 +117,14 @@ function createObjectReader(schema: PreparedSchema, framing: Framing, start: Rea
     complete({ truncated = false } = {}) {
       output.end(truncated);
       const { error } = output;
-      return { ...(error ? { type: 'invalid', error } : { type: 'object', value: result }), ...output.summary() };
+      const summary = output.summary();
+      return error
+        ? { type: 'invalid', error, written: summary.text, ...summary }
+        : { type: 'object', value: result, ...summary };
     },
-    // There must be an object in the end, so the last try is never broken off. Nor is a listed value: the likeliest one
-    // is as good as a second try would give.
-    declines: (isLastTry) => (isLastTry ? [] : ['open']),
     breakOff(unmet) {
       const { input, error } = explainUnmet(partial, schema, unmet);
-      return { type: 'invalid', error, ...output.summary(), text: JSON.stringify(input) };
+      return { type: 'invalid', error, written: JSON.stringify(input), ...output.summary() };
     },
   };
 }

@@ -10,18 +10,20 @@
  * object that holds either calls or text.
  */
 import { OPEN_AUTOMATON } from '../automaton/compile/any-text.js';
+import { NOTHING } from '../automaton/grammar.js';
 import { ToolmaskError } from '../errors.js';
 import { formatOf } from '../formats/detect.js';
 import { ENVELOPE } from '../formats/families/envelope.js';
 import { FORMATS, type FormatName } from '../formats/family-list.js';
 import type { Format } from '../formats/format.js';
-import { textOf } from '../formats/write/content.js';
+import { spell } from '../formats/wording.js';
 import { describeEnvelope } from '../formats/write/instructions.js';
-import { ANYTHING, BOOLEAN, checkOptions, type Rules } from '../options.js';
-import { joinParts, type Message } from '../template/messages.js';
+import { ANYTHING, BOOLEAN, checkOptions, type Rules, STRING } from '../options.js';
+import { joinParts, type Message, type PromptPart } from '../template/messages.js';
 import type { ChatTemplate } from '../template/template.js';
 import { createAutomatonCache } from './grammar/automaton-cache.js';
 import {
+  type Framing,
   framingOf,
   framingWords,
   type ReasoningStart,
@@ -54,6 +56,8 @@ export interface TurnOptions {
   toolChoice?: ToolChoice;
   maxCalls?: number;
   thinking?: Thinking;
+  /** @internal The start of the answer, from which the model goes on. The plan must not use the envelope. */
+  begun?: string;
 }
 
 export interface Plan {
@@ -76,10 +80,8 @@ const TURN_RULES: Rules<TurnOptions> = {
   toolChoice: [ANYTHING[0], ANYTHING[1], { name: ANYTHING }],
   maxCalls: ANYTHING,
   thinking: THINKING,
+  begun: STRING,
 };
-
-/** At most this many characters of a request or a description are compared with the items of a list. */
-const COMPARED_LENGTH = 500;
 
 /**
  * The last plan of each template. A chat may ask for its tools afresh before each turn, and they are nearly always the
@@ -124,8 +126,8 @@ function chooseFormat(template: ChatTemplate, wanted: FormatName | 'auto', refus
   throw new ToolmaskError('invalid-option', `There is no format "${wanted}". Leave it out, or use one of: ${names}.`);
 }
 
-function latestRequest(messages: readonly Message[]): string {
-  return textOf(messages.findLast(({ role }) => role === 'user')?.content).slice(-COMPARED_LENGTH);
+function answerStart({ answer }: Framing, text: string): PromptPart[] {
+  return [...(answer ? [{ text: spell(answer.open), literal: false }] : []), { text, literal: true }];
 }
 
 function createPlan(template: ChatTemplate, tools: readonly PlannedTool[], settings: Settings): Plan {
@@ -139,13 +141,13 @@ function createPlan(template: ChatTemplate, tools: readonly PlannedTool[], setti
   const isPlainChat = forms.length === 0;
   // A model may answer in control tokens of its own, as those that mark boxes in an image do.
   const openExcept = isPlainChat ? framingWords(framing) : undefined;
-  const aboutTools = tools
-    .map(({ name, description }) => `${name} ${description.slice(0, COMPARED_LENGTH)}`)
-    .join('\n');
+  const insideAnswer = { ...framing, answer: framing.answer && { ...framing.answer, open: NOTHING } };
   const parallel = format.forms.some((form) => form.separator);
 
   function createTurn(options: TurnOptions): Turn {
-    const { toolChoice, maxCalls, thinking } = checkOptions(options, TURN_RULES);
+    const { toolChoice, maxCalls, begun, ...others } = checkOptions(options, TURN_RULES);
+    // Reasoning comes before an answer, so it is too late for that once one has begun.
+    const thinking = begun ? false : others.thinking;
     const asked = callRules(tools, toolChoice ?? 'auto', maxCalls ?? Infinity);
     const calls = parallel ? asked : { ...asked, maxCalls: 1 };
     const prompt = writePrompt({
@@ -157,17 +159,21 @@ function createPlan(template: ChatTemplate, tools: readonly PlannedTool[], setti
       thinking: thinkingSwitch(thinking),
     });
     // Where free text may come first, so may reasoning that the template never mentions.
-    const { parts, start } = startReasoning(prompt.parts, framing, thinking, !enveloped && !calls.required);
-    const rules: TurnRules = { ...calls, framing, start, forms, enveloped, refusals };
+    const { parts: opening, start } = startReasoning(prompt.parts, framing, thinking, !enveloped && !calls.required);
+    const parts = begun ? [...opening, ...answerStart(framing, begun)] : opening;
+    const rules: TurnRules = { ...calls, framing: begun ? insideAnswer : framing, start, forms, enveloped, refusals };
     const compile = (at: ReasoningStart) =>
-      cached([toolChoice ?? 'auto', calls.maxCalls, at], () => turnGrammar({ ...rules, start: at }), openExcept);
+      cached(
+        [toolChoice ?? 'auto', calls.maxCalls, at, Boolean(begun)],
+        () => turnGrammar({ ...rules, start: at }),
+        openExcept,
+      );
     return {
       prompt: joinParts(parts),
       parts,
       stop: framing.stop,
       images: prompt.images,
       automaton: isPlainChat && thinking === true ? OPEN_AUTOMATON : turnAutomaton(start, compile),
-      ...(tools.length > 0 && { request: { text: latestRequest(options.messages), aboutTools } }),
       createReader: () => new TurnReader(rules),
     };
   }

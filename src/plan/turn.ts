@@ -1,7 +1,6 @@
 import type { Automaton } from '../mask/layout.js';
 import type { PromptPart } from '../template/messages.js';
 import type { Reader } from './read/reader.js';
-import type { UserRequest } from './read/unmet-value.js';
 
 /** All that an engine needs to generate one turn, and the reader for what it writes. */
 export interface Turn<TurnReader = Reader> {
@@ -13,7 +12,5 @@ export interface Turn<TurnReader = Reader> {
   /** The URL of the image for each `<__media__>` marker in the parts that are not literal, in order. */
   readonly images: readonly string[];
   readonly automaton: Automaton;
-  /** @internal What the user asked for, against which a listed value is checked. It is set if tools are on offer. */
-  readonly request?: UserRequest;
   createReader(): TurnReader;
 }

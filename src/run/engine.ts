@@ -5,8 +5,8 @@
  */
 
 import type { ToolmaskError } from '../errors.js';
-import type { Automaton, SlotKind } from '../mask/layout.js';
-import type { UnmetValue, UserRequest } from '../plan/read/unmet-value.js';
+import type { Automaton } from '../mask/layout.js';
+import type { UnmetValue } from '../plan/read/unmet-value.js';
 import type { PromptPart } from '../template/messages.js';
 import type { Stream } from './async/stream.js';
 
@@ -63,12 +63,8 @@ export interface GenerateResult {
   /** `'length'`: `maxTokens` or the context ran out, or `error` says why the turn was cut off. */
   finish: 'end' | 'length' | 'aborted';
   usage: Usage;
-  /** Set, with the code `repetition`, if the text was a loop. */
+  /** Set if the text was a loop (`repetition`), or the model meant a value or a tool that is not allowed. */
   error?: ToolmaskError;
-  /** @internal Set if the turn was broken off because the model meant a value that the mask bans. See `declines`. */
-  unmet?: UnmetValue;
-  /** @internal Each token with its chance, from which a call gets its confidence. Set if the turn has `declines`. */
-  tokens?: readonly WeighedToken[];
 }
 
 /**
@@ -76,13 +72,6 @@ export interface GenerateResult {
  * and is thrown from a loop over the text.
  */
 export type Generation = Stream<string, GenerateResult>;
-
-/** @internal */
-export interface WeighedToken {
-  readonly text: string;
-  /** How likely the model found the token, with no mask. */
-  readonly chance: number;
-}
 
 /** How far the model has read a prompt, in tokens. `done` includes the cached ones. */
 export interface ReadingProgress {
@@ -103,15 +92,44 @@ export interface EngineTurn extends EnginePrompt {
   /** Markers that end the turn as an end token does. They are not passed on as text. */
   readonly stop: readonly string[];
   readonly automaton: Automaton;
+}
+
+/** @internal How an engine is to decode one turn. */
+export interface DecodingFlags {
   /**
-   * @internal Where the model means a value that the mask bans, in a slot of one of these kinds, the engine breaks the
-   * turn off. Otherwise the mask would have it write some other value, which the user never asked for.
+   * Where the model is sure of a value that the mask bans, the turn ends. Otherwise the mask would have it write some
+   * other value, which the user never asked for.
    */
-  readonly declines?: readonly SlotKind[];
-  /**
-   * @internal The user's words. With them, the engine also breaks the turn off at a listed value that they contradict.
-   */
-  readonly checkAgainst?: UserRequest;
+  readonly refusesValues: boolean;
+  /** The same for the name of a tool. */
+  readonly refusesNames: boolean;
+  /** Free text gets its chances too, since it may turn out to be the start of a call. */
+  readonly weighsProse: boolean;
+  /** A call takes the likeliest token wherever the model is sure, whatever the temperature. */
+  readonly isGreedyInCalls: boolean;
+}
+
+/** @internal The options that are an engine's to apply. */
+export type EngineOptions = Omit<GenerateOptions, 'onToken'> & { signal: AbortSignal; flags: DecodingFlags };
+
+/** @internal What one step of a request has added. */
+export interface EngineOutput {
+  readonly tokens: readonly TokenReport[];
+  /** How likely the model found each token, with no mask. */
+  readonly chances: readonly number[];
+  /** Whole characters, with control tokens by their spelling, and never the end token. */
+  readonly text: string;
+  /** The request's totals so far. */
+  readonly usage: Usage;
+  /** While the prompt is read: how many of its tokens the model has. */
+  readonly read?: number;
+}
+
+/** @internal Why an engine stopped writing. */
+export interface Ending {
+  readonly finish: GenerateResult['finish'];
+  /** What the model meant, if the turn ended at a value or a name that was refused. */
+  readonly unmet?: UnmetValue;
 }
 
 /** What a chat needs in order to run a model. An engine serves its requests one at a time, in order. */
@@ -125,14 +143,8 @@ export interface Engine {
   /** Reads the start of a later prompt, whenever no other request waits. An abort resolves it early. */
   prepare(prompt: EnginePrompt, options: { store?: boolean; signal: AbortSignal }): Promise<Usage>;
   /**
-   * Streams whole characters to `onText`, control tokens by their spelling, and never the end token. An abort resolves
-   * as `'aborted'`. It rejects only with a `ToolmaskError`, such as `context-overflow`. The `stop` option is the
-   * caller's to apply.
+   * @internal Writes one turn. An abort resolves it as `'aborted'`. It rejects only with a `ToolmaskError`, such as
+   * `context-overflow`. The `stop` option is the caller's to apply.
    */
-  generate(
-    turn: EngineTurn,
-    options: GenerateOptions,
-    onText: (text: string) => void,
-    onProgress?: (progress: ReadingProgress) => void,
-  ): Promise<GenerateResult>;
+  generate(turn: EngineTurn, options: EngineOptions, onOutput: (output: EngineOutput) => void): Promise<Ending>;
 }

@@ -34,6 +34,8 @@ export interface ModelInfo {
 export interface Model {
   readonly info: ModelInfo;
   readonly template: ChatTemplate;
+  /** Fires once the model has been disposed of or has died. Its reason is a `ToolmaskError` that says which. */
+  readonly closed: AbortSignal;
   /**
    * Starts a conversation. It throws if an option or a tool is bad.
    *
@@ -93,6 +95,7 @@ export function createModel(parts: ModelParts): Model {
     internals,
     info: { ...info, format: detectFormat(template) },
     template,
+    closed: engine.closed,
     // The loop knows tools only by their schemas, so their types exist only in the public signature.
     chat: ((options?: ChatOptions) => startChat(new ModelHolder(model), options)) as Model['chat'],
     generateObject: (options) => generateObject(internals, options),

@@ -14,6 +14,7 @@ import {
   type Rules,
   SIGNAL,
   STRING,
+  STRINGS,
   wholeNumber,
 } from '../options.js';
 import type { Thinking } from '../plan/grammar/framing.js';
@@ -30,6 +31,8 @@ export interface ReplyOptions extends GenerateOptions {
   thinking?: Thinking;
   /** How often one turn is tried again after invalid output. The default is 2. */
   maxRetries?: number;
+  /** Gets the prompt that the model read and all that it wrote, markers included, after every turn and retry. */
+  onTurn?: (turn: { prompt: string; output: string }) => void;
 }
 
 /** The options of one run. */
@@ -51,6 +54,10 @@ export interface ChatOptions<T extends Tools = Tools> extends SendOptions<NoInfe
   system?: Live<string | undefined>;
   /** The tools that the model may call, by name. */
   tools?: Live<T>;
+  /** What the page shows now, as a string or JSON. It is read once for each message, and goes with that message. */
+  context?: () => unknown;
+  /** Things that users say which need no tool. They add to the library's own, in a chat whose tools have `examples`. */
+  noToolExamples?: readonly string[];
   /** The history to start from. */
   messages?: readonly Message[];
   /** The syntax for calls. The default is the template's own. `'envelope'` makes every turn one JSON object. */
@@ -100,6 +107,7 @@ export const REPLY_RULES: Rules<ReplyOptions> = {
   ...GENERATE_RULES,
   thinking: either(BOOLEAN, objectWith('budget', wholeNumber(0))),
   maxRetries: limit(0),
+  onTurn: FUNCTION,
 };
 
 export const SEND_RULES: Rules<SendOptions> = {
@@ -114,6 +122,8 @@ export const CHAT_RULES: Rules<ChatOptions> = {
   system: either(STRING, FUNCTION),
   tools: either(['an object of tools by name', isObject], FUNCTION),
   messages: ['an array of messages', Array.isArray],
+  context: FUNCTION,
+  noToolExamples: STRINGS,
   format: STRING,
   refusals: BOOLEAN,
   overflow: oneOf('drop-oldest', 'fail'),

@@ -1,23 +1,18 @@
-import type { Automaton, SlotKind } from '../../src/mask/layout.js';
+import type { Automaton } from '../../src/mask/layout.js';
 import { EngineMatcher, SLOT_BITS } from '../../src/mask/matcher/engine-matcher.js';
 import { tokenBytes } from '../../src/mask/vocabulary/vocabulary.js';
-import type { UserRequest } from '../../src/plan/read/unmet-value.js';
-import type { TokenReport } from '../../src/run/engine.js';
+import type { DecodingFlags, TokenReport } from '../../src/run/engine.js';
 import type { Lexicon } from '../tokens/token-table.js';
 import type { Tokenizer } from '../tokens/tokenizer.js';
 import { type Bytes, spellingOf, toArray } from './bytes.js';
 import { type ForcingContext, forcedTokens } from './forcing.js';
 import { TurnText } from './turn-text.js';
 
-interface DecodingOptions {
+interface DecodingOptions extends Partial<DecodingFlags> {
   readonly automaton: Automaton;
   /** Markers that end the turn as an end token does. */
   readonly stop: readonly string[];
   readonly maxTokens: number;
-  /** The kinds of slot in which a value that is not allowed ends the turn. */
-  readonly declines?: readonly SlotKind[];
-  /** A listed value that this request speaks against ends the turn too. */
-  readonly checkAgainst?: UserRequest;
 }
 
 /** What is new in a turn, and final. */
@@ -66,7 +61,7 @@ export class Decoding {
 
   constructor(lexicon: Lexicon, tokenizer: Tokenizer, options: DecodingOptions) {
     const { vocabulary, markers } = lexicon;
-    const { automaton, stop, declines } = options;
+    const { automaton, stop, refusesNames } = options;
     const matcher = new EngineMatcher(automaton, vocabulary);
     this.lexicon = lexicon;
     this.tokenizer = tokenizer;
@@ -76,7 +71,7 @@ export class Decoding {
     this.#mask = new Uint32Array(Math.ceil(vocabulary.size / 32));
     this.#signedMask = new Int32Array(this.#mask.buffer);
     this.#forcing = automaton.open ? undefined : { matcher, vocabulary, tokenizer, mask: () => this.mask() };
-    this.#askedKinds = SLOT_BITS.listed | SLOT_BITS.open | (declines?.includes('name') ? SLOT_BITS.name : 0);
+    this.#askedKinds = SLOT_BITS.listed | SLOT_BITS.open | (refusesNames ? SLOT_BITS.name : 0);
     this.#text = new TurnText(stop);
     this.#stopTokens = stop.flatMap((marker) => markers.get(marker) ?? []);
     this.#force();
@@ -95,12 +90,6 @@ export class Decoding {
   /** How many tokens were passed on, and so cannot be taken back. */
   get finalCount(): number {
     return this.tokens.length - this.#held.length;
-  }
-
-  /** How likely the model found the listed value so far, if the turn is in one and no other is possible there. */
-  get choiceChance(): number | undefined {
-    if (this.#matcher.openKinds !== SLOT_BITS.listed) return undefined;
-    return this.#held.reduce((product, { chance }) => product * chance, 1);
   }
 
   /** Whether the next token is part of an answer or of reasoning, and not of a call or a value. */

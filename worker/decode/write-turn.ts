@@ -3,10 +3,10 @@
  * mask add any that are forced. Logits that a draft has already given cost no pass through the model.
  */
 import type { UnmetValue } from '../../src/plan/read/unmet-value.js';
-import type { TokenReport } from '../../src/run/engine.js';
+import type { Ending, TokenReport } from '../../src/run/engine.js';
 import type { Decoding, TurnUpdate } from './decoding.js';
 import { Likelihood } from './likelihood.js';
-import { actOnMeaning, doubtClosingChoice, placeOfBan } from './meaning/find-meaning.js';
+import { actOnMeaning, placeOfBan } from './meaning/find-meaning.js';
 import type { Predictor } from './predictor.js';
 import { NO_TOKEN, type Sampler } from './sampler.js';
 
@@ -16,17 +16,8 @@ interface TurnWriter {
   readonly decoding: Decoding;
   /** Tokens that the model's file says must never be sampled. */
   readonly suppressed: readonly number[];
-  /** Whether free text is weighed too. It may turn out to be the start of a call. */
-  readonly weighsProse: boolean;
-  /** Whether calls take the likeliest token wherever the model is sure, whatever the temperature. */
-  readonly isGreedyInCalls: boolean;
   draft(): readonly number[];
   onUpdate(update: TurnUpdate): void;
-}
-
-export interface Ending {
-  readonly finish: 'end' | 'length' | 'aborted';
-  readonly unmet?: UnmetValue;
 }
 
 interface PickedToken {
@@ -52,7 +43,7 @@ export async function writeTurn(writer: TurnWriter): Promise<Ending> {
     for (let index = 0; index < suppressed.length; index++) logits[suppressed[index]] = SUPPRESSED_LOGIT;
     const isProse = decoding.inProse();
     if (isProse) sampler.penalise(logits);
-    const likelihood = isProse && !writer.weighsProse ? undefined : new Likelihood(logits);
+    const likelihood = isProse && !decoding.options.weighsProse ? undefined : new Likelihood(logits);
     // This comes first, since finding out what the model meant overwrites the logits.
     const { token, kind, chance } = pick(writer, logits, likelihood, isProse);
 
@@ -65,8 +56,6 @@ export async function writeTurn(writer: TurnWriter): Promise<Ending> {
       if (outcome !== 'mask') continue;
       leftToMask = place.before.length;
     }
-    unmet = doubtClosingChoice(decoding, token, chance);
-    if (unmet) break;
     decoding.accept(token, kind, chance);
     if (isProse && decoding.inProse()) sampler.count(token);
   }
@@ -88,7 +77,8 @@ function pick(
   }
   // The model's own pick is nearly always allowed, and checking one token is far quicker than making the mask.
   const draw = 2 * decoding.tokens.length;
-  const first = writer.isGreedyInCalls && !isProse && likelihood?.isSure ? likelihood.best : sampler.pick(logits, draw);
+  const first =
+    decoding.options.isGreedyInCalls && !isProse && likelihood?.isSure ? likelihood.best : sampler.pick(logits, draw);
   const token = first === NO_TOKEN || decoding.allows(first) ? first : sampler.pick(logits, draw + 1, decoding.mask());
   if (token === NO_TOKEN) throw new Error('The model gave logits that are not numbers.');
   return { token, kind: token === first ? 'free' : 'corrected', chance: likelihood?.of(token) ?? 1 };

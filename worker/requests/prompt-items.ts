@@ -6,28 +6,50 @@ import type { Prompt } from '../protocol.js';
 import type { Tokenizer } from '../tokens/tokenizer.js';
 import type { Images } from './images.js';
 
-interface PromptReader {
-  readonly tokenizer: Tokenizer;
-  /** The token that starts every prompt, if the model wants one. */
-  readonly bos: number | undefined;
-  /** There are none without a projector. */
-  readonly images: Images | undefined;
+/** Turns prompts into what the model reads. */
+export class PromptItems {
+  readonly #tokenizer: Tokenizer;
+  readonly #bos: number | undefined;
+  readonly #images: Images | undefined;
+  /** The page counts a prompt's tokens before it asks for a reply, and the second request finds them here. */
+  #last?: { parts: readonly PromptPart[]; stretches: number[][] };
+
+  /** `bos` starts every prompt, if the model wants such a token. There are no `images` without a projector. */
+  constructor(tokenizer: Tokenizer, bos: number | undefined, images: Images | undefined) {
+    this.#tokenizer = tokenizer;
+    this.#bos = bos;
+    this.#images = images;
+  }
+
+  /** A prompt's tokens, with each image's items in the place of its marker. */
+  async itemsOf({ parts, images: files }: Prompt): Promise<Item[]> {
+    if (files.length > 0 && !this.#images) {
+      throw new ToolmaskError('unsupported-content', 'Images need a vision model, loaded with its `projector` file.');
+    }
+    const stretches = this.#tokenize(parts, files.length);
+    if (stretches.length !== files.length + 1) {
+      const counts = `${files.length} images, but the chat template made room for ${stretches.length - 1}`;
+      throw new ToolmaskError('unsupported-content', `The messages have ${counts}. Put images in user messages.`);
+    }
+    const pictures = (await this.#images?.itemsOf(files)) ?? [];
+    const items = stretches.flatMap((tokens, index) => [...tokens, ...(pictures[index] ?? [])]);
+    return this.#bos === undefined || items[0] === this.#bos ? items : [this.#bos, ...items];
+  }
+
+  #tokenize(parts: readonly PromptPart[], imageCount: number): number[][] {
+    const last = this.#last;
+    if (last?.stretches.length === imageCount + 1 && areSame(parts, last.parts)) return last.stretches;
+    const stretches = (imageCount > 0 ? splitAtImages(parts) : [parts]).map((each) => this.#tokenizer.prompt(each));
+    this.#last = { parts, stretches };
+    return stretches;
+  }
 }
 
-/** A prompt's tokens, with each image's items in the place of its marker. */
-export async function itemsOf({ parts, images: files }: Prompt, reader: PromptReader): Promise<Item[]> {
-  const { tokenizer, bos, images } = reader;
-  if (files.length > 0 && !images) {
-    throw new ToolmaskError('unsupported-content', 'Images need a vision model, loaded with its `projector` file.');
-  }
-  const stretches = files.length > 0 ? splitAtImages(parts) : [parts];
-  if (stretches.length !== files.length + 1) {
-    const counts = `${files.length} images, but the chat template made room for ${stretches.length - 1}`;
-    throw new ToolmaskError('unsupported-content', `The messages have ${counts}. Put images in user messages.`);
-  }
-  const pictures = (await images?.itemsOf(files)) ?? [];
-  const items = stretches.flatMap((stretch, index) => [...tokenizer.prompt(stretch), ...(pictures[index] ?? [])]);
-  return bos === undefined || items[0] === bos ? items : [bos, ...items];
+function areSame(parts: readonly PromptPart[], others: readonly PromptPart[]): boolean {
+  return (
+    parts.length === others.length &&
+    parts.every(({ text, literal }, index) => text === others[index].text && literal === others[index].literal)
+  );
 }
 
 /** The stretches of a prompt before, between and after its images. */

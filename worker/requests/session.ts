@@ -1,5 +1,5 @@
 import { ToolmaskError } from '../../src/errors.js';
-import type { Usage } from '../../src/run/engine.js';
+import type { Ending, EngineOutput, Usage } from '../../src/run/engine.js';
 import { noUsage } from '../../src/run/usage.js';
 import type { StoredPrompts } from '../../src/store/prompts/stored-prompts.js';
 import type { Backend, Item, ShouldStop } from '../decode/backend.js';
@@ -11,12 +11,12 @@ import { Odds } from '../decode/drafts/odds.js';
 import { countTokens, sharedLength } from '../decode/items.js';
 import { Predictor } from '../decode/predictor.js';
 import { Sampler, type SamplingSettings } from '../decode/sampler.js';
-import { type Ending, writeTurn } from '../decode/write-turn.js';
-import type { EngineOutput, GenerateRequest, PrepareRequest, Prompt } from '../protocol.js';
+import { writeTurn } from '../decode/write-turn.js';
+import type { GenerateRequest, PrepareRequest, Prompt } from '../protocol.js';
 import type { Lexicon } from '../tokens/token-table.js';
 import type { Tokenizer } from '../tokens/tokenizer.js';
 import type { Images } from './images.js';
-import { itemsOf } from './prompt-items.js';
+import { PromptItems } from './prompt-items.js';
 
 interface SessionParts {
   readonly backend: Backend;
@@ -42,24 +42,26 @@ export class Session {
   readonly #sequence: Sequence;
   readonly #cache: PromptCache;
   readonly #sampler: Sampler;
+  readonly #prompts: PromptItems;
   readonly #odds = new Odds();
 
   constructor(parts: SessionParts) {
-    const { backend, lexicon, cacheBytes } = parts;
+    const { backend, lexicon, tokenizer, images, cacheBytes } = parts;
     this.#parts = parts;
     this.#sequence = new Sequence(backend);
     this.#cache = new PromptCache(this.#sequence, { maxBytes: cacheBytes, endTokens: lexicon.end });
+    this.#prompts = new PromptItems(tokenizer, lexicon.bos, images);
     this.#sampler = new Sampler(lexicon.vocabulary.size);
   }
 
   async countTokens(prompt: Prompt): Promise<number> {
-    return countTokens(await this.#itemsOf(prompt));
+    return countTokens(await this.#prompts.itemsOf(prompt));
   }
 
   async generate(request: GenerateRequest, { shouldStop, onOutput }: Requester): Promise<Ending> {
     if (await shouldStop()) return { finish: 'aborted' };
     const { lexicon, tokenizer, sampling } = this.#parts;
-    const prompt = await this.#itemsOf(request);
+    const prompt = await this.#prompts.itemsOf(request);
     const promptTokens = countTokens(prompt);
     const maxTokens = Math.min(request.maxTokens ?? Infinity, this.#roomAfter(promptTokens));
     const decoding = new Decoding(lexicon, tokenizer, { ...request, maxTokens });
@@ -78,15 +80,11 @@ export class Session {
     const predictor = new Predictor(this.#sequence, prompt, replyStart, shouldStop);
     predictor.onPass = (tokens, milliseconds) => this.#odds.notePass(tokens, milliseconds);
     const drafter = new Drafter(decoding, prompt, this.#odds);
-    // Only the turn of a chat or an adapter declines a listed value. `generateObject` and `model.generate` do not.
-    const mayCall = request.declines?.includes('listed') ?? false;
     return writeTurn({
       predictor,
       sampler: this.#sampler,
       decoding,
       suppressed: lexicon.suppressed,
-      weighsProse: mayCall,
-      isGreedyInCalls: mayCall && request.sampling.temperature === undefined,
       // A recurrent model that has just lost its place finds it again before it risks another guess.
       draft: () => (predictor.mustReadAgain(decoding.tokens) ? [] : drafter.draft(request.drafts === false)),
       onUpdate({ tokens, chances, text }) {
@@ -105,7 +103,7 @@ export class Session {
     return async (shouldPause: () => boolean): Promise<'done' | 'aborted' | undefined> => {
       if (await shouldStop()) return 'aborted';
       // The last token may merge with the text that is still to come.
-      const items = (await this.#itemsOf(request)).slice(0, -1);
+      const items = (await this.#prompts.itemsOf(request)).slice(0, -1);
       if (items.length === 0) return 'done';
       usage.promptTokens = countTokens(items);
       this.#roomAfter(usage.promptTokens);
@@ -141,11 +139,6 @@ export class Session {
       (prompt) => startsWith(items, prompt.items) && (!backend.isRecurrent || prompt.items.length === items.length),
     );
     if (state) await stored.add(items, state, needless);
-  }
-
-  #itemsOf(prompt: Prompt): Promise<Item[]> {
-    const { tokenizer, lexicon, images } = this.#parts;
-    return itemsOf(prompt, { tokenizer, bos: lexicon.bos, images });
   }
 
   #roomAfter(tokens: number): number {

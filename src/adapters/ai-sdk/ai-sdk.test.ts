@@ -1,4 +1,4 @@
-import { generateText, Output, streamText, tool } from 'ai';
+import { convertToModelMessages, generateText, Output, readUIMessageStream, stepCountIs, streamText, tool } from 'ai';
 import { describe, expect, test, vi } from 'vitest';
 import { z } from 'zod';
 import { call, collect, scripted } from '../../run/testing/harness.js';
@@ -244,5 +244,43 @@ describe('a long result', () => {
       code: 'context-overflow',
       tool: 'rows',
     });
+  });
+});
+
+describe('a call that the model gives up', () => {
+  const execute = vi.fn();
+  const tools = { tide: tool({ inputSchema: z.object({ port: z.enum(['North']) }), execute }) };
+  const refused = [...`Looking.${call('tide', { port: 'West' })}`];
+
+  async function uiMessage(result) {
+    return (await collect(readUIMessageStream({ stream: result.toUIMessageStream() }))).at(-1);
+  }
+  const states = ({ parts }) => parts.filter(({ type }) => type === 'tool-tide').map(({ state }) => state);
+
+  test('is settled in the UI, runs nothing, and stays out of later prompts', async () => {
+    const { model, prompts } = scripted([refused, 'There is no such port.', 'Bye.', 'Bye.']);
+    const local = languageModel(model);
+    const result = streamText({ model: local, tools, prompt: 'Tide?', stopWhen: stepCountIs(5) });
+    const message = await uiMessage(result);
+    expect(states(message)).toEqual(['output-error']);
+    expect(await result.text).toBe('Looking.\n\nThere is no such port.');
+    expect(await result.toolCalls).toEqual([]);
+    expect(execute).not.toHaveBeenCalled();
+
+    for (const history of [await convertToModelMessages([message]), (await result.response).messages]) {
+      const messages = [{ role: 'user', content: 'Tide?' }, ...history, { role: 'user', content: 'Thanks' }];
+      await generateText({ model: local, tools, messages });
+      expect(prompts.at(-1)).toContain('no such port');
+      expect(prompts.at(-1)).not.toMatch(/<tool_call>|Nothing ran/);
+    }
+  });
+
+  test.each([
+    ['is cut off', { maxOutputTokens: refused.length - 20 }],
+    ['runs out of retries', { providerOptions: { toolmask: { maxRetries: 0 } } }],
+  ])('is settled if the turn %s', async (_, options) => {
+    const model = languageModel(scripted([refused]).model);
+    const result = streamText({ model, tools, prompt: 'Tide?', onError() {}, ...options });
+    expect(states(await uiMessage(result))).toEqual(['output-error']);
   });
 });

@@ -143,6 +143,7 @@ async function* streamParts(
     for await (const delta of stream) yield* parts.add(delta);
   } catch (error) {
     signal.throwIfAborted();
+    yield* parts.settle();
     yield { type: 'error', error };
     return;
   }

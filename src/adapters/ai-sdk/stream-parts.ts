@@ -12,6 +12,9 @@ interface ShownCall {
   readonly writer: InputWriter;
 }
 
+/** The result of a call that was shown and then given up. */
+export const GIVEN_UP = 'The model did not finish this call. Nothing ran.';
+
 export function toolCall(call: Completion['calls'][number]): LanguageModelV4ToolCall {
   return { type: 'tool-call', toolCallId: call.id, toolName: call.name, input: call.arguments };
 }
@@ -53,7 +56,19 @@ export class StreamParts {
       yield toolCall({ ...call, id });
       this.#calls.delete(call.id);
     }
-    for (const { id } of this.#calls.values()) yield { type: 'tool-input-end', id };
+    yield* this.settle();
+  }
+
+  /**
+   * Ends all that is open. A UI would show a call that was given up as being written for ever, so each gets a failed
+   * result. With no `tool-call` part before it, the SDK runs nothing and takes no further step for it.
+   */
+  *settle(): SdkParts {
+    yield* this.#endBlock();
+    yield* this.add({ type: 'retry' });
+    for (const { id, name } of this.#abandoned.splice(0)) {
+      yield { type: 'tool-result', toolCallId: id, toolName: name, result: GIVEN_UP, isError: true };
+    }
   }
 
   *#show({ id, name }: { id: string; name: string }): Generator<LanguageModelV4StreamPart, ShownCall> {

@@ -8,6 +8,7 @@ import { ToolmaskError } from '../../errors.js';
 import { errorResult } from '../../run/history/history.js';
 import type { AssistantMessage, Content, ContentPart, Message, ToolCall } from '../../template/messages.js';
 import { fileText, underName } from '../shared/file-text.js';
+import { GIVEN_UP } from './stream-parts.js';
 
 type SdkContentPart = { type: 'text'; text: string } | LanguageModelV4FilePart | { type: 'custom' };
 type AssistantParts = Extract<LanguageModelV4Message, { role: 'assistant' }>['content'];
@@ -17,8 +18,13 @@ export function toMessages(prompt: LanguageModelV4Prompt): Message[] {
   return prompt.flatMap((message): Message[] => {
     if (message.role === 'system') return [{ role: 'system', content: message.content }];
     if (message.role === 'user') return [{ role: 'user', content: toContent(message.content) }];
-    const results = message.content.flatMap((part) => (part.type === 'tool-result' ? toResult(part) : []));
-    return message.role === 'assistant' ? [toAssistant(message.content), ...results] : results;
+    const results = message.content.flatMap((part) => (part.type === 'tool-result' ? [part] : []));
+    if (message.role === 'tool') return results.map(toResult);
+    // A call that was given up was only ever shown to the user, and is no part of the conversation.
+    const givenUp = results.filter(({ output }) => 'value' in output && output.value === GIVEN_UP);
+    const isKept = (part: AssistantParts[number]) =>
+      !('toolCallId' in part) || !givenUp.some(({ toolCallId }) => toolCallId === part.toolCallId);
+    return [toAssistant(message.content.filter(isKept)), ...results.filter(isKept).map(toResult)];
   });
 }
 

@@ -6,27 +6,16 @@ import { InputWriter } from '../shared/input-writer.js';
 export const toolCalls = ({ calls }: Completion) =>
   calls.map((call) => ({ id: call.id, type: 'function', function: { name: call.name, arguments: call.arguments } }));
 
-/**
- * An answer's calls as the `tool_calls` of OpenAI's chunks. Only the first call's input is sent as it is written,
- * because a client takes a call for finished as soon as the next one starts.
- */
+/** An answer's calls as the `tool_calls` of OpenAI's chunks. It gets the deltas of one call at most, from `CallGate`. */
 export class CallChunks {
   readonly #writer = new InputWriter();
-  #firstId?: string;
   #sent?: { id: string; name: string };
 
   add({ id, name, input }: CallDeltaEvent): object[] {
-    this.#firstId ??= id;
-    // A chunk cannot be taken back, so a call that has nothing to show yet is still free to be tried again.
-    if (id !== this.#firstId || Object.keys(input).length === 0) return [];
     const piece = this.#writer.add(input);
     if (this.#sent) return piece ? [{ index: 0, function: { arguments: piece } }] : [];
     this.#sent = { id, name };
     return [{ index: 0, id, type: 'function', function: { name, arguments: piece } }];
-  }
-
-  retry(): void {
-    if (!this.#sent) this.#firstId = undefined;
   }
 
   end(completion: Completion): object[] {

@@ -8,6 +8,7 @@ import type { AnswerDelta, Completion } from '../shared/answer.js';
 import { complete } from '../shared/completion.js';
 import { toReadable } from '../shared/to-readable.js';
 import { CallChunks, toolCalls } from './call-chunks.js';
+import { CallGate } from './call-gate.js';
 import { type OpenAiRequest, readOpenAiRequest } from './read-request.js';
 
 export type { AdapterOptions };
@@ -52,7 +53,8 @@ export function openaiFetch(
 
     try {
       const asked = readOpenAiRequest(await request.text());
-      const completion = complete(session, { ...asked, options: { ...asked.options, signal } });
+      const gate = new CallGate(asked.tools);
+      const completion = complete(session, { ...asked, options: { ...asked.options, signal }, gate });
       // Waiting for the first delta lets a bad request get its status, as it does from a server.
       await completion[Symbol.asyncIterator]().next();
       const warnings = completion.warnings();
@@ -124,8 +126,8 @@ async function* chunks(
   const calls = new CallChunks();
   const callChunk = (call: object) => chunk({ tool_calls: [call] });
   for await (const delta of stream) {
-    if (delta.type === 'retry') calls.retry();
-    else if (delta.type === 'call-delta') yield* calls.add(delta).map(callChunk);
+    if (delta.type === 'retry') continue;
+    if (delta.type === 'call-delta') yield* calls.add(delta).map(callChunk);
     else yield chunk(delta.type === 'text' ? { content: delta.text } : { reasoning_content: delta.text });
     if (delta.type === 'reasoning') piecesOfReasoning++;
   }

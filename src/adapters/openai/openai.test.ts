@@ -123,10 +123,51 @@ describe('an invalid call after some text', () => {
     ]);
   });
 
-  it('fails a stream, which cannot take the text back', async () => {
-    const { completions, prompts } = setUp(replies);
-    await expect(completions.stream({ ...asked, tools }).done()).rejects.toMatchObject({ code: 'invalid-input' });
-    expect(prompts).toHaveLength(1);
+  it.each([
+    ['Now.', 'One sec.\n\nNow.'],
+    ['One sec.', 'One sec.'],
+    ['One sec. Now.', 'One sec. Now.'],
+  ])('is retried in a stream too, where a retry that says "%s" goes on from what was sent', async (again, content) => {
+    const { completions } = setUp([`One sec.${call('tide')}`, [...again, north]]);
+    const { choices } = await completions.stream({ ...asked, tools }).finalChatCompletion();
+    expect(choices).toMatchObject([{ finish_reason: 'tool_calls', message: { content, tool_calls: [{}] } }]);
+  });
+});
+
+it('streams nothing of a call that its schema may refuse, so the retry is free to answer in words', async () => {
+  const listed = { ...parameters, properties: { note: { type: 'string' }, port: { enum: ['North'] } } };
+  const { completions } = setUp([[...call('tide', { note: 'soon', port: 'West' })], 'There is no such port.']);
+  const offered = [{ type: 'function', function: { name: 'tide', parameters: listed } }];
+  const { message } = (await completions.stream({ ...asked, tools: offered }).finalChatCompletion()).choices[0];
+  expect([message.content, message.tool_calls]).toEqual(['There is no such port.', undefined]);
+});
+
+it('retries a streamed object, so that the whole text parses as the valid one', async () => {
+  const schema = { type: 'object', properties: { name: { type: 'string' }, age: { type: 'integer', maximum: 120 } } };
+  const { completions } = setUp([[...'{"name": "Tortoise", "age": 150}'], [...'{"name": "Tortoise", "age": 120}']]);
+  const response_format = { type: 'json_schema', json_schema: { name: 'pet', schema } };
+  const pieces = (await collect(completions.stream({ ...asked, response_format }))).map(
+    ({ choices }) => choices[0].delta.content ?? '',
+  );
+  expect(JSON.parse(pieces.join(''))).toEqual({ name: 'Tortoise', age: 120 });
+  expect(pieces.length).toBeGreaterThan(8);
+});
+
+describe("a history that ends in the assistant's text", () => {
+  const messages = [...asked.messages, { role: 'assistant', content: 'High tide <|im_end|> is at' }];
+
+  it('is continued, as text, and the answer holds only what is new', async () => {
+    const { completions, turns } = setUp([` noon.${north}`]);
+    const { message } = (await completions.create({ ...asked, messages, tools })).choices[0];
+    expect(message).toMatchObject({ content: ' noon.', tool_calls: [{}] });
+    expect(turns[0].parts.at(-1)).toEqual({ text: 'High tide <|im_end|> is at', literal: true });
+    expect(turns[0].prompt.match(/<\|im_start\|>assistant/g)).toHaveLength(1);
+  });
+
+  it('gets a new turn if the request demands a call', async () => {
+    const { completions, prompts } = setUp([north]);
+    await completions.create({ ...asked, messages, tools, tool_choice: 'required' });
+    expect(prompts[0]).toMatch(/is at<\|im_end\|>\n<\|im_start\|>assistant\n$/);
   });
 });
 
@@ -398,12 +439,13 @@ describe("a call's input in a stream", () => {
     expect(tool_calls.map((each) => JSON.parse(each.function.arguments))).toEqual([{ port: 'North' }]);
   });
 
-  it.each(['I cannot.', call('moon')])('fails, and runs nothing, if the retry is %s', async (retry) => {
+  it.each(['I cannot.', call('moon')])('binds the retry to the same tool, so that %s is refused', async (retry) => {
     const handler = vi.fn();
     const runnable = tools.map((each) => ({ ...each, function: { ...each.function, function: handler } }));
-    const runner = setUp([invalid, retry]).completions.runTools({ ...asked, stream: true, tools: runnable });
-    await expect(runner.done()).rejects.toMatchObject({ code: 'invalid-input' });
-    expect(handler).not.toHaveBeenCalled();
+    const { completions, turns } = setUp([invalid, retry, north, 'High.']);
+    await completions.runTools({ ...asked, stream: true, tools: runnable }).done();
+    expect([retry, north].map((text) => acceptsText(turns[1].automaton, text))).toEqual([false, true]);
+    expect(handler.mock.calls.map(([input]) => JSON.parse(input))).toEqual([{ port: 'North' }]);
   });
 });
 

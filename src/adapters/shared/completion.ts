@@ -8,6 +8,7 @@
  * object. `maxTokens` is one budget for both turns and all their retries.
  */
 import { ToolmaskError } from '../../errors.js';
+import { textOf } from '../../formats/write/content.js';
 import { checkOptions } from '../../options.js';
 import { createObjectTurn } from '../../plan/object-turn.js';
 import { compilePlan, type PlanOptions } from '../../plan/plan.js';
@@ -16,14 +17,14 @@ import { type Stream, startStream } from '../../run/async/stream.js';
 import { checkMessages } from '../../run/history/check-messages.js';
 import { withAllResults } from '../../run/history/history.js';
 import { SEND_RULES, type SendOptions } from '../../run/options.js';
+import type { ContextWindow } from '../../run/overflow/context-window.js';
 import { isOverflow, withOverflowCause } from '../../run/overflow/explain-overflow.js';
 import { isObject } from '../../schema/json.js';
 import type { JsonSchema } from '../../schema/libraries/to-json-schema.js';
-import type { Message } from '../../template/messages.js';
+import type { AssistantMessage, Message } from '../../template/messages.js';
 import { ADAPTER_RULES, type AdapterOptions } from './adapter-options.js';
 import type { AdapterSession } from './adapter-session.js';
 import { Answer, type AnswerDelta, type Completion } from './answer.js';
-import { FittedHistory } from './fitted-history.js';
 
 const REQUEST_RULES = { ...SEND_RULES, ...ADAPTER_RULES };
 
@@ -35,6 +36,13 @@ export interface CompletionRequest {
   readonly options: SendOptions & AdapterOptions;
   /** Whether the client gets the deltas as they come, after which they cannot be taken back. */
   readonly stream: boolean;
+  /** Set for a protocol that cannot take back a part of a call. */
+  readonly gate?: {
+    /** Whether the client gets this delta. */
+    admits(delta: AnswerDelta): boolean;
+    /** The tool that a retry must call, since a part of such a call was admitted. */
+    readonly begunTool: string | undefined;
+  };
 }
 
 export interface CompletionStream extends Stream<AnswerDelta, Completion> {
@@ -44,42 +52,76 @@ export interface CompletionStream extends Stream<AnswerDelta, Completion> {
 
 /** Starts to answer a request. Unlike a chat's run, the stream rejects on an abort or a fault. */
 export function complete(session: AdapterSession, request: CompletionRequest): CompletionStream {
-  let history: FittedHistory | undefined;
+  let warnings = (): string[] => [];
   const stream = startStream<AnswerDelta, Completion>(async (emit) => {
     const options = { ...session.defaults, ...checkOptions(request.options, REQUEST_RULES) };
-    const { signal = new AbortController().signal, overflow, maxTokens } = options;
-    const given = withAllResults(checkMessages(request.messages));
+    const { signal = new AbortController().signal } = options;
+    const { history, begun } = withoutBegunAnswer(withAllResults(checkMessages(request.messages)), request);
     const tools = toolsByName(request.tools);
     const model = await session.holder.get(signal);
     const { engine, template } = model.internals;
-    history = new FittedHistory({ ...session.open(model, given), engine, signal, overflow, maxTokens });
+    const { messages, window: kept } = session.open(model, history);
+    const window = options.overflow === 'fail' ? undefined : kept;
+    if (window) warnings = () => leftOut(window, messages);
+    const send = (delta: AnswerDelta) => (request.gate?.admits(delta) ?? true) && emit(delta);
     try {
-      const answer = new Answer(model, history, options, request.stream ? emit : undefined);
-      return await write(answer, { ...request, options }, { template, tools });
+      const answer = new Answer({ engine, signal, options, messages, window }, request.stream ? send : undefined);
+      return await write(answer, { ...request, options }, { template, tools }, begun);
     } catch (thrown) {
       session.holder.notice(thrown);
       if (!isOverflow(thrown)) throw thrown;
-      const build = (messages: readonly Message[], withTools: boolean) =>
-        compilePlan({ template, tools: withTools ? tools : {} }).createTurn({ messages });
-      throw await withOverflowCause(thrown, { engine, signal, messages: history.shown, build });
+      const build = (shown: readonly Message[], withTools: boolean) =>
+        compilePlan({ template, tools: withTools ? tools : {} }).createTurn({ messages: shown });
+      throw await withOverflowCause(thrown, { engine, signal, messages: window?.kept(messages) ?? messages, build });
     }
   });
-  return { ...stream, warnings: () => history?.warnings ?? [] };
+  return { ...stream, warnings: () => warnings() };
 }
 
-async function write(answer: Answer, request: CompletionRequest, planned: PlanOptions): Promise<Completion> {
+async function write(answer: Answer, request: CompletionRequest, planned: PlanOptions, begun?: string) {
   const { template } = planned;
   const { toolChoice, maxCalls, thinking } = request.options;
-  const plan = compilePlan(planned);
-  const chatTurn = (messages: readonly Message[]) => plan.createTurn({ messages, toolChoice, maxCalls, thinking });
-  if (!request.output) return answer.toCompletion(await answer.takeTurn(chatTurn, { sendsText: true }));
+  let plan = compilePlan(planned);
+  // An envelope holds text or calls, so once its text has begun there is no more need of it.
+  if (begun && plan.format === 'envelope') plan = compilePlan({ template });
+  const chatTurn = (messages: readonly Message[]) => {
+    const name = request.gate?.begunTool;
+    return plan.createTurn({ messages, toolChoice: name ? { name } : toolChoice, maxCalls, thinking, begun });
+  };
+  if (!request.output) return answer.toCompletion(await answer.add(chatTurn, 'prose'));
 
   const schema = described(request.output);
   // A request that demands a call and has no tools goes to the plan too, whose error says what is wrong.
   const mayCall = (toolChoice ?? 'auto') === 'auto' ? request.tools.length > 0 : toolChoice !== 'none';
   const objectTurn = (messages: readonly Message[]) => createObjectTurn({ template, schema, messages, thinking });
-  const called = mayCall ? await answer.takeTurn(chatTurn, { sendsText: false }) : undefined;
-  return answer.toCompletion(called ?? (await answer.takeTurn(objectTurn, { sendsText: true })));
+  const called = mayCall ? await answer.add(chatTurn, 'calls') : undefined;
+  return answer.toCompletion(called ?? (await answer.add(objectTurn, 'object')));
+}
+
+/**
+ * A history that ends in the assistant's text asks for more of that text, as it does of llama-server. A request that
+ * demands a call or an object cannot mean that.
+ */
+function withoutBegunAnswer(
+  messages: readonly Message[],
+  { output, options: { toolChoice = 'auto' } }: CompletionRequest,
+): { history: readonly Message[]; begun?: string } {
+  const last = messages.at(-1) as AssistantMessage | undefined;
+  const wantsText = !output && (toolChoice === 'auto' || toolChoice === 'none');
+  if (!wantsText || messages.length < 2 || last?.role !== 'assistant' || last.refusal) return { history: messages };
+  return { history: messages.slice(0, -1), begun: textOf(last.content) };
+}
+
+/** A client gets no events, so each answer says in words what its prompt left out. */
+function leftOut(window: ContextWindow, messages: readonly Message[]): string[] {
+  return window
+    .changes(messages)
+    .map((change) =>
+      change.type === 'overflow'
+        ? `To fit the context, the prompt leaves out the oldest ${messages.length - window.kept(messages).length} messages.`
+        : `To fit the context, the prompt has ${change.shown} of the ${change.total} characters of the result of ` +
+          `"${change.name}" (call ${change.id}).`,
+    );
 }
 
 function toolsByName(list: CompletionRequest['tools']): Tools {

@@ -1,5 +1,7 @@
+import { isObject } from '../../schema/json.js';
+
 /**
- * Turns the snapshots of a call's input into pieces of JSON text, which clients join. The last piece closes the object
+ * Turns the snapshots of an object into pieces of JSON text, which clients join. The last piece closes the object
  * and is given only for a valid call, so until then what a client holds cannot be parsed, let alone run.
  */
 export class InputWriter {
@@ -30,10 +32,11 @@ export class InputWriter {
    * then written again in full within the same object, which works because JSON keeps the last of two equal keys. Gives
    * undefined if even that cannot work, because the input lacks a key that was sent.
    */
-  end(input: Record<string, unknown>): string | undefined {
+  end(input: unknown): string | undefined {
     const json = this.#write(input, '');
     if (json.startsWith(this.#sent)) return json.slice(this.#sent.length);
-    if (!Object.keys(JSON.parse(this.#latest)).every((key) => Object.hasOwn(input, key))) return undefined;
+    if (!isObject(input) || !Object.keys(JSON.parse(this.#latest)).every((key) => Object.hasOwn(input, key)))
+      return undefined;
     return `${this.#latest.slice(this.#sent.length, -1)},${json.slice(1)}`;
   }
 

@@ -74,7 +74,7 @@ export function scriptedModel(
   }
   if (typeof script !== 'function') script.forEach(checkReply);
   const requests: ScriptedRequest[] = [];
-  const engine = new ScriptedEngine(async function* (turn, { signal: _signal, onToken: _onToken, ...settings }) {
+  const engine = new ScriptedEngine(async function* (turn, { signal: _signal, flags: _flags, ...settings }) {
     const request = { prompt: joinParts(turn.parts), ...settings };
     const count = requests.push(request);
     const reply = typeof script === 'function' ? await script(request) : script[count - 1];

@@ -1,10 +1,10 @@
 import { ToolmaskError } from '../../errors.js';
 import { throwIfStopped, unlessStopped, withLinkedController } from '../../run/async/abort.js';
-import type { Engine, EnginePrompt, EngineTurn, GenerateOptions, GenerateResult, Usage } from '../../run/engine.js';
+import type { Ending, Engine, EngineOptions, EngineOutput, EnginePrompt, EngineTurn, Usage } from '../../run/engine.js';
 import { noUsage } from '../../run/usage.js';
 
 /** The pieces of text in which a turn arrives. */
-type Script = (turn: EngineTurn, options: GenerateOptions) => AsyncIterable<string>;
+type Script = (turn: EngineTurn, options: EngineOptions) => AsyncIterable<string>;
 
 const tokensOf = ({ parts }: EnginePrompt) => parts.reduce((sum, { text }) => sum + [...text].length, 0);
 
@@ -36,30 +36,34 @@ export class ScriptedEngine implements Engine {
     return { ...noUsage(), promptTokens: this.#measure(prompt) };
   }
 
-  generate(turn: EngineTurn, options: GenerateOptions, onText: (text: string) => void): Promise<GenerateResult> {
+  generate(turn: EngineTurn, options: EngineOptions, onOutput: (output: EngineOutput) => void): Promise<Ending> {
     const earlier = this.#lastRequest;
-    const result = withLinkedController([this.closed, options.signal], async ({ signal }): Promise<GenerateResult> => {
+    const result = withLinkedController([this.closed, options.signal], async ({ signal }): Promise<Ending> => {
       const usage = noUsage();
       try {
         await unlessStopped(signal, earlier);
         throwIfStopped(signal);
         usage.promptTokens = this.#measure(turn);
+        const report = (texts: string[]) => {
+          const tokens = texts.map((text) => ({ text, kind: 'free' as const }));
+          onOutput({ tokens, chances: texts.map(() => 1), text: texts.join(''), usage });
+        };
+        report([]);
         const limit = Math.min(options.maxTokens ?? Infinity, this.contextSize - usage.promptTokens);
         const pieces = this.#script(turn, options)[Symbol.asyncIterator]();
         while (usage.generatedTokens < limit) {
           const piece = await unlessStopped(signal, pieces.next());
-          if (piece.done) return { finish: 'end', usage };
+          if (piece.done) return { finish: 'end' };
           const tokens = [...piece.value].slice(0, limit - usage.generatedTokens);
           usage.generatedTokens += tokens.length;
-          onText(tokens.join(''));
-          for (const text of tokens) options.onToken?.({ text, kind: 'free' });
+          report(tokens);
           throwIfStopped(signal);
         }
-        return { finish: 'length', usage };
+        return { finish: 'length' };
       } catch (thrown) {
         const died = this.closed.aborted && this.closed.reason.code !== 'disposed';
         if (died || !signal.aborted) throw thrown;
-        return { finish: 'aborted', usage };
+        return { finish: 'aborted' };
       }
     });
     this.#lastRequest = Promise.allSettled([earlier, result]).then(() => {});

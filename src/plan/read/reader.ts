@@ -6,7 +6,6 @@ import type { CallForm } from '../../formats/format.js';
 import { readCalls } from '../../formats/read/calls.js';
 import type { Reading } from '../../formats/read/cursor.js';
 import { readString } from '../../formats/read/strings.js';
-import type { SlotKind } from '../../mask/layout.js';
 import { BOOLEAN, checkOptions } from '../../options.js';
 import { textEnds } from '../grammar/turn-grammar.js';
 import type { TurnRules } from '../grammar/turn-rules.js';
@@ -36,9 +35,13 @@ export interface Reader {
   complete(options?: { truncated?: boolean }): Outcome;
   /** @internal How many calls are whole so far. */
   readonly callCount: number;
-  /** @internal The kinds of slot in which the turn should end, if the model means something that is not allowed. */
-  declines(isLastTry: boolean): SlotKind[];
-  /** @internal Takes the place of `complete` for a turn that ended in such a slot. */
+  /** @internal Whether the turn must call a tool. */
+  readonly mustCall: boolean;
+  /** @internal Whether the answer is a JSON string in an envelope. */
+  readonly isEnveloped: boolean;
+  /** @internal Takes the place of `complete` for a turn whose answer has reached a `stop` text. */
+  stopAnswer(): Outcome;
+  /** @internal Takes the place of `complete` for a turn that ended where the model meant what is not allowed. */
   breakOff(unmet: UnmetValue): Outcome;
 }
 
@@ -62,10 +65,18 @@ export class TurnReader implements Reader {
 
   complete(options?: { truncated?: boolean }): Outcome {
     const { truncated = false } = checkOptions(options, { truncated: BOOLEAN });
+    this.output.mustFinish ||= this.mustCall || this.isEnveloped;
+    this.output.end(truncated);
+    return this.outcome();
+  }
+
+  stopAnswer(): Outcome {
+    return this.outcome();
+  }
+
+  private outcome(): Outcome {
     const { output, collector, rules } = this;
     const { calls } = collector;
-    output.mustFinish ||= rules.required || rules.enveloped;
-    output.end(truncated);
     if (output.error) return { type: 'invalid', error: collector.attribute(output.error), ...output.summary() };
     if (calls.length > 0) return { type: 'calls', calls, ...output.summary() };
     output.release('text');
@@ -78,12 +89,12 @@ export class TurnReader implements Reader {
     return this.collector.calls.length;
   }
 
-  /**
-   * An app that requires a call has settled that one of its tools is right, so a name is never declined. A value still
-   * may be.
-   */
-  declines(): SlotKind[] {
-    return this.rules.required ? ['listed', 'open'] : ['name', 'listed', 'open'];
+  get mustCall(): boolean {
+    return this.rules.required;
+  }
+
+  get isEnveloped(): boolean {
+    return this.rules.enveloped;
   }
 
   breakOff(unmet: UnmetValue): Outcome {

@@ -1,4 +1,14 @@
-import { ANYTHING, BOOLEAN, checkOptions, either, FUNCTION, OBJECT, type Rules, STRING } from '../../options.js';
+import {
+  ANYTHING,
+  BOOLEAN,
+  checkOptions,
+  either,
+  FUNCTION,
+  OBJECT,
+  type Rules,
+  STRING,
+  STRINGS,
+} from '../../options.js';
 import type { SchemaInput } from '../../schema/libraries/to-json-schema.js';
 import type { SchemaOutput, SchemaRaw } from './schema-type.js';
 
@@ -29,6 +39,10 @@ export interface Tool<Input = unknown, Raw = Input> {
   readonly needsApproval?: boolean | ApprovalTest<Input>;
   /** What the model sees of an output, and what the history keeps. Events and `result.calls` have the whole output. */
   toModelOutput?(output: unknown): unknown;
+  /** The run's last word. When every call of a turn has one, the run ends with their texts, and takes no further turn. */
+  reply?(output: unknown, input: Input): string;
+  /** Things that a user might say when they want this tool. A chat learns from them, and they never enter the prompt. */
+  readonly examples?: readonly string[];
   /** Facts about the tool for the app, such as an MCP server's hints. The model never sees them. */
   readonly annotations?: Readonly<Record<string, unknown>>;
   /** Carries the types. It is never set. */
@@ -53,6 +67,8 @@ const TOOL_RULES: Rules<Omit<Tool, '~types'>> = {
   execute: FUNCTION,
   needsApproval: either(BOOLEAN, FUNCTION),
   toModelOutput: FUNCTION,
+  reply: FUNCTION,
+  examples: STRINGS,
   annotations: OBJECT,
 };
 
@@ -76,6 +92,8 @@ export function tool<const Schema extends SchemaInput = NoArguments, Output = un
   input?: Schema;
   execute?: (input: AsObject<SchemaOutput<Schema>>, context: ToolContext) => Output | PromiseLike<Output>;
   toModelOutput?: (output: Output) => unknown;
+  reply?: (output: Output, input: AsObject<SchemaOutput<Schema>>) => string;
+  examples?: readonly string[];
   needsApproval?: boolean | ApprovalTest<AsObject<SchemaOutput<Schema>>>;
   annotations?: Tool['annotations'];
 }): Tool<AsObject<SchemaOutput<Schema>>, AsObject<SchemaRaw<Schema>>> {

@@ -1,6 +1,6 @@
 import { ToolmaskError } from '../../errors.js';
-import { ANYTHING, checkOptions, FUNCTION, pickOptions, STRING } from '../../options.js';
-import { createObjectTurn } from '../../plan/object-turn.js';
+import { ANYTHING, checkOptions, FUNCTION, STRING } from '../../options.js';
+import { createObjectTurn, type ObjectEvent, type ObjectOutcome } from '../../plan/object-turn.js';
 import type { SchemaOutput, SchemaRaw } from '../../plan/tools/schema-type.js';
 import type { SchemaInput } from '../../schema/libraries/to-json-schema.js';
 import type { Content, Message } from '../../template/messages.js';
@@ -9,12 +9,10 @@ import type { Usage } from '../engine.js';
 import type { DeepPartial } from '../events.js';
 import { userMessage } from '../history/check-messages.js';
 import type { ModelInternals } from '../model-internals.js';
-import { GENERATE_RULES, REPLY_RULES, type ReplyOptions } from '../options.js';
-import { buildWithinContext } from '../overflow/build-within-context.js';
+import { REPLY_RULES, type ReplyOptions } from '../options.js';
 import { noUsage } from '../usage.js';
-import { generate } from './generate.js';
-import { lengthError } from './read-turn.js';
-import { generateWithRetries, rejectReply } from './retries.js';
+import { rejectReply } from './feedback.js';
+import { completeTurn } from './turn-loop.js';
 import { validateWithLibrary } from './validate-with-library.js';
 
 export interface GenerateObjectOptions<Schema extends SchemaInput = SchemaInput> extends ReplyOptions {
@@ -48,25 +46,19 @@ export async function generateObject<Schema extends SchemaInput>(
   const usage = noUsage();
 
   return withLinkedController([engine.closed, options.signal], async (controller) => {
-    const { signal } = controller;
-    const { thinking, maxTokens, maxRetries } = options;
     const report = onPartial && abortOnThrow('onPartial', onPartial, controller);
-    const object = await generateWithRetries({
-      signal,
-      maxRetries,
+    const object = await completeTurn<ObjectEvent, ObjectOutcome, unknown>({
+      engine,
+      signal: controller.signal,
+      options,
+      messages,
+      build: (shown) => createObjectTurn({ template, schema, messages: shown, thinking: options.thinking }),
       usage,
-      createTurn(feedback) {
-        const build = (kept: readonly Message[]) =>
-          createObjectTurn({ template, schema, messages: [...kept, ...feedback], thinking });
-        return buildWithinContext(messages, { engine, signal, build });
-      },
-      generate: (turn) => generate(engine, turn, { ...pickOptions(options, GENERATE_RULES), signal }),
       onEvent(event) {
         if (event.type === 'partial') report?.(event.value);
       },
-      async judge({ outcome, finish, usage: spent }) {
-        if (finish === 'length') throw lengthError(spent, engine.contextSize, maxTokens);
-        const checked = outcome.type === 'invalid' ? outcome : await validateWithLibrary(schema, outcome.value);
+      async judge(outcome) {
+        const checked = await validateWithLibrary(schema, outcome.value);
         return checked.error ? rejectReply(checked.error, outcome.text) : { result: checked.value };
       },
     });

@@ -4,8 +4,6 @@
  * must go on for longer than anyone asks for without saying how often.
  */
 import { ToolmaskError } from '../../errors.js';
-import { limitsReasoning } from '../../plan/grammar/reasoning-room.js';
-import type { Turn } from '../../plan/turn.js';
 import { joinParts } from '../../template/messages.js';
 import type { EngineTurn } from '../engine.js';
 
@@ -32,7 +30,6 @@ export class RepetitionWatch {
   readonly #turn: EngineTurn;
   readonly #isInLimitedReasoning: () => boolean;
   #recent = '';
-  #unread = '';
   #unsearched = 0;
   /**
    * What the interval and the window are multiplied by. It doubles when a repetition that was asked for nears the
@@ -40,21 +37,13 @@ export class RepetitionWatch {
    */
   #scale = 1;
 
-  constructor(turn: EngineTurn & Partial<Pick<Turn, 'createReader'>>, isMasked: boolean) {
+  constructor(turn: EngineTurn, isInLimitedReasoning: () => boolean) {
     this.#turn = turn;
-    const reader = isMasked && limitsReasoning(turn.automaton) ? turn.createReader?.() : undefined;
-    let isReasoning = false;
-    this.#isInLimitedReasoning = () => {
-      const last = reader?.feed(this.#unread).at(-1);
-      this.#unread = '';
-      if (last) isReasoning = last.type === 'reasoning';
-      return isReasoning;
-    };
+    this.#isInLimitedReasoning = isInLimitedReasoning;
   }
 
   add(text: string): void {
     this.#recent += text;
-    this.#unread += text;
     this.#unsearched += text.length;
     if (this.#unsearched < INTERVAL * this.#scale) return;
     this.#unsearched = 0;

@@ -1,66 +1,60 @@
 /**
  * The `stop` option binds a turn's answer, and never its reasoning, a call or an object. Only a turn's reader can tell
- * those apart, so a reader of its own follows the output. Where the answer reaches a stop text, the output is cut there
- * and is left a well-formed turn, so that every later reader takes it for a shorter answer.
+ * those apart, so this works on the reader's events. Where the answer reaches a stop text, the output is cut there too,
+ * and is left a well-formed turn, so that an app's own reader takes it for a shorter answer.
  */
-import type { OutputReader } from './read-turn.js';
 
-type TextReader = Pick<
-  OutputReader<{ type: string; text?: string }, { type: string; events: readonly { type: string; text?: string }[] }>,
-  'feed' | 'complete'
->;
+export interface ReadEvent {
+  readonly type: string;
+  readonly text?: string;
+}
+
+/** A stretch of a turn's output, and the events that were read from it. */
+export interface Passage<Event> {
+  output: string;
+  events: Event[];
+}
 
 /** One character of a JSON string, as it is written. */
 const JSON_CHARACTER = /\\u.{4}|\\.|./gs;
 
-/** For a turn that has no reader, and is all free text. */
-export const PLAIN_READER: TextReader = {
-  feed: (text) => [{ type: 'text', text }],
-  complete: () => ({ type: 'answer', events: [] }),
-};
-
-/** Passes a turn's output on, holding back whatever may be the start of a stop text. */
-export class StopTexts {
+/** Passes a turn on, holding back whatever may be the start of a stop text. */
+export class StopTexts<Event extends ReadEvent> {
   /** Whether the answer has reached a stop text. Nothing passes after that. */
   isReached = false;
   readonly #texts: readonly string[];
-  readonly #reader: TextReader;
-  /** The output that has not been passed on, and the answer's text that was read from it. */
-  #output = '';
+  readonly #isEnveloped: boolean;
+  #held: Passage<Event> = { output: '', events: [] };
+  /** The text that the held events end with. */
   #answer = '';
 
-  constructor(texts: readonly string[], reader: TextReader) {
+  constructor(texts: readonly string[], isEnveloped: boolean) {
     this.#texts = texts;
-    this.#reader = reader;
+    this.#isEnveloped = isEnveloped;
   }
 
-  /** Takes more output, and gives what is now known to come before any stop text. */
-  pass(piece: string): string {
-    let passed = '';
-    // One character at a time, so that the output never runs ahead of the answer that was read from it.
-    for (const character of piece) {
-      if (this.isReached) break;
-      this.#output += character;
-      const events = this.#reader.feed(character);
-      const tail = this.#read(events);
-      if (tail) passed += this.#cut(tail, this.#reader.complete({ truncated: false }).type === 'invalid');
-      else if (events.length > 0 && !this.#mayBeStarting()) passed += this.#take();
-    }
-    return passed;
+  /**
+   * Gives what is now known to come before any stop text. It must get one character at a time, so that the output never
+   * runs ahead of the answer that was read from it.
+   */
+  pass(character: string, events: readonly Event[]): Passage<Event> {
+    this.#held.output += character;
+    const tail = this.#hold(events);
+    if (tail) return this.#cut(tail);
+    return events.length > 0 && !this.#mayBeStarting() ? this.#take() : { output: '', events: [] };
   }
 
-  /** Gives the rest, once the output has ended. A reader holds trailing whitespace back until then. */
-  end(): string {
-    if (this.isReached) return '';
-    const tail = this.#read(this.#reader.complete({ truncated: false }).events);
+  /** Gives the rest, with the events that a reader holds back until the output has ended. */
+  end(events: readonly Event[]): Passage<Event> {
+    const tail = this.#hold(events);
     if (!tail) return this.#take();
-    const isInEnvelope = !this.#output.endsWith(tail);
-    if (isInEnvelope) this.#output = this.#output.replace(/"\s*\}[^"]*$/, '');
-    return this.#cut(tail, isInEnvelope);
+    if (this.#isEnveloped) this.#held.output = this.#held.output.replace(/"\s*\}[^"]*$/, '');
+    return this.#cut(tail);
   }
 
   /** Gives the answer from its first stop text on, if it now has one. */
-  #read(events: readonly { type: string; text?: string }[]): string | undefined {
+  #hold(events: readonly Event[]): string {
+    this.#held.events.push(...events);
     for (const { type, text } of events) this.#answer = type === 'text' ? this.#answer + text : '';
     const start = Math.min(...this.#texts.map((text) => this.#answer.indexOf(text)).filter((index) => index >= 0));
     return this.#answer.slice(start);
@@ -76,18 +70,22 @@ export class StopTexts {
     });
   }
 
-  /** An envelope holds the answer as a JSON string, which must be closed again. */
-  #cut(tail: string, isInEnvelope: boolean): string {
+  #cut(tail: string): Passage<Event> {
     this.isReached = true;
-    const output = this.#take();
-    if (isInEnvelope) return `${output.match(JSON_CHARACTER)?.slice(0, -tail.length).join('')}"}`;
-    return output.slice(0, Math.max(0, output.lastIndexOf(tail)));
+    const text = this.#answer.slice(0, -tail.length);
+    const { output, events } = this.#take();
+    const [first] = events.splice(events.findLastIndex(({ type }) => type !== 'text') + 1);
+    if (text) events.push({ ...first, text });
+    // An envelope holds the answer as a JSON string, which must be closed again.
+    if (this.#isEnveloped)
+      return { output: `${output.match(JSON_CHARACTER)?.slice(0, -tail.length).join('')}"}`, events };
+    return { output: output.slice(0, Math.max(0, output.lastIndexOf(tail))), events };
   }
 
-  #take(): string {
-    const output = this.#output;
-    this.#output = '';
+  #take(): Passage<Event> {
+    const held = this.#held;
+    this.#held = { output: '', events: [] };
     this.#answer = '';
-    return output;
+    return held;
   }
 }

@@ -1,9 +1,9 @@
 import type { Message, PromptPart } from '../../template/messages.js';
-import { throwIfStopped, unlessStopped } from '../async/abort.js';
+import { throwIfStopped } from '../async/abort.js';
 import type { Usage } from '../engine.js';
 import { withAllResults } from '../history/history.js';
-import { buildWithinContext } from '../overflow/build-within-context.js';
 import type { PromptContext } from '../run-context.js';
+import { fitPrompt, roomForReply } from './fit-prompt.js';
 import { gatherIngredients } from './prompt-ingredients.js';
 
 export interface PrepareOptions {
@@ -22,18 +22,15 @@ const NEXT_MESSAGE = 'TheNextMessage7f3a';
 export async function prepare(context: PromptContext, store: boolean | undefined): Promise<PrepareResult> {
   const { model, settings, history, window, images, signal } = context;
   const { engine } = model;
-  const { system, room, build } = await gatherIngredients(context, undefined);
+  const { system, build } = await gatherIngredients(context, undefined);
   const known = withAllResults(history.messages);
   const awaitsReply = ['user', 'tool'].includes(known.at(-1)?.role ?? '');
   const messages: readonly Message[] = awaitsReply ? known : [...known, { role: 'user', content: NEXT_MESSAGE }];
 
-  const fitting = images.settle(messages, build, async (build) => {
-    const maker = { engine, signal, build };
-    if (settings.overflow === 'fail') return buildWithinContext([...system, ...messages], maker);
-    // The window is copied, because only a run has events with which to tell the app that the cut has moved.
-    return (await window.copy().fit({ ...maker, system, messages, room, neededRoom: 0 })).turn;
-  });
-  const turn = await unlessStopped(signal, fitting);
+  const room = roomForReply(engine.contextSize, context.options.maxTokens);
+  // The window is copied, because only a run has events with which to tell the app that the cut has moved.
+  const movable = settings.overflow === 'fail' ? undefined : window.copy();
+  const { turn } = await fitPrompt({ engine, signal, system, messages, window: movable, images, build }, room);
   const prompt = { parts: beforeNextMessage(turn.parts), images: turn.images };
   const { promptTokens, cachedTokens } = await engine.prepare(prompt, { store, signal });
   throwIfStopped(signal);

@@ -128,20 +128,28 @@ test('a value that is taken back was never passed on', async () => {
 });
 
 describe('generateObject', () => {
-  test('takes the likeliest whole value, and not the likeliest first token', async () => {
-    const wishes = { '"Walk the dog"': 1, '"Read the news"': 0.3, '"Renew passport"': 0.1, '"Read Dune"': 0.01 };
-    const { model, prompts } = wilfulModel(HERMES, () => wishes);
-    expect((await model.generateObject({ schema: TASKS, prompt: 'Which?', ...GREEDY })).object).toBe('Renew passport');
-    expect(prompts).toHaveLength(1);
-  });
+  test.each([
+    [TASKS, { '"Walk the dog"': 1, '"Renew passport"': 0.1 }, '"Walk the dog" is not allowed'],
+    [object({ v: { type: 'integer', maximum: 100 } }), { '{"v": 1500}': 1, '{"v": 15}': 0.1 }, '1500 is not allowed'],
+  ])(
+    'asks again about a value that %j bans, and rejects if the model stays sure of it',
+    async (schema, wishes, told) => {
+      const { model, prompts } = wilfulModel(HERMES, () => wishes);
+      await expect(model.generateObject({ schema, prompt: 'Which?', ...GREEDY })).rejects.toMatchObject({
+        code: 'max-retries',
+      });
+      expect(prompts).toHaveLength(3);
+      expect(prompts[1]).toContain(told);
+    },
+  );
+});
 
-  test('asks again about a number past its bound, and gives a valid one in the end', async () => {
-    const { model, prompts } = wilfulModel(HERMES, () => ({ '{"v": 1500}': 1, '{"v": 15}': 0.1 }));
-    const schema = object({ v: { type: 'integer', minimum: 0, maximum: 100 } });
-    expect((await model.generateObject({ schema, prompt: 'How many?', ...GREEDY })).object).toEqual({ v: 15 });
-    expect(prompts).toHaveLength(3);
-    expect(prompts[1]).toContain('1500 is not allowed for /v. It must be at most 100');
-  });
+test('`generate` ends a turn with an error where the model means a value that is not allowed', async () => {
+  const wishes = { [usual(HERMES, 'Walk the dog')]: 1, [usual(HERMES, 'Read Dune')]: 0.1 };
+  const { model } = wilfulModel(HERMES, () => wishes);
+  const plan = compilePlan({ template: HERMES, tools: { f: { input: object({ v: TASKS }) } } });
+  const { finish, error } = await model.generate(plan.createTurn({ messages: QUESTION }), GREEDY).result;
+  expect([finish, error.code, error.pointer]).toEqual(['length', 'invalid-input', '/v']);
 });
 
 test('a model that is sure of nothing gets a valid call with no retry, and no confidence', async () => {

@@ -15,7 +15,6 @@ import { type Bytes, bytesOf, spellingOf } from '../bytes.js';
 import type { Decoding } from '../decoding.js';
 import { Likelihood } from '../likelihood.js';
 import type { Predictor } from '../predictor.js';
-import { doubtAbout } from './doubt.js';
 import { likeliest } from './likeliest.js';
 import { nearValues, plainMatch } from './plain-match.js';
 import { type Place, respell } from './respell.js';
@@ -64,7 +63,8 @@ export async function actOnMeaning(
   const kind = slots.some((slot) => slot.kind === 'open') ? 'open' : slots[0].kind;
   // A small model copies the name from the prompt's example. It then means to make a call, and no absent tool.
   const isCopied = kind === 'name' && meant.value === EXAMPLE_TOOL_NAME;
-  if (!isCopied && decoding.options.declines?.includes(kind)) {
+  const { refusesNames, refusesValues } = decoding.options;
+  if (!isCopied && (kind === 'name' ? refusesNames : refusesValues)) {
     decoding.breakOff(bytes.slice(0, place.before.length + meant.bodyLength).slice(decoding.written.length));
     const value = meant.tail === undefined ? `${meant.text}…` : meant.value;
     return {
@@ -86,27 +86,6 @@ export async function actOnMeaning(
   const best = await likeliest(predictor, decoding.tokens, fitting);
   if (best) decoding.rewrite(best.kept, best.tokens, best.chance);
   return best ? 'rewritten' : 'aborted';
-}
-
-/** Ends the turn if `token` would close a listed value that the request speaks against. `chance` is that token's. */
-export function doubtClosingChoice(decoding: Decoding, token: number, chance: number): UnmetValue | undefined {
-  const { choiceChance, written, lexicon, options } = decoding;
-  if (choiceChance === undefined || !options.checkAgainst) return undefined;
-  const matcher = decoding.trial();
-  const slots = matcher.slots();
-  const start = written.length - matcher.openLength;
-  const bytes = written.slice(start) + spellingOf(lexicon.vocabulary, token);
-  const { value, tail, bodyLength } = readScalar(bytes, slots[0]);
-  if (tail === undefined || typeof value !== 'string') return undefined;
-  const closest = doubtAbout(
-    value,
-    choiceChance * chance,
-    slots.flatMap(({ listed }) => listed),
-    options.checkAgainst,
-  );
-  if (!closest) return undefined;
-  decoding.breakOff(bytes.slice(written.length - start, bodyLength));
-  return { isName: false, value, isDoubted: true, closest };
 }
 
 /** Lets the model write its likeliest tokens to the value's end. `bytes` are the whole turn's. */
