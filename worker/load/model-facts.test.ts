@@ -44,6 +44,31 @@ test('the default context follows the size of the KV cache, and none passes the 
   expect(contextSizeOf(model({ ...light, context_length: 2048 }), 16_384)).toBe(2048);
 });
 
+const WIDE = { block_count: 32, 'attention.head_count': 16, 'attention.head_count_kv': 4, 'attention.key_length': 256 };
+const inFours = (first, last) => Array.from({ length: 32 }, (_, layer) => (layer % 4 < 3 ? first : last));
+
+test.each([
+  ['every layer attends', {}, 4096],
+  ['every fourth does, as in Qwen3.5-4B', { full_attention_interval: 4 }, 8192],
+  ['the recurrent layers are listed', { 'attention.recurrent_layers': inFours(true, false) }, 8192],
+  ['the recurrent layers have no key heads', { 'attention.head_count_kv': inFours(0, 4) }, 8192],
+  ['none attends', { 'attention.head_count': 0, 'attention.head_count_kv': 0, embedding_length: 4096 }, 8192],
+  ['half use an earlier cache', { 'attention.shared_kv_layers': 16 }, 8192],
+  ['one layer only drafts', { block_count: 17, nextn_predict_layers: 1 }, 8192],
+  ['values are longer than keys', { block_count: 16, 'attention.value_length': 512 }, 4096],
+  [
+    'sliding layers have smaller heads',
+    {
+      'attention.sliding_window_pattern': inFours(true, false),
+      'attention.key_length_swa': 64,
+      'attention.value_length_swa': 64,
+    },
+    8192,
+  ],
+])('the default context counts only what is cached, where %s', (_, sizes, expected) => {
+  expect(contextSizeOf(model({ ...WIDE, ...sizes }), undefined)).toBe(expected);
+});
+
 test.each([
   [{ pooling_type: 3 }, /embedding model/],
   [{ pooling_type: 1, 'attention.causal': false }, /embedding model/],

@@ -6,6 +6,8 @@ const LARGE_CONTEXT = 8192;
 const SMALL_CONTEXT = 4096;
 const KV_CACHE_BUDGET = 512 * 2 ** 20;
 const HALF_FLOAT_BYTES = 2;
+/** llama.cpp refuses a model with more. */
+const MOST_LAYERS = 512;
 const EMBEDDER_CONTEXT = 2048;
 /** llama.cpp's `llama_pooling_type`. */
 const POOLING = { none: 0, last: 3, rank: 4 };
@@ -22,10 +24,27 @@ export function chatTemplateOf(metadata: GgufMetadata): string {
 
 /** The default is 8,192 tokens, or 4,096 if their KV cache would pass 512 MiB, and never more than the trained size. */
 export function contextSizeOf(metadata: GgufMetadata, wanted: number | undefined): number {
-  const keyHeads = sizeOf(metadata, 'attention.head_count_kv') || sizeOf(metadata, 'attention.head_count');
-  const valuesPerToken = 2 * sizeOf(metadata, 'block_count') * (keyHeads || 1) * headSizeOf(metadata);
-  const fits = valuesPerToken * HALF_FLOAT_BYTES * LARGE_CONTEXT <= KV_CACHE_BUDGET;
+  const fits = cachedValuesPerToken(metadata) * HALF_FLOAT_BYTES * LARGE_CONTEXT <= KV_CACHE_BUDGET;
   return Math.min(wanted ?? (fits ? LARGE_CONTEXT : SMALL_CONTEXT), sizeOf(metadata, 'context_length') || Infinity);
+}
+
+/** Only attention keeps anything for each token. Recurrent layers do not, nor those that use an earlier layer's cache. */
+function cachedValuesPerToken(metadata: GgufMetadata): number {
+  const size = (key: string): number => sizeOf(metadata, key);
+  const inLayer = (key: string, layer: number): GgufMetadata[string] => {
+    const value = architectural(metadata, key);
+    return Array.isArray(value) ? value[layer] : value;
+  };
+  const layers = size('block_count') - size('nextn_predict_layers') - size('attention.shared_kv_layers');
+  let values = 0;
+  for (let layer = 0; layer < Math.min(layers, MOST_LAYERS); layer++) {
+    if (inLayer('attention.recurrent_layers', layer) ?? (layer + 1) % (size('full_attention_interval') || 1)) continue;
+    const heads = Number(inLayer('attention.head_count_kv', layer) ?? inLayer('attention.head_count', layer) ?? 0);
+    const slides = inLayer('attention.sliding_window_pattern', layer) === true;
+    const length = (key: string): number => (slides && size(`${key}_swa`)) || size(key) || headSizeOf(metadata);
+    values += heads * (length('attention.key_length') + length('attention.value_length'));
+  }
+  return values;
 }
 
 export function headSizeOf(metadata: GgufMetadata): number {
