@@ -44,6 +44,39 @@ for (const [name, architecture, kind] of [
   });
 }
 
+test('a large photo is scaled to 1,024 tokens, or to a quarter of a small context', async ({ page, site }) => {
+  const url = site.fileUrl(await tinyModel({ architecture: 'qwen3vl', controlTokens, untied: true }));
+  const [large, small] = await page.evaluate(
+    async ({ url, projector }) => {
+      const counts = [];
+      for (const contextSize of [8192, 1024]) {
+        const model = await window.toolmask.loadModel(url, { projector, contextSize });
+        const count = async (content) =>
+          (await model.chat({ messages: [{ role: 'user', content }] }).countTokens()).total;
+        const tokensOf = async (width, height) => {
+          const canvas = new OffscreenCanvas(width, height);
+          canvas.getContext('2d').fillRect(0, 0, width / 2, height);
+          const photo = URL.createObjectURL(await canvas.convertToBlob({ type: 'image/jpeg' }));
+          return (await count([{ type: 'image_url', image_url: { url: photo } }])) - (await count(''));
+        };
+        counts.push({ photo: await tokensOf(4000, 3000), strip: await tokensOf(12_000, 200) });
+        await model.dispose();
+      }
+      return counts;
+    },
+    { url, projector: site.fileUrl(await randomProjector('qwen2vl_merger')) },
+  );
+  for (const [tokens, budget] of [
+    [large.photo, 1024],
+    [large.strip, 1024],
+    [small.photo, 256],
+    [small.strip, 256],
+  ]) {
+    expect(tokens).toBeLessThanOrEqual(budget);
+    expect(tokens).toBeGreaterThan(budget / 2);
+  }
+});
+
 test('each message keeps the image that it had, and a chat goes on without one that is lost', async ({
   page,
   site,

@@ -30,7 +30,7 @@ export async function load(
   const tokens = new TokenTable(metadata, template);
 
   return launch(opened, listeners, async ({ model, projector, device, fingerprint }) => {
-    const images = projector?.hasVision ? new Images(projector) : undefined;
+    const images = projector?.hasVision ? new Images(projector, contextSize) : undefined;
     const { backend, fullStateSize } = await createBackend(model, contextSize, images);
     const { bos, eos, addBos } = model.specialTokens;
     const lexicon = tokens.toLexicon({ end: model.endTokens(), bos: addBos ? bos : undefined });
