@@ -14,8 +14,8 @@ const LAYERS = [
   ['src/store/'],
   ['worker/'],
   ['src/model/', 'src/adapters/'],
-  ['src/select/'],
-  ['src/index.', 'src/core.', 'src/select.'],
+  ['src/select/', 'src/fields/'],
+  ['src/index.', 'src/core.', 'src/select.', 'src/fields.'],
   ['src/node/', 'src/node.'],
 ];
 
