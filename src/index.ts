@@ -23,9 +23,11 @@ export type {
   Usage,
 } from './run/engine.js';
 export type {
+  Alternative,
   Call,
   CallDelta,
   CallOutcome,
+  Certainty,
   DeepPartial,
   OverflowEvent,
   PendingCall,

@@ -2,6 +2,8 @@
 export const LIMITS = {
   /** Tools in one plan. */
   tools: 1024,
+  /** Examples that a chat learns from, with `noToolExamples`. Each tool's name and description count as two. */
+  examples: 1024,
   /** Characters in a tool's name. */
   toolName: 256,
   /** Identical calls in one turn. More are a loop, and only the first of them runs. */

@@ -49,6 +49,7 @@ export function createApi(post: (event: WorkerEvent) => void): WorkerApi {
     embed: ({ id, texts }) => abortable(id, ({ shouldStop }) => queue.add(() => embedder.embed(texts, shouldStop))),
     prepare: (request) =>
       abortable(request.id, (requester) => queue.addInBackground(session.prepare(request, requester))),
+    choose: (request) => abortable(request.id, (requester) => queue.add(() => session.choose(request, requester))),
     countTokens: (prompt) => queue.add(() => session.countTokens(prompt)),
     generate: (request) => abortable(request.id, (requester) => queue.add(() => session.generate(request, requester))),
     abort(id) {

@@ -3,6 +3,7 @@
  */
 import type { ErrorCode } from '../src/errors.js';
 import type { DecodingFlags, Ending, EngineOutput, EngineTurn } from '../src/run/engine.js';
+import type { Choice, ChoiceQuestion, Lesson } from '../src/run/learn/lesson.js';
 import type { ModelInfo } from '../src/run/model.js';
 import type { Progress } from '../src/store/progress.js';
 import type { SamplingSettings } from './decode/sampler.js';
@@ -47,6 +48,11 @@ export interface GenerateRequest extends Prompt, Pick<EngineTurn, 'automaton' | 
 export interface PrepareRequest extends Prompt {
   readonly id: number;
   readonly store: boolean;
+  readonly lesson?: Lesson;
+}
+
+export interface ChooseRequest extends Prompt, ChoiceQuestion {
+  readonly id: number;
 }
 
 /** An error on its way to the page. A structured clone of a `ToolmaskError` would lose its code. */
@@ -64,6 +70,8 @@ export interface WorkerApi {
   /** Gives undefined if it was aborted. */
   embed(request: { id: number; texts: readonly string[] }): Promise<Float32Array[] | undefined>;
   prepare(request: PrepareRequest): Promise<'done' | 'aborted'>;
+  /** Gives undefined if it was aborted. */
+  choose(request: ChooseRequest): Promise<Choice | undefined>;
   countTokens(prompt: Prompt): Promise<number>;
   generate(request: GenerateRequest): Promise<Ending>;
   abort(id: number): void;

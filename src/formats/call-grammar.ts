@@ -18,25 +18,36 @@ import { COMMA, closing, jsonKey } from './wording.js';
 
 type ToolNodes = readonly { readonly name: string; readonly node: ValueNode }[];
 
-/** From one to `maxCalls` calls in a form. Each tool's name selects its arguments. */
-export function callsGrammar(form: CallForm, tools: ToolNodes, maxCalls: number): Grammar {
-  const call = piecesGrammar(form.call, tools);
-  const calls = form.separator && maxCalls > 1 ? repeat(call, form.separator, maxCalls) : call;
-  return sequence(form.open ?? NOTHING, calls, form.close ?? NOTHING);
+/** A name that was chosen beforehand is fixed wording, so the model is not asked whether it meant another. */
+const settledName: typeof names = (entries, spell = String) =>
+  sequence(...[...entries].flatMap(([name, rest]) => [literal(spell(name)), rest]));
+
+/** From one to `maxCalls` calls in a form, which start with one to `first` if that is given. */
+export function callsGrammar(form: CallForm, tools: ToolNodes, maxCalls: number, first?: string): Grammar {
+  const { open = NOTHING, close = NOTHING, separator } = form;
+  const upTo = (most: number): Grammar => {
+    const call = piecesGrammar(form.call, tools);
+    return separator && most > 1 ? repeat(call, separator, most) : call;
+  };
+  if (first === undefined) return sequence(open, upTo(maxCalls), close);
+  const chosen = tools.filter(({ name }) => name === first);
+  const further = separator && maxCalls > 1 ? optional(sequence(separator, upTo(maxCalls - 1))) : NOTHING;
+  return sequence(open, piecesGrammar(form.call, chosen, settledName), further, close);
 }
 
-function piecesGrammar(pieces: CallForm['call'], tools: ToolNodes): Grammar {
+/** Each tool's name selects its arguments. */
+function piecesGrammar(pieces: CallForm['call'], tools: ToolNodes, named = names): Grammar {
   const nameAt = pieces.indexOf(NAME);
-  if (nameAt < 0) return sequence(...pieces.map((piece) => (isSlot(piece) ? slotGrammar(piece, tools) : piece)));
+  if (nameAt < 0) return sequence(...pieces.map((piece) => (isSlot(piece) ? slotGrammar(piece, tools, named) : piece)));
   const afterName = pieces.slice(nameAt + 1);
   return sequence(
     piecesGrammar(pieces.slice(0, nameAt), tools),
-    names(new Map(tools.map((tool) => [tool.name, piecesGrammar(afterName, [tool])]))),
+    named(new Map(tools.map((tool) => [tool.name, piecesGrammar(afterName, [tool])]))),
   );
 }
 
 /** After an unquoted name, `tools` is the one tool that it selected. */
-function slotGrammar(slot: CallSlot, tools: ToolNodes): Grammar {
+function slotGrammar(slot: CallSlot, tools: ToolNodes, named: typeof names): Grammar {
   switch (slot.kind) {
     case 'name':
       return literal(tools[0].name);
@@ -52,7 +63,7 @@ function slotGrammar(slot: CallSlot, tools: ToolNodes): Grammar {
       const id = slot.idPattern
         ? optional(sequence(gap(), COMMA, jsonKey('id'), pattern(`"${slot.idPattern}"`)))
         : NOTHING;
-      return sequence(JSON_CALL_START, names(entries, JSON.stringify), id, closing('}'));
+      return sequence(JSON_CALL_START, named(entries, JSON.stringify), id, closing('}'));
     }
   }
 }

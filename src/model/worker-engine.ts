@@ -1,7 +1,7 @@
 import type { Prompt } from '../../worker/protocol.js';
 import { OPEN_AUTOMATON } from '../automaton/compile/any-text.js';
 import type { ToolmaskError } from '../errors.js';
-import type { Engine, EnginePrompt } from '../run/engine.js';
+import type { Engine, EngineOutput, EnginePrompt, ReadingProgress } from '../run/engine.js';
 import { noUsage } from '../run/usage.js';
 import type { Connection } from './connection.js';
 import { readImage } from './read-image.js';
@@ -14,21 +14,25 @@ export function createWorkerEngine(connection: Connection, contextSize: number):
     readImage,
     countTokens: (prompt) => connection.call(async (remote) => remote.countTokens(await toPlain(prompt))),
 
-    async prepare(prompt, { store = false, signal }) {
+    async prepare(prompt, { store = false, lesson, signal, onProgress }) {
       let usage = noUsage();
       await connection.request(
         signal,
-        async (remote, id) => {
-          const plain = await toPlain(prompt, signal);
-          signal?.throwIfAborted();
-          return remote.prepare({ id, store, ...plain });
-        },
+        async (remote, id) => remote.prepare({ id, store, lesson, ...(await toPlain(prompt, signal)) }),
         (output) => {
           usage = output.usage;
+          reportProgress(output, onProgress);
         },
       );
       return usage;
     },
+
+    choose: (prompt, question, signal, onProgress) =>
+      connection.request(
+        signal,
+        async (remote, id) => remote.choose({ id, ...question, ...(await toPlain(prompt, signal)) }),
+        (output) => reportProgress(output, onProgress),
+      ),
 
     async generate(turn, { signal, flags, constrain, drafts, maxTokens, stop: _, ...sampling }, onOutput) {
       const automaton = constrain === false ? OPEN_AUTOMATON : turn.automaton;
@@ -36,11 +40,7 @@ export function createWorkerEngine(connection: Connection, contextSize: number):
       const ending = await connection
         .request(
           signal,
-          async (remote, id) => {
-            const plain = await toPlain(turn, signal);
-            signal?.throwIfAborted();
-            return remote.generate({ id, ...request, ...plain });
-          },
+          async (remote, id) => remote.generate({ id, ...request, ...(await toPlain(turn, signal)) }),
           onOutput,
         )
         .catch((error: ToolmaskError) => {
@@ -51,10 +51,17 @@ export function createWorkerEngine(connection: Connection, contextSize: number):
   };
 }
 
-/** The prompt as data that can be sent to the worker, with each image's bytes. */
+function reportProgress({ read, learnt, usage }: EngineOutput, onProgress?: (progress: ReadingProgress) => void): void {
+  if (learnt) onProgress?.(learnt);
+  else if (read !== undefined) onProgress?.({ done: read, total: usage.promptTokens });
+}
+
+/** The prompt as data that can be sent to the worker, with each image's bytes. It rejects after an abort. */
 async function toPlain({ parts, images }: EnginePrompt, signal?: AbortSignal): Promise<Prompt> {
-  return {
+  const plain = {
     parts: parts.map(({ text, literal }) => ({ text, literal })),
     images: await Promise.all(images.map((image) => (typeof image === 'string' ? readImage(image, signal) : image))),
   };
+  signal?.throwIfAborted();
+  return plain;
 }

@@ -33,8 +33,9 @@ import {
   thinkingSwitch,
 } from './grammar/framing.js';
 import { turnAutomaton } from './grammar/reasoning-room.js';
+import { sampleCalls } from './grammar/sample-calls.js';
 import { turnGrammar } from './grammar/turn-grammar.js';
-import { callRules, type ToolChoice, type TurnRules } from './grammar/turn-rules.js';
+import { type CallRules, callRules, excludesText, type ToolChoice, type TurnRules } from './grammar/turn-rules.js';
 import { writePrompt } from './prompt/write-prompt.js';
 import { TurnReader } from './read/reader.js';
 import { checkTools, type PlannedTool, planTool, type ToolReportEntry } from './tools/planned-tool.js';
@@ -149,7 +150,6 @@ function createPlan(template: ChatTemplate, tools: readonly PlannedTool[], setti
     // Reasoning comes before an answer, so it is too late for that once one has begun.
     const thinking = begun ? false : others.thinking;
     const asked = callRules(tools, toolChoice ?? 'auto', maxCalls ?? Infinity);
-    const calls = parallel ? asked : { ...asked, maxCalls: 1 };
     const prompt = writePrompt({
       template,
       format,
@@ -158,24 +158,32 @@ function createPlan(template: ChatTemplate, tools: readonly PlannedTool[], setti
       enveloped,
       thinking: thinkingSwitch(thinking),
     });
-    // Where free text may come first, so may reasoning that the template never mentions.
-    const { parts: opening, start } = startReasoning(prompt.parts, framing, thinking, !enveloped && !calls.required);
-    const parts = begun ? [...opening, ...answerStart(framing, begun)] : opening;
-    const rules: TurnRules = { ...calls, framing: begun ? insideAnswer : framing, start, forms, enveloped, refusals };
-    const compile = (at: ReasoningStart) =>
-      cached(
-        [toolChoice ?? 'auto', calls.maxCalls, at, Boolean(begun)],
-        () => turnGrammar({ ...rules, start: at }),
-        openExcept,
-      );
-    return {
-      prompt: joinParts(parts),
-      parts,
-      stop: framing.stop,
-      images: prompt.images,
-      automaton: isPlainChat && thinking === true ? OPEN_AUTOMATON : turnAutomaton(start, compile),
-      createReader: () => new TurnReader(rules),
-    };
+
+    function turnUnder(calls: CallRules): Turn {
+      // Where free text may come first, so may reasoning that the template never mentions.
+      const mayBeText = !enveloped && !excludesText(calls);
+      const { parts: opening, start } = startReasoning(prompt.parts, framing, thinking, mayBeText);
+      const parts = begun ? [...opening, ...answerStart(framing, begun)] : opening;
+      const rules: TurnRules = { ...calls, framing: begun ? insideAnswer : framing, start, forms, enveloped, refusals };
+      const kind = [toolChoice ?? 'auto', calls.callable.length, calls.first, calls.maxCalls, Boolean(begun)];
+      const compile = (at: ReasoningStart) =>
+        cached([kind, at], () => turnGrammar({ ...rules, start: at }), openExcept);
+      const steering: Turn['steering'] = {
+        sampleCalls: () => sampleCalls(rules),
+        holdTo: (name, isDue) =>
+          turnUnder(name === null ? { ...calls, callable: [] } : { ...calls, first: { name, isDue } }),
+      };
+      return {
+        prompt: joinParts(parts),
+        parts,
+        stop: framing.stop,
+        images: prompt.images,
+        automaton: isPlainChat && thinking === true ? OPEN_AUTOMATON : turnAutomaton(start, compile),
+        ...(calls.callable.length > 0 && { steering }),
+        createReader: () => new TurnReader(rules),
+      };
+    }
+    return turnUnder(parallel ? asked : { ...asked, maxCalls: 1 });
   }
   return { format: format.name, report, createTurn };
 }

@@ -12,5 +12,21 @@ export interface Turn<TurnReader = Reader> {
   /** The URL of the image for each `<__media__>` marker in the parts that are not literal, in order. */
   readonly images: readonly string[];
   readonly automaton: Automaton;
+  /** @internal Set if the turn may call a tool. */
+  readonly steering?: Steering<TurnReader>;
   createReader(): TurnReader;
+}
+
+/** @internal A call to each tool, as the model would write it straight after the prompt. */
+export interface SampleCalls {
+  readonly calls: readonly string[];
+  /** The model would reason first, so each of them starts by closing an empty block of reasoning. */
+  readonly skipsReasoning: boolean;
+}
+
+/** @internal What it takes to choose a turn's tool before the turn is written. */
+export interface Steering<TurnReader> {
+  sampleCalls(): SampleCalls;
+  /** The same turn, with no call, or with a first call only to this tool. With `isDue`, that call must be made. */
+  holdTo(name: string | null, isDue: boolean): Turn<TurnReader>;
 }

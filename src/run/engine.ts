@@ -9,6 +9,7 @@ import type { Automaton } from '../mask/layout.js';
 import type { UnmetValue } from '../plan/read/unmet-value.js';
 import type { PromptPart } from '../template/messages.js';
 import type { Stream } from './async/stream.js';
+import type { Choice, ChoiceQuestion, Lesson } from './learn/lesson.js';
 
 /** Token counts. `promptTokens` includes the cached ones, and `generatedTokens` the forced ones. */
 export interface Usage {
@@ -77,6 +78,8 @@ export type Generation = Stream<string, GenerateResult>;
 export interface ReadingProgress {
   done: number;
   total: number;
+  /** Set while the model reads a chat's examples. The counts are then of those. */
+  learning?: true;
 }
 
 /** A rendered prompt. */
@@ -123,6 +126,8 @@ export interface EngineOutput {
   readonly usage: Usage;
   /** While the prompt is read: how many of its tokens the model has. */
   readonly read?: number;
+  /** While examples are read: how many of them the model knows. */
+  readonly learnt?: ReadingProgress;
 }
 
 /** @internal Why an engine stopped writing. */
@@ -130,6 +135,14 @@ export interface Ending {
   readonly finish: GenerateResult['finish'];
   /** What the model meant, if the turn ended at a value or a name that was refused. */
   readonly unmet?: UnmetValue;
+}
+
+/** @internal */
+export interface EnginePrepareOptions {
+  readonly store?: boolean;
+  readonly lesson?: Lesson;
+  readonly signal: AbortSignal;
+  onProgress?(progress: ReadingProgress): void;
 }
 
 /** What a chat needs in order to run a model. An engine serves its requests one at a time, in order. */
@@ -140,8 +153,18 @@ export interface Engine {
   /** The bytes that an image's URL gives now. An engine without this takes only URLs. */
   readonly readImage?: (url: string) => Promise<Blob>;
   countTokens(prompt: EnginePrompt): Promise<number>;
-  /** Reads the start of a later prompt, whenever no other request waits. An abort resolves it early. */
-  prepare(prompt: EnginePrompt, options: { store?: boolean; signal: AbortSignal }): Promise<Usage>;
+  /** @internal Learns, and reads the start of a later prompt, whenever no other request waits. An abort resolves it early. */
+  prepare(prompt: EnginePrompt, options: EnginePrepareOptions): Promise<Usage>;
+  /**
+   * @internal Learns what it must, and says which tool the turn needs. Gives undefined after an abort. An engine without
+   * this leaves the choice to what it writes.
+   */
+  readonly choose?: (
+    prompt: EnginePrompt,
+    question: ChoiceQuestion,
+    signal: AbortSignal,
+    onProgress: (progress: ReadingProgress) => void,
+  ) => Promise<Choice | undefined>;
   /**
    * @internal Writes one turn. An abort resolves it as `'aborted'`. It rejects only with a `ToolmaskError`, such as
    * `context-overflow`. The `stop` option is the caller's to apply.

@@ -17,17 +17,31 @@ export type DeepPartial<T> = T extends readonly (infer Item)[]
  */
 type OneOf<ByName> = ByName extends infer Same ? Same[keyof Same] : never;
 
-/**
- * A valid call. `input` is what `execute` gets, with the schema library's defaults and transforms applied. `confidence`,
- * from 0 to 1, is how likely the model itself found the call, with no mask.
- */
+/** Another choice that a message may have needed. A `name` of `null` stands for no tool. */
+export interface Alternative {
+  name: string | null;
+  chance: number;
+}
+
+/** How sure a chat is of a call. */
+export interface Certainty {
+  /**
+   * From 0 to 1. In a chat that has examples, for the first call after a message: the chance that its tool is the right
+   * one. Otherwise: how likely the model itself found the call, with no mask.
+   */
+  confidence: number;
+  /** The next likeliest choices, the best first. Only such a first call has them. */
+  alternatives?: readonly Alternative[];
+}
+
+/** A valid call. `input` is what `execute` gets, with the schema library's defaults and transforms applied. */
 export type Call<T extends Tools = Tools> = OneOf<{
-  [Name in keyof T]-?: { id: string; name: Name & string; input: ToolInput<NonNullable<T[Name]>>; confidence: number };
+  [Name in keyof T]-?: { id: string; name: Name & string; input: ToolInput<NonNullable<T[Name]>> } & Certainty;
 }>;
 
 /** A call that waits for the app. `input` is what the model wrote, before a schema library's defaults and transforms. */
 export type PendingCall<T extends Tools = Tools> = OneOf<{
-  [Name in keyof T]-?: { id: string; name: Name & string; input: ToolRaw<NonNullable<T[Name]>> };
+  [Name in keyof T]-?: { id: string; name: Name & string; input: ToolRaw<NonNullable<T[Name]>> } & Partial<Certainty>;
 }>;
 
 /** A call that is still being written. */
@@ -47,7 +61,7 @@ export type OverflowEvent =
 
 /** What a run reports as it goes. Later releases may add event types. */
 export type RunEvent<T extends Tools = Tools> =
-  /** The model is reading a turn's prompt. `done` starts at the tokens that were cached, and ends at `total`. */
+  /** The model is reading a turn's prompt, or before that a chat's examples. `done` starts at the tokens that were cached, and ends at `total`. */
   | ({ type: 'progress' } & ReadingProgress)
   | { type: 'text'; text: string }
   | { type: 'reasoning'; text: string }

@@ -6,7 +6,7 @@ import type { ChatOptions, SendOptions } from './options.js';
 import type { ContextWindow } from './overflow/context-window.js';
 
 /** The options that belong to a chat and not to one `send`. */
-type ChatSettings = Pick<ChatOptions, 'system' | 'tools' | 'format' | 'refusals' | 'overflow'>;
+type ChatSettings = Pick<ChatOptions, 'system' | 'tools' | 'format' | 'refusals' | 'overflow' | 'noToolExamples'>;
 
 /** All that it takes to make a chat's next prompt. */
 export interface PromptContext {

@@ -1,6 +1,8 @@
 import { WASM_HASHES } from 'virtual:glue';
 import { xxhash128 } from 'hash-wasm';
 import { StoredPrompts } from '../../src/store/prompts/stored-prompts.js';
+import { Learner } from '../learn/learner.js';
+import { STORED_FEATURES_KIND } from '../learn/stored-features.js';
 import type { Loaded, LoadedEmbedder, LoadRequest } from '../protocol.js';
 import { Embedder } from '../requests/embedder.js';
 import { Images } from '../requests/images.js';
@@ -36,14 +38,18 @@ export async function load(
     const lexicon = tokens.toLexicon({ end: model.endTokens(), bos: addBos ? bos : undefined });
     // A state is good only for the same weights, arithmetic and cache.
     const engineHash = await xxhash128([fingerprint, WASM_HASHES[build], device.kind, contextSize].join());
+    const tokenizer = new Tokenizer((text, parseControl) => model.tokenize(text, { parseControl }), lexicon.markers);
+    const openContext = async (size: number) => (await createBackend(model, size, undefined)).backend;
+    const storedFeatures = new StoredPrompts<string>(opened.model.id, `${engineHash}-${STORED_FEATURES_KIND}`);
     const session = new Session({
       backend,
       lexicon,
-      tokenizer: new Tokenizer((text, parseControl) => model.tokenize(text, { parseControl }), lexicon.markers),
+      tokenizer,
       images,
       contextSize,
       cacheBytes: Math.min(Math.max(fullStateSize, CACHE_BYTES.least), CACHE_BYTES.most),
       stored: new StoredPrompts(opened.model.id, engineHash),
+      learner: new Learner({ lexicon, tokenizer, openContext }, storedFeatures),
       sampling: samplingOf(metadata),
     });
     const info = {

@@ -1,5 +1,6 @@
 import { ToolmaskError } from '../../src/errors.js';
 import type { Ending, EngineOutput, Usage } from '../../src/run/engine.js';
+import type { Choice } from '../../src/run/learn/lesson.js';
 import { noUsage } from '../../src/run/usage.js';
 import type { StoredPrompts } from '../../src/store/prompts/stored-prompts.js';
 import type { Backend, Item, ShouldStop } from '../decode/backend.js';
@@ -12,7 +13,10 @@ import { countTokens, sharedLength } from '../decode/items.js';
 import { Predictor } from '../decode/predictor.js';
 import { Sampler, type SamplingSettings } from '../decode/sampler.js';
 import { writeTurn } from '../decode/write-turn.js';
-import type { GenerateRequest, PrepareRequest, Prompt } from '../protocol.js';
+import { chancesOf } from '../learn/chances.js';
+import type { Learner } from '../learn/learner.js';
+import { modelOpinion } from '../learn/model-opinion.js';
+import type { ChooseRequest, GenerateRequest, PrepareRequest, Prompt } from '../protocol.js';
 import type { Lexicon } from '../tokens/token-table.js';
 import type { Tokenizer } from '../tokens/tokenizer.js';
 import type { Images } from './images.js';
@@ -27,6 +31,7 @@ interface SessionParts {
   /** The most bytes that idle conversations may take. */
   readonly cacheBytes: number;
   readonly stored: StoredPrompts<Item>;
+  readonly learner: Learner;
   readonly sampling: Omit<SamplingSettings, 'seed'>;
 }
 
@@ -96,12 +101,40 @@ export class Session {
     });
   }
 
-  /** Gives a job for the background, which reads the start of a prompt ahead of time. */
+  /** Says which tool a turn needs. The turn's prompt is read only if the examples leave that in doubt. */
+  async choose(request: ChooseRequest, { shouldStop, onOutput }: Requester): Promise<Choice | undefined> {
+    const { learner, lexicon, tokenizer } = this.#parts;
+    const classify = await learner.learn(request.lesson, { shouldStop, onProgress: reportLearning(onOutput) });
+    const features = classify && (await learner.featuresOf(request.message, shouldStop));
+    if (!features) return undefined;
+
+    let readTokens = 0;
+    const chances = await chancesOf(classify(features), request.mustCall, async (contenders) => {
+      const prompt = await this.#prompts.itemsOf(request);
+      const usage = { ...noUsage(), promptTokens: countTokens(prompt) };
+      const calls = request.calls.map((call) => tokenizer.continuation(call, true));
+      const room = this.#roomAfter(usage.promptTokens);
+      if (calls.some(({ length }) => length > room)) return undefined;
+      const stored = await this.#storedReadings();
+      const onProgress = reportReading(usage, onOutput);
+      if (!(await this.#cache.read(prompt, { replyStart: [], stored, shouldStop, onProgress }))) return undefined;
+      readTokens = usage.promptTokens - usage.cachedTokens;
+      const predictor = new Predictor(this.#sequence, prompt, [], shouldStop);
+      return modelOpinion(predictor, lexicon, { calls, skipsReasoning: request.skipsReasoning, contenders });
+    });
+    return (await shouldStop()) ? undefined : { ...chances, readTokens };
+  }
+
+  /** Gives a job for the background, which learns a chat's examples and reads the start of its prompt ahead of time. */
   prepare(request: PrepareRequest, { shouldStop, onOutput }: Requester) {
     const usage = noUsage();
     const onProgress = reportReading(usage, onOutput);
     return async (shouldPause: () => boolean): Promise<'done' | 'aborted' | undefined> => {
       if (await shouldStop()) return 'aborted';
+      const learning = { store: request.store, shouldStop, shouldPause, onProgress: reportLearning(onOutput) };
+      if (request.lesson && !(await this.#parts.learner.learn(request.lesson, learning))) {
+        return (await shouldStop()) ? 'aborted' : undefined;
+      }
       // The last token may merge with the text that is still to come.
       const items = (await this.#prompts.itemsOf(request)).slice(0, -1);
       if (items.length === 0) return 'done';
@@ -155,6 +188,11 @@ export class Session {
 
 function startsWith(items: readonly Item[], start: readonly Item[]): boolean {
   return sharedLength(items, start) === start.length;
+}
+
+function reportLearning(onOutput: Requester['onOutput']): (done: number, total: number) => void {
+  return (done, total) =>
+    onOutput({ tokens: [], chances: [], text: '', usage: noUsage(), learnt: { done, total, learning: true } });
 }
 
 /** The first count is of the tokens that were cached. */

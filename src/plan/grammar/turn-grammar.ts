@@ -6,7 +6,7 @@ import type { CallForm } from '../../formats/format.js';
 import { firstWords, toPattern } from '../../formats/wording.js';
 import { prepareSchema } from '../tools/prepared-schema.js';
 import { asAnswer, framed } from './framing.js';
-import type { TurnRules } from './turn-rules.js';
+import { excludesText, type TurnRules } from './turn-rules.js';
 
 const ANY_STRING = { type: 'string' };
 const PROSE_SYNTAX = { ...JSON_SYNTAX, prose: true };
@@ -21,14 +21,17 @@ export function textEnds({ forms, framing }: TurnRules): string[] {
   return [...openers(forms), ...firstWords(framing.answer?.close ?? NOTHING), ...framing.stop];
 }
 
+const allowedCalls = (form: CallForm, { callable, maxCalls, first }: TurnRules): Grammar =>
+  callsGrammar(form, callable, maxCalls, first?.name);
+
 /** In the model's own format, a turn is free text that calls may follow, or calls alone. */
 function native(rules: TurnRules): Grammar {
-  const { forms, framing, callable, maxCalls } = rules;
+  const { forms, framing, callable } = rules;
   const usable = callable.length > 0 ? forms : [];
   // The gap after the calls lets a model that writes a newline there still end its turn.
-  const calls = (form: CallForm): Grammar => sequence(callsGrammar(form, callable, maxCalls), gap());
+  const calls = (form: CallForm): Grammar => sequence(allowedCalls(form, rules), gap());
   const callsAlone = (form: CallForm): Grammar => sequence(gap(form.lead), calls(form));
-  if (rules.required) return choice(...usable.map(callsAlone));
+  if (excludesText(rules)) return choice(...usable.map(callsAlone));
 
   const prose = text({
     until: textEnds(rules),
@@ -43,8 +46,11 @@ function native(rules: TurnRules): Grammar {
 /** In the envelope, a turn is one JSON object that holds text, a refusal or calls. */
 function envelope(rules: TurnRules): Grammar {
   const string = sequence(value(prepareSchema(ANY_STRING, 'object').node, PROSE_SYNTAX), ENVELOPE_END);
-  const starts = rules.refusals ? [ENVELOPE_START.text, ENVELOPE_START.refusal] : [ENVELOPE_START.text];
-  const answers = rules.required ? [] : [sequence(choice(...starts), string)];
-  const calls = rules.callable.length > 0 ? [callsGrammar(rules.forms[0], rules.callable, rules.maxCalls)] : [];
+  const starts = [
+    ...(excludesText(rules) ? [] : [ENVELOPE_START.text]),
+    ...(rules.refusals && !rules.required ? [ENVELOPE_START.refusal] : []),
+  ];
+  const answers = starts.length === 0 ? [] : [sequence(choice(...starts), string)];
+  const calls = rules.callable.length > 0 ? [allowedCalls(rules.forms[0], rules)] : [];
   return asAnswer(choice(...answers, ...calls), rules.framing);
 }

@@ -20,7 +20,12 @@ export interface CallRules {
   readonly callable: readonly PlannedTool[];
   readonly required: boolean;
   readonly maxCalls: number;
+  /** The tool that was chosen for the first call. With `isDue`, the turn cannot be an answer. */
+  readonly first?: { readonly name: string; readonly isDue: boolean };
 }
+
+/** Whether the rules leave no room for an answer in words. */
+export const excludesText = ({ required, first }: CallRules): boolean => required || Boolean(first?.isDue);
 
 export function callRules(tools: readonly PlannedTool[], toolChoice: ToolChoice, maxCalls: number): CallRules {
   if (maxCalls !== Infinity && !(Number.isInteger(maxCalls) && maxCalls > 0)) {

@@ -10,6 +10,7 @@ import type { Call } from '../events.js';
 import { rejectCall } from '../generate/feedback.js';
 import { completeTurn, type Valid, type Verdict } from '../generate/turn-loop.js';
 import { validateWithLibrary } from '../generate/validate-with-library.js';
+import { type ToolChooser, toolChooser } from '../learn/choose-tool.js';
 import type { SendOptions } from '../options.js';
 import { gatherIngredients } from '../prompt/prompt-ingredients.js';
 import type { RunContext } from '../run-context.js';
@@ -23,6 +24,7 @@ export async function takeTurn(run: RunContext, toolChoice: SendOptions['toolCho
   const { model, settings, options, signal, history, images, resultSoFar, emit } = run;
   throwIfStopped(signal);
   const { system, tools, build } = await gatherIngredients(run, toolChoice);
+  const chooser = toolChooser(run, tools, toolChoice);
   resultSoFar.text = '';
   return completeTurn<ReaderEvent, Outcome, ValidTurn>({
     engine: model.engine,
@@ -34,6 +36,8 @@ export async function takeTurn(run: RunContext, toolChoice: SendOptions['toolCho
     images,
     build,
     usage: resultSoFar.usage,
+    steer: chooser?.steer,
+    onAttempt: chooser?.countReading,
     onEvent(event) {
       if (event.type === 'text') resultSoFar.text += event.text;
       emit(event);
@@ -42,7 +46,7 @@ export async function takeTurn(run: RunContext, toolChoice: SendOptions['toolCho
       if (event.type === 'retry') resultSoFar.text = '';
       emit(event);
     },
-    judge: (outcome, confidences) => judgeTurn(outcome, tools, confidences),
+    judge: (outcome, confidences) => judgeTurn(outcome, tools, confidences, chooser),
   });
 }
 
@@ -51,6 +55,7 @@ async function judgeTurn(
   outcome: Valid<Outcome>,
   tools: Tools,
   confidences: readonly number[],
+  chooser: ToolChooser | undefined,
 ): Promise<Verdict<ValidTurn>> {
   const message = assistantMessage(outcome);
   if (outcome.type !== 'calls') return { result: { type: outcome.type, message } };
@@ -58,7 +63,13 @@ async function judgeTurn(
   for (const [index, { id, name, input }] of outcome.calls.entries()) {
     const checked = await validateWithLibrary(tools[name].input, input, name);
     if (checked.error) return rejectCall(checked.error, message, id);
-    calls.push({ id, name, input: checked.value, confidence: confidences[index] });
+    calls.push({
+      id,
+      name,
+      input: checked.value,
+      confidence: confidences[index],
+      ...(index === 0 && chooser?.weigh(name)),
+    });
   }
   return { result: { type: 'calls', message, calls, tools } };
 }

@@ -37,6 +37,8 @@ export interface TurnRequest<Event, Outcome, Result> extends PromptSource<Turn<O
   readonly usage: Usage;
   /** Set where `maxTokens` is one budget for all of `usage`, and running out of tokens gives a result and no error. */
   readonly cutOff?: { readonly result: Result };
+  /** Narrows what the model may write in an attempt, once its prompt is known. */
+  steer?(turn: Turn<OutputReader<Event, Outcome>>): Promise<Turn<OutputReader<Event, Outcome>>>;
   onEvent(event: Event, attempt: RunningAttempt): void;
   onLoopEvent?(event: LoopEvent): void;
   onAttempt?(attempt: Attempt<Outcome>): void;
@@ -75,7 +77,7 @@ async function tryUntilValid<Event extends ReadEvent, Outcome extends ReadOutcom
     const { turn, events } = await fitPrompt({ ...request, build }, room, neededRoom);
     for (const event of events) onLoopEvent?.(event);
     throwIfStopped(signal);
-    const attempt = await write(request, turn, tokensLeft());
+    const attempt = await write(request, (await request.steer?.(turn)) ?? turn, tokensLeft());
     const { outcome, finish, repetition } = attempt;
 
     let verdict: Verdict<Result>;

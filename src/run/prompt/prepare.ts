@@ -1,13 +1,14 @@
 import type { Message, PromptPart } from '../../template/messages.js';
-import { throwIfStopped } from '../async/abort.js';
-import type { Usage } from '../engine.js';
+import { abortOnThrow, throwIfStopped, withLinkedController } from '../async/abort.js';
+import type { ReadingProgress, Usage } from '../engine.js';
 import { withAllResults } from '../history/history.js';
+import { lessonOf } from '../learn/lesson.js';
 import type { PromptContext } from '../run-context.js';
 import { fitPrompt, roomForReply } from './fit-prompt.js';
 import { gatherIngredients } from './prompt-ingredients.js';
 
 export interface PrepareOptions {
-  /** Also keeps the engine's state on disk, for later requests that start with the same tokens, in any tab. */
+  /** Also keeps on disk what was learnt, and the engine's state for later prompts that start the same, in any tab. */
   store?: boolean;
   signal?: AbortSignal;
 }
@@ -18,11 +19,16 @@ export type PrepareResult = Pick<Usage, 'promptTokens' | 'cachedTokens'>;
 /** A placeholder for the user's next message. The prompt is rendered with it, and then cut off where it stands. */
 const NEXT_MESSAGE = 'TheNextMessage7f3a';
 
-/** Has the engine read as much of the next prompt as is known. */
-export async function prepare(context: PromptContext, store: boolean | undefined): Promise<PrepareResult> {
+/** Has the engine learn the chat's examples, and read as much of the next prompt as is known. */
+export async function prepare(
+  context: PromptContext,
+  store?: boolean,
+  onProgress?: (progress: ReadingProgress) => void,
+): Promise<PrepareResult> {
   const { model, settings, history, window, images, signal } = context;
   const { engine } = model;
-  const { system, build } = await gatherIngredients(context, undefined);
+  const { system, tools, build } = await gatherIngredients(context, undefined);
+  const lesson = lessonOf(tools, settings.noToolExamples);
   const known = withAllResults(history.messages);
   const awaitsReply = ['user', 'tool'].includes(known.at(-1)?.role ?? '');
   const messages: readonly Message[] = awaitsReply ? known : [...known, { role: 'user', content: NEXT_MESSAGE }];
@@ -32,9 +38,13 @@ export async function prepare(context: PromptContext, store: boolean | undefined
   const movable = settings.overflow === 'fail' ? undefined : window.copy();
   const { turn } = await fitPrompt({ engine, signal, system, messages, window: movable, images, build }, room);
   const prompt = { parts: beforeNextMessage(turn.parts), images: turn.images };
-  const { promptTokens, cachedTokens } = await engine.prepare(prompt, { store, signal });
-  throwIfStopped(signal);
-  return { promptTokens, cachedTokens };
+  return withLinkedController([signal], async (controller) => {
+    const report = onProgress && abortOnThrow('onProgress', onProgress, controller);
+    const options = { store, lesson, signal: controller.signal, onProgress: report };
+    const { promptTokens, cachedTokens } = await engine.prepare(prompt, options);
+    throwIfStopped(controller.signal);
+    return { promptTokens, cachedTokens };
+  });
 }
 
 function beforeNextMessage(parts: readonly PromptPart[]): readonly PromptPart[] {

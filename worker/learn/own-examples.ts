@@ -24,16 +24,8 @@ export const NEED_NO_TOOL: readonly string[] = [
   'give me tips for a job interview',
   'when did the roman empire fall',
   'what should i call you',
-  'Write a short poem.',
+  'write a short poem',
   'which laptop is the best',
-  'never mind',
-  'i need help with my homework',
-  'tell me something interesting',
-  'can you fix my bike',
-  'ok, great',
-  'where do you come from',
-  'what is the point of it all',
-  'any news about the election',
 ];
 
 /** Messages that mean nothing without what was said before them. */
@@ -45,9 +37,10 @@ export const FOLLOW_UPS: readonly string[] = [
   'and the other one too',
   'what about friday?',
   'no, i meant the second',
-  'same for Maria',
+  'same for maria',
   'at 9:30',
   'the blue one',
   'a bit more',
   'undo that',
+  'which of them is better?',
 ];

@@ -1,0 +1,47 @@
+/** What a chat gives its engine to learn from, and what it asks of an engine that has learnt. */
+import { ToolmaskError } from '../../errors.js';
+import { LIMITS } from '../../limits.js';
+import type { Tools } from '../../plan/tools/tool.js';
+import { spaced } from '../../plan/tools/word-stems.js';
+import type { SampleCalls } from '../../plan/turn.js';
+
+/** @internal The texts that stand for each tool, and those that stand for none. */
+export interface Lesson {
+  readonly tools: readonly (readonly string[])[];
+  readonly noTool: readonly string[];
+}
+
+/** @internal How likely each choice is to be the right one for a message. */
+export interface Chances {
+  /** One for each tool of the lesson, and last the chance that no tool is needed. They add up to 1. */
+  readonly chances: readonly number[];
+  /** The message leans on what was said before it, so the examples say little about it. */
+  readonly isFollowUp: boolean;
+}
+
+/** @internal Which tool does this message need? */
+export interface ChoiceQuestion extends SampleCalls {
+  readonly lesson: Lesson;
+  readonly message: string;
+  readonly mustCall: boolean;
+}
+
+/** @internal */
+export interface Choice extends Chances {
+  /** How many tokens of the turn's prompt were read for it. */
+  readonly readTokens: number;
+}
+
+/** Gives undefined for a chat that has no examples. A tool's name and its description count as two of its examples. */
+export function lessonOf(tools: Tools, noTool: readonly string[] | undefined): Lesson | undefined {
+  const names = Object.keys(tools);
+  if (names.length === 0 || !(noTool || names.some((name) => tools[name].examples))) return undefined;
+  const texts = names.map((name) => [spaced(name), tools[name].description ?? '', ...(tools[name].examples ?? [])]);
+  const count = texts.reduce((sum, { length }) => sum + length, noTool?.length ?? 0);
+  if (count <= LIMITS.examples) return { tools: texts, noTool: [...(noTool ?? [])] };
+  throw new ToolmaskError(
+    'limit-exceeded',
+    `A chat learns from at most ${LIMITS.examples} examples, and this one has ${count}, counting each tool's name and ` +
+      'description as two. Keep about ten for each tool, or offer fewer tools at once with `relevantTools`.',
+  );
+}
