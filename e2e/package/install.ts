@@ -49,3 +49,12 @@ export async function pack(folder: string): Promise<string> {
 export function install(app: string, ...what: string[]): Promise<string> {
   return run(app, 'npm', 'install', '--no-audit', '--no-fund', '--prefer-offline', ...what);
 }
+
+/** A new app with the tarball installed from this checkout alone, which needs no network. */
+export async function createOfflineApp(): Promise<{ app: string; tarball: string }> {
+  const app = await createApp();
+  const tarball = await pack(app);
+  const dependency = join(ROOT, 'node_modules/@standard-schema/spec');
+  await install(app, '--offline', '--install-links', '--ignore-scripts', tarball, dependency);
+  return { app, tarball };
+}

@@ -4,8 +4,9 @@ import { gzipSync } from 'node:zlib';
 import { ROOT } from '../../scripts/paths.js';
 import { expect, test } from '../support/fixtures.js';
 import { STRICT_CSP } from '../support/server.js';
+import { tinyModel } from '../support/tiny-model.js';
 import { expectMaskedCall } from './expect-call.js';
-import { createApp, install, pack, run } from './install.js';
+import { createOfflineApp, run } from './install.js';
 import { expectCallFromViteDev } from './vite-dev.js';
 
 /** This keeps the page from growing. The goal is 80 kB, and docs/performance.md says what stands in its way. */
@@ -26,9 +27,7 @@ async function link(name) {
 }
 
 test.beforeAll(async () => {
-  app = await createApp();
-  tarball = await pack(app);
-  await install(app, '--offline', '--install-links', '--ignore-scripts', tarball, ownPackage('@standard-schema/spec'));
+  ({ app, tarball } = await createOfflineApp());
   await runTool('vite', 'build', '--base=/shop/');
 });
 
@@ -54,6 +53,12 @@ test('every entry point imports in Node without touching the DOM, a worker or th
     './test',
   ]);
   expect(Object.values(exported)).not.toContain(0);
+});
+
+test('Node makes a masked call, and the process then ends', async () => {
+  expect(JSON.parse(await run(app, process.execPath, 'in-node.js', await tinyModel()))).toEqual([
+    { room: expect.stringMatching(/^(hall|attic)$/), level: expect.any(Number) },
+  ]);
 });
 
 test("a user's strict compiler accepts the declarations, with and without the optional peer", async () => {

@@ -24,7 +24,12 @@ export async function loadInWorker<Loaded extends { stored: boolean }, Result>(
   load: (remote: Remote<WorkerApi>, request: LoadRequest) => Promise<Loaded>,
   finish: (loaded: Loaded, connection: Connection) => Result,
 ): Promise<Result> {
-  const sources = { source: toSource(source), projector: projector === undefined ? undefined : toSource(projector) };
+  const carry = async (given: ModelSource, isProjector: boolean) =>
+    workers.carry?.(toSource(given), isProjector) ?? toSource(given);
+  const sources = {
+    source: await carry(source, false),
+    projector: projector === undefined ? undefined : await carry(projector, true),
+  };
   const aborted = () => new ToolmaskError('aborted', 'Loading the model was aborted.', { cause: signal?.reason });
   if (signal?.aborted) throw aborted();
 

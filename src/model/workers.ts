@@ -17,6 +17,8 @@ export interface ModelWorker {
 export interface Workers {
   /** Why no model can run here, if none can. */
   obstacle(): string | undefined;
+  /** A source in a form that can be posted to a thread, where not all can. */
+  carry?(source: string | Blob, isProjector: boolean): Promise<string | Blob>;
   start(url: string, onDeath: (cause: string | ToolmaskError) => void): ModelWorker;
 }
 

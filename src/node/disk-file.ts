@@ -1,6 +1,7 @@
-import { closeSync, openSync, readSync } from 'node:fs';
+import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { basename } from 'node:path';
+import type { SyncReader } from '../store/platform.js';
 
 /**
  * A file on disk, or a stretch of one, as a `File`. Node's own `openAsBlob` has no way to read without awaiting, which
@@ -10,6 +11,7 @@ export class DiskFile extends File {
   readonly #path: string;
   readonly #start: number;
   readonly #size: number;
+  readonly #modified: number;
 
   static async open(path: string): Promise<DiskFile> {
     const stats = await stat(path);
@@ -22,6 +24,7 @@ export class DiskFile extends File {
     this.#path = path;
     this.#start = start;
     this.#size = size;
+    this.#modified = lastModified;
   }
 
   override get size(): number {
@@ -30,13 +33,18 @@ export class DiskFile extends File {
 
   override slice(start = 0, end = this.size): DiskFile {
     const size = Math.max(0, Math.min(end, this.size) - start);
-    return new DiskFile(this.#path, this.#start + start, size, this.lastModified);
+    return new DiskFile(this.#path, this.#start + start, size, this.#modified);
   }
 
   override async arrayBuffer(): Promise<ArrayBuffer> {
     const bytes = new Uint8Array(this.size);
-    const length = this.readInto(bytes, 0);
-    return length === this.size ? bytes.buffer : bytes.buffer.slice(0, length);
+    const reader = this.openReader();
+    try {
+      reader.read(bytes, { at: 0 });
+      return bytes.buffer;
+    } finally {
+      reader.close();
+    }
   }
 
   override async text(): Promise<string> {
@@ -47,12 +55,15 @@ export class DiskFile extends File {
     throw new DOMException('A file on disk is read in slices.', 'NotSupportedError');
   }
 
-  readInto(target: Uint8Array, position: number): number {
-    const descriptor = openSync(this.#path, 'r');
-    try {
-      return readSync(descriptor, target, 0, target.length, this.#start + position);
-    } finally {
-      closeSync(descriptor);
+  /** As in a browser, a file that has changed since it was opened cannot be read. */
+  openReader(): SyncReader {
+    if (statSync(this.#path, { throwIfNoEntry: false })?.mtimeMs !== this.#modified) {
+      throw new DOMException(`${this.#path} has changed.`, 'NotReadableError');
     }
+    const descriptor = openSync(this.#path, 'r');
+    return {
+      read: (target, { at }) => readSync(descriptor, target, 0, target.length, this.#start + at),
+      close: () => closeSync(descriptor),
+    };
   }
 }

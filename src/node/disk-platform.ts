@@ -20,7 +20,11 @@ export const diskPlatform: Platform = {
   storageRoot: async () => new DiskFolder(storeFolder()) as unknown as FileSystemDirectoryHandle,
   canWrite: () => true,
   lock: (name, options) => takeLock(lockFolder(), name, options),
-  readerOf: (file) => (target, position) => (file as DiskFile).readInto(target, position),
+  async openReader(file) {
+    if (file instanceof DiskFile) return file.openReader();
+    const bytes = Buffer.from(await file.arrayBuffer());
+    return { read: (target, { at }) => bytes.copy(target, 0, at, at + target.length), close() {} };
+  },
   findFile(text) {
     if (/^file:/i.test(text)) return text;
     // A path is not a URL: its `%`, `#` and `?` are plain characters. One that looks like a hub id wins if it is a file.

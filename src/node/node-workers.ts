@@ -1,3 +1,4 @@
+import { resolveObjectURL } from 'node:buffer';
 import { Worker } from 'node:worker_threads';
 import nodeEndpoint from 'comlink/dist/esm/node-adapter.mjs';
 import { messageOf, ToolmaskError } from '../errors.js';
@@ -8,6 +9,16 @@ import { lockFolder } from './disk-platform.js';
 /** Runs each model in a worker thread. */
 export const nodeWorkers: Workers = {
   obstacle: () => undefined,
+
+  async carry(source, isProjector) {
+    if (isProjector) {
+      const message = 'Node cannot decode images. Leave `projector` out, or load the model in a browser.';
+      throw new ToolmaskError('unsupported-environment', message);
+    }
+    // A `blob:` URL is known only in the thread that made it, and the Blob of `fs.openAsBlob` cannot be posted.
+    const blob = typeof source === 'string' ? resolveObjectURL(source) : source;
+    return blob ? new File([await blob.arrayBuffer()], (blob as Partial<File>).name ?? 'The Blob') : source;
+  },
 
   start(url, onDeath) {
     const script = new URL('node-worker.js', url);

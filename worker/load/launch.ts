@@ -1,6 +1,5 @@
 /** The part of a load that a chat model and an embedding model share: from a source to a model on its device. */
 import { GLUES } from 'virtual:glue';
-import { createXXHash128 } from 'hash-wasm';
 import { ToolmaskError } from '../../src/errors.js';
 import { type GgufMetadata, readGguf } from '../../src/store/gguf/read-gguf.js';
 import { openModel } from '../../src/store/open-model.js';
@@ -10,6 +9,7 @@ import { findGpuFault } from '../gpu/check.js';
 import { chooseDevice, type Device, fallBack } from '../gpu/device.js';
 import { watchGpu } from '../gpu/watch.js';
 import type { Build } from '../llama/abi.js';
+import type { VirtualFile } from '../llama/files.js';
 import { LlamaModel } from '../llama/model.js';
 import { Projector } from '../llama/projector.js';
 import { Runtime } from '../llama/runtime.js';
@@ -113,6 +113,7 @@ async function launchOn<T>(
   const life = new AbortController();
   const watched = onGpu ? watchGpu((error) => life.abort(error)) : undefined;
   life.signal.addEventListener('abort', () => watched?.destroy());
+  const reader = await ModelReader.create(filesOf(opened), onProgress);
   const runtime = await Runtime.start({
     build,
     glue: GLUES[build],
@@ -125,10 +126,10 @@ async function launchOn<T>(
   });
   try {
     if (onGpu) await checkGpu(runtime, opened.model.files, metadata);
-    const reader = new ModelReader(filesOf(opened), await createXXHash128(), onProgress);
-    const parts = opened.model.files.map((file) => reader.open(file));
+    const parts: VirtualFile[] = [];
+    for (const file of opened.model.files) parts.push(await reader.open(file));
     const model = await LlamaModel.load(runtime, parts, onGpu);
-    const projector = opened.projector && (await Projector.load(model, reader.open(opened.projector.files[0])));
+    const projector = opened.projector && (await Projector.load(model, await reader.open(opened.projector.files[0])));
     const result = await setUp({ model, projector, device, fingerprint: reader.fingerprint() });
     life.signal.throwIfAborted();
     life.signal.addEventListener('abort', () => onDeath(life.signal.reason));
@@ -137,6 +138,8 @@ async function launchOn<T>(
     const error = runtime.log.loadError(thrown);
     runtime.stop(error);
     throw error;
+  } finally {
+    reader.close();
   }
 }
 

@@ -1,7 +1,7 @@
 import { loadModel, tool } from 'toolmask';
 
 /** Has a model call one tool, and tells what the handler got. */
-async function maskedCall(modelUrl) {
+export async function maskedCall(modelUrl) {
   const inputs = [];
   const model = await loadModel(modelUrl);
   const setLamp = tool({

@@ -5,7 +5,7 @@
  * manifest is what makes a download the model, and a crash at any point leaves nothing that passes for one.
  */
 import { bytesIn } from '../sizes.js';
-import { ifPresent, onceUnlocked, openTopDirectory } from './file-system.js';
+import { fileOf, ifPresent, onceUnlocked, openTopDirectory } from './file-system.js';
 import { type Manifest, parseManifest } from './manifest.js';
 
 /** Lists the files of a model that is whole and checked. */
@@ -52,7 +52,7 @@ export async function readEntry(store: FileSystemDirectoryHandle, id: string): P
 }
 
 function readFile(directory: FileSystemDirectoryHandle, name: string): Promise<File | undefined> {
-  return ifPresent(directory.getFileHandle(name).then((handle) => handle.getFile()));
+  return ifPresent(directory.getFileHandle(name).then(fileOf));
 }
 
 async function readManifest(

@@ -17,6 +17,17 @@ export async function openTopDirectory(
   }
 }
 
+const handles = new WeakMap<Blob, FileSystemFileHandle>();
+
+/** A stored file's bytes. `handleOf` leads back from them to the file. */
+export async function fileOf(handle: FileSystemFileHandle): Promise<File> {
+  const file = await handle.getFile();
+  handles.set(file, handle);
+  return file;
+}
+
+export const handleOf = (file: Blob): FileSystemFileHandle | undefined => handles.get(file);
+
 export async function listNames(directory: FileSystemDirectoryHandle): Promise<string[]> {
   const names: string[] = [];
   for await (const name of directory.keys()) names.push(name);

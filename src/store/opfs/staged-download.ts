@@ -3,7 +3,7 @@ import { type PartialFile, partialFileInMemory } from '../download/partial-file.
 import type { RemoteFile } from '../sources/list-repo.js';
 import { withoutSignature } from '../sources/signed-url.js';
 import { DOWNLOAD_MANIFEST, entryId, MODEL_MANIFEST, readEntry } from './entry.js';
-import { listNames, removeIfPresent } from './file-system.js';
+import { fileOf, listNames, removeIfPresent } from './file-system.js';
 import { acquire } from './locks.js';
 import { type FileRecord, FORMAT_VERSION, type Manifest } from './manifest.js';
 import { openHandle, type SyncHandle, writeAll, writeFile } from './sync-files.js';
@@ -98,7 +98,7 @@ export class StagedDownload {
         if (this.#handles.has(handle)) handle.flush();
         handle.close();
         this.#handles.delete(handle);
-        return file.getFile();
+        return fileOf(file);
       },
     };
     return part;
