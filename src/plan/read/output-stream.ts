@@ -24,7 +24,7 @@ export class OutputStream<Event extends { type: string }> {
   mustFinish = false;
   error?: ToolmaskError;
   private events: (Event | TextDeltaEvent)[] = [];
-  private readonly said = { text: '', reasoning: '' };
+  readonly said = { text: '', reasoning: '' };
   /** Trailing whitespace waits for more text, since it may be only the frame of a marker. */
   private readonly space = { text: '', reasoning: '' };
   private parse?: Reading;
@@ -70,6 +70,11 @@ export class OutputStream<Event extends { type: string }> {
     const last = this.events.at(-1);
     if (last?.type === type) (last as TextDeltaEvent).text += text;
     else this.events.push({ type, text });
+  }
+
+  /** Takes the reasoning from `start` on out of the summary. Its events have gone out. */
+  cutReasoning(start: number): void {
+    this.said.reasoning = this.said.reasoning.slice(0, start).trimEnd();
   }
 
   takeEvents(): (Event | TextDeltaEvent)[] {

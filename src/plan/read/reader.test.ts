@@ -208,3 +208,39 @@ describe('the envelope', () => {
     expect(read(envelope, '<think>Hm', { truncated: true }).error.code).toBe('max-tokens');
   });
 });
+
+describe('calls inside reasoning', () => {
+  const CALL = '<tool_call>\n{"name": "f", "arguments": {"v": "a"}}\n</tool_call>';
+  const outcomeOf = (text, options) =>
+    read(turnOf('hermes', { f: object({ v: STRING }) }, options), [...`<think>${text}`]);
+
+  test.each([`Let me see.\n${CALL}\n</think>\n`, `Let me see.\n${CALL}`, `Let me see.${CALL}</think>`])(
+    'are the turn’s if nothing follows them: %j',
+    (text) => {
+      const outcome = outcomeOf(text);
+      expect([callsOf(outcome), outcome.reasoning]).toEqual([[['f', { v: 'a' }]], 'Let me see.']);
+      expect(outcome.events.at(-1)).toMatchObject({ type: 'call-delta', id: outcome.calls[0].id, input: { v: 'a' } });
+    },
+  );
+
+  test('may be several, and may follow a mention of their marker', () => {
+    expect(callsOf(outcomeOf(`I use <tool_call> tags.\n${CALL}\n${CALL}</think>`))).toHaveLength(2);
+  });
+
+  test('are only thoughts if an answer or another call follows, or none is allowed', () => {
+    expect(callsOf(outcomeOf(`${CALL}</think>No need.`))).toBe('answer');
+    expect(callsOf(outcomeOf(`${CALL}</think>${CALL.replace('"a"', '"b"')}`))).toEqual([['f', { v: 'b' }]]);
+    expect(callsOf(outcomeOf(`${CALL}</think>`, { toolChoice: 'none' }))).toBe('answer');
+  });
+
+  test('are refused if the model reasoned on from them, or one is invalid', () => {
+    expect(callsOf(outcomeOf(`${CALL} No, wait.</think>`))).toContain('only reasoning');
+    expect(callsOf(outcomeOf(`${CALL.replace('"a"', '1')}\n${CALL}</think>`))).toContain('must be string');
+  });
+
+  test('do not run if the turn was cut off', () => {
+    expect(
+      read(turnOf('hermes', { f: object({ v: STRING }) }), `<think>${CALL}`, { truncated: true }).calls,
+    ).toBeUndefined();
+  });
+});

@@ -6,12 +6,16 @@ import type { CallForm } from '../../formats/format.js';
 import { readCalls } from '../../formats/read/calls.js';
 import type { Reading } from '../../formats/read/cursor.js';
 import { readString } from '../../formats/read/strings.js';
+import { escapePattern } from '../../formats/wording.js';
 import { BOOLEAN, checkOptions } from '../../options.js';
 import { textEnds } from '../grammar/turn-grammar.js';
 import type { TurnRules } from '../grammar/turn-rules.js';
 import { CallCollector, type CallDeltaEvent, type MeantCall, type ParsedCall } from './call-collector.js';
 import { type OutcomeBase, OutputStream, readAsAnswer, readReasoning, type TextDeltaEvent } from './output-stream.js';
 import type { UnmetValue } from './unmet-value.js';
+
+/** Each opener in the reasoning is tried as the start of the calls, and that must not take quadratic time. */
+const MOST_OPENERS = 64;
 
 export type ReaderEvent = TextDeltaEvent | CallDeltaEvent;
 
@@ -35,6 +39,8 @@ export interface Reader {
   complete(options?: { truncated?: boolean }): Outcome;
   /** @internal How many calls are whole so far. */
   readonly callCount: number;
+  /** @internal Whether the calls stood inside the reasoning. */
+  readonly calledInReasoning: boolean;
   /** @internal Whether the turn must call a tool. */
   readonly mustCall: boolean;
   /** @internal Whether the answer is a JSON string in an envelope. */
@@ -50,6 +56,7 @@ export class TurnReader implements Reader {
   private readonly collector: CallCollector;
   private readonly rules: TurnRules;
   private refused = false;
+  calledInReasoning = false;
 
   constructor(rules: TurnRules) {
     this.rules = rules;
@@ -67,6 +74,7 @@ export class TurnReader implements Reader {
     const { truncated = false } = checkOptions(options, { truncated: BOOLEAN });
     this.output.mustFinish ||= this.mustCall || this.isEnveloped;
     this.output.end(truncated);
+    if (!truncated) this.readCallsInReasoning();
     return this.outcome();
   }
 
@@ -99,6 +107,39 @@ export class TurnReader implements Reader {
 
   breakOff(unmet: UnmetValue): Outcome {
     return { type: 'invalid', ...this.collector.explain(unmet), ...this.output.summary() };
+  }
+
+  /**
+   * Some models make their calls before they close their reasoning, and then say nothing more. The calls that the
+   * reasoning ends in are then the turn's. One that the model reasoned on from may have been given up, so it is asked.
+   */
+  private readCallsInReasoning(): void {
+    const { output, collector, rules } = this;
+    const { text, reasoning } = output.said;
+    if (output.error || text || collector.calls.length > 0 || rules.enveloped || rules.callable.length === 0) return;
+    const starts = rules.forms.flatMap((form) =>
+      openers([form]).flatMap((word) =>
+        [...reasoning.matchAll(RegExp(escapePattern(word), 'g'))].map(({ index }) => index),
+      ),
+    );
+    if (starts.length === 0) return;
+    output.error = new ToolmaskError('malformed-output', 'The reply has only reasoning. Make any call after it.');
+    for (const start of starts.sort((a, b) => a - b).slice(0, MOST_OPENERS)) {
+      const reader = new TurnReader({ ...rules, start: { state: 'closed' } });
+      reader.feed(reasoning.slice(start));
+      const outcome = reader.complete();
+      if (outcome.type === 'invalid' && outcome.error.code !== 'malformed-output') output.error = outcome.error;
+      // Reasoning may only speak of the marker.
+      else if (reader.callCount === 0) continue;
+      if (outcome.type !== 'calls' || outcome.text) return;
+      this.calledInReasoning = true;
+      output.error = undefined;
+      output.cutReasoning(start);
+      collector.calls.push(...outcome.calls);
+      for (const { id, name, arguments: input } of outcome.calls)
+        output.emit({ type: 'call-delta', id, name, input: JSON.parse(input) });
+      return;
+    }
   }
 
   private readonly onText = (text: string): void => this.output.write('text', text);
