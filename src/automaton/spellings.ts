@@ -10,6 +10,8 @@ export interface StringForm {
   readonly quoting: number;
   /** The characters that may follow raw text. */
   readonly followers?: string;
+  /** The tag that ends raw text which has no `close`. */
+  readonly until?: string;
 }
 
 const quoted = (quote: string, quoting: number): StringForm => ({
@@ -30,7 +32,7 @@ export const formsFor = ({ form }: StringShape, forms: readonly StringForm[]): r
   form === undefined ? forms : [forms[form]];
 
 export const quotesOf = (forms: readonly StringForm[]): Quotes[] =>
-  forms.map(({ open, close, quoting }) => ({ open: textOf(open), close: textOf(close), quoting }));
+  forms.map(({ open, close, quoting, until }) => ({ open: textOf(open), close: textOf(close), quoting, until }));
 
 const textOf = (wording: Grammar): string => (wording === NOTHING ? '' : firstText(wording));
 
@@ -93,7 +95,7 @@ export const scalarStyle = (syntax: ValueSyntax): ScalarStyle => ({
 /** How a layout writes its top-level values. */
 export function topLevelOf({ values, rawUntil, rawBlock }: ArgumentLayout): ScalarStyle {
   if (!rawUntil) return scalarStyle(values);
-  const strings = [rawForm(`\n${rawUntil[0]}`)];
+  const strings: StringForm[] = [{ ...rawForm(`\n${rawUntil[0]}`), until: rawUntil }];
   if (rawBlock) strings.push(rawForm(rawBlock[1][0], literal(rawBlock[0]), literal(rawBlock[1])));
   return { strings, python: true };
 }

@@ -110,3 +110,9 @@ export const MAX_MEMBERS = 3;
 /** Takes the place of MAX_MEMBERS once nesting is at its limit, so that a recursive value must come to an end. */
 export const MAX_MEMBERS_WHEN_DEEP = 4;
 export const MIN_MEMBERS = 3;
+
+/**
+ * Holds only for a walk that asks what an array's bounds rule out: the comma after its last item, or a bracket that comes
+ * too soon. No mask has what lies behind it.
+ */
+export const IF_PAST_BOUNDS = 18;

@@ -35,6 +35,8 @@ export interface Quotes {
   readonly open: string;
   readonly close: string;
   readonly quoting: number;
+  /** For raw text with nothing around it, the tag that comes after it. */
+  readonly until?: string;
 }
 
 /** A stretch of the program that reads one scalar. It tells an engine where the model's words carry meaning. */

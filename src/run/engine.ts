@@ -99,12 +99,7 @@ export interface EngineTurn extends EnginePrompt {
 
 /** @internal How an engine is to decode one turn. */
 export interface DecodingFlags {
-  /**
-   * Where the model is sure of a value that the mask bans, the turn ends. Otherwise the mask would have it write some
-   * other value, which the user never asked for.
-   */
-  readonly refusesValues: boolean;
-  /** The same for the name of a tool. */
+  /** A turn ends where the model is sure of a value that the mask bans. With this, it does for a tool's name too. */
   readonly refusesNames: boolean;
   /** Free text gets its chances too, since it may turn out to be the start of a call. */
   readonly weighsProse: boolean;

@@ -1,11 +1,13 @@
 import type { Automaton } from '../../src/mask/layout.js';
-import { EngineMatcher, SLOT_BITS } from '../../src/mask/matcher/engine-matcher.js';
+import { EngineMatcher, SLOT_BITS, VALUE_BITS } from '../../src/mask/matcher/engine-matcher.js';
 import { tokenBytes } from '../../src/mask/vocabulary/vocabulary.js';
 import type { DecodingFlags, TokenReport } from '../../src/run/engine.js';
 import type { Lexicon } from '../tokens/token-table.js';
 import type { Tokenizer } from '../tokens/tokenizer.js';
 import { type Bytes, spellingOf, toArray } from './bytes.js';
 import { type ForcingContext, forcedTokens } from './forcing.js';
+import { MOMENT_BYTES, mayBeMoment } from './meaning/moments.js';
+import { mayGoOn } from './meaning/spelling.js';
 import { TurnText } from './turn-text.js';
 
 interface DecodingOptions extends Partial<DecodingFlags> {
@@ -71,7 +73,7 @@ export class Decoding {
     this.#mask = new Uint32Array(Math.ceil(vocabulary.size / 32));
     this.#signedMask = new Int32Array(this.#mask.buffer);
     this.#forcing = automaton.open ? undefined : { matcher, vocabulary, tokenizer, mask: () => this.mask() };
-    this.#askedKinds = SLOT_BITS.listed | SLOT_BITS.open | (refusesNames ? SLOT_BITS.name : 0);
+    this.#askedKinds = VALUE_BITS | (refusesNames ? SLOT_BITS.name : 0);
     this.#text = new TurnText(stop);
     this.#stopTokens = stop.flatMap((marker) => markers.get(marker) ?? []);
     this.#force();
@@ -90,6 +92,11 @@ export class Decoding {
   /** How many tokens were passed on, and so cannot be taken back. */
   get finalCount(): number {
     return this.tokens.length - this.#held.length;
+  }
+
+  /** Whether the last byte was part of a name, a key or a value. */
+  get isInScalar(): boolean {
+    return this.#matcher.openKinds !== 0;
   }
 
   /** Whether the next token is part of an answer or of reasoning, and not of a call or a value. */
@@ -176,7 +183,7 @@ export class Decoding {
   #acceptUnasked(token: number): boolean {
     const trial = this.trial();
     trial.accept(token);
-    if (trial.touchedKinds & this.#askedKinds) this.due = token;
+    if (trial.touchedKinds & this.#askedKinds || mayGoOn(this.written, this.#matcher.sinceValue)) this.due = token;
     else this.#accept(token, 'forced', 1);
     return this.due === undefined && !this.#finish;
   }
@@ -189,9 +196,17 @@ export class Decoding {
     this.tokens.push(token);
     this.written += spellingOf(vocabulary, token);
     this.#held.push({ kind, chance, ends });
-    if (ends || this.room <= 0 || !(this.#matcher.openKinds & HELD_KINDS) || this.#canEnd()) this.#release();
+    if (ends || this.room <= 0 || !this.#mayBeRewritten() || this.#canEnd()) this.#release();
     if (ends || (this.#mayBeAtStop() && this.#text.cutAtStop())) this.#finish = 'end';
     else if (this.room <= 0) this.#finish = 'length';
+  }
+
+  #mayBeRewritten(): boolean {
+    const { openKinds, openLength } = this.#matcher;
+    if (openKinds & HELD_KINDS) return true;
+    return (
+      (openKinds & SLOT_BITS.open) !== 0 && openLength <= MOMENT_BYTES && mayBeMoment(this.written.slice(-openLength))
+    );
   }
 
   #release(): void {

@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
 import { OPEN_AUTOMATON } from '../../src/automaton/compile/any-text.js';
+import { compileGrammar } from '../../src/automaton/compile/compile-grammar.js';
 import { compileSchema } from '../../src/automaton/compile-schema.js';
+import { literal } from '../../src/automaton/grammar.js';
 import { createVocabulary } from '../../src/mask/vocabulary/vocabulary.js';
 import { Tokenizer } from '../tokens/tokenizer.js';
 import { Sequence } from './cache/sequence.js';
@@ -66,6 +68,14 @@ test('a suppressed token comes only where the mask allows no other', async () =>
   const suppressed = encode('ac');
   expect((await write('ab', { suppressed, maxTokens: 2 })).text).toBe('bb');
   expect((await write('ab', { suppressed, schema: { enum: ['a', 'c'] } })).text).toBe('"a"');
+});
+
+test('an empty mask fails by its own name, and not as a fault of the engine', async () => {
+  // The vocabulary has only ASCII.
+  await expect(write('a', { automaton: compileGrammar(literal('aé')) })).rejects.toMatchObject({
+    code: 'unsupported-model',
+    message: expect.stringContaining('The mask is empty'),
+  });
 });
 
 test('an abort is noticed before the next pass', async () => {

@@ -2,11 +2,14 @@
  * The decoding loop. Each round takes the logits that follow the turn so far, picks one token from them, and lets the
  * mask add any that are forced. Logits that a draft has already given cost no pass through the model.
  */
+import { ToolmaskError } from '../../src/errors.js';
 import type { UnmetValue } from '../../src/plan/read/unmet-value.js';
 import type { Ending, TokenReport } from '../../src/run/engine.js';
+import { spellingOf, textOf } from './bytes.js';
 import type { Decoding, TurnUpdate } from './decoding.js';
 import { Likelihood } from './likelihood.js';
-import { actOnMeaning, placeOfBan } from './meaning/find-meaning.js';
+import { findBan } from './meaning/ban.js';
+import { actOnMeaning, refuseLength } from './meaning/find-meaning.js';
 import type { Predictor } from './predictor.js';
 import { NO_TOKEN, type Sampler } from './sampler.js';
 
@@ -32,7 +35,8 @@ const SUPPRESSED_LOGIT = -1e30;
 export async function writeTurn(writer: TurnWriter): Promise<Ending> {
   const { predictor, sampler, decoding, suppressed, onUpdate } = writer;
   let unmet: UnmetValue | undefined;
-  let leftToMask: number | undefined;
+  // How many more of this value's tokens the model was sure of than not. Free text has open choices, and is still meant.
+  let conviction = 0;
   while (!decoding.finish) {
     let logits = predictor.known(decoding.tokens);
     if (!logits) {
@@ -47,14 +51,19 @@ export async function writeTurn(writer: TurnWriter): Promise<Ending> {
     // This comes first, since finding out what the model meant overwrites the logits.
     const { token, kind, chance } = pick(writer, logits, likelihood, isProse);
 
-    const place =
-      !isProse && likelihood?.isSure && !decoding.allows(likelihood.best) && placeOfBan(decoding, likelihood.best);
-    if (place && place.before.length !== leftToMask) {
-      const outcome = await actOnMeaning(decoding, predictor, place, likelihood);
+    conviction = (decoding.isInScalar ? conviction : 0) + (likelihood?.isSure ? 1 : -1);
+    const isHeeded = !isProse && likelihood && (likelihood.isSure || conviction > 0);
+    const ban = isHeeded && !decoding.allows(likelihood.best) && findBan(decoding, likelihood.best);
+    if (ban && 'wanted' in ban) {
+      unmet = refuseLength(decoding, ban);
+      break;
+    }
+    if (ban) {
+      const outcome = await actOnMeaning(decoding, predictor, ban, likelihood, conviction > 1);
       if (outcome === 'aborted') return { finish: 'aborted' };
       if (typeof outcome === 'object') unmet = outcome;
+      conviction = 0;
       if (outcome !== 'mask') continue;
-      leftToMask = place.before.length;
     }
     decoding.accept(token, kind, chance);
     if (isProse && decoding.inProse()) sampler.count(token);
@@ -70,16 +79,32 @@ function pick(
   isProse: boolean,
 ): PickedToken {
   const { sampler, decoding } = writer;
-  if (decoding.due !== undefined) {
-    // A model that wants other tokens for the same text has no doubt about the text.
-    const isAgreed = !likelihood || (likelihood.best !== decoding.due && decoding.allows(likelihood.best));
-    return { token: decoding.due, kind: 'forced', chance: isAgreed ? 1 : likelihood.of(decoding.due) };
-  }
+  if (decoding.due !== undefined) return pickDue(decoding, decoding.due, likelihood);
   // The model's own pick is nearly always allowed, and checking one token is far quicker than making the mask.
   const draw = 2 * decoding.tokens.length;
   const first =
     decoding.options.isGreedyInCalls && !isProse && likelihood?.isSure ? likelihood.best : sampler.pick(logits, draw);
   const token = first === NO_TOKEN || decoding.allows(first) ? first : sampler.pick(logits, draw + 1, decoding.mask());
-  if (token === NO_TOKEN) throw new Error('The model gave logits that are not numbers.');
+  if (token === NO_TOKEN) throw whyNoToken(decoding);
   return { token, kind: token === first ? 'free' : 'corrected', chance: likelihood?.of(token) ?? 1 };
+}
+
+/** The model has been asked about a token that leaves no choice but of spelling. */
+function pickDue(decoding: Decoding, due: number, likelihood: Likelihood | undefined): PickedToken {
+  if (!likelihood || likelihood.best === due || !decoding.allows(likelihood.best))
+    return { token: due, kind: 'forced', chance: likelihood?.of(due) ?? 1 };
+  // A model that wants other tokens for the same text has no doubt about the text. But after only the start of that text,
+  // or after a space, it may mean to go on otherwise.
+  const [wanted, text] = [likelihood.best, due].map((token) => spellingOf(decoding.lexicon.vocabulary, token));
+  const mayPart = likelihood.isSure && (text.startsWith(wanted) || wanted === ' ');
+  return mayPart ? { token: likelihood.best, kind: 'free', chance: 1 } : { token: due, kind: 'forced', chance: 1 };
+}
+
+function whyNoToken(decoding: Decoding): Error {
+  if (decoding.mask().some((word) => word !== 0)) return new Error('The model gave logits that are not numbers.');
+  const end = JSON.stringify(textOf(decoding.written).slice(-40));
+  return new ToolmaskError(
+    'unsupported-model',
+    `The mask is empty: the model has no token for what must follow ${end}. Change the schema there, or the model.`,
+  );
 }

@@ -35,7 +35,7 @@ export class Tokenizer {
     for (const { start, end } of this.#gapsBetweenTrueMarkers(parts)) {
       const gap = text.slice(start, end);
       if (gap.search(this.#markerPattern) >= 0) {
-        pieces.push(this.#native(text.slice(done, start), true), this.#plain(gap));
+        pieces.push(this.#native(text.slice(done, start), true), this.#plain(gap, true));
       } else if (end - done >= CHUNK_LENGTH) {
         pieces.push(this.#native(text.slice(done, end), true));
       } else continue;
@@ -50,6 +50,11 @@ export class Tokenizer {
     const lead = this.#native(SENTINEL, false);
     if (lead.length === 1) return this.#native(text, parseControl);
     return this.#native(SENTINEL + text, parseControl).slice(lead.length);
+  }
+
+  /** Tokenises text that goes on from other text, and in which no marker is one. */
+  literal(text: string): number[] {
+    return this.#plain(text, false);
   }
 
   /** A true marker lies wholly in parts that are not literal. llama.cpp tokenises each gap on its own too. */
@@ -67,7 +72,7 @@ export class Tokenizer {
   }
 
   /** A marker that llama.cpp picks out even so is cut after its first character. */
-  #plain(text: string): number[] {
+  #plain(text: string, isStart: boolean): number[] {
     const pieces: string[] = [];
     const pattern = new RegExp(this.#markerPattern);
     let done = 0;
@@ -82,7 +87,7 @@ export class Tokenizer {
     }
     pieces.push(text.slice(done));
     return pieces.flatMap((piece, index) =>
-      index === 0 ? this.#native(piece, false) : this.continuation(piece, false),
+      isStart && index === 0 ? this.#native(piece, false) : this.continuation(piece, false),
     );
   }
 }

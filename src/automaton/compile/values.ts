@@ -138,8 +138,12 @@ export class ValueCompiler {
       counts ? assembler.emit(Op.ADD_MEMBER, item, isOwed, Op.NO_BIT) : item;
     const bracket = assembler.literal(']', next);
     const close = assembler.emit(Op.IF_COMPLETE, this.between('', bracket), owed, min);
-    const after = (item: Address): Address =>
-      assembler.fork([assembler.emit(Op.IF_OWING_OR_ROOM, this.comma(item), owed, max, Math.min(min, max)), close]);
+    const pastBounds = (...wanted: Address[]): Address => assembler.emit(Op.IF_PAST_BOUNDS, assembler.fork(wanted));
+    const otherLength = counts ? [pastBounds(this.comma(next), this.between('', bracket))] : [];
+    const after = (item: Address | undefined): Address => {
+      const more = item === undefined ? [] : [assembler.emit(Op.IF_OWING_OR_ROOM, this.comma(item), owed, max, min)];
+      return assembler.fork([...more, ...otherLength, close]);
+    };
 
     const restItem = (again: Address): Address => {
       const then = after(again);
@@ -155,16 +159,13 @@ export class ValueCompiler {
       ]);
     };
     let item = max > prefix.length ? assembler.loop(restItem) : undefined;
-    for (const node of prefix.toReversed())
-      item = counted(0, this.value(node, item === undefined ? close : after(item)));
-    const empty = min === 0 ? [bracket] : [];
+    for (const node of prefix.toReversed()) item = counted(0, this.value(node, after(item)));
+    const empty = min === 0 ? bracket : pastBounds(bracket);
     return assembler.literal(
       '[',
       this.between(
         '',
-        assembler.fork(
-          item === undefined ? empty : [assembler.emit(Op.IF_OWING_OR_ROOM, item, owed, max, min), ...empty],
-        ),
+        item === undefined ? empty : assembler.fork([assembler.emit(Op.IF_OWING_OR_ROOM, item, owed, max, min), empty]),
       ),
     );
   }

@@ -8,12 +8,17 @@ interface Frame {
   readonly container: Container;
   /** Where the value being read will go. */
   key?: string | number;
+  /** Where the last one went. */
+  lastKey?: string | number;
   members: number;
 }
 
 /** A snapshot copies the open containers. Past this many members, snapshots thin out so that the work stays linear. */
 const FREE_MEMBERS = 256;
 const MEMBERS_PER_CHARACTER = 2;
+
+const pointerOf = (frames: readonly Frame[]): string =>
+  frames.reduce((parent, { key = '' }) => childPointer(parent, key), '');
 
 /** A value that is being read. It knows where in the value the reader is, and gives snapshots of what there is. */
 export class PartialValue {
@@ -33,7 +38,7 @@ export class PartialValue {
 
   /** Starts on a member of the innermost container. */
   enter(key: string | number): void {
-    this.top.key = key;
+    this.top.key = this.top.lastKey = key;
     if (Object.hasOwn(this.top.container, key)) throw this.fault('is given twice');
   }
 
@@ -48,6 +53,14 @@ export class PartialValue {
     this.top.members++;
   }
 
+  /** Takes up the last member again if it is finished. A value can seem over before it is, as `2,5` does at its comma. */
+  reopen(): void {
+    const frame = this.frames.at(-1);
+    if (!frame || frame.key !== undefined) return;
+    frame.key = frame.lastKey;
+    if (Array.isArray(frame.container)) frame.container.pop();
+  }
+
   close(): void {
     this.frames.pop();
   }
@@ -60,7 +73,12 @@ export class PartialValue {
 
   /** Where the value being read will go. */
   get pointer(): string {
-    return this.frames.reduce((parent, { key = '' }) => childPointer(parent, key), '');
+    return pointerOf(this.frames);
+  }
+
+  /** Where the innermost array or object will go. */
+  get containerPointer(): string {
+    return pointerOf(this.frames.slice(0, -1));
   }
 
   /** An error about the value being read. */

@@ -1,5 +1,5 @@
 import * as Op from '../instructions.js';
-import type { Automaton, Slot, SlotKind } from '../layout.js';
+import { type Automaton, type Slot, type SlotKind, UNBOUNDED } from '../layout.js';
 import { layPath } from '../vocabulary/small-tries.js';
 import { ROOT } from '../vocabulary/trie.js';
 import { ORDINARY_TOKEN, type Vocabulary } from '../vocabulary/vocabulary.js';
@@ -9,6 +9,8 @@ import { FRAME, HASH, LENGTH, PARTIAL, PC, STATE, THREAD_SIZE, type Threads } fr
 
 /** A bit for each kind of slot, so that a set of kinds is a number. */
 export const SLOT_BITS: Readonly<Record<SlotKind, number>> = { name: 1, key: 2, listed: 4, open: 8 };
+
+export const VALUE_BITS: number = SLOT_BITS.listed | SLOT_BITS.open;
 
 const oneByte = new Uint8Array(1);
 
@@ -23,6 +25,8 @@ export class EngineMatcher extends TokenMatcher {
   openLength = 0;
   /** The kinds of slot that the last token was part of, or came straight after. */
   touchedKinds = 0;
+  /** How many bytes have been read since the last one of a value. */
+  sinceValue = UNBOUNDED;
   private readonly ahead: LookAhead;
   private spare: EngineMatcher | undefined = undefined;
 
@@ -34,6 +38,7 @@ export class EngineMatcher extends TokenMatcher {
   override reset(): void {
     super.reset();
     this.openKinds = this.openLength = 0;
+    this.sinceValue = UNBOUNDED;
   }
 
   /** Takes the state of another matcher of the same automaton. */
@@ -55,6 +60,7 @@ export class EngineMatcher extends TokenMatcher {
     this.pathWalker.acceptedTokens = this.trieWalker.acceptedTokens = other.pathWalker.acceptedTokens;
     this.openKinds = other.openKinds;
     this.openLength = other.openLength;
+    this.sinceValue = other.sinceValue;
     return this;
   }
 
@@ -92,8 +98,15 @@ export class EngineMatcher extends TokenMatcher {
 
   /** Whether all of these bytes are allowed next. */
   wouldAccept(bytes: string): boolean {
-    this.spare ??= new EngineMatcher(this.automaton, this.vocabulary);
-    return this.spare.copyFrom(this).acceptBytes(bytes);
+    return this.copy().acceptBytes(bytes);
+  }
+
+  /** Whether the first of these bytes that is not allowed is ruled out only by an array's bounds. */
+  wouldPassBounds(bytes: string): boolean {
+    let allowed = 0;
+    for (const strict = this.copy(); strict.acceptByte(bytes.charCodeAt(allowed)); )
+      if (++allowed === bytes.length) return false;
+    return this.copy(true).acceptBytes(bytes.slice(0, allowed + 1));
   }
 
   /** The slots that the last byte was part of, or else those that the next one could start. */
@@ -136,6 +149,13 @@ export class EngineMatcher extends TokenMatcher {
     return open;
   }
 
+  /** It is good until the next call. */
+  private copy(pastBounds = false): EngineMatcher {
+    this.spare ??= new EngineMatcher(this.automaton, this.vocabulary);
+    this.spare.pathWalker.pastBounds = pastBounds;
+    return this.spare.copyFrom(this);
+  }
+
   private readByte(byte: number): boolean {
     oneByte[0] = byte;
     layPath(this.path, ROOT, oneByte, 0, 1);
@@ -151,6 +171,7 @@ export class EngineMatcher extends TokenMatcher {
       if (slot !== undefined) kinds |= SLOT_BITS[slot.kind];
     }
     this.openLength = kinds === 0 ? 0 : this.openLength + bytesRead;
+    this.sinceValue = kinds & VALUE_BITS ? 0 : Math.min(this.sinceValue + bytesRead, UNBOUNDED);
     this.openKinds = kinds;
     this.touchedKinds |= kinds;
   }

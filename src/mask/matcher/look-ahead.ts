@@ -30,6 +30,8 @@ export class LookAhead {
     this.pathWalker = new Walker(automaton, this.path, frames);
     this.byteWalker = new Walker(automaton, byteTrie(), frames);
     this.pathWalker.usual = this.byteWalker.usual = true;
+    // Where only its bounds end a list or keep it going, the model must be asked. It may have meant another length.
+    this.byteWalker.pastBounds = true;
     this.scratch = [new Threads(frames), new Threads(frames)];
   }
 

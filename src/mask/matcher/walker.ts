@@ -55,6 +55,8 @@ export class Walker implements Walk {
   complete = false;
   /** Whether to take only the usual spelling where there are several, as a look ahead does. */
   usual = false;
+  /** Whether IF_PAST_BOUNDS holds. */
+  pastBounds = false;
   acceptedTokens = 0;
   private mask: Uint32Array = NO_MASK;
   /** Set until the mask is first written, so that a precomputed one can be copied over it, not cleared and merged. */
@@ -241,7 +243,7 @@ export class Walker implements Walk {
         count + stillOwed < code[pc + (shallow ? Op.MAX_MEMBERS : Op.MAX_MEMBERS_WHEN_DEEP)]
       );
     }
-    return shallow;
+    return guard === Op.IF_PAST_BOUNDS ? this.pastBounds : shallow;
   }
 
   private readLiteral(pc: number, from: number, frame: number, alreadyRead: number): void {

@@ -16,7 +16,7 @@ export interface ParsedCall {
 }
 
 /** @internal A call that was broken off, with the name or value that the model meant to write. */
-export type MeantCall = Omit<ParsedCall, 'input'> & Pick<UnmetValue, 'closest'>;
+export type MeantCall = Omit<ParsedCall, 'input'> & { closest?: readonly string[] };
 
 /** A call's input so far. Strings grow; numbers and enums appear only when whole. */
 export interface CallDeltaEvent {
@@ -85,13 +85,14 @@ export class CallCollector implements CallListener {
 
   /** @internal The call that a turn was broken off in, as the model meant it, and what is wrong with it. */
   explain(unmet: UnmetValue): { error: ToolmaskError; meant: MeantCall } {
-    if (unmet.isName || !this.current) {
-      const name = String(unmet.value);
+    const { value, closest } = unmet.kind === 'length' ? { value: '', closest: [] } : unmet;
+    if (unmet.kind === 'name' || !this.current) {
+      const name = String(value);
       return { error: this.unknownTool(name), meant: { id: newCallId(), name, arguments: '{}' } };
     }
     const { id, tool } = this.current;
     const { input, error } = explainUnmet(this.partial, tool.schema, unmet, tool.name);
-    return { error, meant: { id, name: tool.name, arguments: JSON.stringify(input), closest: unmet.closest } };
+    return { error, meant: { id, name: tool.name, arguments: JSON.stringify(input), closest } };
   }
 
   /** An error from inside a call's arguments, put down to its tool. */

@@ -96,7 +96,6 @@ export function attemptTurn<Event extends ReadEvent, Outcome extends ReadOutcome
 function flagsFor(reader: OutputReader<unknown, unknown>, { temperature }: GenerateOptions): DecodingFlags {
   const readsCalls = reader.callCount !== undefined;
   return {
-    refusesValues: reader.breakOff !== undefined,
     // An app that requires a call has settled that one of its tools is right.
     refusesNames: readsCalls && !reader.mustCall,
     weighsProse: readsCalls,

@@ -37,5 +37,12 @@ export function generate(
 /** For a turn that the app has put together by itself. Stop texts bind it only if it is all free text. */
 function plainReader({ automaton }: EngineTurn): AnyReader {
   const complete = () => ({ type: 'answer', text: '', events: [] });
-  return { feed: (text) => [{ type: 'text', text }], complete, ...(automaton.open && { stopAnswer: complete }) };
+  const advice = 'The model meant a value that the automaton does not allow. Ask again, or allow more.';
+  const breakOff = () => ({ ...complete(), error: new ToolmaskError('invalid-input', advice) });
+  return {
+    feed: (text) => [{ type: 'text', text }],
+    complete,
+    breakOff,
+    ...(automaton.open && { stopAnswer: complete }),
+  };
 }

@@ -16,9 +16,10 @@ export interface ReadOutcome<Event> {
 export interface OutputReader<Event, Outcome> {
   feed(text: string): readonly Event[];
   complete(options: { truncated: boolean }): Outcome;
-  breakOff?(unmet: UnmetValue): Outcome;
+  breakOff(unmet: UnmetValue): Outcome;
   stopAnswer?(): Outcome;
   readonly callCount?: number;
+  readonly calledInReasoning?: boolean;
   readonly mustCall?: boolean;
   readonly isEnveloped?: boolean;
 }
@@ -56,6 +57,8 @@ export class TurnReading<Event extends ReadEvent, Outcome extends ReadOutcome<Ev
    */
   get confidences(): number[] {
     const count = this.#reader.callCount ?? 0;
+    // The tokens of reasoning are not weighed, so nothing is known of a call among them.
+    if (this.#reader.calledInReasoning) return Array(count).fill(0);
     const chanceOf = (index: number) => this.#chances[index] ?? 1;
     return Array.from({ length: count }, (_, index) => chanceOf(index) * (index === count - 1 ? chanceOf(count) : 1));
   }
@@ -86,7 +89,7 @@ export class TurnReading<Event extends ReadEvent, Outcome extends ReadOutcome<Ev
     const reader = this.#reader;
     const passage: Passage<Event> = { output: '', events: [] };
     const stopped = this.isAtStopText ? reader.stopAnswer?.() : undefined;
-    const outcome = stopped ?? (unmet && reader.breakOff?.(unmet)) ?? reader.complete({ truncated: finish !== 'end' });
+    const outcome = stopped ?? (unmet && reader.breakOff(unmet)) ?? reader.complete({ truncated: finish !== 'end' });
     if (!stopped)
       this.#pass(this.#stopTexts?.end(outcome.events) ?? { output: '', events: [...outcome.events] }, passage);
     return { ...passage, outcome: this.isAtStopText ? { ...outcome, text: this.#answer } : outcome };

@@ -6,8 +6,7 @@
 import type { Item } from '../backend.js';
 import { type Bytes, spellingOf, textOf } from '../bytes.js';
 import type { Decoding } from '../decoding.js';
-import { wordsOf } from '../meaning/plain-match.js';
-import { type Guess, guesses, type Sources } from './guesses.js';
+import { type Guess, guesses, type Sources, trigramsOf } from './guesses.js';
 import type { Odds } from './odds.js';
 
 /** About as many as one pass has logits for. */
@@ -30,7 +29,7 @@ export class Drafter {
     const request = spelt(tokens.slice(ends.at(-2) ?? 0)).slice(-REQUEST_BYTES);
     this.#decoding = decoding;
     this.#odds = odds;
-    this.#sources = { prompt: spelt(tokens), request, requestWords: new Set(wordsOf(textOf(request))) };
+    this.#sources = { prompt: spelt(tokens), request, requestTrigrams: new Set(trigramsOf(textOf(request))) };
   }
 
   /** The next tokens, as far as they are likely enough to pay. With `onlyForced`, nothing is guessed. */

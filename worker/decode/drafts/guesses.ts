@@ -1,9 +1,8 @@
 /** Guesses how a turn goes on, from its format, its schemas, the user's own words and whatever was written before. */
 
-import type { Scalar, Slot } from '../../../src/mask/layout.js';
+import type { Quotes, Scalar, Slot } from '../../../src/mask/layout.js';
 import { type EngineMatcher, SLOT_BITS } from '../../../src/mask/matcher/engine-matcher.js';
 import type { Bytes } from '../bytes.js';
-import { wordsOf } from '../meaning/plain-match.js';
 import { readScalar, spell } from '../meaning/spelling.js';
 
 export type GuessKind =
@@ -28,13 +27,14 @@ export interface Guess {
 
 export interface Sources {
   readonly prompt: Bytes;
-  /** The prompt's last message, and its words. */
+  /** The prompt's last message, and its trigrams. */
   readonly request: Bytes;
-  readonly requestWords: ReadonlySet<string>;
+  readonly requestTrigrams: ReadonlySet<string>;
 }
 
 const NUMBERS = /-?(?<![\w.])\d+(?:\.\d+)?/g;
 const WORD_START = /^[\w\x80-\xff]+/;
+const JOINED_WORD = /^[ -][\w\x80-\xff]+/;
 const NEXT_WORD = /^[^\w\x80-\xff]{0,3}[\w\x80-\xff]*/;
 const CLOSERS = [...'}])/'];
 const OTHER_PUNCTUATION = [...',"\'{[<\n'];
@@ -43,6 +43,8 @@ const COPIES = [
   ['long copy', 28],
   ['short copy', 12],
 ] as const;
+/** A smaller share of a value's trigrams is in a request by chance. */
+const MENTIONED = 1 / 3;
 /** Ranking a longer list takes more time than a draft saves. */
 const MOST_LISTED = 300;
 
@@ -69,13 +71,12 @@ function nextGuess(matcher: EngineMatcher, written: Bytes, sources: Sources): Gu
   const guess = open
     ? inOpenSlot(matcher, open, soFar, written, sources)
     : fromList(matcher, slots, soFar, written, sources);
-  const isInString =
-    matcher.openKinds & SLOT_BITS.open && open?.quotes.length && readScalar(soFar, open).tail === undefined;
-  if (guess || (isInString && readScalar(soFar, open).quotes)) return guess ?? copy(written, sources);
+  if (guess || (open && matcher.openKinds & SLOT_BITS.open && openQuotes(soFar, open)))
+    return guess ?? copy(written, sources);
   return punctuation(matcher, written, sources);
 }
 
-/** The first key in the schema's order that is not written yet, or the value whose words the request has most of. */
+/** The first key in the schema's order that is not written yet, or the value that the request has most of. */
 function fromList(matcher: EngineMatcher, slots: readonly Slot[], soFar: Bytes, written: Bytes, sources: Sources) {
   // The slot for required keys is compiled last.
   const options = slots
@@ -94,12 +95,21 @@ function fromList(matcher: EngineMatcher, slots: readonly Slot[], soFar: Bytes, 
     kind === 'name' && written.includes(spelling) ? 2 : mentionedShare(value, sources),
   );
   const best = Math.max(...scores);
-  return { kind: best > 0 ? 'mentioned value' : 'listed value', bytes: rest(options[scores.indexOf(best)]) } as const;
+  return {
+    kind: best >= MENTIONED ? 'mentioned value' : 'listed value',
+    bytes: rest(options[scores.indexOf(best)]),
+  } as const;
 }
 
-function mentionedShare(value: Scalar, { requestWords }: Sources): number {
-  const words = wordsOf(value);
-  return words.filter((word) => requestWords.has(word)).length / Math.max(words.length, 1);
+/** Every run of three characters. They show a word under another ending, and in a script that has no spaces. */
+export function trigramsOf(text: string): string[] {
+  const words = ` ${text} `.toLowerCase().replace(/[^\p{L}\p{M}\p{N}]+/gu, ' ');
+  return Array.from({ length: Math.max(words.length - 2, 0) }, (_, at) => words.slice(at, at + 3));
+}
+
+function mentionedShare(value: Scalar, { requestTrigrams }: Sources): number {
+  const trigrams = trigramsOf(String(value));
+  return trigrams.filter((trigram) => requestTrigrams.has(trigram)).length / Math.max(trigrams.length, 1);
 }
 
 function inOpenSlot(
@@ -111,8 +121,7 @@ function inOpenSlot(
 ): Guess | undefined {
   const [usual] = slot.quotes;
   if (soFar === '' && usual) return { kind: 'punctuation', bytes: usual.open };
-  const { quotes, tail, bodyLength } = readScalar(soFar, slot);
-  if (tail !== undefined) return undefined;
+  const quotes = openQuotes(soFar, slot);
   if (!quotes) {
     const before = written.slice(0, written.length - soFar.length);
     const number = unusedNumbers(before, sources).find((each) => each.startsWith(soFar));
@@ -121,16 +130,23 @@ function inOpenSlot(
     return bytes && matcher.wouldAccept(bytes) ? { kind: 'number', bytes } : undefined;
   }
 
-  const text = soFar.slice(quotes.open.length, bodyLength);
+  const text = soFar.slice(quotes.open.length);
   const at = text === '' ? -1 : sources.request.toLowerCase().indexOf(text.toLowerCase());
   if (at < 0) return undefined;
   const after = sources.request.slice(at + text.length);
   const restOfWord = WORD_START.exec(after)?.[0];
   if (restOfWord) return { kind: 'rest of word', bytes: restOfWord };
-  // A name goes on while its words have capitals, and a longer quotation to the end of its clause.
-  const goesOn = /^[ -][A-Z]/.test(after) ? /^[A-Z]/.test(text) : /^ \w/.test(after) && text.split(' ').length > 2;
-  if (goesOn) return { kind: 'next word', bytes: NEXT_WORD.exec(after)?.[0] ?? '' };
+  // A word that the prompt has only once is part of what the user said. One that it has more often joins such parts.
+  const word = JOINED_WORD.exec(after)?.[0];
+  const elsewhere = word && sources.prompt.split(`${word} `).length - (after[word.length] === ' ' ? 2 : 1);
+  if (word && elsewhere === 0) return { kind: 'next word', bytes: word };
   return { kind: 'closing quote', bytes: quotes.close || '\n</' };
+}
+
+/** The quotes of a string that has begun and not ended. Only what follows a quote shows that it closes, so a comma is added. */
+function openQuotes(soFar: Bytes, slot: Slot): Quotes | undefined {
+  const { quotes, tail } = readScalar(`${soFar},`, slot);
+  return tail === undefined ? quotes : undefined;
 }
 
 /** Where a list may end or go on, it goes on while the request has numbers that are not written yet. */
@@ -139,7 +155,9 @@ function punctuation(matcher: EngineMatcher, written: Bytes, sources: Sources): 
   const isAllowed = (byte: Bytes): boolean => matcher.mayFollowSpan(byte.charCodeAt(0));
   const [closer, other] = [CLOSERS.find(isAllowed), OTHER_PUNCTUATION.find(isAllowed)];
   if (!closer || !other) return { kind: 'punctuation', bytes: closer ?? other ?? '' };
-  const goesOn = unusedNumbers(written, sources).length > 0;
+  // The look ahead also has what a list's bounds rule out.
+  const goesOn =
+    !matcher.wouldAccept(closer) || (unusedNumbers(written, sources).length > 0 && matcher.wouldAccept(other));
   return goesOn ? { kind: 'next member', bytes: other } : { kind: 'last member', bytes: closer };
 }
 

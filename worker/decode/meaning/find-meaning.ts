@@ -1,137 +1,118 @@
 /**
  * A mask that bans one token at a time picks for the model. With `Read Dune` and `🎂 Bake a cake` on a list, a model that
- * starts on `Bake` is turned to the wrong one. So when the mask bans what a model is sure of, inside a value, the model
- * first writes on unmasked to the value's end. What it meant then decides:
+ * starts on `Bake` is turned to the wrong one, and one that wants to end an integer at `2.5` is driven on to `2.5e3`. So
+ * when the mask bans what a model is sure of, inside a value, the model first writes on unmasked to the value's end:
  *
- * - If that plainly names an allowed value, the turn goes back and takes that value.
- * - If not, and the turn may be declined, it ends there, and the caller asks the model again.
- * - Otherwise a listed value is the likeliest as a whole, and any other is left to the mask.
+ * - If what it meant is an allowed value in another spelling, the turn goes back and takes that value.
+ * - If not, the turn ends there, and the page says why.
+ * - But where the app has settled that one of a list is right, it gets the one that is likeliest as a whole.
  */
 import { EXAMPLE_TOOL_NAME } from '../../../src/formats/write/instructions.js';
 import type { Scalar, Slot } from '../../../src/mask/layout.js';
-import { SPECIAL_TOKEN } from '../../../src/mask/vocabulary/vocabulary.js';
 import type { UnmetValue } from '../../../src/plan/read/unmet-value.js';
-import { type Bytes, bytesOf, spellingOf } from '../bytes.js';
+import { bytesOf } from '../bytes.js';
 import type { Decoding } from '../decoding.js';
-import { Likelihood } from '../likelihood.js';
+import type { Likelihood } from '../likelihood.js';
 import type { Predictor } from '../predictor.js';
+import { type Place, type WrongLength, wrongLength } from './ban.js';
 import { likeliest } from './likeliest.js';
-import { nearValues, plainMatch } from './plain-match.js';
-import { type Place, respell } from './respell.js';
-import { bareValue, readScalar, type Spelt } from './spelling.js';
+import { respellingsOfMoment } from './moments.js';
+import { nearValues, plainMatch, saysTheSame } from './plain-match.js';
+import { type Rewrite, respell, rewrite } from './respell.js';
+import { bareValue } from './spelling.js';
+import { type Meant, writeOn } from './write-on.js';
 
-/** The most tokens that a model writes on for. Enough of a longer value is known by then. */
-const MOST_TOKENS = 32;
-/** Noise is sure of a token now and then. A model that is unsure of this many next ones in a row meant nothing. */
-const UNSURE_TOKENS = 3;
-/** Whitespace, brackets and tags are the format's business, which the mask corrects without changing any meaning. */
-const NO_SCALAR = /^[\s[\]{}(),:<]/;
+/** What the model meant if the turn was broken off, and `'mask'` if the next token is left to the mask. */
+type Outcome = UnmetValue | 'rewritten' | 'mask' | 'aborted';
 
-/** The value in which the mask bans `wanted`, if it is in one. */
-export function placeOfBan(decoding: Decoding, wanted: number): Place | undefined {
-  const bytes = spellingOf(decoding.lexicon.vocabulary, wanted);
-  const matcher = decoding.trial();
-  let allowed = 0;
-  if (!isMarker(decoding, wanted))
-    while (allowed < bytes.length && matcher.acceptByte(bytes.charCodeAt(allowed))) allowed++;
-  const slots = matcher.slots().filter(({ kind }) => kind !== 'key');
-  const isInside = matcher.openLength > 0;
-  if (slots.length === 0 || (!isInside && (isMarker(decoding, wanted) || NO_SCALAR.test(bytes.slice(allowed))))) return;
-  return { before: (decoding.written + bytes).slice(0, decoding.written.length + allowed - matcher.openLength), slots };
+/** To drop an item, or to have the model make one up, changes the list. */
+export function refuseLength(decoding: Decoding, { wanted, allowed }: WrongLength): UnmetValue {
+  decoding.breakOff(wanted === 'more' ? `${allowed},` : `${allowed} `);
+  return { kind: 'length', wanted };
 }
 
-/** Gives what the model meant if the turn was declined, and `'mask'` if the next token is left to the mask. */
 export async function actOnMeaning(
   decoding: Decoding,
   predictor: Predictor,
   place: Place,
   wanted: Likelihood,
-): Promise<UnmetValue | 'rewritten' | 'mask' | 'aborted'> {
-  const writtenOn = await writeOn(decoding, predictor, place, wanted);
-  if (typeof writtenOn === 'string') return writtenOn;
-  const { meant, bytes, chance } = writtenOn;
-  const { slots } = place;
+  isProven: boolean,
+): Promise<Outcome> {
+  const meant = await writeOn(decoding, predictor, place, wanted, isProven);
+  if (typeof meant === 'string') return meant;
+  const { slots, before, endedAt = -1 } = place;
+  if (meant.bytes.length <= endedAt) return 'mask';
+  const listed = [...new Set(slots.flatMap((slot) => slot.listed))];
 
-  for (const value of readings(meant, slots)) {
-    const rewrite = respell(decoding, place, value, meant.tail);
-    if (!rewrite) continue;
-    if (rewrite.tokens.length === 0) return 'mask';
-    decoding.rewrite(rewrite.kept, rewrite.tokens, chance);
-    return 'rewritten';
+  const same = inAllowedSpelling(decoding, place, meant, listed);
+  if (same) {
+    if (same.changesNothing) return 'mask';
+    decoding.rewrite(same.kept, same.tokens, meant.chance);
+    const length = same.endsWithValue && meant.tail ? wrongLength(decoding, meant.tail) : undefined;
+    return length ? refuseLength(decoding, length) : 'rewritten';
   }
 
-  const kind = slots.some((slot) => slot.kind === 'open') ? 'open' : slots[0].kind;
+  const isName = slots.every(({ kind }) => kind === 'name');
   // A small model copies the name from the prompt's example. It then means to make a call, and no absent tool.
-  const isCopied = kind === 'name' && meant.value === EXAMPLE_TOOL_NAME;
-  const { refusesNames, refusesValues } = decoding.options;
-  if (!isCopied && (kind === 'name' ? refusesNames : refusesValues)) {
-    decoding.breakOff(bytes.slice(0, place.before.length + meant.bodyLength).slice(decoding.written.length));
-    const value = meant.tail === undefined ? `${meant.text}…` : meant.value;
-    return {
-      isName: kind === 'name',
-      value,
-      closest: nearValues(
-        value,
-        slots.flatMap((slot) => slot.listed),
-      ),
-    };
-  }
+  const isSettled = isName
+    ? !decoding.options.refusesNames || meant.value === EXAMPLE_TOOL_NAME
+    : slots.some(({ hasCandidates }) => hasCandidates);
+  if (isSettled) return takeLikeliest(decoding, predictor, place, listed, meant.tail);
 
-  const listed = kind === 'open' ? [] : new Set(slots.flatMap((slot) => slot.listed));
-  const rewrites = [...listed].flatMap((value) => respell(decoding, place, value, '') ?? []);
-  const fitting = rewrites.filter(
-    ({ kept, tokens }) => tokens.length > 0 && kept + tokens.length <= decoding.options.maxTokens,
-  );
-  if (fitting.length === 0) return 'mask';
-  const best = await likeliest(predictor, decoding.tokens, fitting);
-  if (best) decoding.rewrite(best.kept, best.tokens, best.chance);
-  return best ? 'rewritten' : 'aborted';
+  decoding.breakOff((before + meant.bytes).slice(decoding.written.length));
+  const value = meant.tail === undefined ? `${meant.text}…` : meant.value;
+  const closest = meant.isInList ? [] : nearValues(String(value), listed);
+  return { kind: isName ? 'name' : 'value', value: meant.isInList ? [value, '…'] : value, closest };
 }
 
-/** Lets the model write its likeliest tokens to the value's end. `bytes` are the whole turn's. */
-async function writeOn(
-  decoding: Decoding,
-  predictor: Predictor,
-  { before, slots }: Place,
-  wanted: Likelihood,
-): Promise<{ meant: Spelt; bytes: Bytes; chance: number } | 'mask' | 'aborted'> {
-  const slot = slots.find(({ quotes }) => quotes.length > 0) ?? slots[0];
-  const closers = slot.quotes.map(({ close }) => bytesOf(close));
-  const tokens = [...decoding.tokens];
-  let bytes = decoding.written;
-  let chance = 1;
-  for (let next = wanted, count = 1, unsure = 0; ; count++) {
-    const spelling = spellingOf(decoding.lexicon.vocabulary, next.best);
-    const ends = isMarker(decoding, next.best) && !closers.includes(spelling);
-    if (!ends) bytes += spelling;
-    chance *= next.of(next.best);
-    const meant = readScalar(bytes.slice(before.length), slot);
-    if (ends) return { meant: { ...meant, tail: meant.tail ?? '' }, bytes, chance };
-    if (meant.tail !== undefined || count >= MOST_TOKENS) return { meant, bytes, chance };
-    if (count >= decoding.room) return 'mask';
-
-    tokens.push(next.best);
-    const logits = await predictor.after(tokens);
-    if (!logits) return 'aborted';
-    next = new Likelihood(logits);
-    if (!next.isSure && ++unsure === count && count === UNSURE_TOKENS) return 'mask';
+function inAllowedSpelling(decoding: Decoding, place: Place, meant: Meant, listed: Scalar[]): Rewrite | undefined {
+  const { bytes, quotes, tail } = meant;
+  if (meant.isUnclear || meant.isInList) return undefined;
+  // The value may be right as it stands, and only what follows it wrong.
+  const asWritten =
+    bytes && tail !== undefined && rewrite(decoding, place, bytes + bytesOf(quotes?.close ?? ''), quotes, tail);
+  if (asWritten) return asWritten;
+  for (const value of readings(meant, listed, place.slots)) {
+    const respelt = respell(decoding, place, value, tail);
+    if (respelt) return respelt;
   }
+  return undefined;
 }
 
 /** The values that say the same as what the model wrote, the closest first. */
-function readings({ value, text, tail }: Spelt, slots: readonly Slot[]): Scalar[] {
-  if (tail === undefined) return [text];
-  const named = plainMatch(value, [...new Set(slots.flatMap(({ listed }) => listed))]);
-  const values = named === undefined ? [] : [named];
-  if (!slots.some(({ kind }) => kind === 'open')) return values;
+function readings({ value, text, quotes, tail }: Meant, listed: Scalar[], slots: readonly Slot[]): Scalar[] {
+  if (tail === undefined) return quotes ? [text] : [];
   // `null` means that there is no value, and is not the word.
-  if (value === null) return values;
+  if (value === null) return [null];
+  const named = plainMatch(text, listed);
   const trimmed = text.trim();
-  // Models leave the offset out of a time, and its format needs one.
-  const times = /\d:\d\d/.test(trimmed) ? [`${trimmed}Z`, `${trimmed}:00Z`] : [];
-  return [value, ...values, trimmed, bareValue(trimmed), trimmed.toLowerCase(), trimmed.toUpperCase(), ...times];
+  const bare = bareValue(trimmed);
+  const isWord = typeof bare === 'string' && /\p{L}/u.test(bare);
+  // A word with no quotes may be a variable or `undefined`, so it is only ever taken for a listed one.
+  const mayBeText = slots.some(({ kind }) => kind === 'open') && (quotes || !isWord);
+  const cases = [trimmed.toLowerCase(), trimmed.toUpperCase()].filter((each) => saysTheSame(each, trimmed));
+  return [
+    ...(quotes || !isWord ? [value] : []),
+    ...(named === undefined ? [] : [named]),
+    ...(mayBeText ? [trimmed, ...cases, ...respellingsOfMoment(trimmed)] : []),
+    ...(typeof bare === 'string' || (bare === null && trimmed !== 'null') ? [] : [bare]),
+  ];
 }
 
-function isMarker({ lexicon }: Decoding, token: number): boolean {
-  return lexicon.vocabulary.kinds[token] === SPECIAL_TOKEN || lexicon.end.includes(token);
+async function takeLikeliest(
+  decoding: Decoding,
+  predictor: Predictor,
+  place: Place,
+  listed: Scalar[],
+  tail = '',
+): Promise<Outcome> {
+  const rewrites = listed
+    .flatMap((value) => respell(decoding, place, value, tail) ?? [])
+    .filter(
+      ({ kept, tokens, changesNothing }) => !changesNothing && kept + tokens.length <= decoding.options.maxTokens,
+    );
+  if (rewrites.length === 0) return 'mask';
+  const best = await likeliest(predictor, decoding.tokens, rewrites);
+  if (best) decoding.rewrite(best.kept, best.tokens, best.chance);
+  return best ? 'rewritten' : 'aborted';
 }

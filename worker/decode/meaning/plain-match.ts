@@ -1,55 +1,64 @@
 /**
- * Decides whether what a model wrote plainly names one of the allowed values. A wrong match runs a call on the wrong
- * thing, whereas a missed one only costs a retry. So words are never dropped on a guess: `Virginia` is not `West Virginia`.
+ * Decides whether what a model wrote is an allowed value in another spelling. A wrong match runs a call on the wrong
+ * thing, whereas a missed one only costs a retry. So two texts match only if no reader could hold them to differ: every
+ * word, sign and accent counts, and so does the case of anything that may be a symbol, as in `mW` and `MW`.
  */
 import type { Scalar } from '../../../src/mask/layout.js';
 
-/** Words, numbers, and the signs that tell `C` from `C++`, `A+` from `A-` and `5` from `-5`. */
-const PIECE = /[\p{L}\p{M}]+|\p{N}+(?:[.,]\p{N}+)*|[+#%<>=\p{Sc}]|(?<![\p{L}\p{N}])-(?=\p{N})|(?<=\p{L})-$/gu;
-const ACCENTS_AND_EMOJI_MARKS = /[\u0300-\u036f]|\ufe0f|\u20e3/g;
-const ARTICLE = /(?<=^|\s)(?:an?|the|my)\s+(?=\S)/g;
-/** A label that punctuation sets off: `[Home] `, `Work: `, `TODO - `, `#12 `, `3. `, or ` (urgent)` at the end. */
-const LABEL_BEFORE = /^[^\p{L}\p{N}]*?(?:\[[^\]]*\]|\([^)]*\)|#\S+|\d+[.)]|.{1,24}?(?::|\s[-–—|/>·]))\s+/u;
-const LABEL_AFTER = /\s+(?:\[[^\]]*\]|\([^)]*\)|#\S+)$/;
+/** What stands for a space in `inProgress`, `in_progress`, `tier_1` and `in-progress`. */
+const JOINER = /(?<=\p{Ll}{2})(?=\p{Lu}\p{Ll})|(?<=\p{L})_(?=[\p{L}\p{N}])|(?<=\p{L}{2})-(?=\p{L}{2})|\s+/gu;
+/**
+ * A word in small letters, in capitals or with a capital first. One that a sign touches is part of a path or a code, and
+ * one after a number may be its unit.
+ */
+const WORD = /(?<=^|(?<!\p{N}) |[[("])(?:\p{Lu}?[\p{Ll}\p{M}']+|\p{Lu}[\p{Lu}\p{M}']*)(?=$|[ \])":,!?])/gu;
+/** A text with no longer word than this may be a symbol. A little more, if it may start with milli or mega. */
+const SYMBOL = /^(?!.*\p{L}{3})|^m\p{L}{2,3}$/isu;
+/** A capital inside a short word, as in `kJ`, shows a list of symbols. */
+const MIXED_SYMBOL = /^(?=\p{L}{2,4}$).*(?:\p{Ll}\p{Lu}|\p{Lu}{2}\p{Ll})/u;
+const EMOJI = '[\\p{Extended_Pictographic}\\p{Regional_Indicator}\\p{Emoji_Modifier}\\ufe0f\\u200d]+';
+const ORNAMENT = new RegExp(`^${EMOJI} (?=.*\\p{L})|(?<=\\p{L}.*) ${EMOJI}$`, 'gu');
+/** No symbol is this long, so a word of this length may be offered in any case, as `GitHub` is for `github`. */
+const LONG_WORD = /\p{L}{5,}/gu;
 const MOST_NEAR = 3;
-const TRUTHS: Record<string, boolean> = { yes: true, no: false, 1: true, 0: false };
 
-const fold = (value: Scalar): string =>
-  String(value).normalize('NFKD').replace(ACCENTS_AND_EMOJI_MARKS, '').toLowerCase();
+const tidy = (value: Scalar): string => String(value).normalize('NFC').replaceAll('’', "'").trim();
 
-export const wordsOf = (value: Scalar): string[] => fold(value).match(PIECE) ?? [];
-
-/** Numbers keep their gaps, so that `1 2` is not `12`. */
-const lettersOf = (value: Scalar): string =>
-  wordsOf(value)
-    .join(' ')
-    .replace(/(?<!\d) | (?!\d)/g, '');
-
-const gistOf = (value: Scalar): string => lettersOf(fold(value).replace(ARTICLE, ''));
-
-function withoutLabels(value: Scalar): string[] {
-  const start = String(value).replace(LABEL_BEFORE, '');
-  return [start, String(value).replace(LABEL_AFTER, ''), start.replace(LABEL_AFTER, '')];
+/** Texts that say the same have the same form. */
+function formOf(value: Scalar): string {
+  const text = tidy(value).replace(JOINER, ' ');
+  return SYMBOL.test(text) ? text : text.replace(WORD, (word) => word.toLowerCase());
 }
 
-/** The one listed value that `meant` names, if there is just one. The strictest test that any value passes decides. */
-export function plainMatch(meant: Scalar, listed: readonly Scalar[]): Scalar | undefined {
-  const [folded, letters, gist] = [fold(meant).trim(), lettersOf(meant), gistOf(meant)];
+export const saysTheSame = (one: string, other: string): boolean => formOf(one) === formOf(other);
+
+/**
+ * The one listed value that `meant` is, if there is just one. The strictest test that any value passes decides. A model
+ * may leave out an emoji that stands apart from a value's words, but one that it wrote counts.
+ */
+export function plainMatch(meant: string, listed: readonly Scalar[]): Scalar | undefined {
+  const form = formOf(meant);
+  const areSymbols = listed.some((value) => MIXED_SYMBOL.test(String(value)));
   const tests: ((value: Scalar) => boolean)[] = [
-    (value) => value === meant,
-    (value) => fold(value).trim() === folded,
-    (value) => letters !== '' && lettersOf(value) === letters,
-    (value) => gist !== '' && gistOf(value) === gist,
-    (value) => gist !== '' && withoutLabels(value).map(gistOf).includes(gist),
-    (value) => value === TRUTHS[folded],
+    (value) => tidy(value) === tidy(meant),
+    (value) => !areSymbols && formOf(value) === form,
+    (value) => !areSymbols && formOf(tidy(value).replace(ORNAMENT, '')) === form,
   ];
   const matches = tests.map((test) => listed.filter(test)).find((passed) => passed.length > 0);
   return matches?.length === 1 ? matches[0] : undefined;
 }
 
-/** The few listed values that have all of the meant one's words but for a label, to put to the model as a question. */
-export function nearValues(meant: Scalar, listed: readonly Scalar[]): string[] {
-  const words = wordsOf(fold(withoutLabels(meant)[2]).replace(ARTICLE, ''));
+/**
+ * The few listed values that have all of the meant one's words, to put to the model as a question. A small model takes
+ * what it is offered, so a value that differs in a sign or a symbol is not among them.
+ */
+export function nearValues(meant: string, listed: readonly Scalar[]): string[] {
+  const wordsOf = (text: string): string[] =>
+    formOf(text.replace(LONG_WORD, (word) => word.toLowerCase()))
+      .normalize('NFD')
+      .replace(/\p{M}/gu, '')
+      .match(/[^ [\]():,]+/g) ?? [];
+  const words = wordsOf(meant);
   const near = listed
     .filter((value) => typeof value === 'string')
     .filter((value) => words.every((word) => wordsOf(value).includes(word)));

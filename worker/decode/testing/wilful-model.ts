@@ -1,4 +1,5 @@
-import { qwenVocabulary } from '../../../src/mask/testing/vocabularies.js';
+import { escapePattern } from '../../../src/formats/wording.js';
+import { byteVocabulary, qwenVocabulary } from '../../../src/mask/testing/vocabularies.js';
 import { createWorkerEngine } from '../../../src/model/worker-engine.js';
 import { createModel } from '../../../src/run/model.js';
 import { samplingOf } from '../../load/model-facts.js';
@@ -7,15 +8,27 @@ import { Tokenizer } from '../../tokens/tokenizer.js';
 import { bytesOf, spellingOf } from '../bytes.js';
 import { FakeModel } from './fake-model.js';
 
-const { vocabulary, encode, end } = qwenVocabulary();
 const CONTEXT = 4096;
 const UNWANTED = -40;
+
+/** A token for each byte, and a control token for each of `markers`. Its tokeniser picks those out of any text. */
+function spelling(markers: string[]) {
+  const { vocabulary, end, idOf } = byteVocabulary({ special: markers });
+  const all = [...markers, '<end>'];
+  const pattern = RegExp(`(${all.map(escapePattern).join('|')})`);
+  const encode = (text) =>
+    text.split(pattern).flatMap((part, index) => (index % 2 ? idOf(part) : [...new TextEncoder().encode(part)]));
+  return { vocabulary, encode, end, markers: new Map(all.map((marker) => [marker, idOf(marker)])) };
+}
 
 /**
  * The whole library over a model that knows what it wants to write, whatever the mask allows. `wishes` gives, for a
  * prompt and the count of turns before it, an object of whole replies and their weights. Off them, it wants nothing.
+ * It has Qwen's tokens, or with `markers` only those and bytes, which is far quicker.
  */
-export function wilfulModel(template, wishes, { isRecurrent = false } = {}) {
+export function wilfulModel(template, wishes, { isRecurrent = false, markers: spellings = undefined } = {}) {
+  const tokens = spellings ? spelling(spellings) : { ...qwenVocabulary(), markers: new Map() };
+  const { vocabulary, encode, end, markers } = tokens;
   const backend = new FakeModel({ batchSize: 64, isRecurrent });
   const prompts: string[] = [];
   let promptLength = 0;
@@ -39,8 +52,8 @@ export function wilfulModel(template, wishes, { isRecurrent = false } = {}) {
 
   const session = new Session({
     backend,
-    lexicon: { vocabulary, markers: new Map(), unused: new Set(), end: [end], suppressed: [] },
-    tokenizer: new Tokenizer(encode, new Map()),
+    lexicon: { vocabulary, markers, unused: new Set(), end: [end], suppressed: [] },
+    tokenizer: new Tokenizer(encode, markers),
     contextSize: CONTEXT,
     cacheBytes: 0,
     stored: { list: async () => [] },
@@ -48,7 +61,7 @@ export function wilfulModel(template, wishes, { isRecurrent = false } = {}) {
   });
   async function generate(request, onOutput) {
     const prompt = request.parts.map(({ text }) => text).join('');
-    replies = Object.entries(wishes(prompt, prompts.length)).map(toReply);
+    replies = Object.entries(wishes(prompt, prompts.length)).map((wish) => toReply(wish, tokens));
     prompts.push(prompt);
     promptLength = await session.countTokens(request);
     return session.generate(request, { shouldStop: async () => false, onOutput });
@@ -63,7 +76,7 @@ export function wilfulModel(template, wishes, { isRecurrent = false } = {}) {
 }
 
 /** `starts` has the token that begins at each byte offset. */
-function toReply([text, weight]) {
+function toReply([text, weight], { vocabulary, encode, end }) {
   const starts = new Map();
   let offset = 0;
   for (const token of [...encode(text), end]) {
