@@ -4,6 +4,7 @@ import { ToolmaskError } from '../errors.js';
 import { ANYTHING, BOOLEAN, checkOptions } from '../options.js';
 import { checkBrowser } from './browser-support.js';
 import { canRevealChange } from './download/partial-file.js';
+import { ignoresRanges } from './download/transfer.js';
 import { type EntryContents, entryId, openStore, readEntry } from './opfs/entry.js';
 import { removeIfPresent, storageError } from './opfs/file-system.js';
 import { findEntryName } from './opfs/find-entry.js';
@@ -28,7 +29,7 @@ export interface ModelStatus {
   readonly cachedBytes: number;
   /** The whole model's bytes. Absent if the server cannot be reached, or does not say. */
   readonly size?: number;
-  /** Set if an unfinished download must start over, because its server shows no way to tell that the file is the same. */
+  /** Set if an unfinished download must start over, because its server cannot show that the file is the same, or send a part of it. */
   readonly startsOver?: true;
 }
 
@@ -44,16 +45,21 @@ export interface StoredModel extends ModelStatus {
  * const { cached, size } = await inspectModel('/models/granite.gguf');
  * if (!cached) askBeforeDownloading(size);
  */
-export async function inspectModel(source: string | URL | Blob, options: HubOptions = {}): Promise<ModelStatus> {
-  const access = checkOptions(options, HUB_RULES);
+export async function inspectModel(
+  source: string | URL | Blob,
+  options: HubOptions & { readonly mustReach?: boolean } = {},
+): Promise<ModelStatus> {
+  const { mustReach, ...access } = checkOptions(options, { ...HUB_RULES, mustReach: BOOLEAN });
   if (source instanceof Blob) return { cached: false, cachedBytes: 0, size: source.size };
   const [parsed, hub] = parse(source, access);
   const contents = await withStore(async (store) =>
     readEntry(store, await entryId(await findEntryName(store, parsed))),
   );
   const status = statusOf(contents ?? {});
-  const size = status.cached ? undefined : await askSize(parsed, hub);
-  return size === undefined ? status : { ...status, size };
+  if (status.cached) return status;
+  // By default a failure only leaves the size unknown, because a model picker must work offline.
+  const told = await askServer(parsed, hub, status).catch((error) => (mustReach ? Promise.reject(error) : {}));
+  return { ...status, ...told };
 }
 
 /**
@@ -132,9 +138,16 @@ function statusOf({ model, download }: EntryContents): ModelStatus {
   };
 }
 
-async function askSize(source: Source, hub: Hub): Promise<number | undefined> {
+/** What only the server knows: the model's size, and whether it would send the rest of an unfinished download. */
+async function askServer(source: Source, hub: Hub, known: ModelStatus): Promise<Partial<ModelStatus>> {
   const network = { hub, signal: AbortSignal.timeout(INSPECT_TIMEOUT_MS) };
-  // A failure only leaves the size unknown, because a model picker must work offline. `loadModel` reports a bad source.
-  const files = await resolveSource(source, network).catch(() => undefined);
-  return files && totalSize(await Promise.all(files.map((file) => findSize(file, network))));
+  try {
+    const files = await resolveSource(source, network);
+    const size = totalSize(await Promise.all(files.map((file) => findSize(file, network))));
+    const startsOver = known.cachedBytes > 0 && !known.startsOver && (await ignoresRanges(files[0].url, network));
+    return { ...(size !== undefined && { size }), ...(startsOver && { startsOver }) };
+  } catch (error) {
+    if (!network.signal.aborted) throw error;
+    throw new ToolmaskError('network-unavailable', `${source.key} did not answer in time. Try again.`);
+  }
 }

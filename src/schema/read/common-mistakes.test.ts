@@ -33,10 +33,17 @@ test.each([
   ['format', { type: 'string', format: 'datetime' }],
   ['maxLength', { type: 'array', maxLength: 3 }],
   ['city', { type: 'object', city: { type: 'string' } }],
+  ['sku', { sku: 'a' }],
+  ['required', { properties: { name: {} }, required: ['nmae'] }],
   ['maxLength', { $ref: '#/definitions/any', maxLength: 3 }],
 ])('%s in %j is reported as checked by nothing', (keyword, a) => {
   const schema = { $schema: 'http://json-schema.org/draft-07/schema#', properties: { a }, definitions: { any: {} } };
   expect(compileSchema(schema).report).toEqual([{ pointer: '/properties/a', keyword, unchecked: true }]);
+});
+
+test('a required key may be declared in another part of the schema', () => {
+  const allOf = [{ properties: { a: {} } }, { properties: { b: {} }, required: ['a', 'b'] }];
+  expect(compileSchema({ allOf }).report).toEqual([]);
 });
 
 test('annotations are not reported', () => {

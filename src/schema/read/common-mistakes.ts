@@ -85,6 +85,21 @@ export function looksLikeKeyword(name: string, value: unknown): boolean {
   return recent(name, () => FOREIGN_KEYWORD.test(name) || nearestName(name, TYPES_OF_KEYWORD.keys()) !== undefined);
 }
 
+/** The keywords that say what kind of value a schema is for. */
+const DESCRIBING =
+  'type enum const properties allOf anyOf oneOf not if $ref $dynamicRef $recursiveRef description'.split(' ');
+
+/** Whether a name that is no keyword stands in an object that describes no value, and so is data and not a schema. */
+export function looksLikeData(name: string, object: JsonObject): boolean {
+  return !ANNOTATION.test(name) && !DESCRIBING.some((keyword) => keyword in object);
+}
+
+/** Whether a name is nearly one of these. With the letters sorted, two that have changed places cost nothing. */
+export function misspells(name: string, names: Iterable<string> = []): boolean {
+  const sorted = (text: string) => [...text].sort().join('');
+  return name.length > 3 && nearestName(sorted(name), Array.from(names, sorted)) !== undefined;
+}
+
 /** Whether a keyword is for other types than these, as `maxLength` is on an array. */
 export function isForOtherTypes(keyword: string, types: readonly string[]): boolean {
   const own = TYPES_OF_KEYWORD.get(keyword);

@@ -6,7 +6,15 @@ import { isLibrarySchema } from '../libraries/to-json-schema.js';
 import { type Pattern, patternOf } from '../pattern/pattern.js';
 import { CANDIDATES, type Schema, schemaError } from '../schema.js';
 import { stringFormatOf } from '../string-formats.js';
-import { intendedValue, isForOtherTypes, isKeyword, looksLikeKeyword, TYPES, typesNamed } from './common-mistakes.js';
+import {
+  intendedValue,
+  isForOtherTypes,
+  isKeyword,
+  looksLikeData,
+  looksLikeKeyword,
+  TYPES,
+  typesNamed,
+} from './common-mistakes.js';
 
 /** Fills in one schema from its keywords, in whichever draft they are written. */
 export class KeywordReader {
@@ -146,7 +154,8 @@ export class KeywordReader {
             schema.pointer,
             `lists "${keyword}" outside any object type. Wrap the fields in one, such as z.object().`,
           );
-        if (!isKeyword(keyword) && looksLikeKeyword(keyword, value)) this.unchecked.push(keyword);
+        if (isKeyword(keyword)) break;
+        if (looksLikeKeyword(keyword, value) || looksLikeData(keyword, raw)) this.unchecked.push(keyword);
     }
   }
 

@@ -3,7 +3,7 @@ import { isObject, type JsonObject } from '../json.js';
 import { isLibrarySchema } from '../libraries/to-json-schema.js';
 import type { ReportEntry } from '../normal-form/normal-form.js';
 import { branchesOf, type Schema, schemaError } from '../schema.js';
-import { intendedSchema, isKeyword, wrappedSchemaField } from './common-mistakes.js';
+import { intendedSchema, isKeyword, misspells, wrappedSchemaField } from './common-mistakes.js';
 import { KeywordReader } from './keywords.js';
 import { References } from './references.js';
 
@@ -81,7 +81,18 @@ export function readSchema(document: unknown): { schema: Schema; unchecked: Repo
   }
   const heights = new Map<Schema, number>();
   for (const { schema } of queue) measureChain(schema, heights, 0);
+  unchecked.push(...misspeltRequirements(queue.map(({ schema }) => schema)));
   return { schema: root, unchecked };
+}
+
+/** A required key that no part of the document declares, beside a property that is spelt nearly alike, is a slip. */
+function misspeltRequirements(schemas: readonly Schema[]): ReportEntry[] {
+  const declared = new Set(schemas.flatMap(({ properties }) => [...(properties?.keys() ?? [])]));
+  return schemas
+    .filter(({ required, properties }) =>
+      required?.some((name) => !declared.has(name) && misspells(name, properties?.keys())),
+    )
+    .map(({ pointer }) => ({ pointer, keyword: 'required', unchecked: true }));
 }
 
 /** OpenAPI's authors write `nullable` beside an `enum` or a reference too, which would otherwise still rule null out. */

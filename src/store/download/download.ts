@@ -36,7 +36,8 @@ export async function findFiles(job: LoadJob): Promise<RemoteFile[]> {
 /** Completes and checks the parts, and returns their bytes. */
 export async function download(parts: readonly PartialFile[], job: LoadJob): Promise<Blob[]> {
   // The progress of a split model needs its total from the start, so the later parts' sizes are asked for now.
-  const sizes = parts.length > 1 ? await Promise.all(parts.map(({ remote }) => findSize(remote, job))) : [];
+  const sizes =
+    parts.length > 1 ? await Promise.all(parts.map(({ remote }) => findSize(remote, job).catch(() => undefined))) : [];
   checkSizes(sizes, job.maxSize);
   const onChunk = () => {
     const announced = parts.map((part, i) => part.remote.size ?? part.version.size ?? sizes[i]);

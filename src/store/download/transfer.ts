@@ -87,6 +87,13 @@ export async function servesSameFile(url: string, stored: FileVersion, network: 
   return reply.status === 206 ? continues({ size, version: stored }, reply) : isSameVersion(versionOf(reply), stored);
 }
 
+/** Whether a server sends the whole file when it is asked for a part. Its `Accept-Ranges` is mostly hidden by CORS. */
+export async function ignoresRanges(url: string, network: Network): Promise<boolean> {
+  const reply = await requestOnce(url, network, { from: 1 });
+  reply.close();
+  return reply.status === 200;
+}
+
 /** The bytes so far are kept only if a change of the file on the server would be noticed. */
 function canResume({ size, remote, version }: PartialFile): boolean {
   return size > 0 && (remote.sha256 !== undefined || canRevealChange(version));

@@ -1,5 +1,5 @@
 import { ToolmaskError } from '../../errors.js';
-import { announcedLength, type Network, requestOnce } from '../http/request.js';
+import { announcedLength, checkStatus, type Network, requestOnce } from '../http/request.js';
 import { hubFileUrl, listRepo, type RemoteFile } from './list-repo.js';
 import { openLocalFiles } from './local-files.js';
 import { chooseFile } from './quantisation.js';
@@ -46,6 +46,8 @@ export async function resolveSource(source: Source, network: Network): Promise<R
 /** A file's size, asked of the server if need be, without downloading it. */
 export async function findSize(file: RemoteFile, network: Network): Promise<number | undefined> {
   if (file.size !== undefined) return file.size;
-  const reply = await requestOnce(file.url, network, { method: 'HEAD' }).catch(() => undefined);
-  return reply?.status === 200 ? announcedLength(reply) : undefined;
+  const reply = await requestOnce(file.url, network, { method: 'HEAD' });
+  // Some hosts serve a file, and yet do not know this method.
+  if (reply.status !== 405 && reply.status !== 501) checkStatus(reply, file.url, network.hub);
+  return reply.status === 200 ? announcedLength(reply) : undefined;
 }
