@@ -2,6 +2,7 @@ import { batch, computed, effect, signal } from '@preact/signals';
 import { clearPrompts, createChat, type Message, type Run, type RunResult, type SendOptions } from 'toolmask';
 import { deactivateIfDead, runningModel } from '../models/active-model.js';
 import { timeTokens } from '../models/speed.js';
+import { countAsWork } from '../models/work.js';
 import { openSaved } from '../storage/saved.js';
 import { entriesOf } from './entries.js';
 import { ASSISTANT } from './instructions.js';
@@ -51,6 +52,7 @@ export async function start(begin: (options: SendOptions) => Run): Promise<RunRe
   if (!chat.pending) reuse.value = undefined;
   cleared.value = undefined;
   const run = begin({ thinking: thinkFirst.value && { budget: THINKING_BUDGET }, onToken: (token) => onToken(token) });
+  void countAsWork(run.result);
   for await (const event of run) {
     if (event.type === 'overflow') trimmed.value = true;
     if (event.type === 'progress') reuse.value ??= event;
@@ -74,7 +76,7 @@ let forgetting: Promise<void> | undefined;
 /** Has the model read the chat as it stands, and stores that for the next visit. */
 export async function prepare(signal: AbortSignal): ReturnType<typeof chat.prepare> {
   await forgetting;
-  return chat.prepare({ store: true, signal });
+  return countAsWork(chat.prepare({ store: true, signal }));
 }
 
 export function startOver(): void {

@@ -1,12 +1,12 @@
 import { batch, effect, signal } from '@preact/signals';
-import { loadModel, type Model, type Progress, type ToolmaskError } from 'toolmask';
+import { type ErrorCode, loadModel, type Model, type Progress, type ToolmaskError } from 'toolmask';
 import * as z from 'zod/mini';
 import { openSaved } from '../storage/saved.js';
 import { explain } from '../ui/explain.js';
 import { choiceFor } from './catalogue.js';
 import { RateMeter } from './rate-meter.js';
 import { tokensPerSecond } from './speed.js';
-import { modelProblem, storeChanged, storedModels, storedSpelling } from './stored-models.js';
+import { announceDownload, modelProblem, storeChanged, storedModels, storedSpelling } from './stored-models.js';
 
 export type Source = string | File;
 
@@ -30,7 +30,28 @@ const REMEASURE_MS = 1000;
 export const active = signal<ActiveModel>();
 export const loading = signal<Loading>();
 
-const settings = await openSaved('settings', z.object({ model: z.optional(z.string()) }), {});
+/** A model that fails with one of these will fail again, however often it is tried. */
+const LASTING_FAULTS: readonly ErrorCode[] = [
+  'unsupported-model',
+  'invalid-template',
+  'template-failed',
+  'model-too-large',
+];
+
+const settingsSchema = z.object({ model: z.optional(z.string()), unusable: z.optional(z.array(z.string())) });
+const settings = await openSaved('settings', settingsSchema, {});
+
+/** Whether the last try showed that a model cannot run here. */
+export const isUnusable = (source: string): boolean => settings.current.value.unusable?.includes(source) ?? false;
+
+async function remember(given: string, runs: boolean): Promise<string> {
+  const source = await storedSpelling(given);
+  await settings.change(({ model, unusable = [] }) => ({
+    model: runs ? source : model,
+    unusable: [...unusable.filter((other) => other !== source), ...(runs ? [] : [source])],
+  }));
+  return source;
+}
 
 /** The last model that was loaded by name. A page cannot reopen a file from disk. */
 export const lastSource = (): string | undefined => settings.current.value.model;
@@ -49,16 +70,24 @@ export async function activate(given: Source): Promise<void> {
 
   modelProblem.value = undefined;
   onProgress({ phase: 'resolve', loaded: 0, total: 0 });
-  const timer = setInterval(() => loading.value && onProgress(loading.value.progress), REMEASURE_MS);
+  const timer = setInterval(async () => {
+    const progress = loading.value?.progress;
+    if (progress) onProgress(progress);
+    if (progress?.phase === 'download') announceDownload(await storedSpelling(given as string), progress.loaded);
+  }, REMEASURE_MS);
   let loaded: ActiveModel | undefined;
   try {
     const model = await loadModel(given, { onProgress, signal: abort.signal });
-    const source = typeof given === 'string' ? await storedSpelling(given) : given;
-    if (typeof source === 'string') await settings.change((old) => ({ ...old, model: source }));
+    const source = typeof given === 'string' ? await remember(given, true) : given;
+    if (typeof source === 'string' && !model.info.stored) {
+      modelProblem.value = `${name} runs, but this browser has no room to keep it. It will be downloaded again next time.`;
+    }
     loaded = { model, source, name };
   } catch (error) {
+    const { code } = error as ToolmaskError;
+    if (typeof given === 'string' && LASTING_FAULTS.includes(code)) await remember(given, false);
     // A load is also aborted when another tab removes the model.
-    if ((error as ToolmaskError).code !== 'aborted') modelProblem.value = `${name} did not load. ${explain(error)}`;
+    if (code !== 'aborted') modelProblem.value = `${name} did not load. ${explain(error)}`;
   }
   clearInterval(timer);
   await storeChanged();

@@ -10,19 +10,19 @@ export interface ModelChoice {
 }
 
 export const DEFAULT_MODEL: ModelChoice = {
-  source: 'unsloth/Qwen3-0.6B-GGUF:Q8_0',
-  name: 'Qwen3 0.6B',
-  note: 'The default. Writes its calls as JSON, and can think first.',
-  size: 639e6,
+  source: 'ibm-granite/granite-4.0-350m-GGUF:Q8_0',
+  name: 'Granite 4.0 350M',
+  note: 'The default: the smallest here, and the one that is measured. Writes its calls as JSON.',
+  size: 378e6,
 };
 
 export const CATALOGUE: ModelChoice[] = [
   DEFAULT_MODEL,
   {
-    source: 'ibm-granite/granite-4.0-350m-GGUF:Q8_0',
-    name: 'Granite 4.0 350M',
-    note: 'The model that the tests run, and the smallest here. Writes its calls as JSON.',
-    size: 378e6,
+    source: 'unsloth/Qwen3-0.6B-GGUF:Q8_0',
+    name: 'Qwen3 0.6B',
+    note: 'Writes its calls as JSON, and can think first.',
+    size: 639e6,
   },
   { source: 'unsloth/Qwen3.5-0.8B-GGUF:Q8_0', name: 'Qwen3.5 0.8B', note: 'Writes its calls in an XML-like form.' },
   { source: 'LiquidAI/LFM2.5-1.2B-Instruct-GGUF:Q4_K_M', name: 'LFM2.5 1.2B', note: 'Writes its calls as Python.' },

@@ -1,28 +1,28 @@
 import type { JSX } from 'preact';
 import { LocalCopyOffer } from '../dev/local-copy-offer.js';
-import { lastSource, loading } from './active-model.js';
+import { isUnusable, lastSource, loading } from './active-model.js';
 import { choiceFor, DEFAULT_MODEL, LOCAL_COPY } from './catalogue.js';
 import { LoadStatus } from './load-status.js';
 import { ModelOffer } from './model-offer.js';
 import { storedModels } from './stored-models.js';
 
+const KEEPING = { kept: 'It works offline.', fits: 'It downloads once, then works offline.', 'no-room': '' };
+
 /** Stands in for a page's controls until a model is running. */
 export function ModelGate(): JSX.Element {
   if (loading.value) return <LoadStatus />;
   const choice = choiceFor(nearestToHand());
-  const isStored = storedModels.value.some(({ source, cached }) => cached && source === choice.source);
   return (
     <div class="stack">
       <ModelOffer
         key={choice.source}
         choice={choice}
         primary
-        note={
+        note={(keeping) => (
           <>
-            {isStored ? 'It works offline.' : 'It downloads once, then works offline.'} Or{' '}
-            <a href="#models">choose another model</a>.
+            {KEEPING[keeping]} Or <a href="#models">choose another model</a>.
           </>
-        }
+        )}
       />
       {import.meta.env.MODE === 'development' && choice !== LOCAL_COPY && <LocalCopyOffer />}
     </div>
@@ -31,7 +31,7 @@ export function ModelGate(): JSX.Element {
 
 /** What is on this device comes before any new download. */
 function nearestToHand(): string {
-  const stored = storedModels.value;
+  const stored = storedModels.value.filter(({ source }) => !isUnusable(source));
   const last = lastSource();
   const best = stored.find(({ source }) => source === last) ?? stored.find(({ cached }) => cached) ?? stored.at(0);
   return best?.source ?? last ?? DEFAULT_MODEL.source;

@@ -5,16 +5,16 @@ import type { ModelStatus } from 'toolmask';
 import { explain } from '../ui/explain.js';
 import { formatBytes } from '../ui/format.js';
 import { Icon, Spinner } from '../ui/icon.js';
-import { Problem } from '../ui/problem.js';
-import { activate, active, loading } from './active-model.js';
+import { activate, active, isUnusable, loading } from './active-model.js';
 import type { ModelChoice } from './catalogue.js';
 import { LOAD_VERBS } from './load-status.js';
 import { RemoveModel } from './remove-model.js';
-import { statusOf, storedModels } from './stored-models.js';
+import { downloadElsewhere, hasRoomFor, statusOf, storedModels } from './stored-models.js';
 
 interface Props {
   choice: ModelChoice;
-  note?: ComponentChildren;
+  /** Takes the place of the choice's own note. */
+  note?(keeping: 'kept' | 'fits' | 'no-room'): ComponentChildren;
   primary?: boolean;
   removable?: boolean;
   /** The user typed its address, so there may be no such model. */
@@ -22,18 +22,18 @@ interface Props {
 }
 
 /** A model, what it would cost to get, and the button that gets it. */
-export function ModelOffer({ choice, note = choice.note, primary, removable, typed }: Props): JSX.Element {
+export function ModelOffer({ choice, note, primary, removable, typed }: Props): JSX.Element {
   const { source, name } = choice;
-  const { status, problem } = useInspection(choice);
-  if (problem) return <Problem>{problem}</Problem>;
+  const { status, lacksRoom, problem } = useInspection(choice, typed);
   const busy = loading.value !== undefined;
-  const isUnfound = typed && status && status.size === undefined;
+  const isDoubtful = problem !== undefined || isUnusable(source);
   return (
     <div class="model-offer" tabIndex={-1}>
       <div>
         <strong>{name}</strong> <StoredBadge source={source} status={status} />
-        <p class="muted">{note ?? source}</p>
-        {isUnfound && <p role="status">No model was found there. Check the address and your connection.</p>}
+        <p class="muted">{note?.(status?.cached ? 'kept' : lacksRoom ? 'no-room' : 'fits') ?? choice.note ?? source}</p>
+        {lacksRoom && <p>This browser has no room to keep it, so it would be downloaded on each visit.</p>}
+        {problem && <p role="status">{problem}</p>}
       </div>
       <div class="row">
         {removable && storedModels.value.some((model) => model.source === source) && (
@@ -46,12 +46,12 @@ export function ModelOffer({ choice, note = choice.note, primary, removable, typ
         ) : (
           <button
             type="button"
-            class={isUnfound ? 'quiet' : primary ? 'primary' : undefined}
-            disabled={busy || !status}
+            class={isDoubtful ? 'quiet' : primary ? 'primary' : undefined}
+            disabled={busy || (!status && !problem)}
             onClick={() => activate(source)}
           >
-            {/* Some hosts serve a file and yet will not tell its size. */}
-            {isUnfound ? 'Try anyway' : <Action status={status} />}
+            {/* Some hosts serve a file and yet refuse a question about it. */}
+            {isDoubtful ? 'Try anyway' : <Action status={status} />}
             <span class="unseen"> {name}</span>
           </button>
         )}
@@ -60,14 +60,20 @@ export function ModelOffer({ choice, note = choice.note, primary, removable, typ
   );
 }
 
-function useInspection(choice: ModelChoice): { status?: ModelStatus; problem?: string } {
-  const inspection = useSignal<ReturnType<typeof useInspection>>({});
+interface Inspection {
+  status?: ModelStatus;
+  lacksRoom?: boolean;
+  problem?: string;
+}
+
+function useInspection(choice: ModelChoice, typed?: boolean): Inspection {
+  const inspection = useSignal<Inspection>({});
   const stored = storedModels.value;
   useEffect(() => {
     let wanted = true;
-    statusOf(choice, stored)
+    statusOf(choice, stored, typed)
       .then(
-        (status) => ({ status }),
+        async (status) => ({ status, lacksRoom: !(await hasRoomFor((status.size ?? 0) - status.cachedBytes)) }),
         (error) => ({ problem: explain(error) }),
       )
       .then((outcome) => {
@@ -90,6 +96,10 @@ function StoredBadge({ source, status }: { source: string; status?: ModelStatus 
       </span>
     );
   }
+  if (downloadElsewhere.value?.source === source) {
+    return <span class="badge">Downloading in another tab · {formatBytes(downloadElsewhere.value.loaded)}</span>;
+  }
+  if (isUnusable(source)) return <span class="badge bad">Cannot run here</span>;
   if (!status?.cachedBytes) return null;
   return (
     <span class="badge">

@@ -9,6 +9,7 @@ import { storedModels, storedSpelling } from './stored-models.js';
 /** Finds a model by its address. `listed` are the sources that have a row on the page already. */
 export function LookUp({ listed }: { listed: readonly string[] }): JSX.Element {
   const input = useRef<HTMLInputElement>(null);
+  const result = useRef<HTMLDivElement>(null);
   // Each look-up has a number, so that the same address is asked for again.
   const asked = useSignal({ text: '', number: 0 });
   const found = useSignal({ source: '', number: 0 });
@@ -19,6 +20,15 @@ export function LookUp({ listed }: { listed: readonly string[] }): JSX.Element {
       if (number === asked.value.number) found.value = { source, number };
     });
   }, [asked.value, storedModels.value]);
+
+  // On a phone the result starts below the fold, and grows when the host has answered.
+  useEffect(() => {
+    const observer = new ResizeObserver(
+      ([{ target }]) => found.value.source && target.scrollIntoView({ block: 'nearest' }),
+    );
+    observer.observe(result.current as HTMLElement);
+    return () => observer.disconnect();
+  }, []);
 
   function submit(event: Event): void {
     event.preventDefault();
@@ -43,11 +53,13 @@ export function LookUp({ listed }: { listed: readonly string[] }): JSX.Element {
           <button type="submit">Look up</button>
         </div>
       </form>
-      {listed.includes(source) ? (
-        <p class="muted">{choiceFor(source).name} is in the list above.</p>
-      ) : (
-        source && <ModelOffer key={number} choice={choiceFor(source)} typed />
-      )}
+      <div ref={result}>
+        {listed.includes(source) ? (
+          <p class="muted">{choiceFor(source).name} is in the list above.</p>
+        ) : (
+          source && <ModelOffer key={number} choice={choiceFor(source)} typed />
+        )}
+      </div>
     </div>
   );
 }

@@ -22,7 +22,18 @@ async function refresh(): Promise<void> {
   }
 }
 
-otherTabs.onmessage = refresh;
+/** The download that another tab has last reported. It lapses if that tab falls silent, as it does when it is closed. */
+export const downloadElsewhere = signal<{ source: string; loaded: number }>();
+const LAPSE_MS = 3000;
+let lapse: ReturnType<typeof setTimeout> | undefined;
+
+otherTabs.onmessage = ({ data }) => {
+  clearTimeout(lapse);
+  const isProgress = Boolean(data?.source);
+  if (isProgress) lapse = setTimeout(() => otherTabs.dispatchEvent(new MessageEvent('message')), LAPSE_MS);
+  if (!isProgress || !downloadElsewhere.value) void refresh();
+  downloadElsewhere.value = isProgress ? data : undefined;
+};
 // The first list is there before the first paint, so that a cached model is never offered as a download.
 await refresh();
 
@@ -30,6 +41,10 @@ await refresh();
 export function storeChanged(): Promise<void> {
   otherTabs.postMessage('changed');
   return refresh();
+}
+
+export function announceDownload(source: string, loaded: number): void {
+  otherTabs.postMessage({ source, loaded });
 }
 
 export function remove(source: string): Promise<void> {
@@ -42,9 +57,23 @@ export async function storedSpelling(source: string): Promise<string> {
   return stored?.source ?? source;
 }
 
-/** Asks the model's host only when the size is not known here and there is a network to ask over. */
-export async function statusOf({ source, size }: ModelChoice, stored: readonly StoredModel[]): Promise<ModelStatus> {
+/**
+ * Asks the model's host only for what is not known here: a size, or whether a download can be resumed. For an address
+ * that the user has `typed`, it rejects if the host cannot be reached or has no such file.
+ */
+export async function statusOf(
+  { source, size }: ModelChoice,
+  stored: readonly StoredModel[],
+  typed = false,
+): Promise<ModelStatus> {
   const known = stored.find((model) => model.source === source);
-  if (known) return known;
-  return size === undefined && navigator.onLine ? inspectModel(source) : { cached: false, cachedBytes: 0, size };
+  const mustAsk = known ? !known.cached : size === undefined;
+  if (mustAsk && (typed || navigator.onLine)) return inspectModel(source, { mustReach: typed });
+  return known ?? { cached: false, cachedBytes: 0, size };
+}
+
+/** Whether the browser would keep so many more bytes. Where it does not say, it is taken to. */
+export async function hasRoomFor(bytes: number): Promise<boolean> {
+  const { quota = Infinity, usage = 0 } = (await navigator.storage?.estimate().catch(() => undefined)) ?? {};
+  return quota - usage >= bytes;
 }

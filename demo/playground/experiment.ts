@@ -1,8 +1,9 @@
 import { computed, type Signal, signal } from '@preact/signals';
 import { type Model, type TokenReport, ToolmaskError } from 'toolmask';
 import * as z from 'zod/mini';
-import { deactivateIfDead } from '../models/active-model.js';
+import { active, deactivateIfDead } from '../models/active-model.js';
 import { timeTokens } from '../models/speed.js';
+import { countAsWork } from '../models/work.js';
 import { keptInTab } from '../storage/kept-in-tab.js';
 import { explain } from '../ui/explain.js';
 import { messageOf } from '../ui/format.js';
@@ -28,11 +29,12 @@ export const running = signal<AbortController>();
 const schemaText = computed(() => draft.value.schema);
 export const checked = computed(() => checkSchema(schemaText.value));
 
-const lastRun = signal<Draft>();
-/** Whether the output on show was made for another schema or prompt. */
+const lastRun = signal<Draft & { model: Model }>();
+/** Whether the output on show was made for another schema, prompt or model. */
 export const isOutOfDate = computed(() => {
-  const { schema, prompt } = lastRun.value ?? draft.value;
-  return schema !== draft.value.schema || prompt !== draft.value.prompt;
+  if (!lastRun.value) return false;
+  const { schema, prompt, model } = lastRun.value;
+  return schema !== draft.value.schema || prompt !== draft.value.prompt || model !== (active.value?.model ?? model);
 });
 
 /** Generates with the mask and then without it. Prompt and seed are the same, so the mask is the only difference. */
@@ -62,10 +64,9 @@ export async function compare(model: Model, schema: Schema): Promise<void> {
   }
 
   running.value = abort;
-  lastRun.value = draft.value;
+  lastRun.value = { ...draft.value, model };
   masked.value = unmasked.value = { ...IDLE, state: 'queued' };
-  await generate(masked, true);
-  await generate(unmasked, false);
+  await countAsWork(generate(masked, true).then(() => generate(unmasked, false)));
   running.value = undefined;
 }
 

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import type { ReportEntry } from 'toolmask/core';
 import { Icon } from '../ui/icon.js';
-import { draft, drafts, edit, show } from './drafts.js';
+import { draft, drafts, edit, isOwn, removeDraft, show } from './drafts.js';
 import { checked } from './experiment.js';
 
 export function SchemaEditor(): JSX.Element {
@@ -9,11 +9,18 @@ export function SchemaEditor(): JSX.Element {
     <section class="panel schema" aria-labelledby="schema-title">
       <header class="panel-head">
         <h2 id="schema-title">JSON Schema</h2>
-        <select aria-label="Example" value={draft.value.name} onChange={(event) => show(event.currentTarget.value)}>
-          {drafts.value.map(({ name }) => (
-            <option key={name}>{name}</option>
-          ))}
-        </select>
+        <div class="row">
+          {isOwn(draft.value) && (
+            <button type="button" class="quiet square" aria-label={`Delete ${draft.value.name}`} onClick={removeDraft}>
+              <Icon name="cross" />
+            </button>
+          )}
+          <select aria-label="Example" value={draft.value.name} onChange={(event) => show(event.currentTarget.value)}>
+            {drafts.value.map(({ name }) => (
+              <option key={name}>{name}</option>
+            ))}
+          </select>
+        </div>
       </header>
       <textarea
         aria-label="Schema"
@@ -45,7 +52,7 @@ function SchemaReport(): JSX.Element {
     <>
       <Keywords
         tone="bad"
-        lead="Nothing checks these. Each is misspelt, misplaced or an unknown format:"
+        lead="Nothing checks these as they were meant. Each is misspelt, misplaced, data or an unknown format:"
         entries={result.report.filter(({ unchecked }) => unchecked)}
       />
       <Keywords

@@ -1,8 +1,9 @@
-import { signal } from '@preact/signals';
+import { effect, signal } from '@preact/signals';
 import { loadModel, type Model, ToolmaskError } from 'toolmask';
 import type { ActiveModel } from '../models/active-model.js';
 import { DEVICE_NAMES } from '../models/model-status.js';
 import { storedModels } from '../models/stored-models.js';
+import { isWorking } from '../models/work.js';
 import { explain } from '../ui/explain.js';
 import { formatCount } from '../ui/format.js';
 import { measure } from './measure.js';
@@ -20,6 +21,8 @@ function write(...lines: string[]): void {
 export async function runSpeedTest(subject: ActiveModel): Promise<void> {
   const abort = new AbortController();
   testing.value = abort;
+  // Other work would share the model and the cores, and make every figure too low.
+  const stopWatching = effect(() => void (isWorking.value && abort.abort()));
   report.value = [
     `Model: ${subject.name}`,
     `Browser: ${navigator.userAgent}`,
@@ -35,6 +38,7 @@ export async function runSpeedTest(subject: ActiveModel): Promise<void> {
     }
     if (abort.signal.aborted) break;
   }
+  stopWatching();
   testing.value = undefined;
 }
 

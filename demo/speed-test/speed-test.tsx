@@ -2,6 +2,7 @@ import { useSignal } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useRef } from 'preact/hooks';
 import { active, loading } from '../models/active-model.js';
+import { isWorking } from '../models/work.js';
 import { ProgressBar } from '../ui/progress-bar.js';
 import { report, runSpeedTest, testing } from './report.js';
 
@@ -31,6 +32,7 @@ export function SpeedTest(): JSX.Element {
           <p class="muted">
             Times reading, writing and a whole tool call, on the CPU and on WebGPU. The result is not sent anywhere.
             {!active.value && ' Load a model first.'}
+            {isWorking.value && ' It can start once the model has finished its work on another page.'}
           </p>
           <div class="row">
             {text && !testing.value && (
@@ -41,7 +43,7 @@ export function SpeedTest(): JSX.Element {
             <button
               key="run"
               type="button"
-              disabled={!testing.value && (!active.value || !!loading.value)}
+              disabled={!testing.value && (!active.value || !!loading.value || isWorking.value)}
               onClick={toggle}
             >
               {testing.value ? 'Stop' : 'Run the test'}

@@ -7,7 +7,8 @@ const SITE_FILES = 'A part of this site did not load. Check your connection, and
 const EXPLANATIONS: Partial<Record<ErrorCode, string>> = {
   'invalid-source': 'That is not the address of a model. Give a Hugging Face id such as owner/repo, or a whole link.',
   'model-not-found': 'There is no such model. Check the spelling of its address.',
-  unauthorized: 'This model is not public. Download it from its own page, and open it as a file from disk.',
+  unauthorized:
+    'This model is not public, or its link has expired. Download it from its own page, and open it as a file from disk.',
   'http-error': 'The model’s host has a problem. Try again later.',
   'network-unavailable':
     'The model’s host could not be reached. Check your connection. If that is fine, the host does not let other sites read it: download the file, and open it from disk.',

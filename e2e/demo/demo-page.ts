@@ -42,7 +42,7 @@ export class DemoPage {
   }
 
   async loadDefault(): Promise<void> {
-    await this.button('Download (639 MB) Qwen3 0.6B').click();
+    await this.button('Download (378 MB) Granite 4.0 350M').click();
     await expect(this.status).toContainText('CPU');
   }
 

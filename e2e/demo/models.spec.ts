@@ -5,12 +5,12 @@ import { expect, REPLY, ramblingModel, SUB_PATH, test } from './fixtures.js';
 const rowOf = (page, text) => page.getByRole('listitem').filter({ hasText: text });
 
 /** Serves 37 MB of a model, of which only `allow(megabytes)` get through. `cut()` breaks every connection for good. */
-async function serveSlowly(demo, headers = { ETag: '"1"' }) {
+async function serveSlowly(demo, headers = { ETag: '"1"' }, servesRanges = true) {
   const bytes = await readFile(await ramblingModel());
   let allowed = 0;
   demo.server.route('/slow/', (request, response) => {
     if (allowed < 0) return response.destroy();
-    let sent = Number(/\d+/.exec(request.headers.range ?? '0'));
+    let sent = Number(/\d+/.exec((servesRanges && request.headers.range) || '0'));
     response.writeHead(sent > 0 ? 206 : 200, { 'Content-Length': bytes.length - sent, ...headers });
     if (request.method === 'HEAD') return response.end();
     const timer = setInterval(() => {
@@ -37,7 +37,7 @@ test('the picker gives sizes first, lists what is stored, and asks before it rem
   context.on('request', (request) => asked.push(request.url()));
   await demo.go('Models');
   await expect(demo.button(/^Download \(\d+ kB\) LFM2.5 1.2B/)).toBeEnabled();
-  await expect(rowOf(page, 'Granite 4.0 350M')).toHaveText(/the tests run.*Download \(378 MB\)/);
+  await expect(rowOf(page, 'Granite 4.0 350M')).toHaveText(/The default.*Download \(378 MB\)/);
 
   await demo.lookUp('someone/tiny-GGUF:Q8_0');
   const download = demo.button(/^Download \(\d+ kB\) tiny-GGUF:Q8_0/);
@@ -95,7 +95,7 @@ test('an address with no model is not offered, is asked for again, and fails in 
   for (const count of [1, 2]) {
     await demo.lookUp('/missing.gguf');
     await expect.poll(lookUps).toBe(count);
-    await expect(page.getByText('No model was found there')).toBeVisible();
+    await expect(page.getByText('There is no such model')).toBeVisible();
     await expect(demo.button(/^Download .* missing.gguf/)).toBeHidden();
   }
 
@@ -109,6 +109,63 @@ test('an address with no model is not offered, is asked for again, and fails in 
   await demo.expectProblem('Check your connection');
 });
 
+test('a look-up that fails says why, within a phone’s screen', async ({ demo, page, context }) => {
+  await page.setViewportSize({ width: 320, height: 568 });
+  await demo.go('Models');
+  for (const [status, text] of [
+    [403, 'This model is not public'],
+    [500, 'host has a problem'],
+  ]) {
+    demo.server.route(`/${status}.gguf`, (_, response) => response.writeHead(status).end());
+    await demo.lookUp(`/${status}.gguf`);
+    await expect(page.getByText(text)).toBeInViewport({ ratio: 1 });
+  }
+  await context.setOffline(true);
+  await demo.lookUp('/offline.gguf');
+  await expect(page.getByText('Check your connection')).toBeVisible();
+});
+
+test('a model that would not be kept, or that cannot run, is not offered as if it did', async ({
+  demo,
+  page,
+  reciter,
+}) => {
+  const bytes = Buffer.from((await readFile(reciter, 'latin1')).replace('attn_q', 'attn_x'), 'latin1');
+  demo.server.route('/bad.gguf', (_, response) =>
+    response.writeHead(200, { 'Content-Length': bytes.length }).end(bytes),
+  );
+  await demo.go('Models');
+  await demo.lookUp('/bad.gguf');
+  await demo.button(/^Download .* bad.gguf/).click();
+  await expect(rowOf(page, 'bad.gguf')).toContainText('Cannot run here');
+
+  await page.addInitScript(() => (navigator.storage.estimate = async () => ({ quota: 1e8, usage: 0 })));
+  await demo.go('Assistant');
+  await page.reload();
+  await expect(demo.button(/^Download .* Granite/)).toBeEnabled();
+  await expect(page.getByText('no room to keep it')).toBeVisible();
+  await expect(page.getByText('works offline')).toBeHidden();
+});
+
+test('another tab follows a download, and a host without ranges offers no resuming', async ({
+  demo,
+  page,
+  context,
+}) => {
+  const slow = await serveSlowly(demo, { ETag: '"1"' }, false);
+  await demo.go('Models');
+  const other = await context.newPage();
+  await other.goto(page.url());
+  await demo.lookUp(slow.url);
+  await demo.button('Download (37 MB) big.gguf').click();
+  for (const megabytes of [4, 8]) {
+    slow.allow(megabytes);
+    await expect(rowOf(other, slow.url)).toContainText(`Downloading in another tab · ${megabytes}.0 MB`);
+  }
+  await demo.button('Cancel').click();
+  await expect(demo.button('Start over (37 MB) big.gguf')).toBeVisible();
+});
+
 test('a model for which there is no room is refused in plain words', async ({ demo, siteFolder }) => {
   // With only the disk full, the model would run from memory.
   const noRoom = () => {
@@ -120,7 +177,7 @@ test('a model for which there is no room is refused in plain words', async ({ de
   demo.server.route(`${SUB_PATH}assets/${worker}`, (_, response) =>
     response.writeHead(200, { 'Content-Type': 'text/javascript' }).end(code),
   );
-  await demo.button('Download (639 MB) Qwen3 0.6B').click();
+  await demo.button('Download (378 MB) Granite 4.0 350M').click();
   await demo.expectProblem('There is no room for this model');
 });
 
@@ -187,7 +244,7 @@ test('the running model outlives a cancelled load and a file that cannot run', a
   await demo.send('Hello');
   await expect(demo.log).toContainText(REPLY);
   await page.setViewportSize({ width: 320, height: 640 });
-  const name = demo.status.getByText('Qwen3 0.6B');
+  const name = demo.status.getByText('Granite 4.0 350M');
   expect(await name.evaluate((text) => text.scrollWidth - text.clientWidth)).toBe(0);
 });
 
@@ -196,7 +253,7 @@ test('after a file from disk, a reload starts the stored model', async ({ demo, 
   await demo.loadFile(reciter);
   await expect(demo.status).toContainText(basename(reciter));
   await page.reload();
-  await expect(demo.status).toContainText(/Qwen3 0.6B\s*CPU/);
+  await expect(demo.status).toContainText(/Granite 4.0 350M\s*CPU/);
 });
 
 test('the speed test gives its figures as text to copy', async ({ demo, page, context }) => {
@@ -207,7 +264,7 @@ test('the speed test gives its figures as text to copy', async ({ demo, page, co
   await demo.button('Copy').click();
   await expect(demo.button('Copied')).toBeVisible();
   const report = await page.evaluate(() => navigator.clipboard.readText());
-  expect(report).toMatch(/^Model: Qwen3 0.6B\nBrowser: Mozilla/);
+  expect(report).toMatch(/^Model: Granite 4.0 350M\nBrowser: Mozilla/);
   expect(report).toMatch(
     /CPU\s+Engine: 1 thread.*\s+Reading: [\d.]+ tokens\/s.*\s+Writing: [\d.]+ tokens\/s.*\s+A whole call: [\d.]+ s.*\s+WebGPU\s+(Not available|Engine)/,
   );

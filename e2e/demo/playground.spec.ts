@@ -21,6 +21,10 @@ test('the report follows the schema as it is edited', async ({ demo, page }) => 
   }
   await schema.fill('{"name": "Ana", "age": 34, "tags": ["a"]}');
   await expect(schema).toHaveAccessibleDescription(/data and not a schema/);
+  await schema.fill('{"order":1,"items":[{"sku":"a"}]}');
+  await expect(schema).toHaveAccessibleDescription(/Nothing checks these.*order at the root.*sku at/);
+  await schema.fill('{"properties": {"name": {}}, "required": ["nmae"]}');
+  await expect(schema).toHaveAccessibleDescription(/Nothing checks these.*required at the root/);
   await schema.fill('{"$ref": "#/nowhere"}');
   await expect(schema).toHaveAccessibleDescription(/nowhere/);
   await schema.fill('{"type": ');
@@ -30,6 +34,7 @@ test('the report follows the schema as it is edited', async ({ demo, page }) => 
 test('with the mask the value is valid and its tokens are told apart; without it, it is not', async ({
   demo,
   page,
+  reciter,
 }) => {
   await demo.go('Playground');
   await demo.loadDefault();
@@ -58,9 +63,16 @@ test('with the mask the value is valid and its tokens are told apart; without it
   await expect(on.getByRole('status')).toHaveText('Mask on: Out of date');
   await demo.button('Generate').click();
   await expect(on.getByRole('status')).toHaveText('Mask on: Only partly checked');
+  await demo.loadFile(reciter);
+  await demo.go('Playground');
+  await expect(on.getByRole('status')).toHaveText('Mask on: Out of date');
 });
 
-test('what the user has typed outlives a reload and a look at the examples', async ({ demo, page }) => {
+test('what the user has typed outlives its tab and a look at the examples, until it is deleted', async ({
+  demo,
+  page,
+  context,
+}) => {
   await demo.go('Playground');
   await demo.loadDefault();
   const [schema, prompt] = ['Schema', 'Prompt'].map((name) => page.getByRole('textbox', { name }));
@@ -75,6 +87,13 @@ test('what the user has typed outlives a reload and a look at the examples', asy
   await page.reload();
   await expect(schema).toHaveValue('{"type": "integer"}');
   await expect(prompt).toHaveValue('My own words');
+
+  const other = await context.newPage();
+  await other.goto(page.url());
+  await expect(other.getByRole('option', { name: /^Your own/ })).toHaveCount(2);
+  page.once('dialog', (dialog) => dialog.accept());
+  await demo.button('Delete Your own 1').click();
+  await expect(other.getByRole('option', { name: /^Your own/ })).toHaveText(['Your own 2']);
 });
 
 test('a double click on Generate runs, Stop ends it, and the token limit can be changed', async ({ demo, page }) => {
@@ -92,6 +111,9 @@ test('a double click on Generate runs, Stop ends it, and the token limit can be 
   await demo.holdEngine('writing');
   await demo.button('Generate').dblclick();
   await expect(on).toContainText('Writing');
+  await demo.go('Models');
+  await expect(demo.button('Run the test')).toBeDisabled();
+  await demo.go('Playground');
   await demo.button('Stop').click();
   await expect(page.getByRole('region', { name: 'Mask off' })).toContainText('Stopped');
   await demo.holdEngine();
