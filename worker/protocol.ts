@@ -47,7 +47,8 @@ export interface GenerateRequest extends Prompt, Pick<EngineTurn, 'automaton' | 
 
 export interface PrepareRequest extends Prompt {
   readonly id: number;
-  readonly store: boolean;
+  /** Set if the result is to be stored: the time at which the app asked for that. */
+  readonly storeSince?: number;
   readonly lesson?: Lesson;
 }
 

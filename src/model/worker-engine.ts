@@ -14,11 +14,11 @@ export function createWorkerEngine(connection: Connection, contextSize: number):
     readImage,
     countTokens: (prompt) => connection.call(async (remote) => remote.countTokens(await toPlain(prompt))),
 
-    async prepare(prompt, { store = false, lesson, signal, onProgress }) {
+    async prepare(prompt, { storeSince, lesson, signal, onProgress }) {
       let usage = noUsage();
       await connection.request(
         signal,
-        async (remote, id) => remote.prepare({ id, store, lesson, ...(await toPlain(prompt, signal)) }),
+        async (remote, id) => remote.prepare({ id, storeSince, lesson, ...(await toPlain(prompt, signal)) }),
         (output) => {
           usage = output.usage;
           reportProgress(output, onProgress);

@@ -134,7 +134,8 @@ export interface Ending {
 
 /** @internal */
 export interface EnginePrepareOptions {
-  readonly store?: boolean;
+  /** Set if the result is to be stored: the time at which the app asked for that. A later removal cancels it. */
+  readonly storeSince?: number;
   readonly lesson?: Lesson;
   readonly signal: AbortSignal;
   onProgress?(progress: ReadingProgress): void;

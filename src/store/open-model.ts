@@ -18,7 +18,7 @@ import { entryId, openStore } from './opfs/entry.js';
 import { storageError } from './opfs/file-system.js';
 import { findEntryName } from './opfs/find-entry.js';
 import { acquire, joinPeers } from './opfs/locks.js';
-import { type HeldFiles, openCached } from './opfs/open-cached.js';
+import { type HeldFiles, openCached, type StoreEntry } from './opfs/open-cached.js';
 import { platform } from './platform.js';
 import { type Progress, type ReportProgress, throttleProgress } from './progress.js';
 import { checkSizes, NO_SIZE_LIMIT, type SizeLimit } from './sizes.js';
@@ -41,7 +41,7 @@ interface OpenedModel {
   readonly files: Blob[];
   /** False if the files are the caller's own, or are in memory because the browser cannot store them. */
   readonly stored: boolean;
-  /** The id of its entry in the store, if it has one. */
+  /** The id by which `removeModel` knows its source, whether or not it is stored. A Blob has none. */
   readonly id?: string;
   /** Call this once the engine has read the files. Until then, or until the worker ends, `removeModel` waits. */
   release(): void;
@@ -71,10 +71,17 @@ export async function openModel(source: string | Blob, options: OpenOptions): Pr
     if (source instanceof Blob) return await openOwn([source]);
     const hub = parseHub(options, baseUrl);
     parsed = parseSource(source, hub, baseUrl);
-    if (parsed.kind === 'file') return await openOwn(await openLocalFiles(parsed.key));
+    const store = await openStore();
+    const name = store && (await findEntryName(store, parsed, hashes));
+    const entry = store && name ? { store, name, id: await entryId(name) } : undefined;
+    if (parsed.kind === 'file') return { ...(await openOwn(await openLocalFiles(parsed.key))), id: entry?.id };
     const job = { source: parsed, hub, hashes, maxSize, signal, report };
     report({ phase: 'resolve', loaded: 0, total: 0 });
-    return (await openStored(job)) ?? unstored(await download((await findFiles(job)).map(partialFileInMemory), job));
+    const stored = entry && parsed.kind !== 'local' && platform.canWrite() && (await openStored(entry, job));
+    return {
+      ...(stored || unstored(await download((await findFiles(job)).map(partialFileInMemory), job))),
+      id: entry?.id,
+    };
   } catch (error) {
     if (signal.aborted) throw new ToolmaskError('aborted', 'Loading the model was aborted.', { cause: signal.reason });
     throw withSourceAdvice(storageError(error), parsed);
@@ -97,12 +104,8 @@ function unstored(files: Blob[]): OpenedModel {
 }
 
 /** Returns undefined if the model cannot be stored. */
-async function openStored(job: LoadJob): Promise<OpenedModel | undefined> {
-  const store = job.source.kind === 'local' ? undefined : await openStore();
-  if (!store || !platform.canWrite()) return undefined;
-
-  const name = await findEntryName(store, job.source, job.hashes);
-  const id = await entryId(name);
+async function openStored(entry: StoreEntry, job: LoadJob): Promise<OpenedModel | undefined> {
+  const { id } = entry;
   const removal = new AbortController();
   const peers = joinPeers(id, {
     progress: job.report,
@@ -123,8 +126,8 @@ async function openStored(job: LoadJob): Promise<OpenedModel | undefined> {
   };
   try {
     endUse = await acquire(id, 'use', { mode: 'shared', signal });
-    held = await openCached({ store, id, name }, { ...job, signal, report });
-    return held && { ...held, id, release };
+    held = await openCached(entry, { ...job, signal, report });
+    return held && { ...held, release };
   } finally {
     shared.flush();
     peers.close();

@@ -73,3 +73,25 @@ test('penalties lower the tokens that were counted in this turn, and no others',
   sampler.penalise(logits);
   expect([...logits]).toEqual([2.5, -18, 8, 8]);
 });
+
+test('the repeat penalty falls once on each of the last tokens, those of the prompt included', () => {
+  const tokens = fc.array(fc.nat(7), { maxLength: 100, size: 'max' });
+  const property = fc.property(
+    tokens,
+    tokens,
+    fc.option(fc.nat(9), { nil: undefined }),
+    (prompt, written, repeatWindow) => {
+      const sampler = new Sampler(8);
+      sampler.start({ ...PLAIN, seed: 1, repeatPenalty: 2, repeatWindow }, prompt);
+      for (const token of written) sampler.count(token);
+      const recent = [...prompt, ...written].reverse().slice(0, repeatWindow ?? 64);
+      for (const logit of [8, -8]) {
+        const logits = new Float32Array(8).fill(logit);
+        sampler.penalise(logits);
+        const shrunk = logit > 0 ? 4 : -16;
+        expect([...logits]).toEqual([...logits.keys()].map((token) => (recent.includes(token) ? shrunk : logit)));
+      }
+    },
+  );
+  fc.assert(property, { seed: 1 });
+});

@@ -3,6 +3,7 @@
  * nearly every token fails its first comparison. Those that are kept pass through min-p, top-p and the temperature.
  * Nothing is allocated, and numbers that are not small integers stay in typed arrays, where they need no box.
  */
+import type { Item } from './backend.js';
 
 export interface SamplingSettings {
   /** 0 takes the likeliest token. */
@@ -15,13 +16,18 @@ export interface SamplingSettings {
   readonly presencePenalty: number;
   /** Taken from it for each time that it was counted. */
   readonly frequencyPenalty: number;
-  /** Shrinks it towards minus infinity by this factor. 1 changes nothing. */
+  /** Shrinks the logit of a recent token towards minus infinity by this factor. 1 changes nothing. */
   readonly repeatPenalty: number;
+  /** How many of the last tokens are recent, those of the prompt included, as in llama.cpp. */
+  readonly repeatWindow?: number;
   readonly seed: number;
 }
 
 /** A token whose logit is this far below the best has less than one chance in ten million. */
 const NEGLIGIBLE = 16;
+
+/** llama.cpp's default for `penalty_last_n`. */
+const REPEAT_WINDOW = 64;
 
 export const NO_TOKEN = -1;
 
@@ -33,6 +39,10 @@ export class Sampler {
   readonly #counts: Int32Array;
   readonly #counted: Int32Array;
   #countedLength = 0;
+  /** The recent tokens as a ring, how many have passed through it, and a flag for each token that was just shrunk. */
+  #recent = new Int32Array();
+  #passed = 0;
+  readonly #shrunk: Uint8Array;
   #settings!: SamplingSettings;
   #seed = 0;
 
@@ -41,27 +51,40 @@ export class Sampler {
     this.#scores = new Float64Array(vocabularySize);
     this.#counts = new Int32Array(vocabularySize);
     this.#counted = new Int32Array(vocabularySize);
+    this.#shrunk = new Uint8Array(vocabularySize);
   }
 
-  /** Begins a turn. */
-  start(settings: SamplingSettings): void {
+  /** Begins a turn that follows these items. */
+  start(settings: SamplingSettings, before: readonly Item[] = []): void {
     this.#settings = settings;
     this.#seed = mix(mix(settings.seed | 0) ^ Math.floor(settings.seed / 2 ** 32));
     this.#counts.fill(0);
     this.#countedLength = 0;
+    const window = settings.repeatPenalty === 1 ? 0 : (settings.repeatWindow ?? REPEAT_WINDOW);
+    if (this.#recent.length !== window) this.#recent = new Int32Array(window);
+    this.#passed = 0;
+    for (const item of before) if (typeof item === 'number') this.#note(item);
   }
 
   /** Makes later calls of `penalise` hold this token against itself. */
   count(token: number): void {
     if (this.#counts[token]++ === 0) this.#counted[this.#countedLength++] = token;
+    this.#note(token);
   }
 
   penalise(logits: Float32Array): void {
     const { presencePenalty, frequencyPenalty, repeatPenalty } = this.#settings;
+    const recent = Math.min(this.#passed, this.#recent.length);
+    for (let index = 0; index < recent; index++) {
+      const token = this.#recent[index];
+      if (this.#shrunk[token]) continue;
+      this.#shrunk[token] = 1;
+      logits[token] = logits[token] > 0 ? logits[token] / repeatPenalty : logits[token] * repeatPenalty;
+    }
+    for (let index = 0; index < recent; index++) this.#shrunk[this.#recent[index]] = 0;
     for (let index = 0; index < this.#countedLength; index++) {
       const token = this.#counted[index];
-      const shrunk = logits[token] > 0 ? logits[token] / repeatPenalty : logits[token] * repeatPenalty;
-      logits[token] = shrunk - presencePenalty - frequencyPenalty * this.#counts[token];
+      logits[token] -= presencePenalty + frequencyPenalty * this.#counts[token];
     }
   }
 
@@ -74,6 +97,10 @@ export class Sampler {
     if (gathered <= 1) return gathered === 1 ? this.#tokens[0] : NO_TOKEN;
     this.#sort(gathered);
     return this.#tokens[this.#choose(this.#likelyCount(gathered), draw)];
+  }
+
+  #note(token: number): void {
+    if (this.#recent.length > 0) this.#recent[this.#passed++ % this.#recent.length] = token;
   }
 
   #gather(logits: Float32Array, mask: Int32Array | undefined): number {

@@ -19,7 +19,8 @@ const KEPT_TEXTS = 4 * LIMITS.examples;
 const KEPT_CLASSIFIERS = 4;
 
 export interface LearnOptions {
-  readonly store?: boolean;
+  /** Set if what is learnt is to be stored: the time at which the app asked for that. */
+  readonly storeSince?: number;
   readonly shouldStop: ShouldStop;
   /** Asked between examples. */
   readonly shouldPause?: () => boolean;
@@ -48,7 +49,9 @@ export class Learner {
     const classes = [...lesson.tools, lesson.noTool].map((texts) => [...new Set(texts.map(plainText))].filter(Boolean));
     const features = await this.#readAll([...classes.flat(), ...NEED_NO_TOOL, ...FOLLOW_UPS], options);
     if (!features) return undefined;
-    if (options.store) await storeFeatures(this.#stored, await this.#openReader(), features, options.shouldStop);
+    const { storeSince, shouldStop } = options;
+    if (storeSince !== undefined)
+      await storeFeatures(this.#stored, await this.#openReader(), features, storeSince, shouldStop);
 
     const noTool = lesson.tools.length;
     const labelled = (texts: readonly string[], label: number): Example[] =>

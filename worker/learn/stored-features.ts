@@ -36,6 +36,7 @@ export async function storeFeatures(
   stored: StoredPrompts<string>,
   reader: TextFeatures,
   features: ReadonlyMap<string, Float32Array>,
+  since: number,
   shouldStop: ShouldStop,
 ): Promise<void> {
   const items = [BEFORE_TEXT, ...features.keys()];
@@ -44,5 +45,5 @@ export async function storeFeatures(
   const start = !(await same?.load()) && (await reader.saveStart(shouldStop));
   if (!start) return;
   const state = await new Blob([...features.values(), start] as BlobPart[]).arrayBuffer();
-  await stored.add(items, new Uint8Array(state), covered);
+  await stored.add(items, new Uint8Array(state), covered, since);
 }

@@ -41,6 +41,9 @@ export interface Requester {
   onOutput(output: EngineOutput): void;
 }
 
+/** The turns that have begun. They outlive a session, so that one on the CPU can finish what a lost GPU has left. */
+const turns = new WeakMap<GenerateRequest, { decoding: Decoding; sampler: Sampler; usage: Usage }>();
+
 /** Serves requests on a loaded model. The caller sees to it that they come one at a time. */
 export class Session {
   readonly #parts: SessionParts;
@@ -69,25 +72,34 @@ export class Session {
     const prompt = await this.#prompts.itemsOf(request);
     const promptTokens = countTokens(prompt);
     const maxTokens = Math.min(request.maxTokens ?? Infinity, this.#roomAfter(promptTokens));
-    const decoding = new Decoding(lexicon, tokenizer, { ...request, maxTokens });
+    const begun = turns.get(request);
+    const { decoding, sampler, usage } = begun ?? {
+      decoding: new Decoding(lexicon, tokenizer, { ...request, maxTokens }),
+      sampler: this.#sampler,
+      usage: { ...noUsage(), promptTokens },
+    };
     // A turn that forcing alone has finished may fill the context, and the model need not see it.
     const replyStart = decoding.finish ? [] : decoding.tokens.slice();
     if (typeof (replyStart.at(-1) ?? prompt.at(-1)) !== 'number') {
       throw new ToolmaskError('unsupported-content', 'The prompt ends in an image. Put some text after it.');
     }
 
-    const usage = { ...noUsage(), promptTokens };
     const onProgress = reportReading(usage, onOutput);
     const stored = await this.#storedReadings();
     if (!(await this.#cache.read(prompt, { replyStart, stored, shouldStop, onProgress }))) return { finish: 'aborted' };
 
-    this.#sampler.start({ ...sampling, seed: Math.floor(Math.random() * 2 ** 32), ...request.sampling });
+    if (!begun) {
+      const seed = Math.floor(Math.random() * 2 ** 32);
+      sampler.start({ ...sampling, seed, ...request.sampling }, [...prompt, ...replyStart]);
+      turns.set(request, { decoding, sampler, usage });
+    }
     const predictor = new Predictor(this.#sequence, prompt, replyStart, shouldStop);
+    predictor.steps = usage.steps;
     predictor.onPass = (tokens, milliseconds) => this.#odds.notePass(tokens, milliseconds);
     const drafter = new Drafter(decoding, prompt, this.#odds);
     return writeTurn({
       predictor,
-      sampler: this.#sampler,
+      sampler,
       decoding,
       suppressed: lexicon.suppressed,
       // A recurrent model that has just lost its place finds it again before it risks another guess.
@@ -127,11 +139,12 @@ export class Session {
 
   /** Gives a job for the background, which learns a chat's examples and reads the start of its prompt ahead of time. */
   prepare(request: PrepareRequest, { shouldStop, onOutput }: Requester) {
+    const { storeSince } = request;
     const usage = noUsage();
     const onProgress = reportReading(usage, onOutput);
     return async (shouldPause: () => boolean): Promise<'done' | 'aborted' | undefined> => {
       if (await shouldStop()) return 'aborted';
-      const learning = { store: request.store, shouldStop, shouldPause, onProgress: reportLearning(onOutput) };
+      const learning = { storeSince, shouldStop, shouldPause, onProgress: reportLearning(onOutput) };
       if (request.lesson && !(await this.#parts.learner.learn(request.lesson, learning))) {
         return (await shouldStop()) ? 'aborted' : undefined;
       }
@@ -141,7 +154,7 @@ export class Session {
       usage.promptTokens = countTokens(items);
       this.#roomAfter(usage.promptTokens);
 
-      const mustStore = request.store && !(await this.#isStored(items));
+      const mustStore = storeSince !== undefined && !(await this.#isStored(items));
       if (!mustStore && this.#cache.has(items)) {
         onProgress(usage.promptTokens);
         return 'done';
@@ -149,7 +162,7 @@ export class Session {
       const stored = await this.#storedReadings();
       const isRead = await this.#cache.read(items, { stored, shouldStop, shouldPause, onProgress });
       if (await shouldStop()) return 'aborted';
-      if (isRead && mustStore) await this.#store(items);
+      if (isRead && mustStore) await this.#store(items, storeSince);
       return isRead ? 'done' : undefined;
     };
   }
@@ -165,13 +178,13 @@ export class Session {
   }
 
   /** Stores what the model holds. A shorter prompt is then needless, unless the model cannot go back to it. */
-  async #store(items: readonly Item[]): Promise<void> {
+  async #store(items: readonly Item[], since: number): Promise<void> {
     const { backend, stored } = this.#parts;
     const state = await backend.saveState();
     const needless = (await stored.list()).filter(
       (prompt) => startsWith(items, prompt.items) && (!backend.isRecurrent || prompt.items.length === items.length),
     );
-    if (state) await stored.add(items, state, needless);
+    if (state) await stored.add(items, state, needless, since);
   }
 
   #roomAfter(tokens: number): number {

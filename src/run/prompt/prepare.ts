@@ -27,6 +27,7 @@ export async function prepare(
 ): Promise<PrepareResult> {
   const { model, settings, history, window, images, signal } = context;
   const { engine } = model;
+  const storeSince = store ? Date.now() : undefined;
   const { system, tools, build } = await gatherIngredients(context, undefined);
   const lesson = lessonOf(tools, settings.noToolExamples);
   const known = withAllResults(history.messages);
@@ -40,7 +41,7 @@ export async function prepare(
   const prompt = { parts: beforeNextMessage(turn.parts), images: turn.images };
   return withLinkedController([signal], async (controller) => {
     const report = onProgress && abortOnThrow('onProgress', onProgress, controller);
-    const options = { store, lesson, signal: controller.signal, onProgress: report };
+    const options = { storeSince, lesson, signal: controller.signal, onProgress: report };
     const { promptTokens, cachedTokens } = await engine.prepare(prompt, options);
     throwIfStopped(controller.signal);
     return { promptTokens, cachedTokens };

@@ -38,6 +38,13 @@ export async function removeIfPresent(directory: FileSystemDirectoryHandle, name
   await ifPresent(onceUnlocked(() => directory.removeEntry(name, { recursive: true })));
 }
 
+export async function removeWhere(
+  directory: FileSystemDirectoryHandle,
+  test: (name: string) => boolean,
+): Promise<void> {
+  for (const name of await listNames(directory)) if (test(name)) await removeIfPresent(directory, name);
+}
+
 const UNLOCK_ATTEMPTS = 50;
 const UNLOCK_WAIT_MS = 100;
 

@@ -25,7 +25,7 @@ const BAD_BYTES: readonly ErrorCode[] = ['not-gguf', 'hash-mismatch'];
 const NOT_WORTH_RESUMING: readonly ErrorCode[] = [...BAD_BYTES, 'model-not-found', 'model-too-large', 'quota-exceeded'];
 
 /** One model's place in the store. `id` is the hash of `name`. */
-interface StoreEntry {
+export interface StoreEntry {
   readonly store: FileSystemDirectoryHandle;
   readonly id: string;
   readonly name: string;

@@ -3,7 +3,7 @@ import { type PartialFile, partialFileInMemory } from '../download/partial-file.
 import type { RemoteFile } from '../sources/list-repo.js';
 import { withoutSignature } from '../sources/signed-url.js';
 import { DOWNLOAD_MANIFEST, entryId, MODEL_MANIFEST, readEntry } from './entry.js';
-import { fileOf, listNames, removeIfPresent } from './file-system.js';
+import { fileOf, removeIfPresent, removeWhere } from './file-system.js';
 import { acquire } from './locks.js';
 import { type FileRecord, FORMAT_VERSION, type Manifest } from './manifest.js';
 import { openHandle, type SyncHandle, writeAll, writeFile } from './sync-files.js';
@@ -116,8 +116,7 @@ export class StagedDownload {
       ...(keepDownload ? [DOWNLOAD_MANIFEST, ...this.#records.map(({ name }) => name)] : []),
     ];
     if (kept.length === 0) return removeIfPresent(this.#store, this.#id);
-    const directory = await this.#directory();
-    for (const name of await listNames(directory)) if (!kept.includes(name)) await removeIfPresent(directory, name);
+    await removeWhere(await this.#directory(), (name) => !kept.includes(name));
   }
 
   #directory(): Promise<FileSystemDirectoryHandle> {

@@ -7,7 +7,7 @@ import { xxhash128 } from 'hash-wasm';
 import { listNames, removeIfPresent } from '../opfs/file-system.js';
 import { writeFile } from '../opfs/sync-files.js';
 import { platform } from '../platform.js';
-import { openFolder, whileChanging } from './folder.js';
+import { openFolder, wasRemoved, whileChanging } from './folder.js';
 
 const FORMAT_VERSION = 1;
 const LENGTH_BYTES = 4;
@@ -38,7 +38,7 @@ export class StoredPrompts<Item> {
   /** The prompts by their files' names. A name holds the hash of its header, so no header has to be read twice. */
   #known = new Map<string, StoredPrompt<Item>>();
 
-  /** `owner` is the id of the model's entry, if it has one. `engine` is a hash of all that a state depends on. */
+  /** `owner` is the id of the model's source, if it has one. `engine` is a hash of all that a state depends on. */
   constructor(owner: string | undefined, engine: string) {
     this.#owner = owner ?? 'unstored';
     this.#engine = engine;
@@ -57,8 +57,16 @@ export class StoredPrompts<Item> {
     return [...known.values()];
   }
 
-  /** Stores a prompt in the place of those that it makes needless. */
-  async add(items: readonly Item[], state: Uint8Array, replaced: readonly StoredPrompt<Item>[]): Promise<void> {
+  /**
+   * Stores a prompt in the place of those that it makes needless. `since` is when the app asked for that, and a removal
+   * after then cancels it.
+   */
+  async add(
+    items: readonly Item[],
+    state: Uint8Array,
+    replaced: readonly StoredPrompt<Item>[],
+    since: number,
+  ): Promise<void> {
     const header: Header<Item> = {
       version: FORMAT_VERSION,
       items,
@@ -72,6 +80,7 @@ export class StoredPrompts<Item> {
     const folder = size <= STORED_PROMPT_LIMITS.bytes ? await openFolder(true) : undefined;
     if (!folder || !platform.canWrite()) return;
     await whileChanging(async () => {
+      if (await wasRemoved(name, since)) return;
       try {
         await writeFile(folder, name, pieces);
       } catch {
