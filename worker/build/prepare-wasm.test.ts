@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { exportName, FUNCTIONS } from '../llama/abi.js';
-import { BUILDS, readPackageFile } from './plugin.js';
+import { BUILDS, readPackageFile, readPinnedWasm } from './plugin.js';
 import { prepareWasm } from './prepare-wasm.js';
 import { readSections, SECTION, writeSections } from './wasm-binary.js';
 
@@ -19,4 +19,16 @@ test('a wasm without names stops the build', async () => {
     readSections(original).filter(({ id }) => id !== SECTION.custom),
   );
   await expect(prepareWasm(stripped)).rejects.toThrow(/name section/);
+});
+
+test('a wasm of other bytes stops the build', async () => {
+  await expect(readPinnedWasm({ ...BUILDS.default, wasm: BUILDS.compat.wasm })).rejects.toThrow(/pinned hash/);
+});
+
+test.each([
+  ['a shader that is gone', { within: 'fn no_such_function(', replace: [] }],
+  ['a line that is gone', { within: 'fn store_shmem(', replace: [['no_such_line', '']] }],
+  ['a change that does not fit', { within: 'fn store_shmem(', replace: [['shmem', 'x'.repeat(1000)]] }],
+])('%s stops the build', async (_, edit) => {
+  await expect(prepareWasm(await readPinnedWasm(BUILDS.default), [edit])).rejects.toThrow(/shader/);
 });

@@ -64,6 +64,11 @@ export class WasmModule {
     section.body = join([leb(count + 1), section.body.subarray(reader.offset), ...entry]);
   }
 
+  /** A function's place in the function table, by which llama.cpp calls it through a pointer. */
+  slotOf(index: number): number {
+    return this.#table.start + this.#table.functions.indexOf(this.#imported + index);
+  }
+
   /** Lengthens the function table, and returns the first new slot. */
   reserveSlots(count: number): number {
     const { start, functions } = this.#table;
@@ -107,7 +112,7 @@ function readImportKind(reader: ByteReader): number {
   // A function has a type; a shared memory has flags and two limits.
   if (kind === IMPORT.function) reader.number();
   else if (kind === IMPORT.memory) for (let field = 0; field < 3; field++) reader.number();
-  else throw mismatch('import besides functions');
+  else throw mismatch('only functions and a memory as its imports');
   return kind;
 }
 
@@ -133,7 +138,7 @@ function readFunctionNames(sections: readonly Section[]): { index: number; name:
 /** Emscripten fills the table from one segment, whose start is a constant as wide as a pointer. */
 function readTable({ body }: Section): { wide: boolean; start: number; header: Uint8Array; functions: number[] } {
   const reader = new ByteReader(body);
-  if (reader.number() !== 1 || reader.number() !== 0) throw mismatch('element segment');
+  if (reader.number() !== 1 || reader.number() !== 0) throw mismatch('exactly one element segment');
   const wide = reader.byte() === I64_CONST;
   const start = reader.number();
   reader.byte();
@@ -141,10 +146,10 @@ function readTable({ body }: Section): { wide: boolean; start: number; header: U
 }
 
 function only<T>(candidates: readonly T[], what: string): T {
-  if (candidates.length !== 1) throw mismatch(what);
+  if (candidates.length !== 1) throw mismatch(`exactly one ${what}`);
   return candidates[0];
 }
 
-function mismatch(what: string): Error {
-  return new Error(`wllama's wasm does not have exactly one ${what}. See "Upgrading wllama" in docs/engine.md.`);
+export function mismatch(what: string): Error {
+  return new Error(`wllama's wasm does not have ${what}. See "Upgrading wllama" in docs/engine.md.`);
 }

@@ -57,6 +57,13 @@ export type FunctionName = keyof typeof FUNCTIONS;
 
 export const exportName = (name: FunctionName): string => `toolmask_${name}`;
 
+/** Functions of the WebGPU backend that ggml calls through the function table, where ours can take their place. */
+export const HOOKS = {
+  compute: { name: 'ggml_backend_webgpu_graph_compute', signature: 'pp:i', default: 6724, compat: 10_643 }, // backend, graph
+  wait: { name: 'ggml_backend_webgpu_synchronize', signature: 'p:', default: 6723, compat: 10_642 }, // backend
+  supports: { name: 'ggml_backend_webgpu_device_supports_op', signature: 'pp:i', default: 6707, compat: 10_626 }, // device, node
+} as const;
+
 /** Places in a class's table of virtual methods. */
 export const METHODS = {
   /** The destructor that also frees the object. */
@@ -78,6 +85,8 @@ export const ALL_SEQUENCES = -1;
 export const STATE_FILE_HEADER = 12;
 export const DECODE_ABORTED = 2;
 export const MEAN_POOLING = 1;
+export const NO_FLASH_ATTENTION = 0;
+export const MATRIX_MULTIPLY = 29;
 export const TEXT_CHUNK = 0;
 
 /** `mtmd_decode_use_non_causal`: whether an image's tokens all attend to each other, as Gemma's do. */
@@ -121,6 +130,7 @@ export function layoutOf(build: Build) {
       threads: 28,
       batchThreads: 32,
       pooling: 44,
+      flashAttention: 52,
       abortCallback: either(128, 112),
       embeddings: flags,
       offloadCache: flags + 1,
@@ -149,6 +159,10 @@ export function layoutOf(build: Build) {
     inputText: { text: 0, length: P, parseSpecial: 2 * P + 1 },
     /** `mtmd_input_chunk` */
     chunk: { type: 0, tokens: P, image: 4 * P, size: 6 * P },
+    /** `ggml_cgraph` */
+    graph: { count: 4, nodes: either(16, 12), id: either(88, 48) },
+    /** `ggml_tensor`. All that a computation depends on comes before its name. */
+    tensor: { rows: 2 * P + 8, operation: 6 * P + 32, sources: 6 * P + 104, sourceCount: 10, name: 19 * P + 104 },
     /** libc++'s `std::vector` */
     vector: { begin: 0, end: P, size: 3 * P },
   };
