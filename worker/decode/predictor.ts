@@ -51,6 +51,8 @@ export class Predictor {
     const extra = expected.slice(0, Math.min(MAX_OUTPUTS, sequence.backend.batchSize) - 1);
     const items = [...this.#prompt, ...tokens, ...extra];
     const lastBatchBy = items.length - extra.length - 1;
+    // A recurrent model copies its state for a draft, and back after a wrong one. That is a part of what drafts cost.
+    let startTime = performance.now();
     await sequence.rewind(Math.min(this.#prompt.length + sharedLength(this.#held, tokens), lastBatchBy));
     if (extra.length > 0) await sequence.checkpoint('passing');
 
@@ -60,10 +62,10 @@ export class Predictor {
       const reach = start + sequence.batchLength(items, start);
       const isLast = reach === items.length;
       const batch = items.slice(start, isLast ? reach : Math.min(reach, lastBatchBy));
-      const startTime = performance.now();
       if (!(await sequence.append(batch, { outputs: isLast ? extra.length + 1 : 0, shouldStop }))) return undefined;
       this.steps++;
       this.onPass?.(batch.length, performance.now() - startTime);
+      startTime = performance.now();
     }
     this.#held = [...tokens, ...extra];
     this.#firstRow = tokens.length;
