@@ -12,7 +12,7 @@ const ROUNDS = 25;
 
 async function load(runtime: Runtime, modelUrl: string, size: number) {
   const bytes = new Uint8Array(await (await fetch(modelUrl)).arrayBuffer());
-  const model = await LlamaModel.load(runtime, [readableBytes(bytes)], false);
+  const model = await LlamaModel.load(runtime, [readableBytes(bytes)]);
   return { model, context: await LlamaContext.create(model, { size, batchSize: BATCH }) };
 }
 

@@ -15,10 +15,10 @@ export const test = base.extend<{ granite: JSHandle<Model>; smollm: JSHandle<Mod
   },
 });
 
-/** Skips the test where the hub, or its mirror, does not serve the model. */
+/** Skips the test where the hub, or its mirror, does not serve the model. In CI that is a failure. */
 export function granitePath(): Promise<string> {
   return realModel('Granite-4.0-350M').catch((error) => {
-    test.skip(error instanceof ModelUnavailableError, error.message);
+    test.skip(!process.env.CI && error instanceof ModelUnavailableError, error.message);
     throw error;
   });
 }

@@ -10,6 +10,10 @@ export interface BareEngine {
   readonly wasmUrl: string;
   readonly threads: number;
   readonly relaxed?: boolean;
+  /** The job then gets the runtime's options in its place, and starts what it needs. */
+  readonly startsItself?: boolean;
+  /** A script that runs first in the worker. */
+  readonly mocks?: string;
 }
 
 /** Calls a module's export in a worker of the page, with a `Runtime` and then `values`, for what the API does not show. */
@@ -20,6 +24,7 @@ export async function onBareEngine<Result>(
 ): Promise<Result> {
   const script = `import { start } from '${await site.moduleUrl(join(import.meta.dirname, 'bare-engine-worker.ts'))}';
     import { ${name} as job } from '${await site.moduleUrl(file)}';
+    ${engine.mocks ?? ''}
     const glue = ${await glueSource(BUILDS[engine.build].glue)};
     start(glue, ${JSON.stringify(engine)}, (runtime) => job(runtime, ...${JSON.stringify(values)}));`;
   const path = `/${randomUUID()}.js`;

@@ -21,11 +21,29 @@ interface Design {
 /** Far shorter than any test's prompt. */
 const SLIDING_WINDOW = 16;
 const CONVOLUTION_LENGTH = 3;
+const EXPERTS = 4;
 
 /** One architecture for each way in which llama.cpp keeps what a model has read. */
 export const ARCHITECTURES = {
   /** Plain attention. */
   qwen3: (sizes: Sizes): Design => ({ block: () => ({ ...norms(sizes), ...attention(sizes), ...feedForward(sizes) }) }),
+
+  /** The same, with a mixture of experts. */
+  qwen3moe: (sizes: Sizes): Design => ({
+    parameters: {
+      expert_count: uint32(EXPERTS),
+      expert_used_count: uint32(EXPERTS / 2),
+      expert_feed_forward_length: uint32(sizes.feedForward),
+    },
+    block: () => ({
+      ...norms(sizes),
+      ...attention(sizes),
+      ffn_gate_inp: [sizes.embedding, EXPERTS],
+      ...Object.fromEntries(
+        Object.entries(feedForward(sizes)).map(([name, shape]) => [`${name}_exps`, [...shape, EXPERTS]]),
+      ),
+    }),
+  }),
 
   /** A hybrid: every other layer has a recurrent state in the place of attention. */
   lfm2(sizes: Sizes): Design {
@@ -68,7 +86,7 @@ export const ARCHITECTURES = {
   }),
 };
 
-export type Architecture = 'qwen3' | 'lfm2' | 'gemma3' | 'qwen3vl';
+export type Architecture = 'qwen3' | 'qwen3moe' | 'lfm2' | 'gemma3' | 'qwen3vl';
 
 function norms({ embedding, headSize }: Sizes): Shapes {
   return { attn_norm: [embedding], attn_q_norm: [headSize], attn_k_norm: [headSize], ffn_norm: [embedding] };

@@ -26,6 +26,8 @@ export interface RandomModelOptions {
   quantised?: boolean;
   /** Gives the output layer weights of its own. A tied one tends to echo the last token, whatever came before. */
   untied?: boolean;
+  /** The value of every weight of these norms, such as `ffn_norm`, in the place of 1. It scales what follows them. */
+  gains?: Record<string, number>;
   /** Makes it an embedding model. */
   pooling?: keyof typeof POOLING;
 }
@@ -81,7 +83,9 @@ function encodeRandomModel(options: RandomModelOptions): Iterable<Buffer> {
   if (options.untied) shapes.output = shapes.token_embd;
   const random = seededRandom(seed);
   const type = options.quantised ? GGMLQuantizationType.Q8_0 : GGMLQuantizationType.F32;
-  const tensors = Object.entries(shapes).map(([name, shape]) => randomTensor(`${name}.weight`, shape, type, random));
+  const tensors = Object.entries(shapes).map(([name, shape]) =>
+    randomTensor(`${name}.weight`, shape, type, random, options.gains?.[name.replace(/^blk\.\d+\./, '')]),
+  );
   return encodeGguf(metadata, tensors);
 }
 
@@ -100,9 +104,10 @@ function tokenizerFor({ vocabulary, ...options }: RandomModelOptions): ReturnTyp
   });
 }
 
-function randomTensor(name: string, shape: number[], type: Tensor['type'], random: () => number): Tensor {
+function randomTensor(name: string, shape: number[], type: Tensor['type'], random: () => number, gain = 1): Tensor {
   const isNorm = shape.length === 1;
-  const values = (): Float32Array => new Float32Array(valueCount(shape)).map(() => (isNorm ? 1 : (random() - 0.5) / 2));
+  const values = (): Float32Array =>
+    new Float32Array(valueCount(shape)).map(() => (isNorm ? gain : (random() - 0.5) / 2));
   return { name, shape, type: isNorm || shape[0] % Q8_BLOCK > 0 ? GGMLQuantizationType.F32 : type, values };
 }
 

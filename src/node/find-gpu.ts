@@ -23,6 +23,16 @@ function startDawn(): GPU | undefined {
     throw error;
   }
   Object.assign(globalThis, dawn.globals);
+  acceptSharedMemory(GPUQueue.prototype);
   // Dawn offers NVIDIA's half floats on Vulkan only when asked.
   return dawn.create(['enable-dawn-features=vulkan_enable_f16_on_nvidia']);
+}
+
+/** llama.cpp writes to the GPU from the wasm's shared memory, which browsers take and Dawn's binding refuses. */
+function acceptSharedMemory(queue: GPUQueue): void {
+  const { writeBuffer } = queue;
+  queue.writeBuffer = function (buffer, offset, data, ...range) {
+    const isShared = data instanceof Uint8Array && data.buffer instanceof SharedArrayBuffer;
+    return writeBuffer.call(this, buffer, offset, isShared ? data.slice() : (data as BufferSource), ...range);
+  };
 }

@@ -22,6 +22,12 @@ export function fallBack(wanted: LoadRequest['device'], reason: string): Device 
   throw new ToolmaskError('webgpu-unavailable', `${reason} Use \`device: 'auto'\` to fall back to the CPU.`);
 }
 
+/** What tells one GPU from another. */
+export async function describeAdapter(): Promise<string> {
+  const info = (await navigator.gpu.requestAdapter(ADAPTER_OPTIONS))?.info;
+  return [info?.vendor, info?.architecture, info?.device, info?.description].join();
+}
+
 async function webGpuObstacle(evenIfSlow: boolean): Promise<string | undefined> {
   if (!navigator.gpu) return 'This browser has no WebGPU in workers.';
   const adapter = await navigator.gpu.requestAdapter(ADAPTER_OPTIONS);

@@ -1,6 +1,7 @@
-import { DECODE_ABORTED, MEAN_POOLING, STRUCT_ROOM } from './abi.js';
+import { DECODE_ABORTED, MEAN_POOLING, NO_FLASH_ATTENTION, STRUCT_ROOM } from './abi.js';
 import { Interrupter, type ShouldStop } from './interrupter.js';
-import type { LlamaModel } from './model.js';
+import { gpuFailure } from './log.js';
+import type { LlamaModel, ModelGpu } from './model.js';
 import type { Runtime } from './runtime.js';
 
 const WORD = 4;
@@ -10,7 +11,7 @@ const TO_THE_END = -1;
 /** llama.cpp's cache grows in steps of this many tokens. */
 const SIZE_STEP = 256;
 
-interface ContextOptions {
+export interface ContextOptions {
   /** In tokens. */
   readonly size: number;
   /** The most tokens in one call of `decode`. */
@@ -36,6 +37,7 @@ export class LlamaContext {
   readonly #outputLength: number;
   readonly #hasLogits: boolean;
   readonly #interrupter: Interrupter | undefined;
+  readonly #gpu: ModelGpu | undefined;
   /** A `llama_batch` and its arrays, which every call uses again. */
   readonly #batch: { address: number; tokens: Int32Array; positions: Int32Array; outputs: Uint8Array };
   #firstRow = 0;
@@ -62,6 +64,8 @@ export class LlamaContext {
       set('batchThreads', runtime.threads);
       set('abortCallback', interrupter?.callback ?? 0);
       if (embedding?.pooling === 'mean') set('pooling', MEAN_POOLING);
+      // llama.cpp would find out only after it had laid the cache out, and then transpose the values at every step.
+      if (model.gpu && !model.gpu.hasFlashAttention) set('flashAttention', NO_FLASH_ATTENTION);
       heap.setFlag(params + fields.embeddings, embedding !== undefined);
       heap.setFlag(params + fields.offloadCache, model.onGpu);
       heap.setFlag(params + fields.offloadOperations, model.onGpu);
@@ -83,6 +87,7 @@ export class LlamaContext {
     this.#outputLength = options.embedding?.length ?? model.vocabularySize;
     this.#hasLogits = options.embedding === undefined;
     this.#interrupter = interrupter;
+    this.#gpu = model.gpu;
 
     const batch = heap.allocate(layout.batch.size + batchSize * (WORD + POSITION_AXES * WORD + 1));
     const tokens = heap.view<Int32Array>(Int32Array, batch + layout.batch.size, batchSize);
@@ -123,7 +128,9 @@ export class LlamaContext {
   async pooledEmbedding(): Promise<Float32Array> {
     const address = await this.runtime.run('pooledEmbedding', this.address, 0);
     if (!address) throw new Error('The model gave no embedding.');
-    return this.runtime.heap.view<Float32Array>(Float32Array, address, this.#outputLength).slice();
+    const embedding = this.runtime.heap.view<Float32Array>(Float32Array, address, this.#outputLength).slice();
+    this.#checkNumbers(embedding);
+    return embedding;
   }
 
   /** Drops all from `position` on. Gives false if the model's state is recurrent, and is past that position. */
@@ -169,17 +176,33 @@ export class LlamaContext {
     if (status !== 0 && status !== DECODE_ABORTED) {
       runtime.stop(runtime.log.crash(`llama_decode gave ${status}.`));
     }
-    // This waits for the GPU.
     await runtime.run('synchronize', this.address);
+    await this.#gpu?.finish();
+    runtime.stopped.throwIfAborted();
     if (status === DECODE_ABORTED) return false;
-    if (outputs > 0 && this.#hasLogits) this.#pointAt(await runtime.run('logits', this.address, count - outputs));
+    if (outputs === 0 || !this.#hasLogits) return true;
+    this.#pointAt(await runtime.run('logits', this.address, count - outputs));
+    for (let output = 0; output < outputs; output++) this.#checkNumbers(this.logits(output));
     return true;
+  }
+
+  /** A GPU that has once given no numbers has spoilt its cache too, so that ends the engine. */
+  #checkNumbers(values: Float32Array): void {
+    if (!this.#gpu || areNumbers(values)) return;
+    this.runtime.stop(gpuFailure('The GPU gave results that are not numbers.'));
+    this.runtime.stopped.throwIfAborted();
   }
 
   #pointAt(firstRow: number): void {
     if (firstRow !== this.#firstRow) this.#rows = [];
     this.#firstRow = firstRow;
   }
+}
+
+/** Some models rule tokens out with minus infinity. */
+function areNumbers(values: Float32Array): boolean {
+  for (let index = 0; index < values.length; index++) if (!(values[index] < Infinity)) return false;
+  return values.some(Number.isFinite);
 }
 
 function endOf(view: ArrayBufferView): number {

@@ -69,6 +69,11 @@ export class Heap {
     return this.view<Uint8Array>(Uint8Array, address, length);
   }
 
+  /** All of the memory as it is now. */
+  words(): Uint32Array {
+    return new Uint32Array(this.#memory.buffer);
+  }
+
   int(address: number): number {
     return this.view<Int32Array>(Int32Array, address, 1)[0];
   }

@@ -4,11 +4,10 @@
  */
 import type { WasmFunction } from './glue.js';
 import type { Runtime } from './runtime.js';
+import { I32, imported, moduleOf, nameOf, sized, typeOf } from './small-wasm.js';
 
 const CHECK_EVERY_MS = 50;
 
-const I32 = 0x7f;
-const I64 = 0x7e;
 const OP = { if: 0x04, else: 0x05, end: 0x0b, call: 0x10, i32Const: 0x41 } as const;
 
 /** Lets pending events run, and then says whether to stop. */
@@ -64,17 +63,12 @@ export class Interrupter {
 
 /** A function table takes only wasm functions. This one is `(data) => isDue() ? check() : 0`. */
 function callbackModule(pointerSize: number): WebAssembly.Module {
-  const sized = (...bytes: number[]): number[] => [bytes.length, ...bytes];
-  const name = (text: string): number[] => sized(...new TextEncoder().encode(text));
-  const imported = (text: string): number[] => [...name('js'), ...name(text), 0, 0];
   const body = [OP.call, 0, OP.if, I32, OP.call, 1, OP.else, OP.i32Const, 0, OP.end, OP.end];
-  const sections = [
-    [0, 0x61, 0x73, 0x6d, 1, 0, 0, 0],
-    [1, ...sized(2, 0x60, 0, 1, I32, 0x60, 1, pointerSize === 8 ? I64 : I32, 1, I32)], // () => i32, (pointer) => i32
-    [2, ...sized(2, ...imported('isDue'), ...imported('check'))], // two imports, of the first type
-    [3, ...sized(1, 1)], // one function, of the second
-    [7, ...sized(1, ...name('callback'), 0, 2)],
+  return moduleOf(
+    [1, ...sized(2, ...typeOf(':i', pointerSize), ...typeOf('p:i', pointerSize))],
+    [2, ...sized(2, ...imported('isDue'), ...imported('check'))],
+    [3, ...sized(1, 1)], // one function, of the second type
+    [7, ...sized(1, ...nameOf('callback'), 0, 2)],
     [10, ...sized(1, ...sized(0, ...body))],
-  ];
-  return new WebAssembly.Module(new Uint8Array(sections.flat()));
+  );
 }

@@ -9,6 +9,14 @@ const UNLABELLED_ERROR = /error|fail|abort/i;
 /** On the CPU, llama.cpp is kept from the GPU on purpose. */
 const EXPECTED = /navigator\.gpu is not available/;
 
+const GPU_BACKEND = /ggml_webgpu/;
+
+/** However a GPU fails, the page hears that it is lost, and can then go on with the CPU. */
+export function gpuFailure(problem: string): ToolmaskError {
+  const advice = "Load the model again, with `device: 'cpu'` if this keeps happening.";
+  return new ToolmaskError('device-lost', `${problem} ${advice}`);
+}
+
 /** llama.cpp says why something failed only in its log, so the last errors are kept for our messages. */
 export class ErrorLog {
   #lines: string[] = [];
@@ -32,7 +40,9 @@ export class ErrorLog {
   }
 
   crash(error: unknown): ToolmaskError {
-    const message = `The engine stopped. Load the model again. (${this.#cause(error)})`;
+    const cause = this.#cause(error);
+    if (GPU_BACKEND.test(cause)) return gpuFailure(`The GPU failed (${cause}).`);
+    const message = `The engine stopped. Load the model again. (${cause})`;
     return new ToolmaskError('engine-failed', message, { cause: error });
   }
 

@@ -1,5 +1,6 @@
-import { STRUCT_ROOM } from './abi.js';
+import { MATRIX_MULTIPLY, STRUCT_ROOM } from './abi.js';
 import { type VirtualFile, withFiles } from './files.js';
+import { hook } from './hooks.js';
 import type { Runtime } from './runtime.js';
 
 const ALL_LAYERS = -1;
@@ -7,15 +8,25 @@ const TOKEN_BYTES = 4;
 /** Room for what a tokeniser adds to a text: a leading space, and the tokens that start and end it. */
 const ADDED_TOKENS = 8;
 
+/** What a model needs of the GPU that it is on. */
+export interface ModelGpu {
+  readonly hasFlashAttention: boolean;
+  /** The most tokens that it should read at once. */
+  readonly batchSize: number;
+  /** Waits until it has done all that llama.cpp has given it. */
+  finish(): Promise<void>;
+}
+
 /** A model's weights and its vocabulary. */
 export class LlamaModel {
   readonly runtime: Runtime;
   readonly address: number;
+  readonly gpu: ModelGpu | undefined;
   readonly onGpu: boolean;
   readonly #vocab: number;
 
   /** `parts` are the files of a split model in order, or the one file of any other. */
-  static async load(runtime: Runtime, parts: readonly VirtualFile[], onGpu: boolean): Promise<LlamaModel> {
+  static async load(runtime: Runtime, parts: readonly VirtualFile[], gpu?: ModelGpu): Promise<LlamaModel> {
     const { heap, layout } = runtime;
     // llama.cpp finds a split model's parts by these names.
     const padded = (count: number): string => String(count).padStart(5, '0');
@@ -24,22 +35,24 @@ export class LlamaModel {
     const address = await heap.scoped(async (allocate) => {
       const params = allocate(STRUCT_ROOM);
       await runtime.writeDefaults('modelParams', params);
-      heap.setInt(params + layout.modelParams.gpuLayers, onGpu ? ALL_LAYERS : 0);
+      heap.setInt(params + layout.modelParams.gpuLayers, gpu ? ALL_LAYERS : 0);
       // An empty list of devices, or the CPU would still hand large batches to the GPU.
-      if (!onGpu) heap.setInt(params + layout.modelParams.devices, allocate(layout.pointerSize));
+      if (!gpu) heap.setInt(params + layout.modelParams.devices, allocate(layout.pointerSize));
       // Files are read, and never mapped, which would take a second copy.
       heap.setInt(params + layout.modelParams.loadMode, 0);
       heap.setInt(params + layout.modelParams.lazyMode, 0);
-      return withFiles(runtime, files, () => runtime.run('loadModel', allocate(paths[0]), params));
+      const unhook = gpu ? placeWeightsForSmallBatches(runtime) : undefined;
+      return withFiles(runtime, files, () => runtime.run('loadModel', allocate(paths[0]), params)).finally(unhook);
     });
     if (!address) throw new Error('The model did not load.');
-    return new LlamaModel(runtime, address, onGpu);
+    return new LlamaModel(runtime, address, gpu);
   }
 
-  private constructor(runtime: Runtime, address: number, onGpu: boolean) {
+  private constructor(runtime: Runtime, address: number, gpu?: ModelGpu) {
     this.runtime = runtime;
     this.address = address;
-    this.onGpu = onGpu;
+    this.gpu = gpu;
+    this.onGpu = Boolean(gpu);
     this.#vocab = address + runtime.layout.model.vocab;
   }
 
@@ -90,4 +103,19 @@ export class LlamaModel {
   free(): void {
     this.runtime.callMethod(this.address, 'delete');
   }
+}
+
+/**
+ * llama.cpp gives the GPU a matrix only if its product with 512 tokens fits in one binding. Under WebGPU's default limit
+ * the output layer's does not, but that layer gets only the few tokens whose logits are wanted. So this asks about one.
+ */
+function placeWeightsForSmallBatches(runtime: Runtime): () => void {
+  const { heap, layout } = runtime;
+  return hook(runtime, 'supports', (supports, _device, node) => {
+    const rows = heap.int(node + layout.tensor.rows);
+    if (heap.int(node + layout.tensor.operation) === MATRIX_MULTIPLY) heap.setInt(node + layout.tensor.rows, 1);
+    const answer = supports();
+    heap.setInt(node + layout.tensor.rows, rows);
+    return answer;
+  });
 }

@@ -38,6 +38,6 @@ export function chooseThreads(): number {
 }
 
 /** The wasm memory ends at 4 GiB, though a GPU holds weights outside it. The compat build's file offsets have 31 bits. */
-export function sizeLimit(build: Build, device: Device): SizeLimit {
+export function sizeLimit(build: Build, device: Pick<Device, 'kind'>): SizeLimit {
   return { file: build === 'compat' ? 2 * GIB - 1 : Infinity, total: (device.kind === 'webgpu' ? 8 : 4) * GIB };
 }

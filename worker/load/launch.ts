@@ -1,24 +1,20 @@
-/** The part of a load that a chat model and an embedding model share: from a source to a model on its device. */
+/** The part of a load that a chat model and an embedding model share: from its files to a model on its device. */
 import { GLUES } from 'virtual:glue';
 import { ToolmaskError } from '../../src/errors.js';
-import { type GgufMetadata, readGguf } from '../../src/store/gguf/read-gguf.js';
-import { openModel } from '../../src/store/open-model.js';
 import type { ReportProgress } from '../../src/store/progress.js';
 import { bytesIn } from '../../src/store/sizes.js';
-import { findGpuFault } from '../gpu/check.js';
-import { chooseDevice, type Device, fallBack } from '../gpu/device.js';
-import { watchGpu } from '../gpu/watch.js';
-import type { Build } from '../llama/abi.js';
+import { type Device, fallBack } from '../gpu/device.js';
+import { Gpu } from '../gpu/gpu.js';
+import type { Trial } from '../gpu/trial.js';
 import type { VirtualFile } from '../llama/files.js';
 import { LlamaModel } from '../llama/model.js';
 import { Projector } from '../llama/projector.js';
 import { Runtime } from '../llama/runtime.js';
-import type { LoadRequest } from '../protocol.js';
 import { threadClass } from '../threads.js';
-import { compileWasm } from './compile-wasm.js';
-import { checkEnvironment, chooseBuild, chooseThreads, sizeLimit } from './environment.js';
-import { checkRole, headSizeOf } from './model-facts.js';
+import { chooseThreads } from './environment.js';
 import { ModelReader } from './model-reader.js';
+import { filesOf, type Opened } from './open-files.js';
+import { prepareGpuCheck } from './try-gpu.js';
 
 export interface LoadListeners {
   readonly onProgress: ReportProgress;
@@ -28,50 +24,12 @@ export interface LoadListeners {
   readonly alarm: string | undefined;
 }
 
-/** A model's files, checked and ready for llama.cpp. */
-export interface Opened {
-  readonly request: LoadRequest;
-  readonly build: Build;
-  readonly wasm: Promise<WebAssembly.Module>;
-  readonly device: Device;
-  readonly metadata: GgufMetadata;
-  readonly model: Awaited<ReturnType<typeof openModel>>;
-  readonly projector?: Opened['model'];
-}
-
 interface Launched {
   readonly model: LlamaModel;
   readonly projector: Projector | undefined;
   readonly device: Device;
   /** A hash of the files' bytes. */
   readonly fingerprint: string;
-}
-
-/** `inspect` may refuse the model by its metadata, before the projector is fetched. */
-export async function openFiles(
-  request: LoadRequest,
-  onProgress: ReportProgress,
-  inspect: (metadata: GgufMetadata) => void,
-): Promise<Opened> {
-  const { source, baseUrl, token, hubUrl, sha256 } = request;
-  const [device] = await Promise.all([chooseDevice(request.device), checkEnvironment()]);
-  const build = chooseBuild();
-  // It compiles while the model downloads. A failure waits until the wasm is needed.
-  const wasm = compileWasm(request.wasmUrls[build]);
-  wasm.catch(() => {});
-
-  const access = { baseUrl, token, hubUrl, onProgress };
-  const maxSize = sizeLimit(build, device);
-  const model = await openModel(source, { ...access, sha256, maxSize });
-  const metadata = await readGguf(model.files[0]);
-  inspect(metadata);
-  const opened = { request, build, wasm, device, metadata, model };
-  if (request.projector === undefined) return opened;
-
-  const room = { ...maxSize, total: maxSize.total - bytesIn(model.files) };
-  const projector = await openModel(request.projector, { ...access, maxSize: room });
-  checkRole(await readGguf(projector.files[0]), 'projector');
-  return { ...opened, projector };
 }
 
 /** Loads the model and runs `setUp` on it. If anything fails on the GPU, all starts again on the CPU. */
@@ -105,34 +63,29 @@ export async function launch<T>(
 async function launchOn<T>(
   device: Device,
   opened: Opened,
-  { onProgress, onDeath, alarm }: LoadListeners,
+  listeners: LoadListeners,
   setUp: (launched: Launched) => Promise<T>,
 ): Promise<T> {
-  const { build, metadata } = opened;
-  const onGpu = device.kind === 'webgpu';
-  const life = new AbortController();
-  const watched = onGpu ? watchGpu((error) => life.abort(error)) : undefined;
-  life.signal.addEventListener('abort', () => watched?.destroy());
+  const { build } = opened;
+  const { onProgress, onDeath, alarm } = listeners;
+  const threading =
+    alarm && crossOriginIsolated ? { threads: chooseThreads(), Thread: threadClass(build, alarm) } : { threads: 1 };
+  const options = { build, glue: GLUES[build], module: await opened.wasm, ...threading };
+  const checkGpu =
+    device.kind === 'webgpu' &&
+    (await prepareGpuCheck(opened, options.threads, (run) => tryOnCpu(opened, listeners, run)));
   const reader = await ModelReader.create(filesOf(opened), onProgress);
-  const runtime = await Runtime.start({
-    build,
-    glue: GLUES[build],
-    module: await opened.wasm,
-    ...(alarm && crossOriginIsolated
-      ? { threads: chooseThreads(), Thread: threadClass(build, alarm) }
-      : { threads: 1 }),
-    gpu: watched?.gpu,
-    life,
-  });
+  const { runtime, gpu } = checkGpu ? await Gpu.start(options) : { runtime: await Runtime.start(options) };
+  const { stopped } = runtime;
   try {
-    if (onGpu) await checkGpu(runtime, opened.model.files, metadata);
     const parts: VirtualFile[] = [];
     for (const file of opened.model.files) parts.push(await reader.open(file));
-    const model = await LlamaModel.load(runtime, parts, onGpu);
+    const model = await LlamaModel.load(runtime, parts, gpu);
+    if (gpu && checkGpu) await checkGpu(model, gpu);
     const projector = opened.projector && (await Projector.load(model, await reader.open(opened.projector.files[0])));
     const result = await setUp({ model, projector, device, fingerprint: reader.fingerprint() });
-    life.signal.throwIfAborted();
-    life.signal.addEventListener('abort', () => onDeath(life.signal.reason));
+    stopped.throwIfAborted();
+    stopped.addEventListener('abort', () => onDeath(stopped.reason));
     return result;
   } catch (thrown) {
     const error = runtime.log.loadError(thrown);
@@ -143,16 +96,28 @@ async function launchOn<T>(
   }
 }
 
-/** An adapter may pass our probe and still fail llama.cpp's, or compute noise. */
-async function checkGpu(runtime: Runtime, files: readonly Blob[], metadata: GgufMetadata): Promise<void> {
-  // The CPU counts as a device.
-  const hasGpu = (await runtime.run('countDevices')) > 1;
-  const fault = hasGpu
-    ? await findGpuFault(runtime, files, headSizeOf(metadata))
-    : 'llama.cpp took no WebGPU device, and so put no layers on one.';
-  if (fault) throw new ToolmaskError('webgpu-unavailable', fault);
-}
-
-function filesOf({ model, projector }: Opened): Blob[] {
-  return [...model.files, ...(projector?.files ?? [])];
+/** The trial has a runtime of its own, since one never gives memory back while it lives. It is half of the progress. */
+async function tryOnCpu(
+  opened: Opened,
+  { onProgress, alarm }: LoadListeners,
+  run: (model: LlamaModel) => Promise<Trial>,
+): Promise<Trial> {
+  const total = bytesIn(filesOf(opened));
+  const listeners: LoadListeners = {
+    onProgress: ({ loaded }) => onProgress({ phase: 'load', loaded: Math.floor(loaded / 2), total }),
+    onDeath() {},
+    alarm,
+  };
+  const device: Device = { kind: 'cpu', reason: 'It is being tried.' };
+  const { trial, runtime } = await launchOn(
+    device,
+    { ...opened, projector: undefined },
+    listeners,
+    async ({ model }) => ({
+      trial: await run(model),
+      runtime: model.runtime,
+    }),
+  );
+  runtime.stop(new ToolmaskError('engine-failed', 'The trial is over.'));
+  return trial;
 }

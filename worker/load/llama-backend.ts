@@ -6,12 +6,12 @@ import { restoreRecurrentState, restoreState, saveRecurrentState, saveState, sta
 import type { Images } from '../requests/images.js';
 
 /** llama.cpp's default. An image must fit in one batch, if its tokens attend to each other. */
-const LARGE_BATCH = 512;
+const IMAGE_BATCH = 512;
 /** A CPU gains nothing from more, and progress is reported after each. */
-const SMALL_BATCH = 128;
+const CPU_BATCH = 128;
 
 export function batchSizeFor(model: LlamaModel, hasImages: boolean): number {
-  return model.onGpu || hasImages ? LARGE_BATCH : SMALL_BATCH;
+  return hasImages ? IMAGE_BATCH : (model.gpu?.batchSize ?? CPU_BATCH);
 }
 
 /** llama.cpp as the decoding loop's backend. `fullStateSize` is the bytes that a full context's state would take. */
@@ -20,8 +20,12 @@ export async function createBackend(
   contextSize: number,
   images: Images | undefined,
 ): Promise<{ backend: Backend; fullStateSize: number }> {
-  const batchSize = Math.min(batchSizeFor(model, images !== undefined), contextSize);
-  const context = await LlamaContext.create(model, { size: contextSize, batchSize, maxOutputs: MAX_OUTPUTS });
+  const batchSize = Math.min(batchSizeFor(model, false), contextSize);
+  const context = await LlamaContext.create(model, {
+    size: contextSize,
+    batchSize: Math.min(batchSizeFor(model, images !== undefined), contextSize),
+    maxOutputs: MAX_OUTPUTS,
+  });
 
   // Two steps warm the model up, and show how its state grows and whether it can go back.
   await context.decode([0], 0, { outputs: 1 });

@@ -9,9 +9,10 @@ import { Images } from '../requests/images.js';
 import { Session } from '../requests/session.js';
 import { checkTokenizer, TokenTable } from '../tokens/token-table.js';
 import { Tokenizer } from '../tokens/tokenizer.js';
-import { type LoadListeners, launch, openFiles } from './launch.js';
+import { type LoadListeners, launch } from './launch.js';
 import { createBackend } from './llama-backend.js';
 import { chatTemplateOf, checkRole, contextSizeOf, embeddingFactsOf, layerCountOf, samplingOf } from './model-facts.js';
+import { openFiles } from './open-files.js';
 
 const MIB = 2 ** 20;
 /** Idle conversations may take as much memory as one full context does, within these bounds. */

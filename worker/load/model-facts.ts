@@ -110,7 +110,7 @@ export function checkRole(metadata: GgufMetadata, wanted: Exclude<Role, 'reranke
 }
 
 /** An embedding model may share a chat model's architecture and template, but it pools its outputs or reads both ways. */
-function roleOf(metadata: GgufMetadata): Role {
+export function roleOf(metadata: GgufMetadata): Role {
   if (metadata['general.architecture'] === 'clip') return 'projector';
   const pooling = sizeOf(metadata, 'pooling_type');
   if (pooling === POOLING.rank) return 'reranker';

@@ -33,5 +33,5 @@ async function withDiskFile(path: string, work) {
 }
 
 export function loadInNode(runtime: Runtime, path: string): Promise<LlamaModel> {
-  return withDiskFile(path, (file) => LlamaModel.load(runtime, [file], false));
+  return withDiskFile(path, (file) => LlamaModel.load(runtime, [file]));
 }

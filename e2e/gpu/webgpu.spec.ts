@@ -1,35 +1,15 @@
-import { launchOptions } from '../../scripts/browser.js';
 import { randomModel } from '../../scripts/models/index.js';
+import { VALID_TIDE } from '../engine/fixtures.js';
+import { randomProjector } from '../engine/projector.js';
+import { mockThreads, onCue, WITHOUT_JSPI } from '../engine/threads.js';
 import { SMALL } from '../support/tiny-model.js';
-import { expect, test, VALID_TIDE } from './fixtures.js';
-import { randomProjector } from './projector.js';
-import { mockThreads, onCue, WITHOUT_JSPI } from './threads.js';
-
-const browserPath = process.env.WEBGPU_CHROMIUM_PATH || undefined;
-test.use({ launchOptions: launchOptions(browserPath) });
+import { expect, test } from './fixtures.js';
+import { AS_FAST_HARDWARE, AS_HARDWARE, onReadBack } from './mocks.js';
 
 /** Whatever the GPU has computed, what is read back from it is noise. */
-const NOISY_GPU = `const { getMappedRange } = GPUBuffer.prototype;
-  GPUBuffer.prototype.getMappedRange = function (...range) {
-    const bytes = getMappedRange.apply(this, range);
-    if (this.usage & GPUBufferUsage.MAP_READ) new Float32Array(bytes).forEach((_, i, all) => (all[i] = 4 * Math.sin(i * i)));
-    return bytes;
-  };`;
-/** Makes a software adapter pass for one that 'auto' would take. */
-const AS_HARDWARE = `for (const [name, value] of [['isFallbackAdapter', false], ['architecture', ''], ['description', '']]) {
-  Object.defineProperty(GPUAdapterInfo.prototype, name, { value });
-}`;
+const NOISY_GPU = onReadBack('values.forEach((_, i) => (values[i] = 4 * Math.sin(i * i)));');
 
-// Without a GPU these run on a software adapter.
 test.describe('WebGPU', { tag: '@slow' }, () => {
-  test.beforeEach(async ({ page }) => {
-    const usable = await page.evaluate(async () => (await navigator.gpu?.requestAdapter())?.features.has('shader-f16'));
-    test.skip(
-      !usable && !browserPath,
-      'This browser has no WebGPU adapter with shader-f16. Set WEBGPU_CHROMIUM_PATH to one that has.',
-    );
-  });
-
   for (const build of ['default', 'compat']) {
     test(`the ${build} build makes a masked call with its layers on WebGPU`, async ({ page, site, modelUrl }) => {
       if (build === 'compat') mockThreads(site, { worker: WITHOUT_JSPI });
@@ -105,7 +85,7 @@ test.describe('WebGPU', { tag: '@slow' }, () => {
     page,
     site,
   }) => {
-    mockThreads(site, { worker: AS_HARDWARE });
+    mockThreads(site, { worker: AS_FAST_HARDWARE });
     const url = site.fileUrl(await randomModel({ ...SMALL, architecture: 'lfm2', quantised: true }));
     const { device, first, again } = await page.evaluate(
       async ({ url, projector }) => {

@@ -1,0 +1,71 @@
+// Random models on both devices, in batches of 1, 2, 3, 4, 5 and 64.
+import { quantise } from '../../scripts/models/quantise.js';
+import { BUILDS, readPinnedWasm } from '../../worker/build/plugin.js';
+import { prepareWasm } from '../../worker/build/prepare-wasm.js';
+import { randomProjector } from '../engine/projector.js';
+import { tinyModel } from '../support/tiny-model.js';
+import { expect, test, worstError } from './fixtures.js';
+import { AS_NVIDIA, WITHOUT_SUBGROUPS } from './mocks.js';
+
+/** As a share of the logits' spread. With quantised weights the CPU also rounds activations to bytes. */
+const TOLERANCE = { floats: 0.01, quantised: 0.08 };
+
+/** The feed-forward layers multiply two values of about a thousand each, so their activations are millions. */
+const MILLIONS = { untied: true, gains: { ffn_norm: 1e3 } };
+const WIDE_MILLIONS = { ...MILLIONS, embedding: 256, gains: { ffn_norm: 500 } };
+
+const CASES = {
+  'activations of a million': { model: MILLIONS },
+  'activations of a million, in the compat build': { model: MILLIONS, engine: { build: 'compat' } },
+  'activations of a million, without subgroups': { model: MILLIONS, engine: { mocks: WITHOUT_SUBGROUPS } },
+  'activations of a million, in a mixture of experts': { model: { ...MILLIONS, architecture: 'qwen3moe' } },
+  'activations of 10^16': { model: { untied: true, gains: { ffn_norm: 1e8 } } },
+  'queries of 10^12': { model: { untied: true, gains: { attn_q_norm: 1e12 } } },
+  'queries of 10^12, without subgroups': {
+    model: { untied: true, gains: { attn_q_norm: 1e12 } },
+    engine: { mocks: WITHOUT_SUBGROUPS },
+  },
+  'activations of a million at Q8_0': { model: WIDE_MILLIONS, weights: 'Q8_0' },
+  'activations of a million at Q4_1, on Nvidia': {
+    model: WIDE_MILLIONS,
+    weights: 'Q4_1',
+    engine: { mocks: AS_NVIDIA },
+  },
+  'activations of a million at Q4_K_M, on Nvidia without subgroups': {
+    model: WIDE_MILLIONS,
+    weights: 'Q4_K_M',
+    engine: { mocks: AS_NVIDIA + WITHOUT_SUBGROUPS },
+  },
+  'a recurrent state': { model: { untied: true, architecture: 'lfm2' } },
+  'a sliding window, and an image': { model: { untied: true, architecture: 'gemma3' }, projector: 'gemma3' },
+  'an image with M-RoPE': { model: { untied: true, architecture: 'qwen3vl' }, projector: 'qwen2vl_merger' },
+};
+
+test.describe('the GPU agrees with the CPU', { tag: '@slow' }, () => {
+  for (const [name, { model, weights, projector, engine }] of Object.entries(CASES)) {
+    test(`on ${name}`, async ({ page, site }) => {
+      const path = await tinyModel(model);
+      const subject = {
+        url: site.fileUrl(weights ? quantise(path, weights) : path),
+        projector: projector && site.fileUrl(await randomProjector(projector)),
+      };
+      expect(await worstError({ page, site }, subject, engine)).toBeLessThan(
+        TOLERANCE[weights ? 'quantised' : 'floats'],
+      );
+    });
+  }
+
+  test("but not with llama.cpp's own shaders", async ({ page, site }) => {
+    const wasm = await prepareWasm(await readPinnedWasm(BUILDS.default), []);
+    site.route('/untouched.wasm', (_, response) =>
+      response.writeHead(200, { 'Content-Type': 'application/wasm' }).end(wasm),
+    );
+    const subject = { url: site.fileUrl(await tinyModel(MILLIONS)) };
+    // What a float that is too large for a half becomes is up to the driver.
+    const error = await worstError({ page, site }, subject, { wasmUrl: '/untouched.wasm' }).catch(({ message }) => {
+      expect(message).toContain('not numbers');
+      return Infinity;
+    });
+    expect(error).toBeGreaterThan(TOLERANCE.quantised);
+  });
+});

@@ -1,0 +1,137 @@
+/**
+ * llama.cpp makes a bind group for every dispatch, and writes its parameters by themselves. Here a bind group is made once,
+ * and serves batches of every size: it says only where its operands start. Each distinct set of parameters has a slot of
+ * its own, which never changes and is named at the dispatch.
+ */
+
+/** Past either limit, all starts anew. A graph of 28 layers takes about 400 bind groups, and each size of it 50 slots. */
+export const LIMITS = { groups: 8192, slots: 16_384 } as const;
+/** The bytes that llama.cpp allows a dispatch's parameters. */
+const PARAMETER_BYTES = 128;
+/** No device needs offsets further apart. */
+const SLOT_BYTES = 256;
+
+interface Range {
+  readonly buffer: GPUBuffer;
+  readonly offset: number;
+}
+
+/** What llama.cpp binds: a dispatch's operands in order, and then its parameters. */
+export type Entries = readonly { readonly resource: Range }[];
+
+export interface Binding {
+  readonly group: GPUBindGroup;
+  /** The one dynamic offset, which is that of the parameters. */
+  readonly offsets: Uint32Array;
+}
+
+export class BindGroups {
+  readonly #device: GPUDevice;
+  readonly #onClear: () => void;
+  readonly #layouts: GPUBindGroupLayout[] = [];
+  readonly #bufferIds = new WeakMap<GPUBuffer, number>();
+  #bufferCount = 0;
+  /** The last words that llama.cpp wrote at each offset of its own buffer of parameters. */
+  readonly #written = new Map<number, Uint32Array>();
+  readonly #groups = new Map<string, GPUBindGroup>();
+  readonly #slots = new Map<string, Uint32Array>();
+  /** It is never destroyed, but collected with the last bind group that uses it. */
+  #parameters: GPUBuffer | undefined;
+  /** The last slots, which the GPU does not have yet. */
+  #unsent: Uint32Array[] = [];
+
+  /** `onClear` should let go of the bindings that were handed out, so that their memory is freed. They stay good. */
+  constructor(device: GPUDevice, onClear: () => void) {
+    this.#device = device;
+    this.#onClear = onClear;
+  }
+
+  /** The layout for a shader with this many bindings. */
+  layout(length: number): GPUBindGroupLayout {
+    this.#layouts[length] ??= this.#device.createBindGroupLayout({
+      entries: Array.from({ length }, (_, binding) => ({
+        binding,
+        visibility: GPUShaderStage.COMPUTE,
+        buffer: binding < length - 1 ? { type: 'storage' } : { type: 'uniform', hasDynamicOffset: true },
+      })),
+    });
+    return this.#layouts[length];
+  }
+
+  noteParameters(offset: number, bytes: Uint8Array): void {
+    this.#written.set(offset, new Uint32Array(bytes.slice().buffer));
+  }
+
+  /** Binds these operands, and the parameters as they are now. Call `flush` before the dispatch is submitted. */
+  bind(entries: Entries): Binding {
+    if (this.#groups.size >= LIMITS.groups || this.#slots.size >= LIMITS.slots) this.#clear();
+    const ranges = entries.map(({ resource }) => resource);
+    const { offset } = ranges.pop() as Range;
+    return { group: this.#groupFor(ranges), offsets: this.#slotFor(this.#written.get(offset) as Uint32Array) };
+  }
+
+  /** Sends the parameters that are new, in one write. */
+  flush(): void {
+    const unsent = this.#unsent;
+    if (unsent.length === 0) return;
+    const words = new Uint32Array(new ArrayBuffer(unsent.length * SLOT_BYTES));
+    for (const [index, slot] of unsent.entries()) words.set(slot, (index * SLOT_BYTES) / words.BYTES_PER_ELEMENT);
+    const start = (this.#slots.size - unsent.length) * SLOT_BYTES;
+    this.#device.queue.writeBuffer(this.#parameters as GPUBuffer, start, words);
+    this.#unsent = [];
+  }
+
+  /** For a buffer that is being destroyed. */
+  forget(buffer: GPUBuffer): void {
+    if (this.#bufferIds.has(buffer)) this.#clear();
+  }
+
+  #clear(): void {
+    this.flush();
+    this.#groups.clear();
+    this.#slots.clear();
+    this.#parameters = undefined;
+    this.#onClear();
+  }
+
+  #groupFor(operands: readonly Range[]): GPUBindGroup {
+    const key = operands.map(({ buffer, offset }) => `${this.#idOf(buffer)} ${offset}`).join();
+    const known = this.#groups.get(key);
+    if (known) return known;
+    const usage = GPUBufferUsage.UNIFORM | GPUBufferUsage.COPY_DST;
+    this.#parameters ??= this.#device.createBuffer({ size: LIMITS.slots * SLOT_BYTES, usage });
+    const resources = [
+      ...operands.map((operand) => this.#widest(operand, operands)),
+      { buffer: this.#parameters, size: PARAMETER_BYTES },
+    ];
+    const group = this.#device.createBindGroup({
+      layout: this.layout(resources.length),
+      entries: resources.map((resource, binding) => ({ binding, resource })),
+    });
+    this.#groups.set(key, group);
+    return group;
+  }
+
+  /** A shader knows its operands' sizes from its parameters. So a range may reach as far as it can without an overlap. */
+  #widest({ buffer, offset }: Range, all: readonly Range[]): GPUBufferBinding {
+    const later = all.filter((other) => other.buffer === buffer && other.offset > offset);
+    const end = Math.min(buffer.size, ...later.map((other) => other.offset));
+    const most = this.#device.limits.maxStorageBufferBindingSize;
+    return { buffer, offset, size: Math.min(end - offset, most - (most % Uint32Array.BYTES_PER_ELEMENT)) };
+  }
+
+  #slotFor(parameters: Uint32Array): Uint32Array {
+    const key = parameters.join();
+    const known = this.#slots.get(key);
+    if (known) return known;
+    const offsets = Uint32Array.of(this.#slots.size * SLOT_BYTES);
+    this.#slots.set(key, offsets);
+    this.#unsent.push(parameters);
+    return offsets;
+  }
+
+  #idOf(buffer: GPUBuffer): number {
+    if (!this.#bufferIds.has(buffer)) this.#bufferIds.set(buffer, this.#bufferCount++);
+    return this.#bufferIds.get(buffer) as number;
+  }
+}

@@ -1,0 +1,163 @@
+/**
+ * Stands between llama.cpp and a device. It notes what llama.cpp dispatches for a graph, so that the same graph can later
+ * be submitted again without llama.cpp, which takes several times as long to work the dispatches out. Whatever llama.cpp
+ * does outside a graph, such as writing inputs and reading results, goes straight to the device.
+ */
+import { BindGroups, type Binding, type Entries } from './bind-groups.js';
+
+/** Drafts give graphs of many sizes. Past this many, the one that was run longest ago is forgotten. */
+export const MAX_RECORDINGS = 64;
+
+interface Dispatch extends Binding {
+  readonly pipeline: GPUComputePipeline;
+  readonly x: number;
+  readonly y: number;
+  readonly z: number;
+}
+
+/** Stands in for a pipeline, which is compiled at its first dispatch, when its bindings are known. */
+interface Shader {
+  readonly code: string;
+  readonly descriptor: GPUComputePipelineDescriptor;
+  pipeline?: GPUComputePipeline;
+  getBindGroupLayout(): void;
+}
+
+export class Recorder {
+  readonly #device: GPUDevice;
+  readonly #groups: BindGroups;
+  /** By their code. Each context of llama.cpp would compile its own. */
+  readonly #shaders = new Map<string, Shader>();
+  /** By their graphs' keys, in order of use. llama.cpp submits a graph in parts, so that the GPU can start early. */
+  readonly #recordings = new Map<string, Dispatch[][]>();
+  #recording: Dispatch[][] | undefined;
+  /** Whether no read-back has come after the last graph. llama.cpp waits for each read-back. */
+  #isBusy = false;
+
+  constructor(device: GPUDevice) {
+    this.#device = device;
+    this.#groups = new BindGroups(device, () => this.#recordings.clear());
+  }
+
+  /** As much of a `GPUDevice` as llama.cpp uses. */
+  standIn(): object {
+    const device = this.#device;
+    const { queue } = device;
+    return {
+      lost: device.lost,
+      destroy: () => device.destroy(),
+      createBuffer: (descriptor: GPUBufferDescriptor) => this.#watch(device.createBuffer(descriptor)),
+      createShaderModule: (descriptor: GPUShaderModuleDescriptor) =>
+        this.#recording ? descriptor.code : device.createShaderModule(descriptor),
+      createComputePipeline: (descriptor: GPUComputePipelineDescriptor) =>
+        this.#recording ? this.#shaderFor(descriptor) : device.createComputePipeline(descriptor),
+      // llama.cpp writes a dispatch's parameters only after it has made the bind group.
+      createBindGroup: (descriptor: GPUBindGroupDescriptor) =>
+        this.#recording ? descriptor.entries : device.createBindGroup(descriptor),
+      createCommandEncoder: () => (this.#recording ? this.#createEncoder() : device.createCommandEncoder()),
+      queue: {
+        submit: (parts: Dispatch[][] & GPUCommandBuffer[]) => {
+          if (!this.#recording) return queue.submit(parts);
+          this.#recording.push(...parts);
+          this.#submit(parts);
+        },
+        writeBuffer: (buffer: GPUBuffer, offset: number, bytes: Uint8Array<ArrayBuffer>) => {
+          if (this.#recording) this.#groups.noteParameters(offset, bytes);
+          else queue.writeBuffer(buffer, offset, bytes, 0, bytes.length);
+        },
+        onSubmittedWorkDone: () => queue.onSubmittedWorkDone(),
+      },
+    };
+  }
+
+  /** Submits the graph of this key. If it is new, `encode` has llama.cpp do so. */
+  run(key: string, encode: () => void): void {
+    const known = this.#recordings.get(key);
+    const recording = known ?? [];
+    if (known) this.#submit(known);
+    else {
+      this.#recording = recording;
+      encode();
+      this.#recording = undefined;
+    }
+    this.#recordings.delete(key);
+    this.#recordings.set(key, recording);
+    const [oldest] = this.#recordings.keys();
+    if (this.#recordings.size > MAX_RECORDINGS) this.#recordings.delete(oldest);
+  }
+
+  /** Waits until the GPU has done all that was submitted. */
+  async finish(): Promise<void> {
+    if (this.#isBusy) await this.#device.queue.onSubmittedWorkDone();
+    this.#isBusy = false;
+  }
+
+  #watch(buffer: GPUBuffer): GPUBuffer {
+    const destroy = buffer.destroy.bind(buffer);
+    const mapAsync = buffer.mapAsync.bind(buffer);
+    // A graph knows a buffer by an address, which the next one may get.
+    buffer.destroy = () => {
+      this.#groups.forget(buffer);
+      return destroy();
+    };
+    buffer.mapAsync = (...range) => {
+      this.#isBusy = false;
+      return mapAsync(...range);
+    };
+    return buffer;
+  }
+
+  #shaderFor(descriptor: GPUComputePipelineDescriptor): Shader {
+    const code = String(descriptor.compute.module);
+    const key = JSON.stringify(descriptor.compute.constants) + code;
+    const shader = this.#shaders.get(key) ?? { code, descriptor, getBindGroupLayout() {} };
+    this.#shaders.set(key, shader);
+    return shader;
+  }
+
+  #compile({ code, descriptor: { label, compute } }: Shader, bindings: number): GPUComputePipeline {
+    const device = this.#device;
+    const layout = device.createPipelineLayout({ bindGroupLayouts: [this.#groups.layout(bindings)] });
+    const module = device.createShaderModule({ code });
+    return device.createComputePipeline({ label, layout, compute: { ...compute, module } });
+  }
+
+  #createEncoder(): object {
+    const dispatches: Dispatch[] = [];
+    let shader: Shader;
+    let entries: Entries;
+    const pass = {
+      setPipeline: (standIn: Shader) => {
+        shader = standIn;
+      },
+      setBindGroup: (_index: number, standIn: Entries) => {
+        entries = standIn;
+      },
+      dispatchWorkgroups: (x: number, y: number, z: number) => {
+        shader.pipeline ??= this.#compile(shader, entries.length);
+        const { group, offsets } = this.#groups.bind(entries);
+        dispatches.push({ pipeline: shader.pipeline, group, offsets, x, y, z });
+      },
+      end: () => {},
+    };
+    return { beginComputePass: () => pass, finish: () => dispatches };
+  }
+
+  #submit(parts: readonly Dispatch[][]): void {
+    this.#groups.flush();
+    for (const dispatches of parts) {
+      const encoder = this.#device.createCommandEncoder();
+      const pass = encoder.beginComputePass();
+      let current: GPUComputePipeline | undefined;
+      for (const { pipeline, group, offsets, x, y, z } of dispatches) {
+        if (pipeline !== current) pass.setPipeline(pipeline);
+        current = pipeline;
+        pass.setBindGroup(0, group, offsets, 0, 1);
+        pass.dispatchWorkgroups(x, y, z);
+      }
+      pass.end();
+      this.#device.queue.submit([encoder.finish()]);
+    }
+    this.#isBusy = true;
+  }
+}
