@@ -129,3 +129,12 @@ export const DOUBLE_REQUESTS: Record<string, readonly Request[]> = {
     both('any mail from Sam? and wake me at 8', 'check_inbox', 'set_alarm'),
   ],
 };
+
+const greeting = said('hi, are you there?', 'Yes, I am here. How can I help?');
+
+/** Five exchanges to come before a request that has nothing to do with them. */
+export const LONG_HISTORY: Record<string, readonly Exchange[]> = {
+  bank: [moved, balance, greeting, due, spent],
+  home: [lit, louder, greeting, red, cleaning],
+  organiser: [alarm, milk, greeting, mail, monday],
+};

@@ -1,10 +1,9 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import type { Configuration } from './configurations.js';
-import type { Answer } from './score.js';
+import type { Answer as CallsAnswer } from './score.js';
 
 /** Answers, kept on disk as they come, a line each, so that a stopped run goes on where it was. */
-export class Results {
+export class Results<Answer extends object = CallsAnswer> {
   readonly #path: string;
   readonly #answers = new Map<string, Answer>();
 
@@ -18,11 +17,11 @@ export class Results {
     }
   }
 
-  get(configuration: Configuration, id: string): Answer | undefined {
+  get(configuration: string, id: string): Answer | undefined {
     return this.#answers.get(`${configuration} ${id}`);
   }
 
-  set(configuration: Configuration, id: string, answer: Answer): void {
+  set(configuration: string, id: string, answer: Answer): void {
     this.#answers.set(`${configuration} ${id}`, answer);
     appendFileSync(this.#path, `${JSON.stringify({ configuration, id, ...answer })}\n`);
   }
