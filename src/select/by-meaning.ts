@@ -6,27 +6,41 @@ import type { ToolText } from './tool-text.js';
 /** The characters of a text that are embedded. The smallest embedding models take about as many tokens. */
 const EMBEDDED_LENGTH = 512;
 
-/** Ranks tools by the cosine of their embedding with a text's. The tools are embedded once, on first need. */
+/** A message that is more like one of these than like any tool asks for nothing new. They are model-written. */
+const SMALL_TALK = ['Hello!', 'Thanks, that helped.', 'OK, great.', 'Yes please.', 'No, never mind.'];
+
+/** What an embedding model wants before each text that it searches for, and each that it searches in. */
+export interface EmbedderPrefixes {
+  query?: string;
+  document?: string;
+}
+
+/** Ranks tools by the cosine of a text with their description or their closest example. Those are embedded once. */
 export function searchByMeaning(
   tools: readonly ToolText[],
   embedder: Pick<Embedder, 'embed'>,
+  { query = '', document = '' }: EmbedderPrefixes = {},
 ): (text: string) => Promise<Fit[]> {
+  const groups = [
+    ...tools.map(({ name, description, examples }) => [`${name}: ${description}`, ...examples]),
+    SMALL_TALK,
+  ];
   let embedding: Promise<Float32Array[]> | undefined;
   return async (text) => {
-    embedding ??= embedShortened(
-      tools.map(({ name, description }) => `${name}: ${description}`),
-      embedder,
-    );
+    embedding ??= embedShortened(groups.flat(), document, embedder);
     const vectors = await embedding.catch((thrown) => {
       // A failure is not kept, so the next turn tries again.
       embedding = undefined;
       throw thrown;
     });
-    const [wanted] = await embedShortened([text], embedder);
-    const cosines = vectors.map((vector) => vector.reduce((sum, value, index) => sum + value * wanted[index], 0));
+    const [wanted] = await embedShortened([text], query, embedder);
+    const all = vectors.map((vector) => vector.reduce((sum, value, index) => sum + value * wanted[index], 0));
+    const cosines = groups.map(({ length }) => Math.max(...all.splice(0, length)));
+    const smallTalk = cosines.pop() as number;
     // Models differ in the cosine that they give unrelated texts, so the mean stands for no fit at all.
     const mean = cosines.reduce((sum, cosine) => sum + cosine, 0) / cosines.length;
     const best = Math.max(...cosines);
+    if (smallTalk >= best) return [];
     return cosines.flatMap((cosine, at) =>
       cosine > mean ? { name: tools[at].id, score: (cosine - mean) / (best - mean), words: [], nameWords: [] } : [],
     );
@@ -36,15 +50,16 @@ export function searchByMeaning(
 /** A long text keeps its two ends, since that is where a message says what to do with whatever it quotes. */
 async function embedShortened(
   texts: readonly string[],
+  prefix: string,
   embedder: Pick<Embedder, 'embed'>,
   length = EMBEDDED_LENGTH,
 ): Promise<Float32Array[]> {
   const ends = (text: string) => `${text.slice(0, length / 2)} ${text.slice(-length / 2)}`.toWellFormed();
   try {
-    return await embedder.embed(texts.map((text) => (text.length > length ? ends(text) : text)));
+    return await embedder.embed(texts.map((text) => prefix + (text.length > length ? ends(text) : text)));
   } catch (thrown) {
     const isTooLong = thrown instanceof ToolmaskError && thrown.code === 'context-overflow';
     if (!isTooLong || length <= 2) throw thrown;
-    return embedShortened(texts, embedder, length / 2);
+    return embedShortened(texts, prefix, embedder, length / 2);
   }
 }

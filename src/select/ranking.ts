@@ -14,6 +14,8 @@ export interface Ranking {
   readonly likely: readonly string[];
   /** The likely tools whose name has a word of the message that no better tool has. */
   readonly named: readonly string[];
+  /** The clear tools that have more for them than a common word. Only these are worth a change of the offer. */
+  readonly pressing: readonly string[];
   /** The message says too little about any tool to rule the others out. */
   readonly isVague: boolean;
 }
@@ -35,7 +37,8 @@ export function rank(found: readonly Fit[]): Ranking {
     if (nameWords.some(isNew)) named.push(name);
     for (const word of words) explained.add(word);
   }
-  return { clear, likely, named, isVague };
+  const pressing = clear.filter((name) => found.some((fit) => fit.name === name && !fit.isFaint));
+  return { clear, likely, named, pressing, isVague };
 }
 
 function sumByTool(found: readonly Fit[]): Fit[] {

@@ -56,9 +56,30 @@ test.each([
   expect(await offered(relevantTools(tools, { limit: 1 }), user(content))).toEqual([name]);
 });
 
-test('offers `always` within the limit, then the best fit first, and all of a few', async () => {
+test.each([
+  ['покажи счета', 'Список счетов'],
+  ['أريد الفاتورة', 'عرض فاتورة'],
+  ['תראה את החשבון', 'הצגת חשבון'],
+  ['πού είναι οι παραγγελίες', 'Κατάσταση παραγγελίας'],
+  ['मेरी किताबें दिखाओ', 'किताब खोजें'],
+  ['faturalarım nerede', 'Fatura listesi'],
+  ["montre l'agenda", 'Ouvre les agendas'],
+  ['meine Rechnungen', 'Zeigt eine Rechnung'],
+  ['วันนี้อากาศเป็นอย่างไร', 'พยากรณ์อากาศ'],
+  ['タイマーをかけて', 'タイマー設定'],
+])('"%s" finds "%s" under another ending or article', async (content, description) => {
+  const tools = { ...TOOLS, wanted: described(description) };
+  expect(await offered(relevantTools(tools, { limit: 1 }), user(content))).toEqual(['wanted']);
+});
+
+test('a tool is found by its examples', async () => {
+  const tools = { ...TOOLS, get_weather: { ...TOOLS.get_weather, examples: ['do I need an umbrella'] } };
+  expect(await offered(relevantTools(tools, { limit: 1 }), user('Umbrellas today?'))).toEqual(['get_weather']);
+});
+
+test('offers `always` within the limit, then the tools in their own order, and all of a few', async () => {
   const select = relevantTools(TOOLS, { limit: 3, always: ['racun'] });
-  expect(await offered(select, user('Email the invoices'))).toEqual(['racun', 'send_email', 'listInvoices']);
+  expect(await offered(select, user('Email the invoices'))).toEqual(['racun', 'listInvoices', 'send_email']);
   expect(await offered(select)).toEqual(['racun', 'help', 'listInvoices']);
   expect(await relevantTools(TOOLS, { limit: 10 })({ messages: [user('Hi')] })).toEqual(TOOLS);
 });
@@ -141,7 +162,18 @@ describe('with an embedder', () => {
     const question = user(`${'Hm. '.repeat(500)}Do I need an umbrella?`);
     expect(await offered(select, question)).toEqual(['get_weather']);
     expect(await offered(select, question, used('get_weather'), ANSWER, user('Thanks'))).toEqual(['get_weather']);
-    expect(embedder.texts).toHaveLength(Object.keys(TOOLS).length + 1);
+    expect(new Set(embedder.texts).size).toBe(embedder.texts.length);
+  });
+
+  test('examples are embedded too, and every text gets its prefix', async () => {
+    const embedder = weatherEmbedder();
+    const tools = { help: TOOLS.help, sky: { examples: ['hello', 'the forecast'] } };
+    const prefixes = { query: 'query: ', document: 'passage: ' };
+    expect(await offered(relevantTools(tools, { limit: 1, embedder, prefixes }), user('An umbrella?'))).toEqual([
+      'sky',
+    ]);
+    expect(embedder.texts.pop()).toBe('query: An umbrella?');
+    expect(embedder.texts.filter((text) => !text.startsWith('passage: '))).toEqual([]);
   });
 
   test('a failure is not remembered', async () => {
@@ -160,6 +192,7 @@ test.each([
   [TOOLS, { limit: 2, embeder: {} }, /Did you mean `embedder`/],
   [TOOLS, { limit: 2, embedder: Promise.resolve() }, /await loadEmbedder/],
   [TOOLS, { limit: 2, always: ['send_mail'] }, /Did you mean "send_email"/],
+  [TOOLS, { limit: 2, prefixes: { query: 'query: ' } }, /for an `embedder`/],
   [TOOLS, { limit: 1, always: ['help', 'play'] }, /Raise it/],
   [Promise.resolve(TOOLS), { limit: 2 }, /await it/],
   [{ odd: { handler() {} } }, { limit: 2 }, /"odd".*`execute`/],

@@ -7,13 +7,12 @@
 import { ToolmaskError } from '../errors.js';
 import { textOf } from '../formats/write/content.js';
 import type { Embedder } from '../model/load-embedder.js';
-import { checkOptions, nearestName, type Rules, wholeNumber } from '../options.js';
+import { checkOptions, nearestName, OBJECT, type Rules, STRING, wholeNumber } from '../options.js';
 import { blamingTool } from '../plan/tools/planned-tool.js';
 import { checkToolFields, type Tools } from '../plan/tools/tool.js';
-import { wordStems } from '../plan/tools/word-stems.js';
 import { isObject } from '../schema/json.js';
 import type { Message } from '../template/messages.js';
-import { searchByMeaning } from './by-meaning.js';
+import { type EmbedderPrefixes, searchByMeaning } from './by-meaning.js';
 import { searchByWords } from './by-words.js';
 import { type Ranking, rank } from './ranking.js';
 import { toolText } from './tool-text.js';
@@ -25,6 +24,8 @@ export interface RelevantToolsOptions<T extends Tools = Tools> {
   always?: readonly (keyof T & string)[];
   /** With one, tools are found by meaning as well as by their words. */
   embedder?: Pick<Embedder, 'embed'>;
+  /** For an embedder that was trained with them, such as E5's `{ query: 'query: ', document: 'passage: ' }`. */
+  prefixes?: EmbedderPrefixes;
 }
 
 /** A subset of the tools `T`. If their names are not known to the compiler, it is the same type. */
@@ -34,6 +35,7 @@ const RULES: Rules<RelevantToolsOptions> = {
   limit: wholeNumber(1),
   always: ['an array of names', (value) => Array.isArray(value) && value.every((name) => typeof name === 'string')],
   embedder: ['what `await loadEmbedder(…)` gives', (value) => typeof (value as Embedder).embed === 'function'],
+  prefixes: [OBJECT[0], OBJECT[1], { query: STRING, document: STRING }],
 };
 
 /** Of a history that has not been seen before, as after a reload, only so many of the user's messages are searched. */
@@ -51,7 +53,7 @@ export function relevantTools<T extends Tools>(
   tools: T,
   options: RelevantToolsOptions<NoInfer<T>>,
 ): (chat: { messages: readonly Message[] }) => Promise<SomeTools<T>> {
-  const { limit, always, embedder } = checkArguments(tools, options);
+  const { limit, always, embedder, prefixes } = checkArguments(tools, options);
   const all = new Map(Object.entries(tools).filter(([, tool]) => tool !== undefined));
   const names = [...all.keys()];
   const texts = Array.from(all, ([name, tool]) =>
@@ -61,13 +63,13 @@ export function relevantTools<T extends Tools>(
     }),
   );
   const byWords = searchByWords(texts);
-  const byMeaning = embedder && searchByMeaning(texts, embedder);
+  const byMeaning = embedder && searchByMeaning(texts, embedder, prefixes);
   const chosenFor = new WeakMap<Message, readonly string[]>();
 
   async function search(message: string): Promise<Ranking> {
     const half = SEARCHED_LENGTH / 2;
     const text = message.length > SEARCHED_LENGTH ? `${message.slice(0, half)} ${message.slice(-half)}` : message;
-    return rank(wordStems(text, true).length === 0 ? [] : [...byWords(text), ...((await byMeaning?.(text)) ?? [])]);
+    return rank(text.trim() ? [...byWords(text), ...((await byMeaning?.(text)) ?? [])] : []);
   }
 
   /** The names of the tools that these messages call, the latest first, and each only once. */
@@ -78,11 +80,11 @@ export function relevantTools<T extends Tools>(
 
   /** The tools for the user's message at `at`. `before` is the choice for the message before that one. */
   async function choose(messages: readonly Message[], at: number, before?: readonly string[]) {
-    const { clear, likely, named, isVague } = await search(textOf(messages[at].content));
+    const { clear, likely, named, pressing, isVague } = await search(textOf(messages[at].content));
     const half = Math.ceil((limit - always.length) / 2);
     // "And in Paris?" needs the tool of the message before it, whatever its own words may match.
     const earlier = calledIn(messages.slice(0, at)).filter((name) => !always.includes(name));
-    const needed = first(limit, always, clear.slice(0, half), earlier.slice(0, half));
+    const needed = first(limit, always, pressing.slice(0, half), earlier.slice(0, half));
     // A short offer left tools out, and must not stay so short when the user asks for one of them in passing.
     const wanted = before && before.length < limit ? [...needed, ...named] : needed;
     if (before && wanted.every((name) => before.includes(name))) return before;
@@ -102,8 +104,8 @@ export function relevantTools<T extends Tools>(
     }
     const kept = first(Infinity, always, calledIn(messages.slice(requests.at(-1))));
     const offered = first(Math.max(limit, kept.length), kept, chosen ?? names);
-    // The order stays that of the choice. It has the best fit first, and of two like tools a model takes the first.
-    return first(Infinity, chosen ?? [], offered).filter((name) => offered.includes(name));
+    // In a fixed order, two offers start alike for as long as they can, and the model need not read that part again.
+    return first(Infinity, always, names).filter((name) => offered.includes(name));
   }
 
   return async ({ messages }) => {
@@ -122,9 +124,10 @@ function checkArguments(tools: Tools, options: object) {
       '`relevantTools` takes an object with a tool under each name. If you have a promise of one, await it.',
     );
   }
-  const { limit, always: given = [], embedder } = checkOptions(options as RelevantToolsOptions, RULES);
+  const { limit, always: given = [], embedder, prefixes } = checkOptions(options as RelevantToolsOptions, RULES);
   const always = [...new Set(given)];
   if (limit === undefined) throw invalid('`relevantTools` needs a `limit`, such as { limit: 8 }.');
+  if (prefixes && !embedder) throw invalid('`prefixes` are for an `embedder`. Pass one, or leave them out.');
   if (always.length > limit)
     throw invalid(`\`always\` has ${always.length} tools, which \`limit\` must include. Raise it.`);
   for (const name of always.filter((each) => !Object.hasOwn(tools, each))) {
@@ -133,5 +136,5 @@ function checkArguments(tools: Tools, options: object) {
       `\`always\` names "${name}", which is not among the tools.${meant ? ` Did you mean "${meant}"?` : ''}`,
     );
   }
-  return { limit, always, embedder };
+  return { limit, always, embedder, prefixes };
 }

@@ -1,8 +1,8 @@
 /** What a chat gives its engine to learn from, and what it asks of an engine that has learnt. */
 import { ToolmaskError } from '../../errors.js';
 import { LIMITS } from '../../limits.js';
+import { spaced } from '../../plan/tools/name-words.js';
 import type { Tools } from '../../plan/tools/tool.js';
-import { spaced } from '../../plan/tools/word-stems.js';
 import type { SampleCalls } from '../../plan/turn.js';
 
 /** @internal The texts that stand for each tool, and those that stand for none. */
