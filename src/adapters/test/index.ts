@@ -8,6 +8,8 @@ import { joinParts } from '../../template/messages.js';
 import { ScriptedEngine } from './scripted-engine.js';
 import { createScriptedModel } from './scripted-model.js';
 
+export { type Evaluation, type EvaluationCase, type EvaluationFailure, evaluate } from './evaluate.js';
+
 /** What the model was asked for one turn. */
 export interface ScriptedRequest extends Omit<GenerateOptions, 'signal' | 'onToken'> {
   /** The whole prompt in ChatML: tools, system text, history and any retry feedback. */
