@@ -6,8 +6,8 @@ export const LIMITS = {
   examples: 1024,
   /** Characters in a tool's name. */
   toolName: 256,
-  /** Identical calls in one turn. More are a loop, and only the first of them runs. */
-  identicalCalls: 6,
+  /** Ids of started calls that a process keeps in memory. The oldest goes. */
+  rememberedCalls: 100_000,
   /** Nesting of a value that the reader or the validator takes. */
   valueDepth: 256,
   /** Tokens in a vocabulary. */

@@ -7,7 +7,7 @@ test('Granite answers in words once a repeated call has been stopped', async ({ 
       description: 'Pays the open invoice.',
       execute() {
         ran++;
-        return 'Pending. Try again.';
+        throw new Error('Pending. Try again.');
       },
     });
     const chat = model.chat({ tools: { pay }, temperature: 0, maxCalls: 1 });

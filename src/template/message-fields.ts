@@ -8,8 +8,9 @@ import type { Message } from './messages.js';
 
 /** What each role may have besides `role`, `content` and `name`. */
 const ROLE_FIELDS: Readonly<Record<string, RegExp | undefined>> = {
-  assistant: /^(tool_calls|refusal)$|^reasoning|^thinking/,
-  tool: /^tool_?name$/i,
+  user: /^context$/,
+  assistant: /^(tool_calls|refusal|fitted)$|^reasoning|^thinking/,
+  tool: /^(tool_?name|reply)$/i,
 };
 const ROLES = ['system', 'developer', 'user', 'assistant', 'tool'];
 
@@ -44,6 +45,9 @@ export function checkFields(
       throw invalid(index, `has the role "${role}", which this template drops. Use one of ${ROLES.join(', ')}`);
     }
     for (const [field, value] of Object.entries(message)) {
+      if (role === 'user' && field === 'context' && typeof value === 'object' && saysSomething(field, value)) {
+        throw invalid(index, 'needs a string as its `context`. Write other values with JSON.stringify');
+      }
       if (BOOKKEEPING.test(field) || ROLE_FIELDS[role]?.test(field) || !saysSomething(field, value)) continue;
       if (MEDIA.test(field) || !isUsed(role, field, value)) {
         throw invalid(index, `has \`${field}\`, which the model would not see. ${ADVICE}`);

@@ -27,7 +27,12 @@ export interface SystemMessage {
 
 export interface UserMessage {
   role: 'user';
+  /** The user's own words. */
   content: Content;
+  /** What the chat's `context` option gave when the message was sent. The model reads it with the message. */
+  context?: string;
+  /** The request was stopped before it had an answer. Once another message follows, the model no longer sees it. */
+  withdrawn?: boolean;
 }
 
 export interface AssistantMessage {
@@ -38,6 +43,8 @@ export interface AssistantMessage {
   tool_calls?: ToolCall[];
   /** `chat.stop()` cut this reply short. */
   stopped?: boolean;
+  /** A chat's own record of what this turn's prompt left out in order to fit. Keep it when you save the message. */
+  fitted?: object;
 }
 
 export interface ToolMessage {
@@ -45,6 +52,8 @@ export interface ToolMessage {
   tool_call_id: string;
   name?: string;
   content: Content;
+  /** What the tool's `reply` gave. It is for the user, and becomes the answer if every call of the turn has one. */
+  reply?: string;
 }
 
 export type Message = SystemMessage | UserMessage | AssistantMessage | ToolMessage;

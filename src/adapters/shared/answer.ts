@@ -29,7 +29,7 @@ type AnswerEnding = Pick<Completion, 'finish' | 'calls'>;
 type AnyEvent = ReaderEvent | ObjectEvent;
 type AnyOutcome = Outcome | ObjectOutcome;
 type AnyRequest = TurnRequest<AnyEvent, AnyOutcome, AnswerEnding | undefined>;
-type Conversation = Pick<AnyRequest, 'engine' | 'signal' | 'options' | 'messages' | 'window'>;
+type Conversation = Pick<AnyRequest, 'engine' | 'signal' | 'options' | 'messages' | 'window' | 'images'>;
 
 const CUT_OFF: AnswerEnding = { finish: 'length', calls: [] };
 

@@ -14,6 +14,7 @@ import { createObjectTurn } from '../../plan/object-turn.js';
 import { compilePlan, type PlanOptions } from '../../plan/plan.js';
 import type { Tools } from '../../plan/tools/tool.js';
 import { type Stream, startStream } from '../../run/async/stream.js';
+import { ChatImages } from '../../run/history/chat-images.js';
 import { checkMessages } from '../../run/history/check-messages.js';
 import { withAllResults } from '../../run/history/history.js';
 import { SEND_RULES, type SendOptions } from '../../run/options.js';
@@ -59,13 +60,17 @@ export function complete(session: AdapterSession, request: CompletionRequest): C
     const { history, begun } = withoutBegunAnswer(withAllResults(checkMessages(request.messages)), request);
     const tools = toolsByName(request.tools);
     const model = await session.holder.get(signal);
-    const { engine, template } = model.internals;
+    const { engine, template, takesImages } = model.internals;
     const { messages, window: kept } = session.open(model, history);
     const window = options.overflow === 'fail' ? undefined : kept;
     if (window) warnings = () => leftOut(window, messages);
     const send = (delta: AnswerDelta) => (request.gate?.admits(delta) ?? true) && emit(delta);
     try {
-      const answer = new Answer({ engine, signal, options, messages, window }, request.stream ? send : undefined);
+      const images = takesImages ? undefined : ChatImages.unseen();
+      const answer = new Answer(
+        { engine, signal, options, messages, window, images },
+        request.stream ? send : undefined,
+      );
       return await write(answer, { ...request, options }, { template, tools }, begun);
     } catch (thrown) {
       session.holder.notice(thrown);

@@ -2,7 +2,7 @@ import { describe, expect, it, vi } from 'vitest';
 import { z } from 'zod';
 import { acceptsText } from '../../mask/testing/walk.js';
 import { tool } from '../../plan/tools/tool.js';
-import { call, collect, never, ofType, results, roles, scripted } from '../testing/harness.js';
+import { call, collect, never, nextTask, ofType, results, roles, scripted } from '../testing/harness.js';
 
 const input = z.object({ id: z.int(), soft: z.boolean().default(true) });
 const copy = (messages) => JSON.parse(JSON.stringify(messages));
@@ -175,36 +175,37 @@ describe('a call to a tool with no handler', () => {
 
 describe('a page that closes', () => {
   /** Reloads from what an app that saves on these events holds when the second of three handlers starts. */
-  async function reloadInSecondCall(savesOn) {
+  async function reloadInSecondCall(savesOn, needsApproval = () => false) {
     const { model, tools, log } = notes([call('find', { id: 1 }) + call('slow') + call('find', { id: 2 }), 'Done.']);
     let saved;
-    let atClose;
-    const execute = () => {
-      atClose = saved;
-      return never();
-    };
+    const isAsked = vi.fn(needsApproval);
     const save = async (run) => {
       for await (const event of run) if (savesOn(event)) saved = copy(event.messages);
     };
-    save(model.chat({ tools: { ...tools, slow: tool({ execute }) } }).send('Go'));
-    await vi.waitFor(() => expect(atClose).toBeDefined());
+    save(model.chat({ tools: { ...tools, slow: tool({ execute: never, needsApproval: isAsked }) } }).send('Go'));
+    await nextTask();
+    expect(isAsked).toHaveBeenCalled();
     const chat = model.chat({
       tools: () => ({ ...tools, slow: tool({ execute: () => log.push('slow') }) }),
-      messages: atClose,
+      messages: saved,
     });
     expect(chat.pending).toBeUndefined();
-    expect((await chat.send(null).result).status).toBe('answered');
-    expect(roles(chat)).toBe('user assistant tool tool tool assistant');
-    return { log, chat };
+    return { log, chat, result: await chat.send(null).result };
   }
 
   it('between two calls goes on with the second', async () => {
-    const { log } = await reloadInSecondCall((event) => event.type === 'turn-end');
+    const { log } = await reloadInSecondCall((event) => event.type === 'turn-end', never);
     expect(log).toEqual(['find 1', 'slow', 'find 2']);
+  });
+
+  it('during a call whose start it had not saved does not run it again', async () => {
+    const { log, result } = await reloadInSecondCall((event) => event.type === 'turn-end');
+    expect([log, result.error.code]).toEqual([['find 1'], 'not-pending']);
   });
 
   it('during a call does not run it again, and tells the model so', async () => {
     const { log, chat } = await reloadInSecondCall((event) => 'messages' in event);
+    expect(roles(chat)).toBe('user assistant tool tool tool assistant');
     expect(log).toEqual(['find 1']);
     expect(results(chat).join()).toMatch(/find 1.*may have taken effect.*did not run/);
   });

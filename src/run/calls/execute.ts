@@ -2,13 +2,16 @@ import { messageOf, ToolmaskError } from '../../errors.js';
 import type { Tool } from '../../plan/tools/tool.js';
 import { isObject } from '../../schema/json.js';
 import type { ToolMessage } from '../../template/messages.js';
+import { callbackError } from '../async/abort.js';
 import type { Call, CallOutcome } from '../events.js';
-import { errorResult, INTERRUPTED, NOT_RUN } from '../history/history.js';
+import { errorResult, INTERRUPTED, NOT_RUN, STARTED_ELSEWHERE } from '../history/history.js';
 
 /** What came of a call: the outcome that the app gets, and the message that the model reads. */
 export interface SettledCall {
   readonly outcome: CallOutcome;
   readonly message: ToolMessage;
+  /** What the run fails with, once the rest of the turn is recorded. */
+  readonly fault?: ToolmaskError;
 }
 
 /**
@@ -27,7 +30,9 @@ function jsonForm(_key: string, value: unknown): unknown {
   return Symbol.toStringTag in value ? String(value) : value;
 }
 
-const textOf = (value: unknown) => (typeof value === 'string' ? value : (JSON.stringify(value, jsonForm) ?? 'null'));
+/** A value as the model reads it. */
+export const textOf = (value: unknown): string =>
+  typeof value === 'string' ? value : (JSON.stringify(value, jsonForm) ?? 'null');
 
 /** Many API clients reject with a plain object, which `String` would turn into `[object Object]`. */
 function describeThrow(thrown: unknown): string {
@@ -50,9 +55,18 @@ export function cancelled(call: Call, started: boolean): SettledCall {
   return failure(call, 'aborted', started ? INTERRUPTED : NOT_RUN);
 }
 
+/** For a call that another copy of the history has started, and for those behind it, which are that copy's to run. */
+export function startedElsewhere({ id, name }: Call): SettledCall {
+  const content = STARTED_ELSEWHERE;
+  const error = new ToolmaskError('not-pending', `${content} It does not run again.`, { tool: name });
+  return { outcome: { error }, message: { role: 'tool', tool_call_id: id, content }, fault: error };
+}
+
+export const DECLINED = 'The user declined this call, so it did not run.';
+
 /** A denial is not worded as an error, because a model that reads of an error makes the call again. */
 export function denied({ id, name }: Call, reason?: string): SettledCall {
-  const content = `The user declined this call, so it did not run.${reason ? ` ${reason}` : ''}`;
+  const content = reason?.trim() ? `${DECLINED} ${reason}` : DECLINED;
   return {
     outcome: { error: new ToolmaskError('denied', content, { tool: name }) },
     message: { role: 'tool', tool_call_id: id, content },
@@ -85,10 +99,20 @@ export async function withOutput(tool: Tool | undefined, call: Call, output: unk
       thrown,
     );
   }
+  let message: ToolMessage;
   try {
-    return { outcome: { output }, message: { role: 'tool', tool_call_id: call.id, content: textOf(shown) } };
+    message = { role: 'tool', tool_call_id: call.id, content: textOf(shown) };
   } catch (thrown) {
     const problem = `The tool ran, but its output cannot be written as JSON: ${messageOf(thrown)}`;
     return failure(call, 'tool-failed', problem, thrown);
+  }
+  if (!tool?.reply) return { outcome: { output }, message };
+  try {
+    const reply: unknown = await tool.reply(output, call.input);
+    if (typeof reply !== 'string') throw new TypeError(`It must give a string, and gave ${typeof reply}.`);
+    return { outcome: { output }, message: { ...message, reply } };
+  } catch (thrown) {
+    // The call itself has worked, and the history must not say otherwise.
+    return { outcome: { output }, message, fault: callbackError('reply', thrown) };
   }
 }

@@ -1,56 +1,72 @@
 /**
- * A small model can fall into making one call over and over, and a handler that pays or sends would run each time. So
- * two kinds of call do not run: those of a turn that repeats the last two turns, which had the same results, and the
- * copies of a call that one turn has too many times. Both follow from the history alone, so the verdict is the same
- * after a pause or a reload.
+ * A small model can fall into making one call over and over. But users ask for that too, as in "go forward three
+ * slides", and in any language. What tells the two apart is that a loop does not end by itself. So a repeat runs, and
+ * is called a loop only once the run is out of turns.
+ *
+ * Nobody has asked for two kinds of repeat, which do not run: a call that has failed twice in the same way, and one that
+ * was cut short and may have taken effect. All of this follows from the history, so it holds after a pause or a reload.
  */
 import { ToolmaskError } from '../../errors.js';
 import { inputOf } from '../../formats/write/history.js';
-import { LIMITS } from '../../limits.js';
 import { isObject } from '../../schema/json.js';
 import type { Message, ToolCall } from '../../template/messages.js';
-import { type HistoryStep, stepsOf } from '../history/history.js';
+import { callsOfLastRequest, type HistoryStep, isErrorResult, mayHaveRun, stepsOf } from '../history/history.js';
 import type { SettledCall } from './execute.js';
 
 const SAME_AS_BEFORE =
   'This call did not run: it was just made twice, with the same result. Answer the user with what you have.';
-const SAME_IN_TURN = `This call did not run: the turn has it over ${LIMITS.identicalCalls} times, so only the first ran.`;
+const MAY_HAVE_RUN = 'This call did not run: the same one may already have taken effect. Tell the user so.';
 
 /** For each call of a turn that must not run, what the model and the app are told in its place. */
 export function repeatsIn(step: HistoryStep, messages: readonly Message[]): (SettledCall | undefined)[] {
-  const calls = step.pairings.map(({ call }) => call);
-  const keys = calls.map(keyOf);
-  const isThirdTime = repeatsLastTwo(step, messages);
-  return calls.map(({ id, function: { name } }, index) => {
-    const key = keys[index];
-    const isSpare = keys.indexOf(key) < index && keys.filter((other) => other === key).length > LIMITS.identicalCalls;
-    if (!isThirdTime && !isSpare) return undefined;
-    const content = isThirdTime ? SAME_AS_BEFORE : SAME_IN_TURN;
+  const repeated = repeatedTurn(messages, 2);
+  const failsAgain =
+    repeated?.pairings.every(({ result }) => isErrorResult(result)) && callsOf(step) === callsOf(repeated);
+  const inDoubt = callsOfLastRequest(messages).flatMap(({ call, result }) => (mayHaveRun(result) ? keyOf(call) : []));
+  return step.pairings.map(({ call }) => {
+    if (!failsAgain && !(inDoubt.length > 0 && inDoubt.includes(keyOf(call)))) return undefined;
+    const content = failsAgain ? SAME_AS_BEFORE : MAY_HAVE_RUN;
     return {
-      outcome: { error: new ToolmaskError('repetition', content, { tool: name }) },
-      message: { role: 'tool', tool_call_id: id, content },
+      outcome: { error: new ToolmaskError('repetition', content, { tool: call.function.name }) },
+      message: { role: 'tool', tool_call_id: call.id, content },
     };
   });
 }
 
 /** Whether the history ends in a turn that was stopped as a repeat, after which the model must answer. */
-export const endsInRepeat = (messages: readonly Message[]): boolean =>
-  messages.at(-1)?.role === 'tool' && messages.at(-1)?.content === SAME_AS_BEFORE;
+export function endsInRepeat(messages: readonly Message[]): boolean {
+  const last = messages.at(-1);
+  return last?.role === 'tool' && (last.content === SAME_AS_BEFORE || last.content === MAY_HAVE_RUN);
+}
 
-function repeatsLastTwo(step: HistoryStep, messages: readonly Message[]): boolean {
-  // The filter leaves out the turn itself, which may be in the history already, and turns that were stopped as repeats.
-  // It keeps the user's messages, so a call that the user asks for again is no repeat.
-  const ran = stepsOf(messages).filter(({ pairings }) =>
-    pairings.every(({ result }) => result && result.content !== SAME_AS_BEFORE),
-  );
-  const [first, second] = ran.slice(-2);
-  const callsOf = ({ pairings }: HistoryStep) => sorted(pairings.map(({ call }) => keyOf(call)));
-  const resultsOf = ({ pairings }: HistoryStep) =>
-    sorted(pairings.map(({ call, result }) => keyOf(call) + JSON.stringify(result?.content)));
-  return second !== undefined && callsOf(step) === callsOf(second) && resultsOf(first) === resultsOf(second);
+/** The error for a run that has used up its turns, which says so if the model was going round in a circle. */
+export function outOfTurns(messages: readonly Message[], maxTurns: number): ToolmaskError {
+  const advice = 'Raise `maxTurns`, or call `send(null)` to go on.';
+  const tool = repeatedTurn(messages, 3)?.pairings[0].call.function.name;
+  if (tool === undefined) {
+    return new ToolmaskError('max-turns', `The model was still calling tools after ${maxTurns} turns. ${advice}`);
+  }
+  const problem = `After ${maxTurns} turns the model was still making the same call to "${tool}", with the same result.`;
+  return new ToolmaskError('repetition', `${problem} If the user asked for that: ${advice}`, { tool });
+}
+
+/** The last turn that ran, if so many in a row had the same calls and the same results. */
+function repeatedTurn(messages: readonly Message[], times: number): HistoryStep | undefined {
+  // The filter leaves out a turn that is under way, and turns that were stopped as repeats. It keeps the user's
+  // messages, so a call that the user asks for again is no repeat.
+  const last = stepsOf(messages)
+    .filter(({ pairings }) => pairings.every(({ result }) => result && result.content !== SAME_AS_BEFORE))
+    .slice(-times);
+  const isSame = (step: HistoryStep) => step.pairings.length > 0 && resultsOf(step) === resultsOf(last[0]);
+  return last.length === times && last.every(isSame) ? last[0] : undefined;
 }
 
 const sorted = (texts: string[]): string => texts.sort().join('\n');
+
+const callsOf = ({ pairings }: HistoryStep) => sorted(pairings.map(({ call }) => keyOf(call)));
+
+const resultsOf = ({ pairings }: HistoryStep) =>
+  sorted(pairings.map(({ call, result }) => keyOf(call) + JSON.stringify(result?.content)));
 
 /** A text that is the same for two calls that differ only in their ids, their spacing and the order of their keys. */
 function keyOf(call: ToolCall): string {

@@ -11,6 +11,8 @@
  *
  * The app gets the messages with an event at each of these steps, and has a moment to save them before a handler
  * starts. An abort gives every call that is left a result that says so, since templates need a result for each call.
+ *
+ * A history may be stale, as in a second tab, so each call is also claimed in the origin's record of started calls.
  */
 import type { Tools } from '../../plan/tools/tool.js';
 import { throwIfStopped, whenAborted } from '../async/abort.js';
@@ -18,9 +20,10 @@ import type { Call, RunResult } from '../events.js';
 import type { HistoryStep } from '../history/history.js';
 import { askApp } from '../prompt/live-options.js';
 import type { RunContext } from '../run-context.js';
-import { cancelled, execute, type SettledCall } from './execute.js';
+import { cancelled, execute, type SettledCall, startedElsewhere } from './execute.js';
 import { OpenTurn } from './open-turn.js';
 import { repeatsIn } from './repeated-calls.js';
+import { callKeys, claimCall, hasStarted, releaseCall } from './started-calls.js';
 
 /** What to do with a call: run it, pause before it, or record what the app has said in its place. */
 type Action = 'run' | 'wait' | SettledCall;
@@ -61,6 +64,7 @@ export async function runCalls(run: RunContext, { step, calls, tools, first, fau
   const unfinished = new Map<number, SettledCall>();
   const recordUnfinished = () =>
     turn.amend(Object.fromEntries([...unfinished].map(([index, { message }]) => [index, message])));
+  const keys = callKeys(history.messages, step.message);
   turn.record('queued');
   // The calls are cancelled within `abort()`, so a history that the app reads or assigns next is already whole.
   const stopListening = whenAborted(signal, () => {
@@ -72,9 +76,13 @@ export async function runCalls(run: RunContext, { step, calls, tools, first, fau
 
   async function runHandler(index: number): Promise<SettledCall | undefined> {
     const call = calls[index];
-    emit({ type: 'call-start', id: call.id, name: call.name, messages: history.messages });
-    await run.delivered();
-    if (signal.aborted) return undefined;
+    const key = keys[index];
+    if (!(await claimCall(key))) return startedElsewhere(call);
+    if (!signal.aborted) {
+      emit({ type: 'call-start', id: call.id, name: call.name, messages: history.messages });
+      await run.delivered();
+    }
+    if (signal.aborted) return void (await releaseCall(key));
     running = index;
     return new Promise((resolve) => {
       leaveHandler = () => resolve(undefined);
@@ -82,10 +90,19 @@ export async function runCalls(run: RunContext, { step, calls, tools, first, fau
     });
   }
 
+  /** A denial must not say that a call did not run, if another tab has run it. */
+  async function confirmed(index: number, settled: SettledCall): Promise<SettledCall> {
+    const isUntrue = settled.outcome.error?.code === 'denied' && (await hasStarted(keys[index]));
+    return isUntrue ? startedElsewhere(calls[index]) : settled;
+  }
+
+  let laterFault: SettledCall['fault'];
+  let isElsewhere = false;
   try {
     for (let given = first; turn.unanswered.length > 0; given = undefined) {
       if (fault && !given) throw fault;
       const [index] = turn.unanswered;
+      if (isElsewhere) given = startedElsewhere(calls[index]);
       const action = given ?? repeats[index] ?? (await actionFor(calls[index], tools, run));
       throwIfStopped(signal);
       turn.record(action === 'wait' ? undefined : 'started');
@@ -93,23 +110,26 @@ export async function runCalls(run: RunContext, { step, calls, tools, first, fau
       if (turn.unanswered[0] !== index) continue;
       announce(index);
       if (action === 'wait') {
+        if (laterFault) throw laterFault;
         offerToSave();
         return false;
       }
 
-      const settled = action === 'run' ? await runHandler(index) : action;
+      const settled = action === 'run' ? await runHandler(index) : await confirmed(index, action);
       if (signal.aborted || !settled) {
         if (settled) unfinished.set(index, settled);
         break;
       }
       running = undefined;
+      laterFault ??= settled.fault;
+      isElsewhere ||= settled.fault?.code === 'not-pending';
       turn.record('queued', { [index]: settled.message });
       report(index, settled);
       offerToSave();
     }
   } catch (thrown) {
     if (!signal.aborted) {
-      // `needsApproval` has thrown, or a stored call is invalid. The call then waits, for the app to approve or deny.
+      // A function of the app's has thrown, or a stored call is invalid. The call then waits, for the app to approve or deny.
       turn.record(undefined);
       offerToSave();
       throw thrown;
@@ -124,6 +144,7 @@ export async function runCalls(run: RunContext, { step, calls, tools, first, fau
     for (const [index, settled] of unfinished) report(index, settled);
     offerToSave();
   }
+  if (laterFault && !signal.aborted) throw laterFault;
   return true;
 }
 

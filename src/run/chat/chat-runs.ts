@@ -18,6 +18,7 @@ import { ContextWindow } from '../overflow/context-window.js';
 import type { ConnectedModel, PromptContext, RunContext } from '../run-context.js';
 import { type RunActivity, StateTracker } from '../state/state-tracker.js';
 import type { ModelHolder } from './model-holder.js';
+import { runOptions } from './run-options.js';
 import { RunQueue } from './run-queue.js';
 import { type RunRequest, resultOf, serveRequest } from './serve-request.js';
 
@@ -40,11 +41,12 @@ export class ChatRuns {
     const { holder, history, pending } = chat;
     this.#chat = chat;
     this.state = new StateTracker(() => ({
-      messages: history.messages,
+      messages: history.saved,
       pending: pending(),
       progress: holder.progress,
     }));
     history.onChange = (by) => (by === 'run' ? this.state.recorded() : this.state.assigned());
+    history.onLeave = () => this.#abortAll();
     holder.onProgress = () => this.state.refresh();
     if (holder.current) this.#attach(holder.current.internals);
   }
@@ -58,12 +60,9 @@ export class ChatRuns {
 
     const work = (earlierRuns: Promise<unknown>, stream: Pick<RunContext, 'emit' | 'delivered' | 'resultSoFar'>) => {
       const request = readRequest();
-      // `toolChoice` binds the first turn after the user has spoken. A decision comes later than that, so the chat's
-      // default must not demand another call.
-      const spent = request.decision && defaults.toolChoice !== 'none' ? { toolChoice: undefined } : {};
-      const options = { ...defaults, ...spent, ...checkOptions(given, SEND_RULES) };
+      const own = checkOptions(given, SEND_RULES);
       if (request.decision?.type === 'approve') activity.status = 'running';
-      return this.#withModel(options.signal, async (controller, connectModel) => {
+      return this.#withModel(own.signal ?? defaults.signal, async (controller, connectModel) => {
         const { signal } = controller;
         throwIfStopped(signal);
         announce = () => this.state.started(activity);
@@ -82,8 +81,9 @@ export class ChatRuns {
         try {
           await unlessStopped(signal, earlierRuns);
           throwIfStopped(signal);
+          const options = runOptions(request, history.messages, defaults, own);
           const run = { ...stream, settings, history, images, options, signal, callApp, connect };
-          return await serveRequest(request, run, controller);
+          return await serveRequest(request, run);
         } finally {
           this.#controllers.delete(controller);
         }
@@ -126,11 +126,16 @@ export class ChatRuns {
     const { history } = this.#chat;
     const live = [...this.#controllers];
     const { text = '', reasoning } = this.state.liveDraft ?? {};
-    // A half-written regeneration is not kept, because the abort puts the old answer back.
+    // A half-written regeneration is not kept, because the old answer stays.
     if (text.trim() && !history.isReplacing) {
-      const reply: Message = { role: 'assistant', content: text, ...(reasoning && { reasoning_content: reasoning }) };
-      history.messages = [...history.messages, { ...reply, stopped: true }];
+      const thought = reasoning && { reasoning_content: reasoning };
+      const reply: Message = { role: 'assistant', content: text, ...thought, stopped: true };
+      history.messages = [...history.messages, this.#attached?.window.recordOn(reply, history.messages) ?? reply];
     }
+    this.#abortAll(live);
+  }
+
+  #abortAll(live = [...this.#controllers]): void {
     // The state shows the oldest run, so aborting that one last keeps the others from appearing one by one.
     for (const controller of live.reverse()) controller.abort();
   }
@@ -168,6 +173,7 @@ export class ChatRuns {
     if (this.#attached?.model !== model)
       this.#attached = { model, window: new ContextWindow(model.engine.contextSize) };
     history.template = model.template;
+    images.areSeen = model.takesImages;
     images.read = model.takesImages ? model.engine.readImage : undefined;
     return this.#attached;
   }

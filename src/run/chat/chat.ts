@@ -4,7 +4,7 @@
  *
  *   chat.ts           checks the arguments, and turns each method into a request
  *   chat-runs.ts      queues the run, gets its model, and keeps `chat.state` in step
- *   serve-request.ts  puts the new message into the history, or takes the last answer out
+ *   serve-request.ts  puts the new message into the history, or sets the last answer aside
  *   tool-loop.ts      goes back and forth between the model's turns and their calls
  *   take-turn.ts      generates one valid turn
  *
@@ -31,6 +31,7 @@ import { type PrepareOptions, type PrepareResult, prepare } from '../prompt/prep
 import type { ChatState } from '../state/chat-state.js';
 import { ChatRuns } from './chat-runs.js';
 import type { ModelHolder } from './model-holder.js';
+import { readPageContext } from './page-context.js';
 
 /** A conversation with a model. The methods that give a run never throw: a fault is the run's result. */
 export interface Chat<T extends Tools = Tools> {
@@ -52,7 +53,8 @@ export interface Chat<T extends Tools = Tools> {
    */
   subscribe(listener: (state: ChatState<T>) => void): () => void;
   /**
-   * Sends a message, or with `null` goes on from the history. The run starts once this chat's earlier ones end.
+   * Sends a message, or with `null` goes on from a history that has no whole answer at its end. The run starts once this
+   * chat's earlier ones end.
    *
    * @example
    * for await (const event of chat.send('What is on my list?')) {
@@ -61,14 +63,15 @@ export interface Chat<T extends Tools = Tools> {
    */
   send(content: Content | null, options?: SendOptions<T>): Run<T>;
   /**
-   * Writes the last answer again, without running its calls again. The old one stays if the run is stopped or fails.
+   * Writes the last answer again, without running its calls again. The old one stays until then.
    *
    * @example
    * await chat.regenerate({ temperature: 1 }).result;
    */
   regenerate(options?: SendOptions<T>): Run<T>;
   /**
-   * Aborts the live run and those that wait. The text that was written joins `messages`, marked as `stopped`.
+   * Aborts the live run and those that wait. The text that was written joins `messages`, marked as `stopped`. The
+   * request is withdrawn: only `send(null)` or `regenerate` takes it up again.
    *
    * @example
    * stopButton.onclick = () => chat.stop();
@@ -82,7 +85,7 @@ export interface Chat<T extends Tools = Tools> {
    */
   approve(id: string, options?: SendOptions<T>): Run<T>;
   /**
-   * Tells the model that the user declined the pending call, and why if there is a reason, and goes on.
+   * Records that the user declined the pending call. The model goes on only if there is a reason to tell it.
    *
    * @example
    * if (chat.pending) await chat.deny(chat.pending.id, 'That is the wrong address.').result;
@@ -121,6 +124,7 @@ export function startChat(holder: ModelHolder, chatOptions?: ChatOptions, readIm
     format,
     refusals,
     overflow,
+    context,
     messages = [],
     ...defaults
   } = checkOptions(chatOptions, CHAT_RULES);
@@ -136,7 +140,7 @@ export function startChat(holder: ModelHolder, chatOptions?: ChatOptions, readIm
   let derived: { from?: readonly Message[]; pending?: PendingCall } = {};
 
   function pending(): PendingCall | undefined {
-    const from = history.messages;
+    const from = history.saved;
     if (derived.from !== from) derived = { from, pending: pendingCall(from, fixedTools) };
     return derived.pending;
   }
@@ -163,7 +167,7 @@ export function startChat(holder: ModelHolder, chatOptions?: ChatOptions, readIm
 
   return {
     get messages() {
-      return history.messages;
+      return history.saved;
     },
     set messages(assigned) {
       history.assign(assigned);
@@ -179,11 +183,12 @@ export function startChat(holder: ModelHolder, chatOptions?: ChatOptions, readIm
       throw new ToolmaskError('invalid-option', '`subscribe` takes a function, which it calls with the state.');
     },
     send: (content, options) =>
-      runs.start(options, () =>
-        content === null
-          ? {}
-          : { message: images.capture(userMessage(content, holder.current?.internals.takesImages ?? true)) },
-      ),
+      runs.start(options, () => {
+        if (content === null) return {};
+        const message = userMessage(content, holder.current?.internals.takesImages ?? true);
+        images.capture(message);
+        return { message, pageContext: context && readPageContext(context) };
+      }),
     regenerate: (options) => runs.start(options, () => ({ regenerate: true })),
     stop: () => runs.stop(),
     approve: (id, options) => decide(id, { type: 'approve' }, options),
@@ -191,8 +196,8 @@ export function startChat(holder: ModelHolder, chatOptions?: ChatOptions, readIm
     answer: (id, output, options) => decide(id, { type: 'answer', output }, options),
     async prepare(options) {
       const checked = checkOptions(options, { store: BOOLEAN, signal: SIGNAL });
-      return runs.outsideQueue(checked.signal, (context) =>
-        prepare(context, checked.store).catch((thrown) => explainOverflow(thrown, context)),
+      return runs.outsideQueue(checked.signal, (prompt) =>
+        prepare(prompt, checked.store).catch((thrown) => explainOverflow(thrown, prompt)),
       );
     },
     countTokens: () => runs.outsideQueue(undefined, countTokens),

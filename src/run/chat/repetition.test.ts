@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { acceptsText } from '../../mask/testing/walk.js';
 import { compilePlan } from '../../plan/plan.js';
-import { call, collect, never, ofType, results, scripted } from '../testing/harness.js';
+import { call, collect, never, ofType, scripted } from '../testing/harness.js';
 
 const OPEN = { type: 'object' };
 
@@ -13,15 +13,29 @@ function paying(replies, { result = () => 'paid', ...fields } = {}) {
   return { ...harness, paid, tools, chat: harness.model.chat({ tools }) };
 }
 
+const fail = () => Promise.reject(new Error('No funds'));
+
 describe('a turn that repeats the last two', () => {
   const pay = call('pay', { to: 'Ana', sum: 5 });
 
-  test('does not run, and the model is told and must answer', async () => {
-    const { chat, paid, turns, prompts } = paying([pay, pay, call('pay', { sum: 5, to: 'Ana' }), 'Paid.']);
+  test.each(['Go forward 3 slides', 'Geh drei Folien weiter', '往前翻三页'])('runs after "%s"', async (request) => {
+    const { chat, paid } = paying([pay, pay, pay, 'Done.'], { result() {} });
+    expect([(await chat.send(request).result).status, paid.length]).toEqual(['answered', 3]);
+  });
+
+  test('fails the run as a loop if that never ends', async () => {
+    const { chat, paid } = paying(() => pay);
+    const { error } = await chat.send('Pay Ana', { maxTurns: 4 }).result;
+    expect([error.code, error.tool, paid.length]).toEqual(['repetition', 'pay', 4]);
+  });
+
+  test('does not run if they failed alike, and the model is told and must answer', async () => {
+    const replies = [pay, pay, call('pay', { sum: 5, to: 'Ana' }), 'Sorry.'];
+    const { chat, paid, turns, prompts } = paying(replies, { result: fail });
     const run = chat.send('Pay Ana');
     const { status, text, calls } = await run.result;
-    expect([status, text, paid.length]).toEqual(['answered', 'Paid.', 2]);
-    expect(calls.map(({ error }) => error?.code)).toEqual([undefined, undefined, 'repetition']);
+    expect([status, text, paid.length]).toEqual(['answered', 'Sorry.', 2]);
+    expect(calls.map(({ error }) => error.code)).toEqual(['tool-failed', 'tool-failed', 'repetition']);
     expect(ofType(await collect(run), 'call-start')).toHaveLength(2);
     expect(prompts[3]).toContain('did not run');
     expect(turns.map(({ automaton }) => acceptsText(automaton, pay))).toEqual([true, true, true, false]);
@@ -29,13 +43,13 @@ describe('a turn that repeats the last two', () => {
 
   test('is told by its calls in any order', async () => {
     const other = call('pay', { to: 'Ivo' });
-    const { chat, paid } = paying([pay + other, other + pay, pay + other, 'Paid.']);
+    const { chat, paid } = paying([pay + other, other + pay, pay + other, 'Sorry.'], { result: fail });
     await chat.send('Pay both').result;
     expect(paid).toHaveLength(4);
   });
 
   test('is not put to the user, even after a reload', async () => {
-    const { model, tools, paid, ...first } = paying([pay, pay, pay, 'Paid.'], { needsApproval: true });
+    const { model, tools, paid, ...first } = paying([pay, pay, pay, 'Sorry.'], { needsApproval: true, result: fail });
     let { chat } = first;
     await chat.send('Pay Ana').result;
     await chat.approve(chat.pending.id).result;
@@ -45,24 +59,24 @@ describe('a turn that repeats the last two', () => {
   });
 
   test('stays stopped if the run goes on with a call demanded', async () => {
-    const { chat, paid } = paying([pay, pay, pay, pay, 'Paid.']);
+    const { chat, paid } = paying([pay, pay, pay, pay, 'Sorry.'], { result: fail });
     await chat.send('Pay Ana', { maxTurns: 3 }).result;
     const { status } = await chat.send(null, { toolChoice: 'required' }).result;
     expect([status, paid.length]).toEqual(['answered', 2]);
   });
 
   test.each([
-    ['the results differ', [pay, pay, pay, pay], (count) => count],
-    ['the inputs differ', [pay, pay, call('pay', { to: 'Ana', sum: 6 }), pay], undefined],
+    ['the errors differ', [pay, pay, pay, pay], (count) => Promise.reject(new Error(`Try ${count}`))],
+    ['the inputs differ', [pay, pay, call('pay', { to: 'Ana', sum: 6 }), pay], fail],
   ])('runs where %s', async (_, replies, result) => {
-    const { chat, paid } = paying([...replies, 'Paid.'], { result });
+    const { chat, paid } = paying([...replies, 'Sorry.'], { result });
     await chat.send('Pay').result;
     expect(paid).toHaveLength(4);
   });
 
   test('runs where the user has asked again', async () => {
-    const { chat, paid } = paying([pay, pay, 'Paid.', pay, 'Paid.']);
-    await chat.send('Pay twice').result;
+    const { chat, paid } = paying([pay, pay, 'Sorry.', pay, 'Sorry.'], { result: fail });
+    await chat.send('Pay').result;
     await chat.send('Once more').result;
     expect(paid).toHaveLength(3);
   });
@@ -71,21 +85,18 @@ describe('a turn that repeats the last two', () => {
 describe('identical calls in one turn', () => {
   const pay = call('pay', { to: 'Ana' });
 
-  test('all run while they are few', async () => {
-    const { chat, paid } = paying([pay.repeat(6), 'Paid.']);
-    await chat.send('Pay').result;
-    expect(paid).toHaveLength(6);
-  });
-
-  test('run once when they are many, and the model is told', async () => {
-    const { chat, paid } = paying([pay.repeat(10) + call('pay', { to: 'Ivo' }), 'Paid.']);
-    await chat.send('Pay').result;
-    expect(paid).toEqual([{ to: 'Ana' }, { to: 'Ivo' }]);
-    expect(results(chat).filter((result) => result.includes('only the first ran'))).toHaveLength(9);
+  test.each([
+    ['Roll the die 7 times', 7],
+    ['Lance le dé douze fois', 12],
+    ['ارمِ النرد ٦٠ مرة', 60],
+  ])('all run after "%s"', async (request, times) => {
+    const { chat, paid } = paying([Array(times).fill(pay), 'Done.']);
+    await chat.send(request).result;
+    expect(paid).toHaveLength(times);
   });
 
   test('are cut off and tried again when they never end', async () => {
-    const endless = [...Array(100).fill(pay), never];
+    const endless = [...Array(50).fill(pay), never];
     const { chat, paid, prompts } = paying([endless, pay, 'Paid.', endless]);
     expect((await chat.send('Pay').result).status).toBe('answered');
     expect(prompts[1]).toContain('repeating itself');
@@ -128,6 +139,10 @@ describe('text', () => {
     ['a song', lines(8, (verse) => `Verse ${verse}\n${'Row, row, row your boat, gently down the stream\n'.repeat(8)}`)],
     ['a count in digits', 'I will not talk in class.\n'.repeat(500), 'Write "I will not talk in class" 500 times.'],
     ['a count in words', 'I will not talk in class.\n'.repeat(100), 'Write it a hundred times.'],
+    ['a count in German', 'Ich soll nicht schwatzen.\n'.repeat(100), 'Schreib das hundertmal.'],
+    ['a count in other digits', 'मैं नहीं बोलूँगा।\n'.repeat(400), 'इसे ४०० बार लिखो'],
+    ['a grouped count', 'Nie wieder.\n'.repeat(1000), 'Schreib es 1.000 Mal.'],
+    ['a piece that the request holds', '我上课不说话。\n'.repeat(500), '把“我上课不说话”写五百遍'],
     ['a copy', 'ACGT'.repeat(900), `Copy this: ${'ACGT'.repeat(900)}`],
   ])('is let through in %s', async (_, text, prompt) => {
     expect((await reply(text, prompt)).status).toBe('answered');

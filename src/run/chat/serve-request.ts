@@ -1,18 +1,21 @@
 import { type ErrorCode, messageOf, ToolmaskError } from '../../errors.js';
-import type { Message } from '../../template/messages.js';
-import { whenAborted } from '../async/abort.js';
+import type { AssistantMessage, Message, UserMessage } from '../../template/messages.js';
+import { stopError, throwIfStopped, unlessStopped, whenAborted } from '../async/abort.js';
+import { pendingCall } from '../calls/pending.js';
 import type { Decision } from '../calls/resume.js';
 import type { RunResult } from '../events.js';
 import { isSameList } from '../history/chat-history.js';
 import { refuseImages } from '../history/check-messages.js';
-import { withAllResults } from '../history/history.js';
+import { endsInAnswer, isRunningCalls, withAllResults, withRequestWithdrawn } from '../history/history.js';
 import type { ConnectedModel, RunContext } from '../run-context.js';
 import { noUsage } from '../usage.js';
 import { type RunEnding, resumeToolLoop, runToolLoop } from './tool-loop.js';
 
 /** What a run was asked for: a new message to answer, or to go on from the history, perhaps with a decision. */
 export interface RunRequest {
-  readonly message?: Message;
+  readonly message?: UserMessage;
+  /** What the chat's `context` option has given for that message. */
+  readonly pageContext?: Promise<string>;
   readonly decision?: Decision;
   /** The history's last answer is to be replaced. */
   readonly regenerate?: boolean;
@@ -59,76 +62,80 @@ interface StartingRun extends Omit<RunContext, keyof ConnectedModel> {
 
 const connected = async (run: StartingRun): Promise<RunContext> => ({ ...run, ...(await run.connect()) });
 
-/**
- * Carries out a request whose turn has come. The run is aborted if the app removes the message that it is answering.
- */
-export async function serveRequest(
-  request: RunRequest,
-  run: StartingRun,
-  controller: AbortController,
-): Promise<RunEnding> {
-  const { message, decision, check } = request;
-  const { messages } = run.history;
+/** Carries out a request whose turn has come. */
+export async function serveRequest(request: RunRequest, run: StartingRun): Promise<RunEnding> {
+  const { decision, check, regenerate, pageContext } = request;
+  const { history, signal } = run;
   check?.();
-  const replaces = !message && endsInAnswer(messages, request.regenerate);
-  const kept = replaces ? messages.slice(0, -1) : messages;
-  const ownMessage = message ?? kept.findLast(({ role }) => role !== 'tool');
-  const stopWatching = run.history.watch(ownMessage, () => controller.abort());
-  try {
-    if (message) return await replyTo(message, run);
-    if (replaces) return await answerAgain(run);
+  if (request.message) {
+    const context = pageContext && (await unlessStopped(signal, pageContext));
+    throwIfStopped(signal);
+    return replyTo(context ? { ...request.message, context } : request.message, run);
+  }
+
+  const answer = endsInAnswer(history.messages) ? (history.messages.at(-1) as AssistantMessage) : undefined;
+  if (answer && !answer.stopped && !regenerate) return answer.refusal ? 'refused' : 'answered';
+  history.replace(answer);
+  const ownMessage = history.messages.findLast(({ role }) => role !== 'tool');
+  return whileAnswering(ownMessage, run, async () => {
+    history.messages = withRequestWithdrawn(history.messages, false);
     const context = await connected(run);
     // The app may have changed the history while the model loaded.
     check?.();
-    return await resumeToolLoop(context, decision);
+    return resumeToolLoop(context, decision);
+  });
+}
+
+/**
+ * Does the work of answering a message. If the app stops that, the request is withdrawn within `abort()`, so that a
+ * history which is saved next says so. An answer that was to be replaced stays unless the work has added a turn.
+ */
+async function whileAnswering(
+  message: Message | undefined,
+  { history, signal }: StartingRun,
+  work: (watch: { readonly message?: Message }) => Promise<RunEnding>,
+): Promise<RunEnding> {
+  const watch = history.watch(message);
+  const stopListening = whenAborted(signal, () => {
+    history.restore();
+    const isStop = ['aborted', 'disposed'].includes(stopError(signal.reason).code);
+    if (isStop && watch.message && isUnanswered(history.messages)) {
+      history.messages = withRequestWithdrawn(history.messages, true);
+    }
+  });
+  try {
+    return await work(watch);
   } finally {
-    stopWatching();
+    stopListening();
+    history.restore();
+    history.watch(undefined);
   }
 }
 
-/** Whether the last message is an answer to replace: any answer if the app asks for that, and otherwise a stopped one. */
-function endsInAnswer(messages: readonly Message[], regenerate = false): boolean {
-  const last = messages.at(-1);
-  return last?.role === 'assistant' && !last.tool_calls?.length && (regenerate || last.stopped === true);
+/** Whether the latest request has neither an answer nor a call that waits for the app. */
+function isUnanswered(messages: readonly Message[]): boolean {
+  return isRunningCalls(messages) || !(endsInAnswer(messages) || pendingCall(messages));
 }
 
 /** Adds the user's message to the history, and has the model reply to it. */
-async function replyTo(message: Message, run: StartingRun): Promise<RunEnding> {
+function replyTo(message: Message, run: StartingRun): Promise<RunEnding> {
   const { history, resultSoFar } = run;
   const before = history.messages;
   // A new message cancels any calls that were still waiting for the app.
   const after = withAllResults([...before, message]);
-  history.messages = after;
-  try {
-    const context = await connected(run);
-    if (!context.model.takesImages) refuseImages(message);
-    return await runToolLoop(context);
-  } catch (thrown) {
-    const unread = resultSoFar.usage.promptTokens === 0;
-    if (unread && thrown instanceof ToolmaskError && REFUSED_MESSAGE.includes(thrown.code)) {
-      const now = history.messages;
-      history.messages = isSameList(now, after) ? before : now.filter((kept) => kept !== message);
+  return whileAnswering(message, run, async (watch) => {
+    history.messages = after;
+    try {
+      const context = await connected(run);
+      if (!context.model.takesImages) refuseImages(message);
+      return await runToolLoop(context);
+    } catch (thrown) {
+      const unread = resultSoFar.usage.promptTokens === 0;
+      if (unread && thrown instanceof ToolmaskError && REFUSED_MESSAGE.includes(thrown.code)) {
+        const now = history.messages;
+        history.messages = isSameList(now, after) ? before : now.filter((kept) => kept !== watch.message);
+      }
+      throw thrown;
     }
-    throw thrown;
-  }
-}
-
-/** Replaces the last answer, which comes back if the run is stopped or fails before it has added a turn. */
-async function answerAgain(run: StartingRun): Promise<RunEnding> {
-  const { history, signal } = run;
-  const before = history.messages;
-  const kept = before.slice(0, -1);
-  const restore = () => {
-    history.isReplacing = false;
-    if (isSameList(history.messages, kept)) history.messages = before;
-  };
-  history.isReplacing = true;
-  history.messages = kept;
-  const stopListening = whenAborted(signal, restore);
-  try {
-    return await runToolLoop(await connected(run));
-  } finally {
-    stopListening();
-    if (!signal.aborted) restore();
-  }
+  });
 }

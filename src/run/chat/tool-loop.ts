@@ -1,13 +1,15 @@
 /**
  * The loop at the heart of a chat. The model takes a turn. If that turn is an answer, the run is over. If it has calls,
- * they run one after another, their results join the history, and the model takes another turn.
+ * they run one after another, their results join the history, and the model takes another turn, unless the app has
+ * the last word.
  *
  * The loop keeps nothing between turns but the history. So where a call must wait for the app, the loop simply returns,
  * and `resumeToolLoop` later picks up from the messages alone, even in another page.
  */
-import { ToolmaskError } from '../../errors.js';
+import type { AssistantMessage } from '../../template/messages.js';
 import { throwIfStopped, unlessStopped } from '../async/abort.js';
-import { endsInRepeat } from '../calls/repeated-calls.js';
+import { lastWord } from '../calls/last-word.js';
+import { endsInRepeat, outOfTurns } from '../calls/repeated-calls.js';
 import { type Decision, resumedTurn } from '../calls/resume.js';
 import { runCalls } from '../calls/run-calls.js';
 import { unfinishedTurn, withAllResults } from '../history/history.js';
@@ -23,31 +25,43 @@ export type RunEnding = 'answered' | 'refused' | 'paused';
  * Takes turns and runs their calls until the model answers or a call must wait. It throws if it is stopped or fails.
  */
 export async function runToolLoop(run: RunContext): Promise<RunEnding> {
-  const { history, options, signal, emit } = run;
+  const { history, options, signal } = run;
   const { toolChoice, maxTurns = DEFAULT_MAX_TURNS } = options;
 
-  for (let turn = 0; turn < maxTurns; turn++) {
+  for (let turn = 0; ; turn++) {
     throwIfStopped(signal);
     history.messages = withAllResults(history.messages);
+    const text = lastWord(history.messages);
+    if (text !== undefined) return endWith(text, run);
+    if (turn === maxTurns) throw outOfTurns(history.messages, maxTurns);
     const asked = turn === 0 || toolChoice === 'none' ? (toolChoice ?? 'auto') : 'auto';
     // A model that is stuck on one call is made to answer in words.
     const choice = asked === 'auto' && endsInRepeat(history.messages) ? 'none' : asked;
     const reply = await takeTurn(run, choice).catch((thrown) => explainOverflow(thrown, run));
-    const { message } = reply;
+    const message = run.window.recordOn(reply.message, history.messages);
     if (reply.type !== 'calls') {
-      throwIfStopped(signal);
-      history.messages = [...history.messages, message];
-      emit({ type: 'turn-end', messages: history.messages });
+      addAnswer(message, run);
       return reply.type === 'answer' ? 'answered' : 'refused';
     }
     const step = { message, pairings: (message.tool_calls ?? []).map((call) => ({ call })) };
     if (!(await runCalls(run, { step, calls: reply.calls, tools: reply.tools }))) return 'paused';
   }
+}
+
+function addAnswer(message: AssistantMessage, { history, signal, emit }: RunContext): void {
   throwIfStopped(signal);
-  throw new ToolmaskError(
-    'max-turns',
-    `The model was still calling tools after ${maxTurns} turns. Raise \`maxTurns\`, or call \`send(null)\` to go on.`,
-  );
+  history.messages = [...history.messages, message];
+  emit({ type: 'turn-end', messages: history.messages });
+}
+
+/** Ends the run on the app's own text, which a UI gets just as it would the model's. */
+function endWith(text: string, run: RunContext): RunEnding {
+  run.resultSoFar.text = text;
+  if (text) {
+    run.emit({ type: 'text', text });
+    addAnswer({ role: 'assistant', content: text }, run);
+  }
+  return 'answered';
 }
 
 /** Goes on from the history: first with the calls that its last turn has left, and then with the loop. */

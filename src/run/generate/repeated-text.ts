@@ -1,7 +1,8 @@
 /**
  * A small model can fall into writing one piece of text over and over, until its context is full. This file notices
  * that as the text streams in. Only exact repeats count, so the rows of a table, a list or a program never do, and they
- * must go on for longer than anyone asks for without saying how often.
+ * must go on for longer than people ask for in words. More is allowed where the request has a number in digits, or
+ * itself holds the piece that is repeated. Neither sign depends on a language.
  */
 import { ToolmaskError } from '../../errors.js';
 import { joinParts } from '../../template/messages.js';
@@ -10,8 +11,11 @@ import type { EngineTurn } from '../engine.js';
 /** Whether so many repeats, of this length in all, are a loop. */
 type LoopTest = (repeats: number, length: number) => boolean;
 
+/** A repetition of so many characters needs few repeats to be a loop. */
+const LONG_RUN = 4000;
+
 const WHILE_WRITING: LoopTest = (repeats, length) =>
-  (repeats >= 40 && length >= 1200) || (repeats >= 5 && length >= 4000);
+  (repeats >= 40 && length >= 1200) || (repeats >= 5 && length >= LONG_RUN);
 /** A reply that has filled the context has failed anyway, so less evidence will do to say why. */
 const AT_CONTEXT_END: LoopTest = (repeats, length) => repeats >= 3 && length >= 300;
 
@@ -63,7 +67,8 @@ export class RepetitionWatch {
     const repeats = Math.floor(run.length / unit.length);
     const prompt = joinParts(this.#turn.parts);
     // Models count badly, so they may go half as far again as they were asked to.
-    if (repeats <= 1.5 * timesAskedFor(prompt) || prompt.includes(run)) {
+    const inWords = isLoop === WHILE_WRITING ? timesAskedInWords(unit, run, prompt) : 0;
+    if (repeats <= 1.5 * Math.max(timesAskedFor(prompt), inWords) || prompt.includes(run)) {
       if (2 * run.length > WINDOW * this.#scale) this.#scale *= 2;
       return;
     }
@@ -93,11 +98,35 @@ function repeatedEnd(text: string, isLoop: LoopTest): { unit: string; run: strin
   return { unit: run.slice(0, period), run };
 }
 
+/** The count that a request may have spelt out, in whatever language. Calls get none, since each of them would run. */
+function timesAskedInWords(unit: string, run: string, prompt: string): number {
+  if (/[<{(]/.test(unit)) return 0;
+  if (isQuoted(unit, prompt)) return MOST_ASKED;
+  return run.length < LONG_RUN ? 100 : 0;
+}
+
+/** Whether the letters of a repeated piece stand in the request. The piece may start anywhere in its own cycle. */
+function isQuoted(unit: string, prompt: string): boolean {
+  const [piece, request] = [unit, prompt.slice(-REQUEST_LENGTH)].map((text) =>
+    text.toLowerCase().replace(/\P{L}/gu, ''),
+  );
+  // A single letter stands in any request.
+  if (piece.length < 2) return false;
+  return piece.split('').some((_, at) => request.includes(piece.slice(at) + piece.slice(0, at)));
+}
+
+/** The value of a digit of any script. Unicode has each script's digits in a row, from 0 to 9. */
+function digitValue(digit: string): string {
+  let before = 0;
+  while (/\p{Nd}/u.test(String.fromCodePoint((digit.codePointAt(0) as number) - before - 1))) before++;
+  return String(before % 10);
+}
+
 /** The greatest count that a prompt may be asking for: a number near its end, or a least size in a schema. */
 function timesAskedFor(prompt: string): number {
   const request = prompt.slice(-REQUEST_LENGTH);
-  const counts = (request.match(/\d+(,000)?/g) ?? []).map((digits) => Number(digits.replace(',', '')));
-  if (/(twen|thir|for|fif|six|seven|eigh|nine)ty|hundred/i.test(request)) counts.push(100);
+  const numbers = request.replace(/\p{Nd}/gu, digitValue).match(/\d+(\D000)?/g) ?? [];
+  const counts = numbers.map((digits) => Number(digits.replace(/\D/, '')));
   const sizes = Array.from(prompt.matchAll(/min(?:Items|Length)\W+(\d+)/g), ([, size]) => Number(size));
   return Math.max(0, ...counts.filter((count) => count <= MOST_ASKED), ...sizes);
 }

@@ -5,7 +5,7 @@ import { checkMessages } from './check-messages.js';
 
 /**
  * A chat's messages, which both its runs and the app change. Runs use the `messages` setter. The app's changes go
- * through `assign`, which checks them, and which tells a live run if the message that it is answering has gone. Each
+ * through `assign`, which checks them, and which tells the runs if their conversation has gone. Each
  * change makes a new array, so that a UI can compare by identity.
  */
 export class ChatHistory {
@@ -16,24 +16,52 @@ export class ChatHistory {
   /** Undefined until a model has loaded, and until then only the messages' shape can be checked. */
   template: ChatTemplate | undefined;
   onChange: (by: 'run' | 'app') => void = () => {};
-  /** True while a run has taken the last answer out in order to write it again, and has added nothing yet. */
-  isReplacing = false;
+  /** Called when the app has assigned another conversation, or has taken away the request that is being answered. */
+  onLeave: () => void = () => {};
+  #saved: readonly Message[] = [];
   #messages: readonly Message[] = [];
-  #watched?: { message: Message; onGone(): void };
+  #replaced?: Message;
+  #watched?: Watch;
 
   constructor(template: ChatTemplate | undefined, messages: readonly Message[]) {
     this.template = template;
     this.assign(messages);
   }
 
+  /** The messages as the app has them. An answer that is being written again stays here until it is replaced. */
+  get saved(): readonly Message[] {
+    return this.#saved;
+  }
+
+  /** The messages that runs work with, which lack such an answer. */
   get messages(): readonly Message[] {
     return this.#messages;
   }
 
   /** For runs. The app's messages go through `assign`. */
   set messages(messages: readonly Message[]) {
-    if (messages.length > this.#messages.length) this.isReplacing = false;
+    if (turnsIn(messages) > turnsIn(this.#messages)) this.#replaced = undefined;
+    if (!this.#replaced) this.#saved = messages;
+    else if (messages !== this.#messages) this.#saved = [...messages, this.#replaced];
     this.#messages = messages;
+    this.onChange('run');
+  }
+
+  /** Whether a run is writing the last answer again, and has added nothing yet. */
+  get isReplacing(): boolean {
+    return this.#replaced !== undefined;
+  }
+
+  /** Hides an answer from runs, until one of them adds a turn in its place. */
+  replace(answer: Message | undefined): void {
+    this.#replaced = answer;
+    this.#messages = answer ? this.#saved.filter((message) => message !== answer) : this.#saved;
+  }
+
+  /** Shows runs that answer again, if nothing has taken its place. */
+  restore(): void {
+    if (!this.#replaced) return;
+    this.replace(undefined);
     this.onChange('run');
   }
 
@@ -45,31 +73,41 @@ export class ChatHistory {
     checkMessages(assigned);
     if (this.template) checkConversation(this.template, assigned);
     else checkShapes(assigned);
-    const before = this.messages;
+    const before = this.#saved;
     const after = assigned.map((message, index) => {
       const earlier = before[index];
       return earlier && earlier !== message && stringify(earlier) === stringify(message) ? earlier : message;
     });
+    if (assigned === before || !isSameList(before, after)) this.#saved = after;
 
-    if (assigned === before || !isSameList(before, after)) this.#messages = after;
+    const follow = (message: Message) => (assigned.includes(message) ? message : successorOf(message, before, after));
+    const wasReplacing = this.isReplacing;
+    this.replace(this.#replaced && follow(this.#replaced));
+    const isAnsweredByApp = wasReplacing && !this.isReplacing && after.at(-1)?.role === 'assistant';
 
-    const watched = this.#watched;
-    if (watched && !assigned.includes(watched.message)) {
-      const successor = successorOf(watched.message, before, after);
-      if (successor) watched.message = successor;
-      else watched.onGone();
-    }
+    const anchor = this.#watched?.message ?? before.findLast(isSaid);
+    const successor = anchor && follow(anchor);
+    const hasLeft = isAnsweredByApp || (anchor ? !successor : after.some(isSaid));
+    if (this.#watched?.message) this.#watched.message = hasLeft ? undefined : successor;
+    if (hasLeft) this.onLeave();
     this.onChange('app');
   }
 
-  /** Calls `onGone` if the app removes or rewrites this message. Returns a function that cancels this. */
-  watch(message: Message | undefined, onGone: () => void): () => void {
-    this.#watched = message && { message, onGone };
-    return () => {
-      this.#watched = undefined;
-    };
+  /** Follows the message that a run is answering through the app's changes, until the next call. */
+  watch(message: Message | undefined): Readonly<Watch> {
+    this.#watched = { message };
+    return this.#watched;
   }
 }
+
+interface Watch {
+  /** The message as the history now has it. It is undefined once the app has removed or reworded it. */
+  message: Message | undefined;
+}
+
+const isSaid = ({ role }: Message) => role === 'user' || role === 'assistant';
+
+const turnsIn = (messages: readonly Message[]) => messages.filter(({ role }) => role === 'assistant').length;
 
 export const isSameList = (one: readonly Message[], other: readonly Message[]): boolean =>
   one.length === other.length && one.every((message, index) => message === other[index]);

@@ -1,8 +1,11 @@
 import type { ContentPart, Message } from '../../template/messages.js';
 import type { Engine, EngineTurn } from '../engine.js';
+import { refuseImages } from './check-messages.js';
 
 /** What the model reads in the place of an old image that can no longer be had. */
 const LOST_IMAGE: ContentPart = { type: 'text', text: '[An image that is no longer available]' };
+
+const UNSEEN_IMAGE: ContentPart = { type: 'text', text: '[An image that this model cannot see]' };
 
 interface Snapshot {
   readonly file: Promise<Blob>;
@@ -16,6 +19,8 @@ interface Snapshot {
 export class ChatImages {
   /** Fetches an image. While this is undefined, images pass through as URLs. */
   read: Engine['readImage'];
+  /** False once the chat has a model that takes no images. */
+  areSeen = true;
   readonly #snapshots = new WeakMap<ContentPart, Snapshot>();
   #losses = 0;
 
@@ -23,16 +28,20 @@ export class ChatImages {
     this.read = read;
   }
 
+  /** For one request to a model that takes no images. */
+  static unseen(): ChatImages {
+    return Object.assign(new ChatImages(undefined), { areSeen: false });
+  }
+
   /** Starts to read a new message's images now, since its run may have to wait. */
-  capture(message: Message): Message {
+  capture(message: Message): void {
     for (const part of partsOf(message)) this.#snapshotOf(part);
-    return message;
   }
 
   /**
    * Builds a turn whose images are all at hand. `choose` may build several turns, as it does in order to fit the
    * context, and gives the one to use. If an old image turns out to be lost, `choose` is called again, and a note
-   * stands in that image's place. A lost image in the message that the model is to answer fails the turn.
+   * stands in that image's place, as one does for a model that sees none. Such an image in the message that the model is to answer fails the turn.
    */
   async settle<Turn extends EngineTurn>(
     history: readonly Message[],
@@ -41,6 +50,7 @@ export class ChatImages {
   ): Promise<Turn> {
     const latest = history.findLast(({ role }) => role === 'user' || role === 'assistant');
     const unanswered = latest?.role === 'user' ? partsOf(latest) : [];
+    if (!this.areSeen && latest?.role === 'user') refuseImages(latest);
     for (;;) {
       const losses = this.#losses;
       try {
@@ -67,12 +77,13 @@ export class ChatImages {
   ): Turn {
     const files: Promise<Blob>[] = [];
     const shown = (part: ContentPart): ContentPart => {
+      if (!this.areSeen) return isImage(part) ? UNSEEN_IMAGE : part;
       const snapshot = this.#snapshotOf(part);
       if (!snapshot) return part;
       if (snapshot.isLost && !needed.includes(part)) return LOST_IMAGE;
       return { type: 'image_url', image_url: { url: String(files.push(snapshot.file) - 1) } };
     };
-    const hasImages = (message: Message) => partsOf(message).some((part) => this.#snapshotOf(part));
+    const hasImages = (message: Message) => partsOf(message).some(isImage);
     const turn = build(
       messages.map((message) => (hasImages(message) ? { ...message, content: partsOf(message).map(shown) } : message)),
     );
@@ -92,6 +103,8 @@ export class ChatImages {
     return snapshot;
   }
 }
+
+const isImage = (part: ContentPart) => part?.type === 'image_url';
 
 function partsOf({ content }: Message): readonly ContentPart[] {
   return Array.isArray(content) ? content : [];

@@ -17,6 +17,8 @@ type StagedCall = ToolCall & { stage?: CallStage };
 
 export const NOT_RUN = 'The call was cancelled and did not run.';
 export const INTERRUPTED = 'The call was cancelled while it ran, and may have taken effect.';
+export const STARTED_ELSEWHERE =
+  'This call was taken up in another tab, or before a reload, and may have taken effect.';
 
 /** The message with a stage on the call at `position`, and on no other. Returns the same object if nothing changes. */
 export function withStage(message: Message, position?: number, stage?: CallStage): Message {
@@ -38,6 +40,40 @@ export function errorResult(id: string, problem: string): ToolMessage {
   return { role: 'tool', tool_call_id: id, content: `Error: ${problem}` };
 }
 
+export const isErrorResult = (result: ToolMessage | undefined): boolean =>
+  typeof result?.content === 'string' && result.content.startsWith('Error: ');
+
+const saysNotRun = (result: ToolMessage | undefined) => result?.content === errorResult('', NOT_RUN).content;
+
+/** Whether the history ends in an answer, whole or stopped. */
+export function endsInAnswer(messages: readonly Message[]): boolean {
+  const last = messages.at(-1);
+  return last?.role === 'assistant' && !last.tool_calls?.length;
+}
+
+/** Whether a result says that its call's outcome is not known. */
+export const mayHaveRun = (result: ToolMessage | undefined): boolean =>
+  result?.content === errorResult('', INTERRUPTED).content || result?.content === STARTED_ELSEWHERE;
+
+/** The calls to which the user's latest message has led, with their results. */
+export function callsOfLastRequest(messages: readonly Message[]): Pairing[] {
+  const exchange = messages.slice(messages.findLastIndex(({ role }) => role === 'user') + 1);
+  return pairResults(exchange).flatMap(({ pairings }) => pairings);
+}
+
+/** Whether there is such a call, other than one that was cancelled before it ran. */
+export const hasActed = (messages: readonly Message[]): boolean =>
+  callsOfLastRequest(messages).some(({ result }) => !saysNotRun(result));
+
+/** Marks the user's latest message as withdrawn, or takes that mark off. Returns the same array if nothing changes. */
+export function withRequestWithdrawn(messages: readonly Message[], isWithdrawn: boolean): readonly Message[] {
+  const at = messages.findLastIndex(({ role }) => role === 'user');
+  const request = messages[at];
+  if (request?.role !== 'user' || Boolean(request.withdrawn) === isWithdrawn) return messages;
+  const { withdrawn: _, ...standing } = request;
+  return messages.with(at, isWithdrawn ? { ...standing, withdrawn: true } : standing);
+}
+
 /** A message other than a result, with its calls and the results that follow it. */
 export interface HistoryStep {
   readonly message: Message;
@@ -52,7 +88,7 @@ export function stepsOf(messages: readonly Message[]): HistoryStep[] {
   function settle(pairing: Pairing, result: ToolMessage): void {
     const id = result.tool_call_id;
     pairing.result = result;
-    if (result.content === errorResult(id, NOT_RUN).content) cancelled.set(id, pairing);
+    if (saysNotRun(result)) cancelled.set(id, pairing);
     else cancelled.delete(id);
   }
   const paired = pairResults(messages);

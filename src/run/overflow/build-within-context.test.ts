@@ -36,7 +36,7 @@ describe('the work on a prompt follows the context', () => {
   });
 
   it.each([
-    ["5,000 messages under overflow: 'fail'", { messages: exchanges(2500), overflow: 'fail' }],
+    ["5,000 messages under overflow: 'fail'", { messages: exchanges(2500).slice(0, -1), overflow: 'fail' }],
     [
       'one exchange of 5,000 messages',
       { messages: [user('Go'), ...exchanges(1250).flatMap((_, i) => toolTurn(`c${i}`, ''))] },

@@ -1,20 +1,22 @@
 /**
  * Fits a history that has outgrown the context into a prompt. The history itself is never changed. The prompt leaves
- * out two things: the exchanges before a point that is called the cut, and the greater part of any result that is too
- * long (see long-results.ts). The cut is always just before a user's message, so it never parts a call from its result,
+ * out two things: the exchanges before a point that is called the cut, and the greater part of any result or finished
+ * call that is too long (see long-results.ts). The cut is always just before a user's message, so it never parts a call from its result,
  * and system messages stay wherever they are.
  *
  * The engine's cache holds only for a prompt that starts as the last one did, so each change makes the model read the
  * whole conversation again. A cut therefore frees half of the space that old exchanges can take, and then stays where
  * it is until the prompt outgrows the context again. A shortened result stays as it is for the same reason.
  */
-import type { Message } from '../../template/messages.js';
+import type { AssistantMessage, Message } from '../../template/messages.js';
 import { unlessStopped } from '../async/abort.js';
 import type { EngineTurn } from '../engine.js';
 import type { OverflowEvent } from '../events.js';
 import { buildUnlessOversized, buildWithinContext, type PromptMaker } from './build-within-context.js';
+import { hasFitRecord, readFit, writeFit } from './fit-record.js';
 import { asShown, type Shortened, shortenResults } from './long-results.js';
-import { isResult, resultText, toolNameAt } from './result-text.js';
+import { longText } from './long-texts.js';
+import { isResult, toolNameOf } from './result-text.js';
 
 interface FitRequest<Turn> extends PromptMaker<Turn> {
   /** The system text, which is never dropped. */
@@ -43,6 +45,10 @@ export class ContextWindow {
   readonly #size: number;
   #cut?: { index: number; firstKept: Message };
   #shortened: Shortened = new Map();
+  /** The history's latest turn that has a record of its fit. */
+  #recorder?: Message;
+  /** The changes that events have reported, as JSON. */
+  #told: readonly string[] = [];
 
   constructor(size: number) {
     this.#size = size;
@@ -53,6 +59,7 @@ export class ContextWindow {
     const copy = new ContextWindow(this.#size);
     copy.#cut = this.#cut;
     copy.#shortened = this.#shortened;
+    copy.#recorder = this.#recorder;
     return copy;
   }
 
@@ -63,18 +70,17 @@ export class ContextWindow {
 
   /** Whether the prompt could be made any shorter. */
   canDropMore(messages: readonly Message[]): boolean {
-    const hasLongResult = this.kept(messages).some(
-      (each) => isResult(each) && resultText(each).length > this.#size / 4,
-    );
-    return hasLongResult || this.#laterCuts(messages).length > 0;
+    const shortenable = this.kept(messages).reduce((sum, each) => sum + longText(each).length, 0);
+    return shortenable > this.#size / 4 || this.#laterCuts(messages).length > 0;
   }
 
   /** Returns a function that puts the cut back where it is now, and gives its index if that moved it. */
   checkpoint(messages: readonly Message[]): () => number | undefined {
-    const cut = this.#cut;
+    this.#follow(messages);
+    const [cut, told] = [this.#cut, this.#told];
     return () => {
       if (this.#cut === cut) return undefined;
-      this.#cut = cut;
+      [this.#cut, this.#told] = [cut, told];
       return this.#currentCut(messages);
     };
   }
@@ -84,12 +90,27 @@ export class ContextWindow {
    * that cannot be made to fit either throws here or is given at its smallest, for the engine to refuse.
    */
   async fit<Turn extends EngineTurn>(request: FitRequest<Turn>): Promise<{ turn: Turn; events: OverflowEvent[] }> {
+    const turn = await this.#fit(request);
+    const [changes, told] = [this.changes(request.messages), this.#told];
+    this.#told = changes.map((change) => JSON.stringify(change));
+    return { turn, events: changes.filter((_, index) => !told.includes(this.#told[index])) };
+  }
+
+  /** The turn that is to follow these messages, with a record of the fit unless they have that one already. */
+  recordOn(turn: AssistantMessage, messages: readonly Message[]): AssistantMessage {
+    const write = (window: ContextWindow) =>
+      writeFit(messages, { cut: window.#currentCut(messages), shortened: window.#shortened }, this.#size);
+    const fitted = write(this);
+    return JSON.stringify(fitted) === JSON.stringify(write(new ContextWindow(this.#size))) ? turn : { ...turn, fitted };
+  }
+
+  async #fit<Turn extends EngineTurn>(request: FitRequest<Turn>): Promise<Turn> {
     const { system, messages, room, neededRoom, engine, signal } = request;
     const start = this.#currentCut(messages);
     let cuts = this.#laterCuts(messages);
     const hasResults = messages.slice(start).some(isResult);
     const uncut = [...system, ...this.kept(messages)];
-    if (cuts.length === 0 && !hasResults) return { turn: await buildWithinContext(uncut, request), events: [] };
+    if (cuts.length === 0 && !hasResults) return buildWithinContext(uncut, request);
 
     const measure = async (shown: readonly Message[], cut: number): Promise<Measured<Turn>> => {
       const turn = await buildUnlessOversized([...system, ...keptFrom(shown, cut)], request);
@@ -98,15 +119,14 @@ export class ContextWindow {
     const reserve = (least: number) => Math.max(Math.min(room, (this.#size - least) / 2), neededRoom);
     let shown = asShown(messages, this.#shortened);
     let current = await measure(shown, start);
-    if (current.turn && this.#size - current.tokens >= Math.max(room, neededRoom))
-      return { turn: current.turn, events: [] };
+    if (current.turn && this.#size - current.tokens >= Math.max(room, neededRoom)) return current.turn;
 
-    const before = this.#shortened;
     const isAsBefore = (others: readonly Message[]) => others.every((message, index) => message === shown[index]);
     const count = async (others: readonly Message[], cut: number) =>
       (cut === start && isAsBefore(others) ? current : await measure(others, cut)).tokens;
     const plan =
-      hasResults && (await shortenResults({ ...request, shortened: before, starts: [start, ...cuts], reserve, count }));
+      hasResults &&
+      (await shortenResults({ ...request, shortened: this.#shortened, starts: [start, ...cuts], reserve, count }));
     if (plan) {
       this.#shortened = plan.shortened;
       const after = asShown(messages, this.#shortened);
@@ -120,20 +140,18 @@ export class ContextWindow {
       chosen.turn ?? (await buildWithinContext([...system, ...keptFrom(shown, cuts.at(-1) ?? start)], request));
     const { cut } = chosen;
     if (cut) this.#cut = { index: cut, firstKept: messages[cut] };
-    const events = this.changes(messages).filter((event) =>
-      event.type === 'overflow' ? cut : before.get(messages[event.index]) !== shown[event.index],
-    );
-    return { turn, events };
+    return turn;
   }
 
   /** All that the prompt leaves out of this history. */
   changes(messages: readonly Message[]): OverflowEvent[] {
     const cut = this.#currentCut(messages);
     const shortenings = messages.flatMap((whole, index): OverflowEvent[] => {
-      const short = this.#shortened.get(whole);
-      if (!short || index < cut || !isResult(whole)) return [];
-      const [shown, total] = [short, whole].map((result) => resultText(result).length);
-      return [{ type: 'shortened', id: whole.tool_call_id, name: toolNameAt(messages, index), index, shown, total }];
+      const short = index >= cut && this.#shortened.get(whole);
+      if (!short) return [];
+      const id = isResult(whole) ? whole.tool_call_id : ((whole as AssistantMessage).tool_calls?.[0].id ?? '');
+      const [shown, total] = [short.shown, whole].map((message) => longText(message).length);
+      return [{ type: 'shortened', id, name: toolNameOf(id, messages.slice(0, index + 1)), index, shown, total }];
     });
     return cut > 0 ? [{ type: 'overflow', dropped: cut }, ...shortenings] : shortenings;
   }
@@ -165,8 +183,21 @@ export class ContextWindow {
 
   /** The index of the first message that is kept. If the app has edited the history up to there, the cut is void. */
   #currentCut(messages: readonly Message[]): number {
+    this.#follow(messages);
     const cut = this.#cut;
     return cut && messages[cut.index] === cut.firstKept ? cut.index : 0;
+  }
+
+  /** Takes up the history's latest record if that is new to this window, as after a reload, or if the cut is void. */
+  #follow(messages: readonly Message[]): void {
+    const at = messages.findLastIndex(hasFitRecord);
+    const isVoid = this.#cut && messages[this.#cut.index] !== this.#cut.firstKept;
+    if (messages[at] === this.#recorder && !isVoid) return;
+    this.#recorder = messages[at];
+    const fit = this.#recorder && readFit(messages, at, this.#size);
+    if (!fit) return;
+    this.#cut = fit.cut > 0 ? { index: fit.cut, firstKept: messages[fit.cut] } : undefined;
+    this.#shortened = fit.shortened;
   }
 
   /** The indexes to which the cut could move. */

@@ -9,7 +9,7 @@ import { unlessStopped } from '../async/abort.js';
 import type { EngineTurn } from '../engine.js';
 import { gatherIngredients } from '../prompt/prompt-ingredients.js';
 import type { PromptContext } from '../run-context.js';
-import { isResult, resultText, type TokenMeter, tokensOf, toolNameAt } from './result-text.js';
+import { isResult, resultText, type TokenMeter, tokensOf, toolNameOf } from './result-text.js';
 
 /**
  * The prompt fitted before the latest results came, so one of those is blamed even for this small a share of the
@@ -49,7 +49,7 @@ export async function withOverflowCause(overflow: ToolmaskError, prompt: Overflo
     if (!lengths[index] || !isResult(result)) continue;
     const tokens = await tokensOf(resultText(result), prompt);
     if (tokens <= least) continue;
-    const name = toolNameAt(messages, index);
+    const name = toolNameOf(result.tool_call_id, messages.slice(0, index));
     const advice = 'Have the tool return less, or give it a `toModelOutput`.';
     return blame(`The result of "${name}" (call ${result.tool_call_id}) takes about ${tokens} tokens. ${advice}`, name);
   }

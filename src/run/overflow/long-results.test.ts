@@ -27,8 +27,10 @@ describe('a result that does not fit', () => {
     });
     const whole = JSON.stringify(rowsOf(900));
     expect([status, calls[0].output, results(chat)]).toEqual(['answered', rowsOf(900), [whole]]);
-    expect(prompts[1]).toMatch(/Question 0\..*\{"id":\d+\},"\[Too long to show: \d+ of 900 items are left out\]"\]/s);
-    const shown = prompts[1].match(/\[\{"id":0\}.*"\]/)[0].length;
+    expect(prompts[1]).toMatch(
+      /Question 0\..*\{"id":\d+\},"\[Too long to show: \d+ of 900 items are left out\]",.*:899\}\]/s,
+    );
+    const shown = prompts[1].match(/\[\{"id":0\}.*\}\]/)[0].length;
     expect(shortened).toEqual([
       { type: 'shortened', id: calls[0].id, name: 'list', index: 8, shown, total: whole.length },
     ]);
@@ -98,6 +100,67 @@ test('no run of results ends a conversation, or hides the exchange before', asyn
   };
   const script = fc.array(fc.array(counts, { maxLength: 2 }), { minLength: 2, maxLength: 4 });
   await fc.assert(fc.asyncProperty(script, check), { seed: 1, numRuns: 25 });
+});
+
+describe('a finished turn of calls', () => {
+  const text = (at) =>
+    rowsOf(190)
+      .map(({ id }) => id + at)
+      .join(' ');
+  const saving = () => {
+    const saved = [];
+    return { saved, tools: { save: tool({ input: { type: 'object' }, execute: (input) => saved.push(input.text) }) } };
+  };
+
+  test.each([
+    ['arguments', (at) => call('save', { text: text(at), at })],
+    ['words', (at) => text(at) + call('save', { text: text(at).slice(0, 9), at })],
+  ])('has its %s shortened in the prompt alone', async (_, turn) => {
+    const { saved, tools } = saving();
+    const turns = [0, 1, 2, 3, 4, 5, 6];
+    const reply = () => (saved.length < turns.length ? turn(saved.length) : 'Saved.');
+    const { status, chat, prompts, shortened } = await send(reply, { tools });
+    expect([status, saved.length]).toEqual(['answered', turns.length]);
+    expect(JSON.stringify(chat.messages)).not.toContain('left out');
+    for (const at of turns) expect(prompts.at(-1)).toContain(`"at": ${at}}`);
+    expect(shortened[0]).toMatchObject({ name: 'save', index: 1 });
+  });
+});
+
+describe('a history that has overflowed', () => {
+  const annotated = (messages) => messages.map((message) => ({ ...message, metadata: { seen: true } }));
+
+  test('gives the same prompts if it is reloaded, put aside or annotated between any two messages', async () => {
+    const promptsOf = async (counts, reopen) => {
+      const replies = counts.flatMap((count) => (count ? [list(count), 'Done.'] : ['Nothing to list. '.repeat(9)]));
+      const { model, prompts } = scripted(replies, { contextSize: 3000 });
+      let chat = model.chat({ tools });
+      for (const index of counts.keys()) {
+        await chat.send(`Question ${index}.`).result;
+        chat = reopen(chat, model);
+      }
+      return prompts;
+    };
+    const assign = (chat, ...lists) => lists.reduce((_, messages) => Object.assign(chat, { messages }), chat);
+    const check = async (counts) => {
+      const expected = await promptsOf(counts, (chat) => chat);
+      expect(expected.at(-1)).not.toContain('Question 0.');
+      const copy = (chat) => JSON.parse(JSON.stringify(chat.messages));
+      expect(await promptsOf(counts, (chat, model) => model.chat({ tools, messages: copy(chat) }))).toEqual(expected);
+      expect(await promptsOf(counts, (chat) => assign(chat, [], copy(chat)))).toEqual(expected);
+      expect(await promptsOf(counts, (chat) => assign(chat, annotated(chat.messages)))).toEqual(expected);
+    };
+    const counts = fc.array(fc.constantFrom(0, 0, 20, 90, 900), { minLength: 14, maxLength: 14 });
+    await fc.assert(fc.asyncProperty(counts, check), { seed: 1, numRuns: 4 });
+  });
+
+  test('is shown whole to a model with a larger context', async () => {
+    const { chat } = await send([list(900), 'Many.'], { messages: exchanges(60) });
+    const { model, prompts } = scripted(['Yes.']);
+    await model.chat({ tools, messages: chat.messages }).send('Sure?').result;
+    expect(prompts[0]).toContain('Question 0.');
+    expect(prompts[0]).not.toContain('left out');
+  });
 });
 
 describe('toModelOutput', () => {

@@ -1,11 +1,12 @@
 /**
  * Decides which results to shorten when a prompt has outgrown its room. Dropping old exchanges comes first, since a
  * result is what the model was about to use. So results are shortened only as far as it takes to keep the present
- * exchange and the one before it, which are called recent here.
+ * exchange and the one before it, which are called recent here. A finished turn of calls counts as a result.
  */
-import type { Message, ToolMessage } from '../../template/messages.js';
-import { isResult, resultText, type TokenMeter, tokensOf, withText } from './result-text.js';
-import { fairShare, shortenText } from './shorten-text.js';
+import type { Message } from '../../template/messages.js';
+import { canShorten, emptied, longText, type ShortMessage, shortMessage } from './long-texts.js';
+import { isResult, type TokenMeter, tokensOf } from './result-text.js';
+import { fairShare } from './shorten-text.js';
 
 /** Shortened results take this share of the free space. The rest lets later turns follow without another cut. */
 const RESULTS_SHARE = 2 / 3;
@@ -31,24 +32,24 @@ interface ShorteningRequest extends TokenMeter {
 }
 
 /** For a result of the history, what the prompt has in its place. */
-export type Shortened = ReadonlyMap<Message, ToolMessage>;
+export type Shortened = ReadonlyMap<Message, ShortMessage>;
 
 export const asShown = (messages: readonly Message[], shortened: Shortened): readonly Message[] =>
-  messages.map((message) => shortened.get(message) ?? message);
+  messages.map((message) => shortened.get(message)?.shown ?? message);
 
 /** Gives the results as the prompt is to show them, and where the recent exchanges start. Undefined if none can help. */
 export async function shortenResults(
   request: ShorteningRequest,
 ): Promise<{ shortened: Shortened; recent: number } | undefined> {
   const { messages, starts, count, engine } = request;
-  const emptied = messages.map((message) => (isResult(message) ? withText(message, '') : message));
+  const bareMessages = messages.map(emptied);
   const spaceBeside = (least: number) => engine.contextSize - least - request.reserve(least);
   let recent = starts[starts.length - 1];
-  let bare = await count(emptied, recent);
+  let bare = await count(bareMessages, recent);
   if (!(spaceBeside(bare) > 0)) return undefined;
   if (starts.length > 1) {
     // The exchange before the present one counts as recent only if its own words take little of the results' space.
-    const withEarlier = await count(emptied, starts[starts.length - 2]);
+    const withEarlier = await count(bareMessages, starts[starts.length - 2]);
     if (withEarlier - bare <= spaceBeside(bare) / 2) [recent, bare] = [starts[starts.length - 2], withEarlier];
   }
 
@@ -57,7 +58,7 @@ export async function shortenResults(
   const taken = async () => (await count(asShown(messages, shortened), recent)) - bare;
   // Results stay whole for as long as that leaves the reply half of its usual room.
   const tolerated = engine.contextSize - bare - Math.max(request.reserve(bare) / 2, request.neededRoom);
-  const results = messages.slice(recent).filter(isResult);
+  const results = messages.slice(recent).filter(canShorten);
   // A template may add to a result, as by escaping it, so the whole prompt is counted again after each try.
   for (let budget = space * RESULTS_SHARE, tries = 0; (await taken()) > (tries ? space : tolerated); budget *= 2 / 3) {
     if (++tries > MOST_TRIES) return undefined;
@@ -69,13 +70,14 @@ export async function shortenResults(
 
 /** Shares `budget` tokens out among the recent results, and shortens those that are over their share. */
 async function shortenRecent(
-  results: readonly ToolMessage[],
+  results: readonly Message[],
   budget: number,
-  shortened: Map<Message, ToolMessage>,
+  shortened: Map<Message, ShortMessage>,
   request: ShorteningRequest,
 ): Promise<void> {
   const { messages } = request;
-  const sizes = await Promise.all(results.map((each) => tokensOf(resultText(shortened.get(each) ?? each), request)));
+  const sizes: number[] = [];
+  for (const each of results) sizes.push(await tokensOf(longText(shortened.get(each)?.shown ?? each), request));
   const seenCount = results.length - (messages.length - 1 - messages.findLastIndex((each) => !isResult(each)));
   const [seen, unseen] = [sizes.slice(0, seenCount), sizes.slice(seenCount)];
   const sum = (list: number[]) => list.reduce((total, size) => total + size, 0);
@@ -94,27 +96,24 @@ async function shortenRecent(
 async function shortenOld(
   messages: readonly Message[],
   space: number,
-  shortened: Map<Message, ToolMessage>,
+  shortened: Map<Message, ShortMessage>,
   meter: TokenMeter,
 ): Promise<void> {
-  const long = messages.filter(isResult).filter((result) => resultText(result).length > space);
+  const long = messages.filter((result) => longText(result).length > space);
   // With more than these, the earlier ones are dropped anyway.
   for (const result of long.slice(-1 / OLD_RESULT_SHARE)) {
-    if (shortened.has(result) || (await tokensOf(resultText(result), meter)) <= space) continue;
+    if (shortened.has(result) || (await tokensOf(longText(result), meter)) <= space) continue;
     await shortenTo(space * OLD_RESULT_SHARE, result, shortened, meter);
   }
 }
 
 /** Shortens one result to about so many tokens. */
-async function shortenTo(tokens: number, result: ToolMessage, shortened: Map<Message, ToolMessage>, meter: TokenMeter) {
-  const whole = resultText(result);
-  let length = (whole.length * tokens) / (await tokensOf(whole, meter));
-  let text = shortenText(whole, Math.floor(length));
+async function shortenTo(tokens: number, result: Message, shortened: Map<Message, ShortMessage>, meter: TokenMeter) {
+  const whole = longText(result);
+  let short = shortMessage(result, Math.floor((whole.length * tokens) / (await tokensOf(whole, meter))));
   // The part that is kept may be denser in tokens than the whole.
+  const text = longText(short.shown);
   const size = await tokensOf(text, meter);
-  if (size > tokens) {
-    length = (Math.min(length, text.length) * tokens) / size;
-    text = shortenText(whole, Math.floor(length));
-  }
-  if (text.length < whole.length) shortened.set(result, withText(result, text));
+  if (size > tokens) short = shortMessage(result, Math.floor((Math.min(short.length, text.length) * tokens) / size));
+  if (longText(short.shown).length < whole.length) shortened.set(result, short);
 }

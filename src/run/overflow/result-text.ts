@@ -35,9 +35,8 @@ export async function tokensOf(text: string, { engine, signal }: TokenMeter): Pr
   return Math.ceil(((await unlessStopped(signal, counting)) * text.length) / sample.length);
 }
 
-/** The name of the tool whose result stands at `index`. */
-export function toolNameAt(messages: readonly Message[], index: number): string {
-  const { tool_call_id: id } = messages[index] as ToolMessage;
-  const calls = messages.slice(0, index).flatMap((each) => (each.role === 'assistant' && each.tool_calls) || []);
+/** The name of the tool to which the last call with this id was made. */
+export function toolNameOf(id: string, messages: readonly Message[]): string {
+  const calls = messages.flatMap((each) => (each.role === 'assistant' && each.tool_calls) || []);
   return calls.findLast((call) => call.id === id)?.function.name ?? '';
 }

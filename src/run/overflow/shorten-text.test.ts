@@ -3,13 +3,19 @@ import { expect, test } from 'vitest';
 import { shortenText } from './shorten-text.js';
 
 const rows = Array.from({ length: 500 }, (_, id) => ({ id, title: `Row ${id}` }));
+/** What is left of a list whose note stands at `at`. */
+const endsOf = (list, short, at, unit) => [
+  ...list.slice(0, at),
+  noteFor(short.length - 1, list.length, unit),
+  ...list.slice(at + 1 - short.length),
+];
 const noteFor = (shown, total, unit) => `[Too long to show: ${total - shown} of ${total} ${unit} are left out]`;
 
-test.each([0, 2])('a list keeps whole items, and the fields around it (indent %i)', (indent) => {
+test.each([0, 2])('a list keeps whole items at both ends, and the fields around it (indent %i)', (indent) => {
   const short = JSON.parse(shortenText(JSON.stringify({ query: 'a', rows, next: 'page 2' }, null, indent), 1000));
-  const shown = short.rows.length - 1;
-  expect(shown).toBeGreaterThan(30);
-  expect(short).toEqual({ query: 'a', rows: [...rows.slice(0, shown), noteFor(shown, 500, 'items')], next: 'page 2' });
+  const at = short.rows.findIndex((row) => typeof row === 'string');
+  expect(Math.min(at, short.rows.length - at)).toBeGreaterThan(14);
+  expect(short).toEqual({ query: 'a', rows: endsOf(rows, short.rows, at, 'items'), next: 'page 2' });
 });
 
 test('an object of many entries keeps whole ones', () => {
@@ -20,9 +26,9 @@ test('an object of many entries keeps whole ones', () => {
 });
 
 test('a first item that is too long alone is shortened, and says so', () => {
-  const [first, note] = JSON.parse(shortenText(JSON.stringify([{ body: 'word '.repeat(999), id: 7 }, {}]), 500));
-  expect(first).toEqual({ body: expect.stringMatching(/^(word )+\[Too long.* of 4995 characters/), id: 7 });
-  expect(note).toBe(noteFor(1, 2, 'items'));
+  const [first, last] = JSON.parse(shortenText(JSON.stringify([{ body: 'word '.repeat(999), id: 7 }, {}]), 500));
+  expect(first).toEqual({ body: expect.stringMatching(/^(word )+\[Too long.* characters.*\]( word)+$/), id: 7 });
+  expect(last).toEqual({});
 });
 
 test('numbers keep their digits', () => {
@@ -32,9 +38,25 @@ test('numbers keep their digits', () => {
 test('text keeps whole lines, and data behind a heading keeps whole items', () => {
   const lines = rows.map(({ id, title }) => `${id},${title}`);
   const short = shortenText(lines.join('\n'), 400).split('\n');
-  expect(short).toEqual([...lines.slice(0, short.length - 1), noteFor(short.length - 1, 500, 'lines')]);
+  const at = short.findIndex((line) => line.startsWith('['));
+  expect(short).toEqual(endsOf(lines, short, at, 'lines'));
   const [heading, data] = shortenText(`Found 500.\n${JSON.stringify(rows)}`, 400).split('\n');
   expect([heading, JSON.parse(data)[3]]).toEqual(['Found 500.', rows[3]]);
+});
+
+const log = ['Started', ...Array(400).fill('ok'), 'BACKUP FAILED'];
+
+test.each([
+  ['lines', log.join('\n')],
+  ['lines with blank ones after them', `${log.join('\r\n')}\r\n\r\n`],
+  ['one line', log.join(' ')],
+  ['one word', log.join('')],
+  ['a long last line', `Log:\n${log.join(' ')}`],
+  ['a list', JSON.stringify(log)],
+  ['a string in JSON', JSON.stringify({ output: log.join('\n') })],
+  ['fields', JSON.stringify({ ...log })],
+])('the start and the end of %s both stay', (_, text) => {
+  expect(shortenText(text, 600)).toMatch(/Started.*left out.*BACKUP FAILED/s);
 });
 
 test('JSON of any depth is shortened', () => {

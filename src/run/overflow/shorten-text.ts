@@ -1,7 +1,7 @@
 /**
- * Makes a tool's result shorter in a way that misleads no model. JSON stays valid, a list keeps whole items, and a
- * note in the place of what is missing says how much that is. JSON is cut as text and never parsed and written again,
- * since that would round a long id and reorder keys.
+ * Makes a tool's result shorter in a way that misleads no model. Both ends stay, since a log says last how it went.
+ * JSON stays valid, a list keeps whole items, and a note in the place of what is missing says how much that is. JSON is
+ * cut as text and never parsed and written again, since that would round a long id and reorder keys.
  */
 
 /** About the length of a note. No value is cut to less. */
@@ -49,19 +49,17 @@ function countWithin(pieces: readonly string[], length: number): number {
 
 function shortenLines(text: string, length: number, depth: number): string {
   const lines = text.trimEnd().split('\n');
-  const room = length - NOTE_LENGTH;
-  if (lines.length === 1) {
-    const start = text.slice(0, Math.max(room, 0) + 1);
-    // A word or a number that is cut would read as another one.
-    const wordEnd = start.search(/\s\S{0,40}$/);
-    const kept = start.slice(0, wordEnd).replace(/[\ud800-\udbff]$/, '');
-    return `${kept} ${note(kept.length, text.length, 'characters')}`;
+  if (lines.length > 1) {
+    const shortenLine = (line: string, room: number) => shortenText(line, room, depth);
+    return bothEnds(lines, length, shortenLine, (...counts) => note(...counts, 'lines')).join('\n');
   }
-  const kept = lines.slice(0, countWithin(lines, room));
-  const left = room - kept.join('\n').length;
-  // One long line, such as data behind a heading, must not leave most of the room empty.
-  if (kept.length < lines.length && left > room / 2) kept.push(shortenText(lines[kept.length], left, depth));
-  return [...kept, ...(kept.length < lines.length ? [note(kept.length, lines.length, 'lines')] : [])].join('\n');
+  const [line] = lines;
+  if (line.length <= length) return line;
+  const half = Math.max((length - NOTE_LENGTH) >> 1, 0);
+  // A word or a number that is cut would read as another one.
+  const start = line.slice(0, half + 1).replace(/\s\S{0,40}$|[\ud800-\udbff]$/, '');
+  const end = line.slice(line.length - half - 1).replace(/^\S{0,40}\s|^[\udc00-\udfff]/, '');
+  return `${start} ${note(start.length + end.length, line.length, 'characters')} ${end}`;
 }
 
 function shortenJson(json: string, length: number, depth: number): string {
@@ -73,7 +71,7 @@ function shortenJson(json: string, length: number, depth: number): string {
   }
   if (json[0] === '[') {
     const shortenItem = (item: string, room: number) => shortenJson(item, room, depth + 1);
-    return `[${firstMembers(membersOf(json), length, shortenItem, (...counts) => `"${note(...counts, 'items')}"`)}]`;
+    return `[${bothEnds(membersOf(json), length, shortenItem, (...counts) => `"${note(...counts, 'items')}"`)}]`;
   }
   if (json[0] !== '{') return json;
 
@@ -87,21 +85,34 @@ function shortenJson(json: string, length: number, depth: number): string {
   // An object keeps all of its fields, since one may matter, such as the total behind a list. If it has too many fields
   // for that, it is shortened as a list is.
   if (share >= 2 * NOTE_LENGTH) return `{${entries.map((entry) => shortenEntry(entry, share))}}`;
-  return `{${firstMembers(entries, length, shortenEntry, (...counts) => `"...":"${note(...counts, 'fields')}"`)}}`;
+  return `{${bothEnds(entries, length, shortenEntry, (...counts) => `"...":"${note(...counts, 'fields')}"`)}}`;
 }
 
-/** Keeps as many whole members as fit. If not even one does, it keeps a shortened first member. */
-function firstMembers(
+/**
+ * Keeps as many whole members as fit, from the start and from the end, with a note between them. A long member, such as
+ * data behind a heading, must not leave most of an end's room empty, so it is shortened to fill that.
+ */
+function bothEnds(
   members: readonly string[],
   length: number,
   shorten: (member: string, length: number) => string,
   noteFor: (shown: number, total: number) => string,
 ): string[] {
+  const take = (from: readonly string[], room: number) => {
+    const kept = from.slice(0, countWithin(from, room));
+    const left = room - sizeOf(kept);
+    const isTooEmpty = kept.length < from.length && left > room / 2 && left >= 2 * NOTE_LENGTH;
+    return isTooEmpty ? [...kept, shorten(from[kept.length], left)] : kept;
+  };
   const room = length - NOTE_LENGTH;
-  const kept = members.slice(0, countWithin(members, room));
-  if (kept.length === 0 && room >= 2 * NOTE_LENGTH) kept.push(shorten(members[0], room));
-  return kept.length < members.length ? [...kept, noteFor(kept.length, members.length)] : kept;
+  const forEnd = Math.max(room / 2, room - sizeOf(members.slice(0, -1)));
+  const end = take(members.slice(1).reverse(), forEnd).reverse();
+  const start = take(members.slice(0, members.length - end.length), room - sizeOf(end));
+  const shown = start.length + end.length;
+  return [...start, ...(shown < members.length ? [noteFor(shown, members.length)] : []), ...end];
 }
+
+const sizeOf = (members: readonly string[]) => members.reduce((sum, member) => sum + member.length + 1, 0);
 
 /** The place after the JSON string that opens at `start`. */
 function endOfString(json: string, start: number): number {

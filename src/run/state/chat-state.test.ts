@@ -49,9 +49,9 @@ describe('state', () => {
   test('shows how far the prompt is read', async () => {
     const { model, engine } = scripted(['Hi']);
     const generate = engine.generate.bind(engine);
-    engine.generate = (turn, options, onText, onProgress) => {
-      onProgress({ done: 3, total: 9 });
-      return generate(turn, options, onText);
+    engine.generate = (turn, options, onOutput) => {
+      onOutput({ tokens: [], chances: [], text: '', read: 3, usage: { promptTokens: 9 } });
+      return generate(turn, options, onOutput);
     };
     const chat = model.chat();
     const { states } = watch(chat);
@@ -167,7 +167,7 @@ describe('stop and regenerate', () => {
     expect(chat.messages.slice(1)).toEqual([{ role: 'assistant', content: 'Once upon a time' }]);
   });
 
-  test('a regenerated answer comes back unless a new one is written, and no call runs again', async () => {
+  test('a regenerated answer stays until a new one is written, and no call runs again', async () => {
     const execute = vi.fn();
     const { model, prompts } = scripted([call('add'), 'First', ['Sec', never], 'Too long', 'Third']);
     const chat = model.chat({ tools: { add: { execute } } });
@@ -175,7 +175,7 @@ describe('stop and regenerate', () => {
     const before = chat.messages;
     chat.regenerate();
     await nextTask();
-    expect([roles(chat), chat.state.draft.text]).toEqual(['user assistant tool', 'Sec']);
+    expect([roles(chat), chat.state.draft.text]).toEqual(['user assistant tool assistant', 'Sec']);
     chat.stop();
     expect(chat.state).toEqual({ ...AT_REST, messages: before });
     await chat.regenerate({ maxTokens: 2 }).result;

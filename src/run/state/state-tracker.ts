@@ -67,7 +67,8 @@ export class StateTracker {
   ended(activity: RunActivity, error?: ToolmaskError): void {
     this.#live.delete(activity);
     // `not-pending` is what a second click on Approve gets. That changes nothing, so it is not shown as an error.
-    if (error && error.code !== 'not-pending') {
+    // One that names a tool says that the call was taken up in another tab, which the user must be told.
+    if (error && (error.code !== 'not-pending' || error.tool)) {
       const { draft } = activity;
       const isWorthReading = draft?.text && error.code !== 'max-retries';
       this.#failure = { error, draft: isWorthReading ? Object.freeze({ ...draft, calls: [] }) : undefined };
