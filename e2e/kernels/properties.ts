@@ -22,7 +22,13 @@ const TYPES = {
 };
 const range = (length) => Array.from({ length }, (_, index) => index);
 const BATCHES = range(17).map((index) => index + 1);
-const SWIGLU = 2;
+/** How each is called, and how near llama.cpp comes to it: its GELU is a table in half precision. */
+const ACTIVATIONS = {
+  SwiGLU: { operation: 'ggml_glu_impl', gate: 2, tolerance: 1e-6 },
+  GeGLU: { operation: 'ggml_glu_impl', gate: 1, tolerance: 2e-3 },
+  SiLU: { operation: 'ggml_silu', tolerance: 1e-6 },
+  GELU: { operation: 'ggml_gelu', tolerance: 2e-3 },
+};
 /** Takes inputs far past the largest half-precision float. A power of two changes no digit of a result. */
 const LOUD = 2 ** 30;
 
@@ -99,10 +105,15 @@ function drawMultiplication(tokens, { type: name, rows, blocks, extreme, exact, 
   return { graphOf, width: visits * rows, isLinear: true, toleranceAt: (index) => size(index) * (exact ? 2e-5 : 1e-2) };
 }
 
-function drawAttention(headSize, tokens, { keyHeads, group, past, window, cap, sharpness, loudness, source }) {
+function drawAttention(
+  headSize,
+  tokens,
+  { keyHeads, group, past, isPadded, window, cap, sharpness, loudness, source },
+) {
   const random = uniform(source);
   const heads = keyHeads * group;
-  const keys = 32 * Math.ceil((past + tokens) / 32);
+  // A cache is padded, and an encoder has just as many keys as tokens.
+  const keys = isPadded ? 32 * Math.ceil((past + tokens) / 32) : Math.max(32, past + tokens);
   const halves = (length, scale) => Float16Array.from({ length }, () => scale * random());
   const queries = Float32Array.from(halves(tokens * heads * headSize, sharpness));
   const cache = [1, loudness].map((scale) => halves(keys * keyHeads * headSize, scale));
@@ -126,7 +137,7 @@ function drawAttention(headSize, tokens, { keyHeads, group, past, window, cap, s
   return { graphOf, width, toleranceAt: () => 5e-3 * loudness };
 }
 
-function drawActivation(tokens, { quarters, scale, source }) {
+function drawActivation({ operation, gate, tolerance }, tokens, { quarters, scale, source }) {
   const random = uniform(source);
   const width = 4 * quarters;
   const sides = [scale, 1].map((most) => Float32Array.from({ length: tokens * width }, () => most * random()));
@@ -134,9 +145,48 @@ function drawActivation(tokens, { quarters, scale, source }) {
     const rows = sides.map((values) =>
       tensor(F32, [width, count], values.slice(first * width, (first + count) * width)),
     );
-    return operate('ggml_glu_impl', ...rows, SWIGLU);
+    return gate ? operate(operation, ...rows, gate) : operate(operation, rows[0]);
   };
-  return { graphOf, width, toleranceAt: (index) => 1e-6 * Math.abs(sides[0][index]) };
+  return { graphOf, width, toleranceAt: (index) => tolerance * Math.abs(sides[0][index]) + 1e-19 };
+}
+
+function drawDeltaNet(tokens, { size, keyHeads, group, statesKept, source }) {
+  const random = uniform(source);
+  const heads = keyHeads * group;
+  const unit = () => random() / Math.sqrt(size);
+  // Queries, keys, values, decays and rates.
+  const operands = [
+    [size, keyHeads, unit],
+    [size, keyHeads, unit],
+    [size, heads, random],
+    [1, heads, () => -3 * random() ** 4],
+    [1, heads, () => Math.abs(random())],
+  ].map(([length, count, draw]) => ({
+    length,
+    count,
+    values: Float32Array.from({ length: length * count * tokens }, draw),
+  }));
+  const firstState = Float32Array.from({ length: size * size * heads }, random);
+  const width = size * heads;
+  const graphOf = (first, count) => (tensor, operate) => {
+    const run = (from, to, state) => {
+      const tensors = operands.map(({ length, count, values }) =>
+        tensor(F32, [length, count, to - from], values.slice(from * length * count, to * length * count)),
+      );
+      return operate('ggml_gated_delta_net', ...tensors, state, statesKept);
+    };
+    const state = tensor(F32, [size, size, heads], firstState);
+    if (first === 0) return run(0, count, state);
+    // A later token goes on from the oldest state that an earlier batch has kept.
+    const age = Math.min(statesKept - 1, tokens - first);
+    const places = [size, size * size, size * width, (first + age + age * size) * width].map((floats) => 4 * floats);
+    return run(
+      first,
+      first + count,
+      operate('ggml_view_4d', run(0, first + age, state), size, size, heads, 1, ...places),
+    );
+  };
+  return { graphOf, width, toleranceAt: () => 1e-5 };
 }
 
 const MULTIPLICATION = {
@@ -156,13 +206,21 @@ const ATTENTIONS = fc.record({
   keyHeads: between(1, 3),
   group: fc.constantFrom(1, 2, 3, 4, 7),
   past: between(0, 150),
+  isPadded: fc.boolean(),
   window: fc.option(between(1, 70), { freq: 2 }),
   cap: fc.constantFrom(0, 0, 5),
   sharpness: fc.constantFrom(0.01, 4, 300),
   loudness: fc.constantFrom(1e-2, 1, 200),
   source: noise,
 });
-const ACTIVATIONS = fc.record({ quarters: between(1, 80), scale: fc.constantFrom(1e-20, 5, 200, 1e30), source: noise });
+const DELTA_NETS = fc.record({
+  size: fc.constantFrom(4, 20, 128),
+  keyHeads: between(1, 2),
+  group: between(1, 3),
+  statesKept: between(1, 4),
+  source: noise,
+});
+const ROWS = fc.record({ quarters: between(1, 80), scale: fc.constantFrom(1e-20, 5, 200, 1e30), source: noise });
 
 const KERNELS = [
   ...Object.keys(TYPES).map((name) => [
@@ -171,8 +229,9 @@ const KERNELS = [
     drawMultiplication,
   ]),
   ['experts', MIXTURES, drawMultiplication],
-  ...[64, 80, 128, 256].map((size) => [`heads of ${size}`, ATTENTIONS, drawAttention.bind(null, size)]),
-  ['SwiGLU', ACTIVATIONS, drawActivation],
+  ...[32, 64, 80, 128, 256].map((size) => [`heads of ${size}`, ATTENTIONS, drawAttention.bind(null, size)]),
+  ...Object.entries(ACTIVATIONS).map(([name, activation]) => [name, ROWS, drawActivation.bind(null, activation)]),
+  ['delta net', DELTA_NETS, drawDeltaNet],
 ];
 
 /** Gives the kernels whose bits differed from llama.cpp's at least once, which shows that they ran. */

@@ -1,8 +1,8 @@
-// Attention over a half-precision cache, for a batch of any size.
+// Attention over half-precision keys and values, for a batch of any size.
 //
-// A query is one head of one token. Queries that read the same key head form teams of up to four, and a team converts
-// each key and value from half precision once for all its members. A task is a few teams. It walks the cache in chunks
-// of keys, which its teams find in the processor's cache, and a team skips a chunk that the mask hides from it.
+// A query is one head of one token. Queries that read the same key head form a team, which walks the keys in chunks
+// and skips those that the mask hides from all its members. A team converts a square of 16 by 16 keys or values into
+// local variables once, and multiplies it with every member.
 //
 // The softmax is computed on the way: a query keeps its highest score so far, the sum of its weights and the weighted
 // sum of the values, and scales both sums down when a higher score turns up. Chunks start at fixed places, and a hidden
@@ -10,235 +10,241 @@
 #pragma once
 #include "tasks.h"
 
-enum { TEAM = 4, TASK_TEAMS = 8, CHUNK = 32, HIDDEN = 0xfc00, LARGEST_HALF = 65504 };
+enum { TEAM = 32, MOST_TASK_TEAMS = 8, CHUNK = 32, SQUARE = 16, HIDDEN = 0xfc00, LARGEST_HALF = 65504 };
 
-/** Vectors come in pairs, as `even_halves` and `odd_halves` give them. The members' pairs lie side by side. */
 typedef struct {
-  int members;
+  const Half *mask;
+  float *result;
+  /** `highest` is the same in every lane. */
+  v128_t highest, weight_sums, scores[CHUNK / 4];
+  /** The query, and after it the weighted sums of the values, in pairs as `even_halves` and `odd_halves` give them. */
+  v128_t vectors[];
+} Query;
+
+typedef struct {
   const char *keys, *values;
-  const Half *mask[TEAM];
-  float *result[TEAM];
-  /** These have one lane for each member. */
-  v128_t highest, weight_sum, scores[CHUNK];
-  /** The queries, and after them the weighted sums of the values. */
-  v128_t vectors[][TEAM][2];
+  /** Members are taken two at a time, so an odd team repeats its last. */
+  char *members, *end;
+  size_t member_size;
 } Team;
+
+#define EACH_MEMBER(query, team) \
+  ROLLED for (Query *query = (Query *)team->members; (char *)query < team->end; query = (Query *)((char *)query + team->member_size))
 
 INLINE const Tensor *queries_of(const Tensor *node) { return node->sources[0]; }
 INLINE const Tensor *keys_of(const Tensor *node) { return node->sources[1]; }
 INLINE const Tensor *values_of(const Tensor *node) { return node->sources[2]; }
 INLINE const Tensor *mask_of(const Tensor *node) { return node->sources[3]; }
-INLINE int key_pairs(const Tensor *node) { return keys_of(node)->size[0] / 8; }
-INLINE int value_pairs(const Tensor *node) { return values_of(node)->size[0] / 8; }
+INLINE int key_vectors(const Tensor *node) { return keys_of(node)->size[0] / 4; }
+INLINE int value_vectors(const Tensor *node) { return values_of(node)->size[0] / 4; }
 INLINE float score_cap(const Tensor *node) { return node->parameters[2].real; }
 
 static bool can_attend(const Tensor *node) {
+  if (node->operation != OP_FLASH_ATTN_EXT) return false;
   const Tensor *keys = keys_of(node), *values = values_of(node);
   // Position biases (ALiBi), attention sinks and a table of cache rows are rare, and stay with ggml.
   bool is_plain = node->parameters[1].real == 0 && !node->sources[4] && !node->sources[5];
   return is_plain && mask_of(node) && queries_of(node)->type == F32 && keys->type == F16 && values->type == F16 &&
-         keys->size[0] % 8 == 0 && values->size[0] % 8 == 0 && keys->size[1] % CHUNK == 0 &&
+         keys->size[0] % SQUARE == 0 && values->size[0] % SQUARE == 0 && keys->size[1] >= CHUNK &&
          keys->size[2] == values->size[2] && keys->size[3] == node->size[3];
-}
-
-INLINE size_t team_size(const Tensor *node) {
-  return __builtin_align_up(sizeof(Team) + (key_pairs(node) + value_pairs(node)) * sizeof(v128_t[TEAM][2]), CACHE_LINE);
-}
-
-static size_t attention_scratch_size(const Tensor *node, int threads) {
-  return TASK_COUNTER_SIZE + threads * TASK_TEAMS * team_size(node);
 }
 
 INLINE int heads_per_key(const Tensor *node) { return queries_of(node)->size[2] / keys_of(node)->size[2]; }
 INLINE int queries_per_key(const Tensor *node) { return queries_of(node)->size[1] * heads_per_key(node); }
-INLINE int teams_per_key(const Tensor *node) { return divide_up(queries_per_key(node), TEAM); }
 
-/** Teams are numbered by sequence, then key head, then token. A team that is short repeats its last member. */
-APART void form_team(Team *team, const Tensor *node, int number) {
+/** Teams are smaller where there would otherwise be too few for the threads. */
+INLINE int full_team(const Tensor *node, int threads) {
+  int each = divide_up(queries_per_key(node), divide_up(threads, keys_of(node)->size[2]));
+  return smaller(TEAM, each + each % 2);
+}
+
+/** Small teams come several to a task, since neighbouring heads' keys lie side by side in memory. */
+INLINE int most_task_teams(const Tensor *node, int threads) { return smaller(MOST_TASK_TEAMS, TEAM / full_team(node, threads)); }
+
+INLINE size_t member_size(const Tensor *node) { return sizeof(Query) + (key_vectors(node) + value_vectors(node)) * sizeof(v128_t); }
+
+/** A team's members follow it, from the next cache line on. */
+INLINE size_t team_size(const Tensor *node, int threads) {
+  return __builtin_align_up(CACHE_LINE + full_team(node, threads) * member_size(node), CACHE_LINE);
+}
+
+static size_t attention_scratch_size(const Tensor *node, int threads) {
+  return counters_size(threads) + threads * most_task_teams(node, threads) * team_size(node, threads);
+}
+
+/** Teams are numbered by sequence, then key head, then token. */
+APART void form_team(Team *team, const Tensor *node, int full, int number) {
   const Tensor *mask = mask_of(node);
-  int key_heads = keys_of(node)->size[2], group = heads_per_key(node), first = number % teams_per_key(node) * TEAM;
-  int key_head = number / teams_per_key(node) % key_heads, sequence = number / teams_per_key(node) / key_heads;
+  int key_heads = keys_of(node)->size[2], group = heads_per_key(node), per_key = divide_up(queries_per_key(node), full);
+  int key_head = number / per_key % key_heads, sequence = number / per_key / key_heads;
+  int next = number % per_key * full, count = smaller(full, queries_per_key(node) - next), last = next + count - 1;
   v128_t scale = splat(node->parameters[0].real / (score_cap(node) != 0 ? score_cap(node) : 1));
-  team->members = smaller(TEAM, queries_per_key(node) - first);
   team->keys = row_of(keys_of(node), 0, key_head, sequence);
   team->values = row_of(values_of(node), 0, key_head, sequence);
-  team->highest = splat(-__FLT_MAX__);
-  team->weight_sum = ZERO;
-  ROLLED for (int member = 0; member < TEAM; member++) {
-    int query = first + smaller(member, team->members - 1);
-    int token = query / group, head = key_head * group + query % group;
-    team->mask[member] = (const Half *)row_of(mask, token, head % (int)mask->size[2], sequence % (int)mask->size[3]);
-    team->result[member] = (float *)row_of(node, head, token, sequence);
-    const float *values = (const float *)row_of(queries_of(node), token, head, sequence);
-    ROLLED for (int pair = 0; pair < key_pairs(node) + value_pairs(node); pair++) {
-      v128_t split[2] = {ZERO, ZERO};
-      if (pair < key_pairs(node)) split_even_odd(split, values + 8 * pair);
-      UNROLLED for (int i = 0; i < 2; i++) team->vectors[pair][member][i] = wasm_f32x4_mul(split[i], scale);
+  team->member_size = member_size(node);
+  team->members = (char *)team + CACHE_LINE;
+  team->end = team->members + (count + count % 2) * team->member_size;
+  EACH_MEMBER(query, team) {
+    int index = smaller(next++, last), token = index / group, head = key_head * group + index % group;
+    query->mask = (const Half *)row_of(mask, token, head % (int)mask->size[2], sequence % (int)mask->size[3]);
+    query->result = (float *)row_of(node, head, token, sequence);
+    query->highest = splat(-__FLT_MAX__);
+    query->weight_sums = ZERO;
+    const v128_t *given = (const v128_t *)row_of(queries_of(node), token, head, sequence);
+    ROLLED for (int i = 0, keys = key_vectors(node), all = keys + value_vectors(node); i < all; i++) {
+      query->vectors[i] = i < keys ? wasm_f32x4_mul(given[i], scale) : ZERO;
     }
   }
 }
 
-/** How many of the chunk's keys to go through, in steps of 8, to reach the last one that any member sees. */
-INLINE int keys_in_sight(const Team *team, int first_key) {
-  int count = 0;
-  UNROLLED for (int key = 0; key < CHUNK; key += 8) {
+static bool is_in_sight(const Team *team, size_t first_key) {
+  EACH_MEMBER(query, team) {
     v128_t seen = ZERO;
-    UNROLLED for (int member = 0; member < TEAM; member++) {
-      seen |= load(team->mask[member] + first_key + key) ^ wasm_u16x8_splat(HIDDEN);
-    }
-    if (wasm_v128_any_true(seen)) count = key + 8;
+    UNROLLED for (int key = 0; key < CHUNK; key += 8) seen |= load(query->mask + first_key + key) ^ WORDS_OF(HIDDEN * 0x10001u);
+    if (wasm_v128_any_true(seen)) return true;
   }
-  return count;
+  return false;
 }
 
-/** Each member's dot product with each key, two keys at a time. */
-INLINE void score_keys(Team *team, int members, const char *keys, size_t stride, int pairs, int count) {
-  ROLLED for (int key = 0; key < count; key += 2, keys += 2 * stride) {
-    v128_t sums[2][TEAM] = {0};
-    const v128_t(*queries)[TEAM][2] = team->vectors;
-    ROLLED for (const char *at = keys; at < keys + pairs * sizeof(v128_t); at += sizeof(v128_t), queries++) {
-      v128_t halves[2] = {load(at), load(at + stride)};
-      UNROLLED for (int i = 0; i < 2; i++) {
-        v128_t floats[2];
-        UNROLLED for (int k = 0; k < 2; k++) floats[k] = i ? odd_halves(halves[k]) : even_halves(halves[k]);
-        UNROLLED for (int member = 0; member < members; member++) {
-          UNROLLED for (int k = 0; k < 2; k++) {
-            sums[k][member] = multiply_add((*queries)[member][i], floats[k], sums[k][member]);
-            PIN(sums[k][member]);
-          }
-        }
+/**
+ * For every member, adds the square's rows to 16 of its sums, each times one of 16 factors. `factors` and `sums` are
+ * those of the first member.
+ */
+INLINE void add_square(const Team *team, v128_t square[SQUARE][4], const float *factors, v128_t *sums) {
+  UNROLLED for (int i = 0; i < SQUARE * 4; i++) PIN(square[i / 4][i % 4]);
+  size_t size = team->member_size, end = team->end - team->members, at = 0;
+  ROLLED do {
+    v128_t running[2][4], factor[2];
+    UNROLLED for (int i = 0; i < 8; i++) running[i / 4][i % 4] = ((v128_t *)((char *)sums + at + i / 4 * size))[i % 4];
+    UNROLLED for (int row = 0; row < SQUARE; row++) {
+      UNROLLED for (int i = 0; i < 2; i++) factor[i] = splat(((const float *)((const char *)factors + at + i * size))[row]);
+      UNROLLED for (int column = 0; column < 4; column++) UNROLLED for (int i = 0; i < 2; i++) {
+        running[i][column] = multiply_add(factor[i], square[row][column], running[i][column]);
+        PIN(running[i][column]);
       }
     }
-    UNROLLED for (int k = 0; k < 2; k++) {
-      team->scores[key + k] = sum_each(sums[k][0], sums[k][1], sums[k][2], sums[k][3]);
+    UNROLLED for (int i = 0; i < 8; i++) ((v128_t *)((char *)sums + at + i / 4 * size))[i % 4] = running[i / 4][i % 4];
+  } while ((at += 2 * size) < end);
+}
+
+/** Each member's dot product with each of the chunk's keys. A square has a row for each dimension. */
+APART void score_keys(const Team *team, const char *keys, size_t stride, size_t dimensions) {
+  EACH_MEMBER(query, team) UNROLLED for (int i = 0; i < CHUNK / 4; i++) query->scores[i] = hoisted(ZERO);
+  Query *first = (Query *)team->members;
+  ROLLED for (size_t at = 0; at < dimensions * CHUNK / SQUARE; at += SQUARE) {
+    size_t key = at < dimensions ? 0 : SQUARE, dimension = at < dimensions ? at : at - dimensions;
+    v128_t square[SQUARE][4], pairs[4];
+    UNROLLED for (int column = 0; column < 4; column++) UNROLLED for (int row = 0; row < SQUARE; row += 8) {
+      load_across(pairs, (const Half *)(keys + (key + 4 * column) * stride) + dimension + row, stride);
+      UNROLLED for (int i = 0; i < 8; i++) square[row + i][column] = i % 2 ? odd_halves(pairs[i / 2]) : even_halves(pairs[i / 2]);
     }
+    add_square(team, square, (const float *)first->vectors + dimension, first->scores + key / 4);
+  }
+}
+
+/** Adds the chunk's weighted values to each member's sums. A square has a row for each key. */
+APART void add_values(const Team *team, const char *values, size_t stride, size_t dimensions, v128_t *sums) {
+  const Query *first = (const Query *)team->members;
+  ROLLED for (size_t at = 0; at < dimensions * CHUNK / SQUARE; at += SQUARE) {
+    size_t key = at < dimensions ? 0 : SQUARE, dimension = at < dimensions ? at : at - dimensions;
+    v128_t square[SQUARE][4];
+    UNROLLED for (int row = 0; row < SQUARE; row++) UNROLLED for (int column = 0; column < 4; column += 2) {
+      v128_t halves = load((const Half *)(values + (key + row) * stride) + dimension + 4 * column);
+      square[row][column] = even_halves(halves);
+      square[row][column + 1] = odd_halves(halves);
+    }
+    add_square(team, square, (const float *)first->scores + key, sums + dimension / 4);
   }
 }
 
 /** Gemma 2 bends its scores with `cap * tanh(score / cap)`. The queries are already divided by the cap. */
-static void cap_scores(Team *team, int count, float cap) {
-  ROLLED for (int key = 0; key < count; key++) {
-    v128_t growth = exponential(wasm_f32x4_mul(team->scores[key], splat(2)));
+static void cap_scores(Query *query, float cap) {
+  ROLLED for (int i = 0; i < CHUNK / 4; i++) {
+    v128_t growth = exponential(wasm_f32x4_mul(query->scores[i], splat(2)));
     v128_t tanh = wasm_f32x4_div(wasm_f32x4_sub(growth, splat(1)), wasm_f32x4_add(growth, splat(1)));
-    team->scores[key] = wasm_f32x4_mul(splat(cap), tanh);
+    query->scores[i] = wasm_f32x4_mul(splat(cap), tanh);
   }
 }
 
 /** The mask holds a number to add to each score, or minus infinity to hide its key. */
-static void mask_scores(Team *team, int first_key, int count) {
-  const Half *const *mask = team->mask;
-  ROLLED for (int key = 0, at = first_key; key < count; key += 8, at += 8) {
-    v128_t rows[TEAM], pairs[4];
-    UNROLLED for (int member = 0; member < TEAM; member++) rows[member] = load(mask[member] + at);
-    if (!wasm_v128_any_true(rows[0] | rows[1] | rows[2] | rows[3])) continue;
-    transpose(pairs, rows[0], rows[1], rows[2], rows[3]);
-    UNROLLED for (int i = 0; i < 8; i++) {
-      v128_t bias = i % 2 ? odd_halves(pairs[i / 2]) : even_halves(pairs[i / 2]);
-      v128_t is_hidden = wasm_f32x4_lt(bias, splat(-LARGEST_HALF)), score = wasm_f32x4_add(team->scores[key + i], bias);
-      team->scores[key + i] = wasm_v128_bitselect(splat(-__builtin_inff()), score, is_hidden);
-    }
+INLINE void mask_scores(v128_t scores[], const Half *mask) {
+  if (!wasm_v128_any_true(load(mask) | load(mask + 8) | load(mask + 16) | load(mask + 24))) return;
+  UNROLLED for (int i = 0; i < CHUNK / 4; i++) {
+    v128_t bias = even_halves(wasm_u32x4_load16x4(mask + 4 * i)), is_hidden = wasm_f32x4_lt(bias, FLOATS_OF(-LARGEST_HALF));
+    scores[i] = wasm_v128_bitselect(FLOATS_OF(-__builtin_inff()), wasm_f32x4_add(scores[i], bias), is_hidden);
   }
 }
 
-/** Turns the chunk's scores into weights, and returns the factor by which earlier sums must shrink. */
-static v128_t weigh_scores(Team *team, int count) {
-  v128_t highest = team->highest;
-  ROLLED for (int key = 0; key < count; key++) highest = wasm_f32x4_pmax(highest, team->scores[key]);
-  v128_t shrink = exponential(wasm_f32x4_sub(team->highest, highest)), sum = wasm_f32x4_mul(team->weight_sum, shrink);
-  ROLLED for (int key = 0; key < count; key++) {
-    team->scores[key] = exponential(wasm_f32x4_sub(team->scores[key], highest));
-    sum = wasm_f32x4_add(sum, team->scores[key]);
-  }
-  team->highest = highest;
-  team->weight_sum = sum;
-  return shrink;
-}
-
-/** Adds the chunk's weighted values to each member's sums, eight dimensions at a time. */
-INLINE void add_values(const Team *team, int members, v128_t (*sums)[TEAM][2], v128_t shrink, const char *values,
-                       size_t stride, int pairs, int count) {
-  ROLLED for (int pair = 0; pair < pairs; pair++, sums++, values += sizeof(v128_t)) {
-    v128_t running[TEAM][2];
-    UNROLLED for (int member = 0; member < members; member++) {
-      v128_t factor = splat(((__f32x4)shrink)[member]);
-      UNROLLED for (int i = 0; i < 2; i++) running[member][i] = wasm_f32x4_mul((*sums)[member][i], factor);
+/** Turns the chunk's scores into weights. Its first `repeated` keys were in the chunk before. */
+APART void weigh_scores(const Team *team, const Tensor *node, size_t first_key, int repeated) {
+  EACH_MEMBER(query, team) {
+    if (score_cap(node) != 0) cap_scores(query, score_cap(node));
+    ROLLED for (int key = 0; key < repeated; key++) ((float *)query->scores)[key] = -__builtin_inff();
+    v128_t scores[CHUNK / 4], highest = query->highest, sums = query->weight_sums;
+    UNROLLED for (int i = 0; i < CHUNK / 4; i++) scores[i] = query->scores[i];
+    mask_scores(scores, query->mask + first_key);
+    UNROLLED for (int i = 0; i < CHUNK / 4; i++) highest = wasm_f32x4_pmax(highest, scores[i]);
+    if (wasm_v128_any_true(highest ^ query->highest)) {
+      highest = wasm_f32x4_pmax(highest, wasm_i32x4_shuffle(highest, highest, 2, 3, 0, 1));
+      highest = wasm_f32x4_pmax(highest, wasm_i32x4_shuffle(highest, highest, 1, 0, 3, 2));
+      v128_t shrink = exponential(wasm_f32x4_sub(query->highest, highest)), *values = query->vectors + key_vectors(node);
+      ROLLED for (const v128_t *end = values + value_vectors(node); values < end; values++) *values = wasm_f32x4_mul(*values, shrink);
+      sums = wasm_f32x4_mul(sums, shrink);
+      query->highest = highest;
     }
-    const char *at = values;
-    ROLLED for (const v128_t *weights = team->scores; weights < team->scores + count; weights++, at += stride) {
-      v128_t halves = load(at), floats[2] = {even_halves(halves), odd_halves(halves)};
-      UNROLLED for (int member = 0; member < members; member++) {
-        v128_t weight = wasm_v128_load32_splat((const float *)weights + member);
-        UNROLLED for (int i = 0; i < 2; i++) {
-          running[member][i] = multiply_add(weight, floats[i], running[member][i]);
-          PIN(running[member][i]);
-        }
-      }
+    UNROLLED for (int i = 0; i < CHUNK / 4; i++) {
+      query->scores[i] = exponential(wasm_f32x4_sub(scores[i], highest));
+      sums = wasm_f32x4_add(sums, query->scores[i]);
     }
-    UNROLLED for (int member = 0; member < members; member++) {
-      UNROLLED for (int i = 0; i < 2; i++) (*sums)[member][i] = running[member][i];
-    }
+    query->weight_sums = sums;
   }
 }
 
 /** Wasm has no prefetch. Reading a byte of each cache line, with nothing in between, fetches many lines at once. */
-INLINE void fetch_rows(const Tensor *cache, const char *head, int first, int count) {
+INLINE const char *fetch_chunk(const Tensor *cache, const char *head, size_t first_key) {
   size_t length = cache->size[0] * sizeof(Half), stride = cache->stride[1];
-  const char *row = head + first * stride;
-  ROLLED for (; count > 0; count--, row += stride) {
+  const char *chunk = head + first_key * stride;
+  ROLLED for (const char *row = chunk; row < chunk + CHUNK * stride; row += stride) {
     ROLLED for (size_t at = 0; at < length; at += CACHE_LINE) (void)*(const volatile char *)(row + at);
   }
+  return chunk;
 }
 
-INLINE void attend_as(int members, Team *team, const Tensor *node, int first_key, int count) {
-  size_t key_stride = keys_of(node)->stride[1], value_stride = values_of(node)->stride[1];
-  score_keys(team, members, team->keys + first_key * key_stride, key_stride, key_pairs(node), count);
-  if (score_cap(node) != 0) cap_scores(team, count, score_cap(node));
-  mask_scores(team, first_key, count);
-  v128_t shrink = weigh_scores(team, count);
-  add_values(team, members, team->vectors + key_pairs(node), shrink, team->values + first_key * value_stride,
-             value_stride, value_pairs(node), count);
-}
-
-/** `is_fetched`: another team has just read the same keys and values. */
-APART void attend_to_chunk(Team *team, const Tensor *node, int first_key, bool is_fetched) {
-  int count = keys_in_sight(team, first_key);
-  if (count == 0) return;
-  if (!is_fetched) {
-    fetch_rows(keys_of(node), team->keys, first_key, count);
-    fetch_rows(values_of(node), team->values, first_key, count);
-  }
-  if (team->members <= 2) attend_as(2, team, node, first_key, count);
-  else attend_as(TEAM, team, node, first_key, count);
+/** Keys that are not a whole number of chunks, as an encoder's, end with one that overlaps the one before. */
+APART void attend_to_chunk(const Team *team, const Tensor *node, int wanted) {
+  const Tensor *keys = keys_of(node), *values = values_of(node);
+  int first_key = smaller(wanted, keys->size[1] - CHUNK);
+  if (!is_in_sight(team, first_key)) return;
+  const char *key_rows = fetch_chunk(keys, team->keys, first_key), *value_rows = fetch_chunk(values, team->values, first_key);
+  score_keys(team, key_rows, keys->stride[1], keys->size[0]);
+  weigh_scores(team, node, first_key, wanted - first_key);
+  add_values(team, value_rows, values->stride[1], values->size[0], ((Query *)team->members)->vectors + key_vectors(node));
 }
 
 APART void write_results(const Team *team, const Tensor *node) {
-  ROLLED for (int member = 0; member < team->members; member++) {
-    float weight_sum = ((const float *)&team->weight_sum)[member];
+  EACH_MEMBER(query, team) {
+    float weight_sum = sum_lanes(query->weight_sums);
     v128_t scale = splat(weight_sum == 0 ? 0 : 1 / weight_sum);
-    ROLLED for (int pair = 0; pair < value_pairs(node); pair++) {
-      const v128_t *sums = team->vectors[key_pairs(node) + pair][member];
-      v128_t even = wasm_f32x4_mul(sums[0], scale), odd = wasm_f32x4_mul(sums[1], scale);
-      store(team->result[member] + 8 * pair, wasm_i32x4_shuffle(even, odd, 0, 4, 1, 5));
-      store(team->result[member] + 8 * pair + 4, wasm_i32x4_shuffle(even, odd, 2, 6, 3, 7));
+    const v128_t *sums = query->vectors + key_vectors(node);
+    ROLLED for (int i = 0, count = value_vectors(node); i < count; i += 2) {
+      v128_t even = wasm_f32x4_mul(sums[i], scale), odd = wasm_f32x4_mul(sums[i + 1], scale);
+      store(query->result + 4 * i, wasm_i32x4_shuffle(even, odd, 0, 4, 1, 5));
+      store(query->result + 4 * i + 4, wasm_i32x4_shuffle(even, odd, 2, 6, 3, 7));
     }
   }
 }
 
 static void attend(const Thread *thread, const Tensor *node) {
-  int per_key = teams_per_key(node), teams = per_key * keys_of(node)->size[2] * node->size[3];
-  int keys = keys_of(node)->size[1];
-  // A single token has few teams, and neighbours' keys share their cache lines.
-  int fewest = smaller(TASK_TEAMS, divide_up(teams, thread->count));
-  size_t size = team_size(node);
-  char *own = scratch_of(thread) + thread->index * TASK_TEAMS * size;
+  int full = full_team(node, thread->count), most = most_task_teams(node, thread->count), keys = keys_of(node)->size[1];
+  int teams = divide_up(queries_per_key(node), full) * keys_of(node)->size[2] * node->size[3];
+  size_t size = team_size(node, thread->count);
+  char *own = scratch_of(thread) + thread->index * most * size;
   start_tasks(thread);
-  for (Task task; task = take_task(thread, teams, fewest, fewest), task.first < task.end;) {
-    int first = task.first, count = task.end - first;
-    for (int i = 0; i < count; i++) form_team((Team *)(own + i * size), node, first + i);
+  EACH_TASK(task, thread, teams, most) {
+    int count = task.end - task.first;
+    for (int i = 0; i < count; i++) form_team((Team *)(own + i * size), node, full, task.first + i);
     for (int key = 0; key < keys; key += CHUNK) {
-      for (int i = 0; i < count; i++) {
-        attend_to_chunk((Team *)(own + i * size), node, key, i > 0 && (first + i) % per_key > 0);
-      }
+      for (int i = 0; i < count; i++) attend_to_chunk((Team *)(own + i * size), node, key);
     }
     for (int i = 0; i < count; i++) write_results((Team *)(own + i * size), node);
   }

@@ -3,21 +3,24 @@
 // Before ggml computes a node, it asks its extensions whether one of them wants it. An extension is a C++ object, a
 // `tensor_traits`, with one method that sizes the scratch buffer and one that computes. This file builds such an object
 // by hand. Both methods answer false for a node that the kernels do not cover, and ggml then runs its own code.
+#include "activations.h"
 #include "attention.h"
+#include "delta-net.h"
 #include "multiply.h"
-#include "swiglu.h"
 
 static bool size_scratch(const void *self, int threads, const Tensor *node, size_t *size) {
   if (can_multiply(node)) *size = multiply_scratch_size(node, threads);
-  else if (node->operation == OP_FLASH_ATTN_EXT && can_attend(node)) *size = attention_scratch_size(node, threads);
+  else if (can_attend(node)) *size = attention_scratch_size(node, threads);
+  else if (can_run_delta_net(node)) *size = counters_size(threads);
   else return false;
   return true;
 }
 
 static bool compute(const void *self, const Thread *thread, const Tensor *node) {
   if (can_multiply(node)) multiply(thread, node);
-  else if (node->operation == OP_FLASH_ATTN_EXT && can_attend(node)) attend(thread, node);
-  else if (node->operation == OP_GLU && can_swiglu(node)) swiglu(thread, node);
+  else if (can_attend(node)) attend(thread, node);
+  else if (can_run_delta_net(node)) run_delta_net(thread, node);
+  else if (can_activate(node)) activate(thread, node);
   else return false;
   return true;
 }

@@ -6,12 +6,13 @@
 #include "tasks.h"
 #include "tile.h"
 
-enum { FEWEST_TASK_ROWS = 8 * TILE_ROWS, MOST_TASK_ROWS = 128 * TILE_ROWS, LARGE_BATCH = 16 };
+enum { LARGE_BATCH = 32, TASK_TILES = 32, LARGE_BATCH_TASK_TILES = 8 };
 
 INLINE const Tensor *weights_of(const Tensor *node) { return node->sources[0]; }
 INLINE bool has_experts(const Tensor *node) { return node->operation == OP_MUL_MAT_ID; }
 INLINE int blocks_of(const Tensor *node) { return weights_of(node)->size[0] / BLOCK; }
 INLINE int stretches_of(const Tensor *node) { return divide_up(blocks_of(node), blocks_per_stretch(weights_of(node)->type)); }
+INLINE int tiles_of(const Tensor *node) { return divide_up(node->size[0], TILE_ROWS); }
 INLINE int columns_of(const Tensor *node) { return node->size[1] * node->size[2]; }
 
 static bool can_multiply(const Tensor *node) {
@@ -50,7 +51,7 @@ INLINE Scratch lay_out(const Tensor *node, Form form, char *start) {
 
 static size_t multiply_scratch_size(const Tensor *node, int threads) {
   Scratch scratch = lay_out(node, form_of(weights_of(node)->type, device_fuses()), NULL);
-  return TASK_COUNTER_SIZE + (size_t)scratch.totals + threads * scratch.totals_size;
+  return counters_size(threads) + (size_t)scratch.totals + threads * scratch.totals_size;
 }
 
 INLINE int expert_of(const Tensor *node, int column) {
@@ -84,8 +85,9 @@ APART void prepare_inputs(const Thread *thread, const Tensor *node, Form form) {
   const Tensor *inputs = node->sources[1];
   TensorType type = weights_of(node)->type;
   Scratch scratch = lay_out(node, form, scratch_of(thread));
-  int columns = columns_of(node), stretches = stretches_of(node), count = columns * stretches, width = node->size[1];
-  for (int at = count * thread->index / thread->count; at < count * (thread->index + 1) / thread->count; at++) {
+  int columns = columns_of(node), stretches = stretches_of(node), width = node->size[1];
+  Task share = own_share(thread, stretches * columns);
+  for (int at = share.first; at < share.end; at++) {
     int column = at / stretches, stretch = at % stretches, place = place_among_results(node, scratch.order, column);
     int wanted = stretch * blocks_per_stretch(type), block = first_block_of(type, wanted, blocks_of(node));
     // A token's experts may all share one row of inputs.
@@ -97,7 +99,7 @@ APART void prepare_inputs(const Thread *thread, const Tensor *node, Form form) {
   }
 }
 
-/** Computes the results of one matrix's rows from `first` to `end`, for every column of its batch. */
+/** Computes one matrix's tiles from `first` up to `end`, for every column of its batch. */
 INLINE void multiply_rows(TensorType type, Form form, bool is_single, const Thread *thread, const Tensor *node,
                           const Batch *batch, int first, int end) {
   Scratch scratch = lay_out(node, form, scratch_of(thread));
@@ -111,14 +113,14 @@ INLINE void multiply_rows(TensorType type, Form form, bool is_single, const Thre
   if (!is_single) {
     ROLLED for (int cell = 0; cell < (tokens + TILE_TOKENS) * TILE_ROWS; cell++) stored[cell] = hoisted(ZERO);
   }
-  // Memory is fastest when it is read in order, so each of a tile's rows goes through its own part of the task. A large
+  // Memory is fastest when it is read in order, so each of a tile's rows goes through its own quarter of the matrix. A large
   // batch has time to wait for its weights, and gains more by writing neighbouring results.
-  int tiles = divide_up(end - first, TILE_ROWS), gap = tokens < LARGE_BATCH ? tiles : 1, step = tokens < LARGE_BATCH ? 1 : TILE_ROWS;
+  int last_row = node->size[0] - 1, gap = tokens < LARGE_BATCH ? tiles_of(node) : 1, step = tokens < LARGE_BATCH ? 1 : TILE_ROWS;
   ROLLED do {
     const char *weight_rows[TILE_ROWS];
     size_t rows[TILE_ROWS];
     UNROLLED for (int i = 0; i < TILE_ROWS; i++) {
-      rows[i] = (unsigned)smaller(first + i * gap, end - 1);
+      rows[i] = (unsigned)smaller(first * step + i * gap, last_row);
       weight_rows[i] = matrix + rows[i] * row_size;
     }
     v128_t held[TILE_ROWS] = {}, *totals = is_single ? held : stored;
@@ -130,8 +132,7 @@ INLINE void multiply_rows(TensorType type, Form form, bool is_single, const Thre
       UNROLLED for (int i = 0; i < TILE_ROWS; i++) result[rows[i]] = sums[i], totals[i] = hoisted(ZERO);
       if (is_single) break;
     }
-    first += step;
-  } while (--tiles > 0);
+  } while (++first < end);
 }
 
 // A browser optimises a function between calls, never during one. So each case has a function that returns often.
@@ -157,14 +158,14 @@ static void multiply(const Thread *thread, const Tensor *node) {
   }
   prepare_inputs(thread, node, form_of(type, fuses));
   start_tasks(thread);
-  int rows = node->size[0], total = 0;
-  for (const Batch *batch = scratch.batches; batch->end > 0; batch++) total += rows;
-  for (Task task; task = take_task(thread, total, FEWEST_TASK_ROWS, MOST_TASK_ROWS), task.first < task.end;) {
+  int tiles = tiles_of(node), total = 0;
+  for (const Batch *batch = scratch.batches; batch->end > 0; batch++) total += tiles;
+  EACH_TASK(task, thread, total, columns_of(node) < LARGE_BATCH ? TASK_TILES : LARGE_BATCH_TASK_TILES) {
     // A task may reach from one matrix into the next.
     for (int at = task.first, first, end; at < task.end; at += end - first) {
-      const Batch *batch = scratch.batches + at / rows;
+      const Batch *batch = scratch.batches + at / tiles;
       bool is_single = batch->end - batch->first == 1;
-      first = at % rows, end = smaller(rows, first + task.end - at);
+      first = at % tiles, end = smaller(tiles, first + task.end - at);
 #define CALL_CASE(name, each) name##_##each(thread, node, batch, first, end)
 #define CALL_CASES(each)                                                                                   \
   if (type == each) {                                                                                      \

@@ -62,6 +62,12 @@ INLINE void transpose(v128_t out[4], v128_t a, v128_t b, v128_t c, v128_t d) {
   out[3] = wasm_i64x2_shuffle(ab_high, cd_high, 1, 3);
 }
 
+/** Loads the same 16 bytes of four rows that lie `stride` apart, with one row in each lane. */
+INLINE void load_across(v128_t out[4], const void *first, size_t stride) {
+  const char *at = first;
+  transpose(out, load(at), load(at + stride), load(at + 2 * stride), load(at + 3 * stride));
+}
+
 INLINE float sum_lanes(v128_t floats) {
   v128_t pairs = wasm_f32x4_add(floats, wasm_i32x4_shuffle(floats, floats, 2, 3, 0, 1));
   return wasm_f32x4_extract_lane(pairs, 0) + wasm_f32x4_extract_lane(pairs, 1);

@@ -13,13 +13,7 @@ typedef struct {
   v128_t quants[8], scale[2], minimum[2];
 } QuantStrip;
 
-/** Loads the same 16 bytes of four blocks that lie `stride` apart, with one block in each lane. */
-INLINE void load_across(v128_t out[4], const void *first, size_t stride) {
-  const char *at = first;
-  transpose(out, load(at), load(at + stride), load(at + 2 * stride), load(at + 3 * stride));
-}
-
-/** The same for four bytes. */
+/** Loads the same four bytes of four blocks that lie `stride` apart, with one block in each lane. */
 INLINE v128_t load_words_across(const void *first, size_t stride) {
   const char *at = first;
   v128_t words = wasm_v128_load32_zero(at);

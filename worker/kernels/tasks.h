@@ -1,34 +1,44 @@
-// Threads take a node's tasks from a shared counter, so that a slow core holds the others up by one task at most.
+// How the threads share out a node's work. Each has a share of its own, which it goes through in order, since memory is
+// fastest when it is read in long runs. It then helps with the others', so a slow core holds them up by one task at most.
 #pragma once
 #include "simd.h"
 
 enum { CACHE_LINE = 64 };
 
-/** The scratch buffer starts with the counter, on a cache line of its own. A kernel's data follows. */
-enum { TASK_COUNTER_SIZE = 2 * CACHE_LINE };
-
-INLINE int *task_counter(const Thread *thread) { return (int *)__builtin_align_up(thread->scratch, CACHE_LINE); }
-INLINE char *scratch_of(const Thread *thread) { return (char *)task_counter(thread) + CACHE_LINE; }
-
-/** Waits until every thread is ready to take tasks. */
-INLINE void start_tasks(const Thread *thread) {
-  if (thread->index == 0) *task_counter(thread) = 0;
-  ggml_barrier(thread->pool);
+/** The scratch buffer starts with a counter for each share, on a cache line of its own. A kernel's data follows. */
+INLINE size_t counters_size(int threads) { return (threads + 1) * CACHE_LINE; }
+INLINE int *counter_of(const Thread *thread, int share) {
+  return (int *)(__builtin_align_up(thread->scratch, CACHE_LINE) + share * CACHE_LINE);
 }
+INLINE char *scratch_of(const Thread *thread) { return (char *)counter_of(thread, thread->count); }
 
 /** The items from `first` up to `end`. */
 typedef struct {
   int first, end;
 } Task;
 
-/**
- * Takes the next of a node's `total` items, in multiples of `least` and no more than `most`. Tasks start long, which
- * suits the memory, and grow shorter, so that the threads finish together. The task is empty once none are left.
- */
-INLINE Task take_task(const Thread *thread, int total, int least, int most) {
-  int left = total - __atomic_load_n(task_counter(thread), __ATOMIC_RELAXED);
-  if (left <= 0) return (Task){};
-  int size = smaller(most, least * divide_up(left, least * (2 * thread->count - 1)));
-  int first = __atomic_fetch_add(task_counter(thread), size, __ATOMIC_RELAXED);
-  return (Task){first, smaller(first + size, total)};
+INLINE Task share_of(const Thread *thread, int share, int total) {
+  return (Task){(int64_t)total * share / thread->count, (int64_t)total * (share + 1) / thread->count};
 }
+INLINE Task own_share(const Thread *thread, int total) { return share_of(thread, thread->index, total); }
+
+/** Waits until every thread is ready to take tasks. */
+INLINE void start_tasks(const Thread *thread) {
+  *counter_of(thread, thread->index) = 0;
+  ggml_barrier(thread->pool);
+}
+
+/** Takes up to `size` of a node's `total` items, or none if none are left. `finished` counts the shares found empty. */
+INLINE Task take_task(const Thread *thread, int *finished, int total, int size) {
+  for (; *finished < thread->count; ++*finished) {
+    int share = (thread->index + *finished) % thread->count;
+    Task whole = share_of(thread, share, total);
+    int first = whole.first + __atomic_fetch_add(counter_of(thread, share), size, __ATOMIC_RELAXED);
+    if (first < whole.end) return (Task){first, smaller(first + size, whole.end)};
+  }
+  return (Task){};
+}
+
+#define EACH_TASK(task, thread, total, size) \
+  int finished = 0;                          \
+  for (Task task; task = take_task(thread, &finished, total, size), task.first < task.end;)
