@@ -2,7 +2,7 @@ import { ToolmaskError } from '../../errors.js';
 import { checkCall } from '../../plan/tools/planned-tool.js';
 import type { Tools } from '../../plan/tools/tool.js';
 import type { ToolCall } from '../../template/messages.js';
-import type { Call } from '../events.js';
+import type { Call, Certainty } from '../events.js';
 import { validateWithLibrary } from '../generate/validate-with-library.js';
 import type { HistoryStep } from '../history/history.js';
 import { denied, withOutput } from './execute.js';
@@ -19,7 +19,7 @@ export type Decision = { type: 'approve' } | { type: 'deny'; reason?: string } |
 export async function resumedTurn(
   step: HistoryStep,
   tools: Tools,
-  confidences: ReadonlyMap<string, number>,
+  certainties: ReadonlyMap<string, Certainty>,
   decision?: Decision,
 ): Promise<TurnOfCalls> {
   const next = step.pairings.findIndex(({ result }) => !result);
@@ -48,13 +48,13 @@ export async function resumedTurn(
   for (const [index, { call, result }] of step.pairings.entries()) {
     if (result) continue;
     // Confidences are not saved with the messages. After a reload it is 0, so that an app that asks when in doubt asks.
-    const confidence = confidences.get(call.id) ?? 0;
+    const certainty = certainties.get(call.id) ?? { confidence: 0 };
     try {
-      calls[index] = { ...(await validated(call, tools)), confidence };
+      calls[index] = { ...(await validated(call, tools)), ...certainty };
     } catch (thrown) {
       // A denial or an answer runs nothing, so it is recorded even if its call, or a later one, is no longer valid.
       if (!needsNoInput) throw thrown;
-      if (index === next) calls[index] = { id, name, input: storedInput(call), confidence };
+      if (index === next) calls[index] = { id, name, input: storedInput(call), ...certainty };
       else fault ??= thrown;
     }
   }

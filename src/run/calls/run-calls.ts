@@ -45,7 +45,9 @@ export async function runCalls(run: RunContext, { step, calls, tools, first, fau
   throwIfStopped(signal);
   const repeats = repeatsIn(step, history.messages);
   const turn = new OpenTurn(history, step);
-  history.confidences = new Map(calls.flatMap(({ id, confidence }) => [[id, confidence]]));
+  history.certainties = new Map(
+    calls.flatMap(({ id, confidence, alternatives }) => [[id, { confidence, ...(alternatives && { alternatives }) }]]),
+  );
   const announced: RunResult['calls'] = [];
   const announce = (index: number) => {
     if (announced[index]) return;

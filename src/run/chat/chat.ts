@@ -12,7 +12,7 @@
  * from saved messages goes on where the old one stopped.
  */
 import { ToolmaskError } from '../../errors.js';
-import { BOOLEAN, checkOptions, SIGNAL, STRING } from '../../options.js';
+import { BOOLEAN, checkOptions, FUNCTION, SIGNAL, STRING } from '../../options.js';
 import { compilePlan } from '../../plan/plan.js';
 import { checkTools } from '../../plan/tools/planned-tool.js';
 import type { Tools } from '../../plan/tools/tool.js';
@@ -24,6 +24,7 @@ import type { PendingCall, Run } from '../events.js';
 import { ChatHistory } from '../history/chat-history.js';
 import { ChatImages } from '../history/chat-images.js';
 import { userMessage } from '../history/check-messages.js';
+import { lessonOf } from '../learn/lesson.js';
 import { CHAT_RULES, type ChatOptions, type SendOptions } from '../options.js';
 import { explainOverflow } from '../overflow/explain-overflow.js';
 import { countTokens, type TokenCounts } from '../prompt/count-tokens.js';
@@ -125,15 +126,18 @@ export function startChat(holder: ModelHolder, chatOptions?: ChatOptions, readIm
     refusals,
     overflow,
     context,
+    noToolExamples,
     messages = [],
     ...defaults
   } = checkOptions(chatOptions, CHAT_RULES);
-  const settings = { system, tools, format, refusals, overflow };
+  const settings = { system, tools, format, refusals, overflow, noToolExamples };
   const fixedTools = typeof tools === 'function' ? {} : tools;
   const template = holder.current?.internals.template;
-  // Compiling now makes a bad tool or format throw at the line that wrote it. The first turn finds the work cached.
+  // Compiling now makes a bad tool or format, or too many examples, throw at the line that wrote them.
+  // The first turn finds the work cached.
   if (template) compilePlan({ template, tools: fixedTools, format, refusals });
   else checkTools(fixedTools ?? {});
+  lessonOf(fixedTools ?? {}, noToolExamples);
 
   const history = new ChatHistory(template, messages);
   const images = new ChatImages(readImage);
@@ -141,7 +145,7 @@ export function startChat(holder: ModelHolder, chatOptions?: ChatOptions, readIm
 
   function pending(): PendingCall | undefined {
     const from = history.saved;
-    if (derived.from !== from) derived = { from, pending: pendingCall(from, fixedTools) };
+    if (derived.from !== from) derived = { from, pending: pendingCall(from, fixedTools, history.certainties) };
     return derived.pending;
   }
 
@@ -195,9 +199,9 @@ export function startChat(holder: ModelHolder, chatOptions?: ChatOptions, readIm
     deny: (id, reason, options) => decide(id, { type: 'deny', reason }, options),
     answer: (id, output, options) => decide(id, { type: 'answer', output }, options),
     async prepare(options) {
-      const checked = checkOptions(options, { store: BOOLEAN, signal: SIGNAL });
+      const checked = checkOptions(options, { store: BOOLEAN, signal: SIGNAL, onProgress: FUNCTION });
       return runs.outsideQueue(checked.signal, (prompt) =>
-        prepare(prompt, checked.store).catch((thrown) => explainOverflow(thrown, prompt)),
+        prepare(prompt, checked).catch((thrown) => explainOverflow(thrown, prompt)),
       );
     },
     countTokens: () => runs.outsideQueue(undefined, countTokens),

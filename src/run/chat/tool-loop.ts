@@ -71,7 +71,7 @@ export async function resumeToolLoop(run: RunContext, decision?: Decision): Prom
   if (step && !step.pairings.some(({ call, result }) => !result && call.stage === 'started')) {
     const turn = await unlessStopped(
       run.signal,
-      resumedTurn(step, await readTools(run), run.history.confidences, decision),
+      resumedTurn(step, await readTools(run), run.history.certainties, decision),
     );
     if (!(await runCalls(run, turn))) return 'paused';
   }

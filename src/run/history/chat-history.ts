@@ -1,6 +1,7 @@
 import { checkShapes, stringify } from '../../template/conversation.js';
 import type { AssistantMessage, Message } from '../../template/messages.js';
 import { type ChatTemplate, checkConversation } from '../../template/template.js';
+import type { Certainty } from '../events.js';
 import { checkMessages } from './check-messages.js';
 
 /**
@@ -10,9 +11,9 @@ import { checkMessages } from './check-messages.js';
  */
 export class ChatHistory {
   /**
-   * The confidence of each of the last turn's calls, by id. Messages have no field for it, yet it must outlast a pause.
+   * How sure the chat was of each of the last turn's calls, by id. Messages have no field for it, yet it must outlast a pause.
    */
-  confidences: ReadonlyMap<string, number> = new Map();
+  certainties: ReadonlyMap<string, Certainty> = new Map();
   /** Undefined until a model has loaded, and until then only the messages' shape can be checked. */
   template: ChatTemplate | undefined;
   onChange: (by: 'run' | 'app') => void = () => {};

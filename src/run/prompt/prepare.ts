@@ -11,6 +11,8 @@ export interface PrepareOptions {
   /** Also keeps on disk what was learnt, and the engine's state for later prompts that start the same, in any tab. */
   store?: boolean;
   signal?: AbortSignal;
+  /** Reports the learning of a chat's examples, and then the reading of its prompt. */
+  onProgress?: (progress: ReadingProgress) => void;
 }
 
 /** How many tokens the engine now has ready, and how many of those it had already. */
@@ -20,11 +22,7 @@ export type PrepareResult = Pick<Usage, 'promptTokens' | 'cachedTokens'>;
 const NEXT_MESSAGE = 'TheNextMessage7f3a';
 
 /** Has the engine learn the chat's examples, and read as much of the next prompt as is known. */
-export async function prepare(
-  context: PromptContext,
-  store?: boolean,
-  onProgress?: (progress: ReadingProgress) => void,
-): Promise<PrepareResult> {
+export async function prepare(context: PromptContext, { store, onProgress }: PrepareOptions): Promise<PrepareResult> {
   const { model, settings, history, window, images, signal } = context;
   const { engine } = model;
   const storeSince = store ? Date.now() : undefined;

@@ -57,7 +57,10 @@ export class StateTracker {
 
   emitted(activity: RunActivity, event: RunEvent): void {
     const draft = draftAfter(activity.draft, event);
-    if (event.type === 'progress') activity.progress = { done: event.done, total: event.total };
+    if (event.type === 'progress') {
+      const { type: _, ...progress } = event;
+      activity.progress = progress;
+    }
     if (draft !== activity.draft) {
       Object.assign(activity, { draft, status: draft ? 'writing' : 'reading', progress: undefined });
     }
