@@ -72,11 +72,12 @@ for (const [name, { body, code }] of Object.entries(PROGRAMS)) {
 
     test('asks before it acts, after a reload too, and recovers from a failure', async ({ page, site }) => {
       const retitle = (title) => ({ calls: [{ name: 'set_title', input: { title } }] });
-      const replies = [retitle('Oak'), 'Left as it is.', retitle('Elm'), undefined, 'Changed.'];
+      const replies = [retitle('Oak'), retitle('Elm'), undefined, 'Changed.'];
       const { complaints, button, send, lines } = await open(page, site, { replies });
       await send('Call it Oak');
       await button('Deny').click();
-      await expect(lines).toHaveText(['Call it Oak', 'Left as it is.']);
+      await expect(button('Deny')).toBeHidden();
+      await expect(lines).toHaveText(['Call it Oak']);
       await send('Call it Elm');
       await expect(page.getByText('“Elm”')).toBeVisible();
       await expect(page).toHaveTitle('Start');

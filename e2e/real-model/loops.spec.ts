@@ -33,3 +33,19 @@ test('a reply that loops ends long before the context does', async ({ smollm }) 
   expect(code).toBe('repetition');
   expect(tokens).toBeLessThan(1500);
 });
+
+test('Granite does not carry out a request that was stopped', async ({ granite }) => {
+  const sent = await granite.evaluate(async (model) => {
+    const sent = [];
+    const send_parcel = window.toolmask.tool({
+      description: 'Sends a parcel.',
+      input: { type: 'object', properties: { to: { type: 'string' } }, required: ['to'] },
+      execute: ({ to }) => sent.push(to),
+    });
+    const chat = model.chat({ tools: { send_parcel }, temperature: 0, maxTokens: 40 });
+    for await (const { type } of chat.send('Send a parcel to Olaf')) if (type === 'call-delta') chat.stop();
+    await chat.send('Thanks').result;
+    return sent;
+  });
+  expect(sent).toEqual([]);
+});
