@@ -114,6 +114,21 @@ test.describe('with threads', () => {
     });
   }
 
+  test('in Safari the memory never grows', { tag: '@slow' }, async ({ page, site }) => {
+    const asSafari = `${WITHOUT_JSPI} WebAssembly.Memory.prototype.grow = () => { throw new Error('It grew.'); };
+      Object.defineProperty(navigator, 'userAgent', { value: 'AppleWebKit/605.1.15 Version/26.2 Safari/605.1.15' });`;
+    mockThreads(site, { worker: asSafari });
+    const result = await page.evaluate(
+      async (url) => {
+        // The cache of this context is larger than the memory that other browsers start with.
+        const model = await window.toolmask.loadModel(url, { contextSize: 2048 });
+        return { info: model.info, ...(await window.helpers.callTide(model)) };
+      },
+      site.fileUrl(await tinyModel({ kv: 'realistic' })),
+    );
+    expect(result).toMatchObject({ info: { build: 'compat', contextSize: 2048 }, inputs: VALID_TIDE });
+  });
+
   test('no thread outlives a model that is disposed of', async ({ page, modelUrl }) => {
     const model = await page.evaluateHandle((url) => window.toolmask.loadModel(url), modelUrl);
     expect(page.workers().length).toBeGreaterThan(1);

@@ -11,12 +11,23 @@ type View<T> = new (buffer: ArrayBufferLike, address: number, length: number) =>
 /** Gives zeroed memory, or memory that holds these bytes or this C string. */
 type Allocate = (content: number | Uint8Array | string) => number;
 
-/** iOS refuses to reserve the whole address space, so this asks for less until it is granted. */
-export function createMemory(pointerSize: number): WebAssembly.Memory {
+/**
+ * iOS refuses to reserve the whole address space, so this asks for less until it is granted. Safari 26.2 crashes if the
+ * memory grows while other threads use it, so there it has its full size at once. Untouched pages cost nothing.
+ */
+export function createMemory(pointerSize: number, threads: number): WebAssembly.Memory {
   const pages = (bytes: number) => (pointerSize === 8 ? BigInt(bytes / PAGE) : bytes / PAGE);
-  for (let maximum = MAXIMUM_BYTES; maximum >= INITIAL_BYTES; maximum -= INITIAL_BYTES) {
+  // Every browser on iOS is Safari's engine. Chrome elsewhere names that engine too.
+  const isFixed = threads > 1 && /AppleWebKit(?!.*Chrome\/)/.test(navigator.userAgent);
+  // The compat build cannot count a full 4 GiB in its 32 bits.
+  for (
+    let maximum = MAXIMUM_BYTES - (isFixed ? INITIAL_BYTES : 0);
+    maximum >= INITIAL_BYTES;
+    maximum -= INITIAL_BYTES
+  ) {
     const address = pointerSize === 8 ? 'i64' : undefined;
-    const descriptor = { initial: pages(INITIAL_BYTES), maximum: pages(maximum), shared: true, address };
+    const initial = isFixed ? maximum : INITIAL_BYTES;
+    const descriptor = { initial: pages(initial), maximum: pages(maximum), shared: true, address };
     try {
       return new WebAssembly.Memory(descriptor as WebAssembly.MemoryDescriptor);
     } catch {}

@@ -54,7 +54,7 @@ export class Runtime {
   #failCall: (error: ToolmaskError) => void = () => {};
 
   static async start(options: RuntimeOptions): Promise<Runtime> {
-    const memory = createMemory(layoutOf(options.build).pointerSize);
+    const memory = createMemory(layoutOf(options.build).pointerSize, options.threads);
     const runtime = new Runtime(options, memory);
     try {
       await runtime.#guarded(() => runtime.#instantiate(options, memory));
