@@ -67,7 +67,7 @@ test('a temperature of 0 takes the first of the likeliest, and logits that are n
 test('penalties lower the tokens that were counted in this turn, and no others', () => {
   const sampler = started(4, {});
   sampler.count(3);
-  sampler.start({ ...PLAIN, seed: 1, presencePenalty: 1, frequencyPenalty: 0.5, repeatPenalty: 2 });
+  sampler.start({ ...PLAIN, seed: 1, presencePenalty: 1, frequencyPenalty: 0.5, repeatPenalty: 2, repeatWindow: 64 });
   for (const token of [0, 1, 1]) sampler.count(token);
   const logits = Float32Array.of(8, -8, 8, 8);
   sampler.penalise(logits);
@@ -76,22 +76,17 @@ test('penalties lower the tokens that were counted in this turn, and no others',
 
 test('the repeat penalty falls once on each of the last tokens, those of the prompt included', () => {
   const tokens = fc.array(fc.nat(7), { maxLength: 100, size: 'max' });
-  const property = fc.property(
-    tokens,
-    tokens,
-    fc.option(fc.nat(9), { nil: undefined }),
-    (prompt, written, repeatWindow) => {
-      const sampler = new Sampler(8);
-      sampler.start({ ...PLAIN, seed: 1, repeatPenalty: 2, repeatWindow }, prompt);
-      for (const token of written) sampler.count(token);
-      const recent = [...prompt, ...written].reverse().slice(0, repeatWindow ?? 64);
-      for (const logit of [8, -8]) {
-        const logits = new Float32Array(8).fill(logit);
-        sampler.penalise(logits);
-        const shrunk = logit > 0 ? 4 : -16;
-        expect([...logits]).toEqual([...logits.keys()].map((token) => (recent.includes(token) ? shrunk : logit)));
-      }
-    },
-  );
+  const property = fc.property(tokens, tokens, fc.nat(9), (prompt, written, repeatWindow) => {
+    const sampler = new Sampler(8);
+    sampler.start({ ...PLAIN, seed: 1, repeatPenalty: 2, repeatWindow }, prompt);
+    for (const token of written) sampler.count(token);
+    const recent = [...prompt, ...written].reverse().slice(0, repeatWindow);
+    for (const logit of [8, -8]) {
+      const logits = new Float32Array(8).fill(logit);
+      sampler.penalise(logits);
+      const shrunk = logit > 0 ? 4 : -16;
+      expect([...logits]).toEqual([...logits.keys()].map((token) => (recent.includes(token) ? shrunk : logit)));
+    }
+  });
   fc.assert(property, { seed: 1 });
 });

@@ -19,15 +19,12 @@ export interface SamplingSettings {
   /** Shrinks the logit of a recent token towards minus infinity by this factor. 1 changes nothing. */
   readonly repeatPenalty: number;
   /** How many of the last tokens are recent, those of the prompt included, as in llama.cpp. */
-  readonly repeatWindow?: number;
+  readonly repeatWindow: number;
   readonly seed: number;
 }
 
 /** A token whose logit is this far below the best has less than one chance in ten million. */
 const NEGLIGIBLE = 16;
-
-/** llama.cpp's default for `penalty_last_n`. */
-const REPEAT_WINDOW = 64;
 
 export const NO_TOKEN = -1;
 
@@ -60,7 +57,7 @@ export class Sampler {
     this.#seed = mix(mix(settings.seed | 0) ^ Math.floor(settings.seed / 2 ** 32));
     this.#counts.fill(0);
     this.#countedLength = 0;
-    const window = settings.repeatPenalty === 1 ? 0 : (settings.repeatWindow ?? REPEAT_WINDOW);
+    const window = settings.repeatPenalty === 1 ? 0 : settings.repeatWindow;
     if (this.#recent.length !== window) this.#recent = new Int32Array(window);
     this.#passed = 0;
     for (const item of before) if (typeof item === 'number') this.#note(item);

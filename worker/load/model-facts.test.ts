@@ -90,5 +90,7 @@ test('sampling follows the file where its values are sound', () => {
     Object.entries(fromFile).map(([key, value]) => [`general.sampling.${key}`, value]),
   );
   expect(samplingOf(metadata)).toMatchObject({ temperature: 0.6, topK: 0, topP: 0.95, minP: 0.05, repeatPenalty: 1.1 });
-  expect(samplingOf({})).toMatchObject({ temperature: 0.5, topK: 40, repeatPenalty: 1 });
+  expect(samplingOf({})).toMatchObject({ temperature: 0.5, topK: 40, repeatPenalty: 1, repeatWindow: 64 });
+  const windowFor = (length) => samplingOf({ 'general.sampling.penalty_last_n': length }).repeatWindow;
+  expect([256, 0, -1].map(windowFor)).toEqual([256, 0, 0]);
 });

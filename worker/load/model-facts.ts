@@ -8,6 +8,8 @@ const KV_CACHE_BUDGET = 512 * 2 ** 20;
 const HALF_FLOAT_BYTES = 2;
 /** llama.cpp refuses a model with more. */
 const MOST_LAYERS = 512;
+/** No context that fits in memory is longer. */
+const LONGEST_WINDOW = 2 ** 20;
 const EMBEDDER_CONTEXT = 2048;
 /** llama.cpp's `llama_pooling_type`. */
 const POOLING = { none: 0, last: 3, rank: 4 };
@@ -68,7 +70,9 @@ export function samplingOf(metadata: GgufMetadata): Omit<SamplingSettings, 'seed
     topK: Math.max(0, setting('top_k', 40, -1)),
     topP: setting('top_p', 0.95, 0, 1),
     minP: setting('min_p', 0.05, 0, 1),
-    repeatPenalty: setting('penalty_repeat', 1, 1),
+    // llama.cpp takes any positive factor, and no window for a negative one.
+    repeatPenalty: setting('penalty_repeat', 1, Number.MIN_VALUE),
+    repeatWindow: Math.trunc(Math.min(Math.max(0, setting('penalty_last_n', 64, -Infinity)), LONGEST_WINDOW)),
     presencePenalty: 0,
     frequencyPenalty: 0,
   };
