@@ -2,8 +2,9 @@ import { messageOf, ToolmaskError } from '../src/errors.js';
 import { holdLifeLock } from './liveness.js';
 import type { LoadListeners } from './load/launch.js';
 import { load, loadEmbedder } from './load/load.js';
-import type { Failure, WorkerApi, WorkerEvent } from './protocol.js';
-import type { Embedder } from './requests/embedder.js';
+import type { Running } from './load/recover.js';
+import type { Failure, Loaded, WorkerApi, WorkerEvent } from './protocol.js';
+import { type Embedder, embedTexts } from './requests/embedder.js';
 import { nextTask, Queue } from './requests/queue.js';
 import type { Requester, Session } from './requests/session.js';
 
@@ -12,8 +13,8 @@ export function createApi(post: (event: WorkerEvent) => void): WorkerApi {
   const queue = new Queue();
   const running = new Map<number, { isAborted: boolean }>();
   // A worker holds either a chat model or an embedder. The page sends no other request before the load has ended.
-  let session: Session;
-  let embedder: Embedder;
+  let session: Running<Session>;
+  let embedder: Running<Embedder>;
 
   async function listeners(): Promise<LoadListeners> {
     const lock = await holdLifeLock();
@@ -35,23 +36,31 @@ export function createApi(post: (event: WorkerEvent) => void): WorkerApi {
     return work(requester).finally(() => running.delete(id));
   }
 
+  const inTurn = <T, Result>(engine: Running<T>, job: (current: T) => Promise<Result>): Promise<Result> =>
+    queue.add(() => engine.use(job));
+
   return {
     async load(request) {
-      const result = await load(request, await listeners());
-      session = result.session;
-      return result.loaded;
+      let latest!: Loaded;
+      session = await load(request, await listeners(), (loaded) => {
+        latest = loaded;
+        if (session) post({ event: 'moved', loaded });
+      });
+      return latest;
     },
     async loadEmbedder(request) {
       const result = await loadEmbedder(request, await listeners());
       embedder = result.embedder;
       return result.loaded;
     },
-    embed: ({ id, texts }) => abortable(id, ({ shouldStop }) => queue.add(() => embedder.embed(texts, shouldStop))),
+    embed: ({ id, texts }) =>
+      abortable(id, ({ shouldStop }) => embedTexts(texts, (step) => inTurn(embedder, step), shouldStop)),
     prepare: (request) =>
-      abortable(request.id, (requester) => queue.addInBackground(session.prepare(request, requester))),
-    choose: (request) => abortable(request.id, (requester) => queue.add(() => session.choose(request, requester))),
-    countTokens: (prompt) => queue.add(() => session.countTokens(prompt)),
-    generate: (request) => abortable(request.id, (requester) => queue.add(() => session.generate(request, requester))),
+      abortable(request.id, (requester) => session.use((it) => queue.addInBackground(it.prepare(request, requester)))),
+    choose: (request) => abortable(request.id, (requester) => inTurn(session, (it) => it.choose(request, requester))),
+    countTokens: (prompt) => inTurn(session, (it) => it.countTokens(prompt)),
+    generate: (request) =>
+      abortable(request.id, (requester) => inTurn(session, (it) => it.generate(request, requester))),
     abort(id) {
       const request = running.get(id);
       if (request) request.isAborted = true;

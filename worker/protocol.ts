@@ -86,4 +86,6 @@ export type WorkerEvent =
   | { readonly event: 'progress'; readonly progress: Progress }
   | { readonly event: 'output'; readonly request: number; readonly output: EngineOutput }
   | { readonly event: 'alive'; readonly lock: string }
+  /** The GPU has failed, and the model now runs on the CPU. */
+  | { readonly event: 'moved'; readonly loaded: Loaded }
   | { readonly event: 'died'; readonly failure: Failure };

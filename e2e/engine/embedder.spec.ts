@@ -54,3 +54,24 @@ for (const pooling of ['mean', 'last']) {
     });
   });
 }
+
+test('texts that share a batch do not see each other, and a short request gets its turn', async ({ page, site }) => {
+  const { together, alone, order } = await page.evaluate(
+    async (url) => {
+      const embedder = await window.toolmask.loadEmbedder(url);
+      const embed = async (texts) => (await embedder.embed(texts)).map((vector) => [...vector]);
+      const texts = Array.from({ length: 40 }, (_, index) => `${index} ${'tide '.repeat((index * index) % 31)}`);
+      const order = [];
+      const long = embed(Array(20).fill(texts).flat()).then(() => order.push('long'));
+      const alone = [];
+      for (const text of texts.slice(0, 3)) alone.push(...(await embed([text])));
+      order.push('short');
+      await long;
+      for (const text of texts.slice(3)) alone.push(...(await embed([text])));
+      return { together: await embed(texts), alone, order };
+    },
+    site.fileUrl(await tinyModel({ pooling: 'mean' })),
+  );
+  expect(order).toEqual(['short', 'long']);
+  expect(together.map((vector, index) => dot(vector, alone[index]))).toEqual(Array(40).fill(expect.closeTo(1, 5)));
+});

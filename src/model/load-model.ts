@@ -22,12 +22,19 @@ export async function loadModel(source: ModelSource, options?: LoadOptions): Pro
     source,
     checked,
     (remote, request) => remote.load(request),
-    ({ template: { source: templateSource, ...tokens }, ...info }, connection) =>
-      createModel({
+    ({ template: { source: templateSource, ...tokens }, ...info }, connection) => {
+      const model = createModel({
         engine: createWorkerEngine(connection, info.contextSize),
         template: parseTemplate(templateSource, tokens),
         info,
         dispose: connection.dispose,
-      }),
+      });
+      connection.onEvent = (event) => {
+        if (event.event !== 'moved') return;
+        const { template: _, ...moved } = event.loaded;
+        Object.assign(model, { info: { ...model.info, ...moved } });
+      };
+      return model;
+    },
   );
 }

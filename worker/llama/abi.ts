@@ -136,11 +136,21 @@ export function layoutOf(build: Build) {
       offloadCache: flags + 1,
       offloadOperations: flags + 3,
       fullSlidingCache: flags + 4,
+      sharedCache: flags + 5,
     },
     /** `llama_context` */
     context: { memory: either(280, 208) },
     /** `llama_batch` */
-    batch: { count: 0, tokens: P, embeddings: 2 * P, positions: 3 * P, outputs: 6 * P, size: 7 * P },
+    batch: {
+      count: 0,
+      tokens: P,
+      embeddings: 2 * P,
+      positions: 3 * P,
+      sequenceCounts: 4 * P,
+      sequences: 5 * P,
+      outputs: 6 * P,
+      size: 7 * P,
+    },
     /** `mtmd_context_params` */
     projectorParams: {
       useGpu: 0,

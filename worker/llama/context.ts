@@ -18,6 +18,8 @@ export interface ContextOptions {
   readonly batchSize: number;
   /** The most tokens of one batch whose logits are wanted. Each reserves a row of the vocabulary's size. */
   readonly maxOutputs?: number;
+  /** The most sequences that share a batch and the cache. Only `decodeSequences` uses more than the first. */
+  readonly sequences?: number;
   /** Makes a context for embeddings of this length, pooled as the file says or by their mean. */
   readonly embedding?: { readonly length: number; readonly pooling: 'file' | 'mean' };
 }
@@ -47,7 +49,7 @@ export class LlamaContext {
     const { runtime } = model;
     const { heap } = runtime;
     const fields = runtime.layout.contextParams;
-    const { size, batchSize, embedding } = options;
+    const { size, batchSize, embedding, sequences = 1 } = options;
     const outputs = Math.min(batchSize, options.maxOutputs ?? batchSize);
     const interrupter = model.onGpu ? undefined : Interrupter.of(runtime);
     const address = await heap.scoped(async (allocate) => {
@@ -57,7 +59,8 @@ export class LlamaContext {
       set('size', Math.ceil(size / SIZE_STEP) * SIZE_STEP);
       set('batch', batchSize);
       set('physicalBatch', batchSize);
-      set('sequences', 1);
+      set('sequences', sequences);
+      if (sequences > 1) heap.setFlag(params + fields.sharedCache, true);
       set('outputs', outputs);
       set('outputsInSequence', outputs);
       set('threads', runtime.threads);
@@ -111,6 +114,35 @@ export class LlamaContext {
     return this.#decode(tokens.length, batch.tokens.byteOffset, 0, options);
   }
 
+  /** Reads the first list as sequence 0, the next as sequence 1, and so on. All tokens count towards embeddings. */
+  decodeSequences(lists: readonly (readonly number[])[], position: number, shouldStop?: ShouldStop): Promise<boolean> {
+    const { heap, layout } = this.runtime;
+    const batch = this.#batch;
+    const count = lists.flat().length;
+    return heap.scoped(async (allocate) => {
+      // Each token has a list of its sequences, which here is always a list of one.
+      const ids = allocate(new Uint8Array(Int32Array.from(lists.keys()).buffer));
+      const lengths = allocate(new Uint8Array(new Int32Array(count).fill(1).buffer));
+      const pointers = allocate(count * layout.pointerSize);
+      let index = 0;
+      for (const [sequence, tokens] of lists.entries()) {
+        batch.tokens.set(tokens, index);
+        for (let offset = 0; offset < tokens.length; offset++, index++) {
+          batch.positions[index] = position + offset;
+          heap.setInt(pointers + index * layout.pointerSize, ids + sequence * WORD);
+        }
+      }
+      heap.setInt(batch.address + layout.batch.sequenceCounts, lengths);
+      heap.setInt(batch.address + layout.batch.sequences, pointers);
+      try {
+        return await this.#decode(count, batch.tokens.byteOffset, 0, { outputs: count, shouldStop });
+      } finally {
+        heap.setInt(batch.address + layout.batch.sequenceCounts, 0);
+        heap.setInt(batch.address + layout.batch.sequences, 0);
+      }
+    });
+  }
+
   /** Appends `count` rows of an image's embeddings. `positions` has all the rows' values for one axis, then the next. */
   decodeEmbeddings(address: number, count: number, positions: readonly number[], shouldStop?: ShouldStop) {
     this.#batch.positions.set(positions);
@@ -124,9 +156,9 @@ export class LlamaContext {
     return this.#rows[output];
   }
 
-  /** A copy of the pooled embedding of the last batch. */
-  async pooledEmbedding(): Promise<Float32Array> {
-    const address = await this.runtime.run('pooledEmbedding', this.address, 0);
+  /** A copy of a sequence's pooled embedding from the last batch. */
+  async pooledEmbedding(sequence = 0): Promise<Float32Array> {
+    const address = await this.runtime.run('pooledEmbedding', this.address, sequence);
     if (!address) throw new Error('The model gave no embedding.');
     const embedding = this.runtime.heap.view<Float32Array>(Float32Array, address, this.#outputLength).slice();
     this.#checkNumbers(embedding);

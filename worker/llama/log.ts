@@ -14,7 +14,7 @@ const GPU_BACKEND = /ggml_webgpu/;
 /** However a GPU fails, the page hears that it is lost, and can then go on with the CPU. */
 export function gpuFailure(problem: string): ToolmaskError {
   const advice = "Load the model again, with `device: 'cpu'` if this keeps happening.";
-  return new ToolmaskError('device-lost', `${problem} ${advice}`);
+  return new ToolmaskError('device-lost', `${problem} ${advice}`, { cause: problem });
 }
 
 /** llama.cpp says why something failed only in its log, so the last errors are kept for our messages. */

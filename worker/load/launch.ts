@@ -24,7 +24,7 @@ export interface LoadListeners {
   readonly alarm: string | undefined;
 }
 
-interface Launched {
+export interface Launched {
   readonly model: LlamaModel;
   readonly projector: Projector | undefined;
   readonly device: Device;
