@@ -138,6 +138,33 @@ test('stored prompts are few, and go with `removeModel` and `clearPrompts`', asy
   expect(await storedFiles(page)).toEqual([]);
 });
 
+test('a removal cancels the stores that began before it, and no others', async ({ page, site, modelUrl }) => {
+  const blobUrl = await page.evaluate(async (url) => URL.createObjectURL(await (await fetch(url)).blob()), modelUrl);
+  const storeAnd = (removal, source) =>
+    page.evaluate(
+      async ([removal, source]) => {
+        const tools = { tide: window.toolmask.tool({ examples: ['Is the tide in?'], execute: () => 'high' }) };
+        const { promise: loading, resolve: load } = Promise.withResolvers();
+        const waiting = window.toolmask.createChat(loading, { system: 'Its model is still loading.' });
+        const stores = [window.newChat({ tools }), waiting].map((chat) => chat.prepare({ store: true }));
+        await window.toolmask[removal](source);
+        load(window.model);
+        await Promise.all(stores);
+      },
+      [removal, source],
+    );
+  for (const url of [modelUrl, blobUrl]) {
+    await open(page, url);
+    await storeAnd('clearPrompts');
+    expect(await storedFiles(page)).toEqual([]);
+    await storeAnd('removeModel', `${site.origin}/another.gguf`);
+    // Two prompts, and what was learnt.
+    expect(await storedFiles(page)).toHaveLength(3);
+    await storeAnd('removeModel', url);
+    expect(await storedFiles(page)).toEqual([]);
+  }
+});
+
 test('a prompt that the quota has no room for is prepared all the same', async ({ page, site, modelUrl }) => {
   const fillUp = `const { write } = FileSystemSyncAccessHandle.prototype;
     FileSystemSyncAccessHandle.prototype.write = function (bytes, options) {

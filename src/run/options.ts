@@ -45,8 +45,8 @@ export interface SendOptions<T extends Tools = Tools> extends ReplyOptions {
   maxTurns?: number;
 }
 
-/** A value, or a function that is read before each turn and gets the history as it then stands. */
-export type Live<T> = T | ((chat: { messages: readonly Message[] }) => T | PromiseLike<T>);
+/** A value, or a function that is read before each turn. It gets the history, and a signal that stops with the run. */
+export type Live<T> = T | ((chat: { messages: readonly Message[]; signal: AbortSignal }) => T | PromiseLike<T>);
 
 /** The options of a chat. An option of `send` that is given here is the default for every run. */
 export interface ChatOptions<T extends Tools = Tools> extends SendOptions<NoInfer<T>> {

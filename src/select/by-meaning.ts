@@ -20,20 +20,17 @@ export function searchByMeaning(
   tools: readonly ToolText[],
   embedder: Pick<Embedder, 'embed'>,
   { query = '', document = '' }: EmbedderPrefixes = {},
-): (text: string) => Promise<Fit[]> {
+): (text: string, signal?: AbortSignal) => Promise<Fit[]> {
   const groups = [
     ...tools.map(({ name, description, examples }) => [`${name}: ${description}`, ...examples]),
     SMALL_TALK,
   ];
-  let embedding: Promise<Float32Array[]> | undefined;
-  return async (text) => {
-    embedding ??= embedShortened(groups.flat(), document, embedder);
-    const vectors = await embedding.catch((thrown) => {
-      // A failure is not kept, so the next turn tries again.
-      embedding = undefined;
-      throw thrown;
-    });
-    const [wanted] = await embedShortened([text], query, embedder);
+  let vectors: Float32Array[] | undefined;
+  return async (text, signal) => {
+    // Only a finished result is shared, so that a chat which stops takes no other with it.
+    const embed = (texts: string[]) => embedder.embed(texts, { signal });
+    vectors ??= await embedShortened(groups.flat(), document, embed);
+    const [wanted] = await embedShortened([text], query, embed);
     const all = vectors.map((vector) => vector.reduce((sum, value, index) => sum + value * wanted[index], 0));
     const cosines = groups.map(({ length }) => Math.max(...all.splice(0, length)));
     const smallTalk = cosines.pop() as number;
@@ -51,15 +48,15 @@ export function searchByMeaning(
 async function embedShortened(
   texts: readonly string[],
   prefix: string,
-  embedder: Pick<Embedder, 'embed'>,
+  embed: (texts: string[]) => Promise<Float32Array[]>,
   length = EMBEDDED_LENGTH,
 ): Promise<Float32Array[]> {
   const ends = (text: string) => `${text.slice(0, length / 2)} ${text.slice(-length / 2)}`.toWellFormed();
   try {
-    return await embedder.embed(texts.map((text) => prefix + (text.length > length ? ends(text) : text)));
+    return await embed(texts.map((text) => prefix + (text.length > length ? ends(text) : text)));
   } catch (thrown) {
     const isTooLong = thrown instanceof ToolmaskError && thrown.code === 'context-overflow';
     if (!isTooLong || length <= 2) throw thrown;
-    return embedShortened(texts, prefix, embedder, length / 2);
+    return embedShortened(texts, prefix, embed, length / 2);
   }
 }

@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { readCases } from '../../bench/calls/cases.js';
 import { corpusPath, NO_CORPUS } from '../../scripts/corpus.js';
+import { scriptedModel } from '../adapters/test/index.js';
 import { ToolmaskError } from '../errors.js';
 import { callMessage, resultMessage } from '../plan/testing/turns.js';
 import { call, scripted } from '../run/testing/harness.js';
@@ -163,6 +164,24 @@ describe('with an embedder', () => {
     expect(await offered(select, question)).toEqual(['get_weather']);
     expect(await offered(select, question, used('get_weather'), ANSWER, user('Thanks'))).toEqual(['get_weather']);
     expect(new Set(embedder.texts).size).toBe(embedder.texts.length);
+  });
+
+  test('a chat that is stopped stops its embedding, and no other chat’s', async () => {
+    const { embed } = weatherEmbedder();
+    const signals = [];
+    const embedder = {
+      async embed(texts, { signal }) {
+        if (signals.push(signal) === 2) chats[0].stop();
+        await new Promise((resolve) => setTimeout(resolve));
+        signal.throwIfAborted();
+        return embed(texts);
+      },
+    };
+    const tools = relevantTools(TOOLS, { limit: 1, embedder });
+    const chats = [1, 2].map(() => scriptedModel(['No.']).chat({ tools }));
+    const results = await Promise.all(chats.map((chat) => chat.send('An umbrella?').result));
+    expect(results.map(({ status }) => status)).toEqual(['aborted', 'answered']);
+    expect(signals.slice(0, 2).map(({ aborted }) => aborted)).toEqual([true, false]);
   });
 
   test('examples are embedded too, and every text gets its prefix', async () => {

@@ -52,7 +52,7 @@ const SEARCHED_LENGTH = 2000;
 export function relevantTools<T extends Tools>(
   tools: T,
   options: RelevantToolsOptions<NoInfer<T>>,
-): (chat: { messages: readonly Message[] }) => Promise<SomeTools<T>> {
+): (chat: { messages: readonly Message[]; signal?: AbortSignal }) => Promise<SomeTools<T>> {
   const { limit, always, embedder, prefixes } = checkArguments(tools, options);
   const all = new Map(Object.entries(tools).filter(([, tool]) => tool !== undefined));
   const names = [...all.keys()];
@@ -66,10 +66,10 @@ export function relevantTools<T extends Tools>(
   const byMeaning = embedder && searchByMeaning(texts, embedder, prefixes);
   const chosenFor = new WeakMap<Message, readonly string[]>();
 
-  async function search(message: string): Promise<Ranking> {
+  async function search(message: string, signal?: AbortSignal): Promise<Ranking> {
     const half = SEARCHED_LENGTH / 2;
     const text = message.length > SEARCHED_LENGTH ? `${message.slice(0, half)} ${message.slice(-half)}` : message;
-    return rank(text.trim() ? [...byWords(text), ...((await byMeaning?.(text)) ?? [])] : []);
+    return rank(text.trim() ? [...byWords(text), ...((await byMeaning?.(text, signal)) ?? [])] : []);
   }
 
   /** The names of the tools that these messages call, the latest first, and each only once. */
@@ -79,8 +79,8 @@ export function relevantTools<T extends Tools>(
   }
 
   /** The tools for the user's message at `at`. `before` is the choice for the message before that one. */
-  async function choose(messages: readonly Message[], at: number, before?: readonly string[]) {
-    const { clear, likely, named, pressing, isVague } = await search(textOf(messages[at].content));
+  async function choose(messages: readonly Message[], at: number, before?: readonly string[], signal?: AbortSignal) {
+    const { clear, likely, named, pressing, isVague } = await search(textOf(messages[at].content), signal);
     const half = Math.ceil((limit - always.length) / 2);
     // "And in Paris?" needs the tool of the message before it, whatever its own words may match.
     const earlier = calledIn(messages.slice(0, at)).filter((name) => !always.includes(name));
@@ -94,12 +94,12 @@ export function relevantTools<T extends Tools>(
   }
 
   /** The tools for the next turn: the choice for the latest message, and any tool that has been called since. */
-  async function offer(messages: readonly Message[]): Promise<readonly string[]> {
+  async function offer(messages: readonly Message[], signal?: AbortSignal): Promise<readonly string[]> {
     const requests = messages.flatMap(({ role }, at) => (role === 'user' ? at : [])).slice(-REPLAYED_MESSAGES);
     const known = requests.findLastIndex((at) => chosenFor.has(messages[at]));
     let chosen = chosenFor.get(messages[requests[known]]);
     for (const at of requests.slice(known + 1)) {
-      chosen = await choose(messages, at, chosen);
+      chosen = await choose(messages, at, chosen, signal);
       chosenFor.set(messages[at], chosen);
     }
     const kept = first(Infinity, always, calledIn(messages.slice(requests.at(-1))));
@@ -108,8 +108,8 @@ export function relevantTools<T extends Tools>(
     return first(Infinity, always, names).filter((name) => offered.includes(name));
   }
 
-  return async ({ messages }) => {
-    const offered = all.size > limit ? await offer(messages) : names;
+  return async ({ messages, signal }) => {
+    const offered = all.size > limit ? await offer(messages, signal) : names;
     return Object.fromEntries(offered.map((name) => [name, all.get(name)])) as SomeTools<T>;
   };
 }

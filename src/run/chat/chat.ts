@@ -200,8 +200,10 @@ export function startChat(holder: ModelHolder, chatOptions?: ChatOptions, readIm
     answer: (id, output, options) => decide(id, { type: 'answer', output }, options),
     async prepare(options) {
       const checked = checkOptions(options, { store: BOOLEAN, signal: SIGNAL, onProgress: FUNCTION });
+      // The time is taken before the model has loaded, so that a removal meanwhile cancels the store.
+      const storeSince = checked.store ? Date.now() : undefined;
       return runs.outsideQueue(checked.signal, (prompt) =>
-        prepare(prompt, checked).catch((thrown) => explainOverflow(thrown, prompt)),
+        prepare(prompt, { ...checked, storeSince }).catch((thrown) => explainOverflow(thrown, prompt)),
       );
     },
     countTokens: () => runs.outsideQueue(undefined, countTokens),

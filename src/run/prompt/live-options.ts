@@ -10,7 +10,9 @@ import type { PromptContext } from '../run-context.js';
 export function askApp<T>(name: string, live: Live<T>, { history, signal, callApp }: PromptContext): Promise<T> {
   const current = async () => {
     try {
-      return typeof live === 'function' ? await (live as (chat: object) => T)({ messages: history.messages }) : live;
+      return typeof live === 'function'
+        ? await (live as (chat: object) => T)({ messages: history.messages, signal })
+        : live;
     } catch (thrown) {
       throw callbackError(name, thrown);
     }

@@ -1,6 +1,6 @@
 import type { Message, PromptPart } from '../../template/messages.js';
 import { abortOnThrow, throwIfStopped, withLinkedController } from '../async/abort.js';
-import type { ReadingProgress, Usage } from '../engine.js';
+import type { EnginePrepareOptions, ReadingProgress, Usage } from '../engine.js';
 import { withAllResults } from '../history/history.js';
 import { lessonOf } from '../learn/lesson.js';
 import type { PromptContext } from '../run-context.js';
@@ -22,10 +22,12 @@ export type PrepareResult = Pick<Usage, 'promptTokens' | 'cachedTokens'>;
 const NEXT_MESSAGE = 'TheNextMessage7f3a';
 
 /** Has the engine learn the chat's examples, and read as much of the next prompt as is known. */
-export async function prepare(context: PromptContext, { store, onProgress }: PrepareOptions): Promise<PrepareResult> {
+export async function prepare(
+  context: PromptContext,
+  { storeSince, onProgress }: Pick<EnginePrepareOptions, 'storeSince' | 'onProgress'>,
+): Promise<PrepareResult> {
   const { model, settings, history, window, images, signal } = context;
   const { engine } = model;
-  const storeSince = store ? Date.now() : undefined;
   const { system, tools, build } = await gatherIngredients(context, undefined);
   const lesson = lessonOf(tools, settings.noToolExamples);
   const known = withAllResults(history.messages);
