@@ -1,5 +1,4 @@
-// docs/guide/tools-for-small-models.md gives the reasons for this design. After a change, even of one word, run
-// `npm run bench -- assistant --set tuning --redo`.
+// After a change, even of one word, run `npm run bench -- assistant --set tuning --redo`.
 import { tool } from 'toolmask';
 import { changedPriority } from './asked-priority.js';
 import { checkedAgainst, hint, isInDoubt, SURE_ENOUGH } from './doubt.js';
