@@ -1,4 +1,4 @@
-// How fast the CPU path reads and writes, against stock wllama and an earlier release, and whether its results are as good.
+// How fast the CPU path reads and writes, against two peers and an earlier release, and whether its results are as good.
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -10,7 +10,7 @@ import { quantisedModel } from '../scripts/models/quantise.js';
 import { DIST } from '../scripts/paths.js';
 import { readCases } from './calls/cases.js';
 import { drawChart } from './engine/chart.js';
-import { contest, SETUPS } from './engine/contenders.js';
+import { type Peer, SETUPS, timeExchanges, timeSpeeds } from './engine/contenders.js';
 import type { StepTimes } from './engine/jobs.js';
 import { mean, round, standardError } from './statistics.js';
 
@@ -19,15 +19,24 @@ const SPEED_TARGETS: Record<string, { reading: number; writing: number }> = {
   Q4_K_M: { reading: 3.5, writing: 2 },
   Q8_0: { reading: 6, writing: 3 },
   Q4_0: { reading: 6, writing: 3 },
+  Q5_1: { reading: 5, writing: 2.5 },
+  IQ4_XS: { reading: 5, writing: 2.5 },
+  Q3_K_M: { reading: 5, writing: 2.5 },
 };
-const TARGETS = { lateStep: 2, batchOf8: 3, memory: 1.1, perplexity: 0.005 };
-const EVERY_KERNEL = ['Q8_0', 'Q4_0', 'Q5_0', 'Q4_K_M', 'Q5_K_M', 'Q6_K', 'F16'];
-const PARTS = { speed, steps, setups, perplexity };
+/** How many times as fast as release 2.0. */
+const RELEASE_TARGETS = { reading: 1.1, writing: 1.3 };
+const TARGETS = { lateStep: 2, batchOf8: 3, memory: 1.1, perplexity: 0.005, exchange: 6 };
+const EVERY_KERNEL = [
+  ...['Q8_0', 'Q4_0', 'Q4_1', 'Q5_0', 'Q5_1', 'IQ4_NL', 'IQ4_XS'],
+  ...['Q2_K', 'Q3_K_M', 'Q4_K_M', 'Q5_K_M', 'Q6_K', 'F16', 'BF16'],
+];
+const PARTS = { speed, release, exchange, steps, setups, perplexity };
 
 const { values } = parseArgs({
   options: {
     only: { type: 'string', multiple: true, default: Object.keys(PARTS) },
     weights: { type: 'string', multiple: true },
+    peer: { type: 'string', multiple: true, default: ['wllama', 'llama.node'] },
     baseline: { type: 'string' },
     chart: { type: 'string' },
     tokens: { type: 'string', default: '1024' },
@@ -35,7 +44,10 @@ const { values } = parseArgs({
   },
 });
 const granite = (weights: string): Promise<string> => quantisedModel('Granite-4.0-350M', weights);
-const usualWeights = values.weights ?? Object.keys(SPEED_TARGETS);
+const usualWeights = values.weights ?? ['Q4_K_M', 'Q8_0'];
+const OURS = { library: DIST };
+const baseline = values.baseline ? [{ library: values.baseline }] : [];
+const WORKS = ['reading', 'writing'] as const;
 
 await buildLibrary();
 for (const name of values.only) {
@@ -44,26 +56,65 @@ for (const name of values.only) {
 }
 
 async function speed(): Promise<boolean> {
-  const results = [];
-  for (const weights of usualWeights) {
-    const common = { setup: 'two threads', model: await granite(weights) } as const;
-    const stock = await contest({ ...common, rounds: 1 });
-    results.push({ weights, stock, ours: await contest({ ...common, library: DIST, rounds: 5 }) });
+  const peers = values.peer as Peer[];
+  const rows = [];
+  for (const weights of values.weights ?? Object.keys(SPEED_TARGETS)) {
+    const [ours, ...others] = await timeSpeeds({ entrants: [OURS, ...peers], model: await granite(weights) });
+    for (const [index, peer] of peers.entries()) {
+      for (const work of WORKS) {
+        const [toolmask, theirs] = [ours[work], others[index][work]];
+        const target = (peer === 'wllama' && SPEED_TARGETS[weights]?.[work]) || 1;
+        rows.push({
+          weights,
+          work,
+          toolmask: round(toolmask),
+          peer,
+          theirs: round(theirs),
+          '×': round(toolmask / theirs),
+          target,
+        });
+      }
+    }
   }
   console.log('Tokens a second on two threads, with a prompt of about 200 tokens.');
-  const rows = results.flatMap(({ weights, ours, stock }) =>
-    (['reading', 'writing'] as const).map((work) => ({
-      weights,
-      work,
-      toolmask: round(ours[work]),
-      wllama: round(stock[work]),
-      '×': round(ours[work] / stock[work]),
-      target: SPEED_TARGETS[weights]?.[work] ?? 1,
+  console.table(rows);
+  if (values.chart) await writeFile(values.chart, drawChart(rows.filter(({ peer }) => peer === 'wllama')));
+  return rows.every((row) => row['×'] >= row.target);
+}
+
+async function release(): Promise<boolean> {
+  if (!values.baseline) {
+    console.log('The comparison with release 2.0 is left out, since no --baseline names its dist folder.');
+    return true;
+  }
+  const rows = [];
+  for (const weights of usualWeights) {
+    const [ours, before] = await timeSpeeds({ entrants: [OURS, ...baseline], model: await granite(weights) });
+    for (const work of WORKS) {
+      const speeds = { toolmask: round(ours[work]), baseline: round(before[work]) };
+      rows.push({ weights, work, ...speeds, '×': round(ours[work] / before[work]), target: RELEASE_TARGETS[work] });
+    }
+  }
+  console.log('Tokens a second on two threads, against --baseline.');
+  console.table(rows);
+  return rows.every((row) => row['×'] >= row.target);
+}
+
+async function exchange(): Promise<boolean> {
+  const results = await timeExchanges({ entrants: [OURS, 'wllama', ...baseline], model: await granite('Q4_K_M') });
+  const times = results.map((exchanges) => mean(exchanges.map(({ milliseconds }) => milliseconds)));
+  console.log(
+    `A message, its call, the result and the reply, with a warm cache. Target: ${TARGETS.exchange}× stock wllama.`,
+  );
+  console.table(
+    results.map(([{ reply }], index) => ({
+      engine: ['toolmask', 'wllama', 'baseline'][index],
+      ms: Math.round(times[index]),
+      "× toolmask's": round(times[index] / times[0]),
+      'first reply': reply,
     })),
   );
-  console.table(rows);
-  if (values.chart) await writeFile(values.chart, drawChart(rows));
-  return rows.every((row) => row['×'] >= row.target);
+  return times[1] / times[0] >= TARGETS.exchange;
 }
 
 async function steps(): Promise<boolean> {
@@ -87,9 +138,8 @@ async function setups(): Promise<boolean> {
   const rows = [];
   for (const weights of values.weights ?? ['Q4_K_M']) {
     for (const setup of SETUPS) {
-      const common = { setup, model: await granite(weights), measuresMemory: setup === 'two threads' };
-      const ours = await contest({ ...common, library: DIST, rounds: 3 });
-      const before = values.baseline ? await contest({ ...common, library: values.baseline, rounds: 1 }) : undefined;
+      const contest = { setup, model: await granite(weights), measuresMemory: setup === 'two threads' };
+      const [ours, before] = await timeSpeeds({ ...contest, entrants: [OURS, ...baseline] });
       const ratio = (key: keyof typeof ours) => before?.[key] && ours[key] && round(ours[key] / before[key]);
       const [reading, writing, memory] = [ratio('reading'), ratio('writing'), ratio('memory')];
       met &&= (reading ?? 1) >= 1 && (writing ?? 1) >= 1 && (memory ?? 1) <= TARGETS.memory;

@@ -2,7 +2,7 @@ interface Row {
   readonly weights: string;
   readonly work: 'reading' | 'writing';
   readonly toolmask: number;
-  readonly wllama: number;
+  readonly theirs: number;
 }
 
 const PANEL = { width: 380, label: 72, bars: 200 };
@@ -14,14 +14,14 @@ const TITLES = { reading: 'Reading a prompt', writing: 'Writing' };
 export function drawChart(rows: readonly Row[]): string {
   const panels = (['reading', 'writing'] as const).map((work, column) => {
     const own = rows.filter((row) => row.work === work);
-    const scale = PANEL.bars / Math.max(...own.flatMap(({ toolmask, wllama }) => [toolmask, wllama]));
+    const scale = PANEL.bars / Math.max(...own.flatMap(({ toolmask, theirs }) => [toolmask, theirs]));
     const bar = (kind: string, value: number, y: number, note = ''): string =>
       `<rect class="${kind}" x="${PANEL.label}" y="${y}" width="${(value * scale).toFixed(1)}" height="${BAR.height}" rx="2"/>` +
       `<text x="${(PANEL.label + value * scale + 6).toFixed(1)}" y="${y + 12}">${Math.round(value)}${note}</text>`;
-    const groups = own.map(({ weights, toolmask, wllama }, index) => {
+    const groups = own.map(({ weights, toolmask, theirs }, index) => {
       const y = TOP + index * BAR.group;
-      const ours = bar('ours', toolmask, y, ` (${(toolmask / wllama).toFixed(1)}×)`);
-      return `<text y="${y + 20}">${weights}</text>${ours}${bar('stock', wllama, y + BAR.height + BAR.gap)}`;
+      const ours = bar('ours', toolmask, y, ` (${(toolmask / theirs).toFixed(1)}×)`);
+      return `<text y="${y + 20}">${weights}</text>${ours}${bar('stock', theirs, y + BAR.height + BAR.gap)}`;
     });
     const title = `<text y="${TOP - 12}" font-weight="600">${TITLES[work]}, tokens a second</text>`;
     return `<g transform="translate(${column * PANEL.width})">\n${[title, ...groups].join('\n')}\n</g>`;
