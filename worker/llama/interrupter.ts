@@ -7,6 +7,8 @@ import type { Runtime } from './runtime.js';
 import { I32, imported, moduleOf, nameOf, sized, typeOf } from './small-wasm.js';
 
 const CHECK_EVERY_MS = 50;
+/** A browser's clock is slow to read, and a step has hundreds of operations, during which the other threads wait. */
+const OPERATIONS_PER_READING = 8;
 
 const OP = { if: 0x04, else: 0x05, end: 0x0b, call: 0x10, i32Const: 0x41 } as const;
 
@@ -32,8 +34,9 @@ export class Interrupter {
 
   private constructor(runtime: Runtime) {
     const { Asyncify } = runtime.glue;
-    const isDue = (): boolean =>
-      this.#isSuspended || (this.#shouldStop !== undefined && performance.now() >= this.#nextCheck);
+    let operations = 0;
+    const isLate = (): boolean => ++operations % OPERATIONS_PER_READING === 0 && performance.now() >= this.#nextCheck;
+    const isDue = (): boolean => this.#isSuspended || (this.#shouldStop !== undefined && isLate());
     const ask = async (): Promise<number> => {
       const stop = await this.#shouldStop?.();
       this.#nextCheck = performance.now() + CHECK_EVERY_MS;
