@@ -1,7 +1,8 @@
 /**
  * A stored prompt is one file, named `<model's entry>.<engine>.<hash of its header>`. It holds the header's length in
- * four bytes, the header as JSON, and the engine's state. The name vouches for the header, and the header for the
- * state, so a file that is damaged, cut short or still being written is noticed and passed over.
+ * four little-endian bytes, the header as UTF-8 JSON, and the engine's state. Both hashes are XXH128. The name vouches
+ * for the header, and the header for the state, so a file that is damaged, cut short or still being written is noticed
+ * and passed over, as is one of another version.
  */
 import { xxhash128 } from 'hash-wasm';
 import { listNames, removeIfPresent } from '../opfs/file-system.js';
