@@ -69,7 +69,7 @@ describe.each(['qwen3', 'lfm2', 'gemma3'])('%s', (architecture) => {
     const [system, added] = [message(11, 30), message(13, 30)];
     await ask(system);
     let checks = 0;
-    expect(await ask([...system, ...added], async () => ++checks > 25)).toBeUndefined();
+    expect(await ask([...system, ...added], async () => ++checks > 3)).toBeUndefined();
     const warm = await ask([...system, ...added]);
     expect(warm.cached).toBe(system.length);
     expect(distance((await (await newCache()).ask([...system, ...added])).logits, warm.logits)).toBeLessThan(0.01);
