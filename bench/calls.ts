@@ -1,5 +1,5 @@
 // How many questions of the Berkeley Function Calling Leaderboard get the right calls from a real model, and how soon,
-// with toolmask and with stock wllama's own tool calling. docs/development.md lists the options.
+// with toolmask and with stock wllama's own tool calling.
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { corpusPath, NO_CORPUS } from '../scripts/corpus.js';
