@@ -45,7 +45,10 @@ test('Granite does not carry out a request that was stopped', async ({ granite }
     const chat = model.chat({ tools: { send_parcel }, temperature: 0, maxTokens: 40 });
     for await (const { type } of chat.send('Send a parcel to Olaf')) if (type === 'call-delta') chat.stop();
     await chat.send('Thanks').result;
+    chat.messages = [];
+    for await (const { type } of chat.send('Send a parcel to Ana')) if (type === 'result') chat.stop();
+    await chat.send('Thanks').result;
     return sent;
   });
-  expect(sent).toEqual([]);
+  expect(sent).toEqual(['Ana']);
 });

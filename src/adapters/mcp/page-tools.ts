@@ -45,8 +45,8 @@ interface ModelContext {
  * const chat = model.chat({ tools: () => pageTools() });
  */
 export async function pageTools(options: PageToolsOptions = {}): Promise<Record<string, McpTool>> {
-  // An app may write `tools: pageTools`, and the chat then passes `{ messages }`, which is no option.
-  const given = isObject(options) && Object.keys(options).join() === 'messages' ? {} : options;
+  // An app may write `tools: pageTools`, and the chat then passes `{ messages, signal }`, which are no options.
+  const given = isObject(options) && 'messages' in options ? {} : options;
   const { needsApproval, onSkip = skipWithWarning } = checkOptions<PageToolsOptions>(given, LISTED_TOOL_RULES);
   const context = (globalThis.document as { modelContext?: ModelContext } | undefined)?.modelContext;
   if (!context?.getTools) {

@@ -10,25 +10,28 @@ export function withPageContext(message: Message): Message {
 }
 
 const LEFT_OUT: Message = { role: 'user', content: '...' };
-/** A model that sees results with no answer after them makes their calls again. */
-const CLOSING: Message = { role: 'assistant', content: 'You cancelled this request, so I have stopped.' };
+
+/** After an exchange that is closed in this way, a small model is less ready to call than after none. */
+const CALLED_OFF: readonly Message[] = [
+  { role: 'user', content: 'Never mind.' },
+  { role: 'assistant', content: 'No problem.' },
+];
 
 /**
  * Takes the requests that the user has stopped out of a conversation that has gone on. A small model carries out any
- * request that it can see, whatever a note says of it. What was written and what was done in answer stay, and in a
- * chat with no tools, where nothing can be carried out, so does the request that they answer.
+ * request that it can see, whatever a note says of it, and makes again any call that has no answer after it. An answer
+ * that was begun stays, with the calls that it reports. In a chat with no tools, so does the request that it answers.
  */
 export function withoutStoppedRequests(messages: readonly Message[], hasTools: boolean): Message[] {
   const starts = messages.flatMap(({ role }, index) => (role === 'user' ? index : []));
   const exchanges = starts.map((start, index) => messages.slice(start, starts[index + 1]));
   const shown = exchanges.flatMap((exchange, index): Message[] => {
     const [request, ...rest] = exchange;
-    const last = rest.findLast(({ role }) => role === 'assistant' || role === 'tool');
-    const isStopped = (request.role === 'user' && request.withdrawn) || (last?.role === 'assistant' && last.stopped);
-    if (!isStopped || index === exchanges.length - 1) return exchange;
-    if (!last) return rest;
-    if (!hasTools) return exchange;
-    return [LEFT_OUT, ...rest, ...(last.role === 'tool' ? [CLOSING] : [])];
+    const others = rest.filter(({ role }) => role !== 'assistant' && role !== 'tool');
+    const last = rest.findLast((message) => !others.includes(message));
+    if (index === exchanges.length - 1) return exchange;
+    if (last?.role === 'assistant' && last.stopped) return hasTools ? [LEFT_OUT, ...rest] : exchange;
+    return request.role === 'user' && request.withdrawn ? [...CALLED_OFF, ...others] : exchange;
   });
   return [...messages.slice(0, starts[0]), ...shown];
 }

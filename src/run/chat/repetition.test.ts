@@ -143,9 +143,19 @@ describe('text', () => {
     ['a count in other digits', 'मैं नहीं बोलूँगा।\n'.repeat(400), 'इसे ४०० बार लिखो'],
     ['a grouped count', 'Nie wieder.\n'.repeat(1000), 'Schreib es 1.000 Mal.'],
     ['a piece that the request holds', '我上课不说话。\n'.repeat(500), '把“我上课不说话”写五百遍'],
+    [
+      'a sentence of the request',
+      'Ich soll nicht schwatzen.\n'.repeat(300),
+      'Dreihundertmal: Ich soll nicht schwatzen',
+    ],
     ['a copy', 'ACGT'.repeat(900), `Copy this: ${'ACGT'.repeat(900)}`],
   ])('is let through in %s', async (_, text, prompt) => {
     expect((await reply(text, prompt)).status).toBe('answered');
+  });
+
+  test('that repeats a word of the request ends early', async () => {
+    const { error, usage } = await reply(' sea'.repeat(2000), 'Tell me about the sea.');
+    expect([error.code, usage.generatedTokens < 1500]).toEqual(['repetition', true]);
   });
 
   test('that goes far past what was asked for ends', async () => {

@@ -8,14 +8,15 @@ const copy = (chat) => JSON.parse(JSON.stringify(chat.messages));
 const annotate = (chat) => {
   chat.messages = chat.messages.map((message) => ({ ...message, metadata: { seen: true } }));
 };
-const tools = { send: tool({ execute: () => 'sent' }), hang: tool({ execute: never }) };
+const input = { type: 'object' };
+const tools = { send: tool({ input, execute: () => 'sent' }), hang: tool({ input, execute: never }) };
 
 describe.each([
   ['while the model reads', [[never]]],
   ['after some words', [['Sure, I', never]]],
   ['inside a call', [[call('send').slice(0, 20), never]]],
-  ['in a handler', [call('hang')]],
-  ['between two turns', [call('send'), [never]]],
+  ['in a handler', [call('hang', { to: 'Olaf' })]],
+  ['between two turns', [call('send', { to: 'Olaf' }), [never]]],
 ])('a request that is stopped %s', (_, first) => {
   async function stopped(by) {
     const { model, prompts } = scripted([...first, 'One', 'Two']);
@@ -43,7 +44,7 @@ describe.each([
     const { chat, prompts } = await stopped('stop');
     await takeUp(chat).result;
     await chat.send('Thanks').result;
-    expect(prompts.slice(-2).map((prompt) => prompt.includes('Olaf'))).toEqual([true, true]);
+    expect(prompts.slice(-2).map((prompt) => prompt.includes('parcel to Olaf'))).toEqual([true, true]);
   });
 });
 

@@ -27,6 +27,8 @@ const WINDOW = 64 * INTERVAL;
 const REQUEST_LENGTH = 500;
 /** A greater number in a request is not taken for a count of repeats. */
 const MOST_ASKED = 1000;
+/** A piece of so many letters is more than a word. */
+const SENTENCE_LETTERS = 16;
 
 export class RepetitionWatch {
   /** Set once the text is known to be a loop. */
@@ -105,14 +107,23 @@ function timesAskedInWords(unit: string, run: string, prompt: string): number {
   return run.length < LONG_RUN ? 100 : 0;
 }
 
-/** Whether the letters of a repeated piece stand in the request. The piece may start anywhere in its own cycle. */
+/** Whether the request gives the repeated piece as a text to write. The piece may start anywhere in its own cycle. */
 function isQuoted(unit: string, prompt: string): boolean {
-  const [piece, request] = [unit, prompt.slice(-REQUEST_LENGTH)].map((text) =>
-    text.toLowerCase().replace(/\P{L}/gu, ''),
-  );
-  // A single letter stands in any request.
-  if (piece.length < 2) return false;
-  return piece.split('').some((_, at) => request.includes(piece.slice(at) + piece.slice(0, at)));
+  const lettersOf = (text: string) => text.toLowerCase().replace(/\P{L}/gu, '');
+  const piece = lettersOf(unit);
+  const isTurnOf = (text: string) => text.length === piece.length && (piece + piece).includes(text);
+  const request = prompt.slice(-REQUEST_LENGTH);
+  // A loop often repeats a word of the request, so a short piece counts only between quotation marks.
+  if (piece.length < SENTENCE_LETTERS)
+    return (
+      piece !== '' &&
+      request
+        .split(/\p{QMark}/u)
+        .map(lettersOf)
+        .some(isTurnOf)
+    );
+  const letters = lettersOf(request);
+  return letters.split('').some((_, at) => isTurnOf(letters.slice(at, at + piece.length)));
 }
 
 /** The value of a digit of any script. Unicode has each script's digits in a row, from 0 to 9. */
