@@ -101,6 +101,8 @@ export interface EngineTurn extends EnginePrompt {
 export interface DecodingFlags {
   /** A turn ends where the model is sure of a value that the mask bans. With this, it does for a tool's name too. */
   readonly refusesNames: boolean;
+  /** A turn also ends at a listed title that the prompt's last message does not seem to ask for. */
+  readonly checksChoices: boolean;
   /** Free text gets its chances too, since it may turn out to be the start of a call. */
   readonly weighsProse: boolean;
   /** A call takes the likeliest token wherever the model is sure, whatever the temperature. */

@@ -94,6 +94,12 @@ export class Decoding {
     return this.tokens.length - this.#held.length;
   }
 
+  /** How likely the model found the listed value so far, if the turn is in one and no other is possible there. */
+  get choiceChance(): number | undefined {
+    if (this.#matcher.openKinds !== SLOT_BITS.listed) return undefined;
+    return this.#held.reduce((product, { chance }) => product * chance, 1);
+  }
+
   /** Whether the last byte was part of a name, a key or a value. */
   get isInScalar(): boolean {
     return this.#matcher.openKinds !== 0;

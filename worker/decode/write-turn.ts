@@ -10,6 +10,7 @@ import type { Decoding, TurnUpdate } from './decoding.js';
 import { Likelihood } from './likelihood.js';
 import { findBan } from './meaning/ban.js';
 import { actOnMeaning, refuseLength } from './meaning/find-meaning.js';
+import type { ChoiceCheck } from './meaning/second-opinion.js';
 import type { Predictor } from './predictor.js';
 import { NO_TOKEN, type Sampler } from './sampler.js';
 
@@ -19,6 +20,7 @@ interface TurnWriter {
   readonly decoding: Decoding;
   /** Tokens that the model's file says must never be sampled. */
   readonly suppressed: readonly number[];
+  readonly checkChoice?: ChoiceCheck;
   draft(): readonly number[];
   onUpdate(update: TurnUpdate): void;
 }
@@ -64,6 +66,12 @@ export async function writeTurn(writer: TurnWriter): Promise<Ending> {
       if (typeof outcome === 'object') unmet = outcome;
       conviction = 0;
       if (outcome !== 'mask') continue;
+    }
+    const objection = isProse ? undefined : await writer.checkChoice?.(token, chance);
+    if (objection === 'aborted') return { finish: 'aborted' };
+    if (objection) {
+      unmet = objection;
+      break;
     }
     decoding.accept(token, kind, chance);
     if (isProse && decoding.inProse()) sampler.count(token);

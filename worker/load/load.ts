@@ -59,6 +59,7 @@ export async function load(
       cacheBytes: Math.min(Math.max(fullStateSize, CACHE_BYTES.least), CACHE_BYTES.most),
       stored: new StoredPrompts(opened.model.id, engineHash),
       learner: new Learner({ lexicon, tokenizer, openContext }, storedFeatures),
+      openContext,
       sampling: samplingOf(metadata),
     });
     const info = {

@@ -10,6 +10,8 @@ import { Decoding } from '../decode/decoding.js';
 import { Drafter } from '../decode/drafts/drafter.js';
 import { Odds } from '../decode/drafts/odds.js';
 import { countTokens, sharedLength } from '../decode/items.js';
+import { lastMessageOf } from '../decode/last-message.js';
+import { SecondOpinion } from '../decode/meaning/second-opinion.js';
 import { Predictor } from '../decode/predictor.js';
 import { Sampler, type SamplingSettings } from '../decode/sampler.js';
 import { writeTurn } from '../decode/write-turn.js';
@@ -32,6 +34,8 @@ interface SessionParts {
   readonly cacheBytes: number;
   readonly stored: StoredPrompts<Item>;
   readonly learner: Learner;
+  /** Makes a further context of the model, for so many tokens. */
+  readonly openContext?: (size: number) => Promise<Backend>;
   readonly sampling: Omit<SamplingSettings, 'seed'>;
 }
 
@@ -52,6 +56,7 @@ export class Session {
   readonly #sampler: Sampler;
   readonly #prompts: PromptItems;
   readonly #odds = new Odds();
+  readonly #secondOpinion: SecondOpinion | undefined;
 
   constructor(parts: SessionParts) {
     const { backend, lexicon, tokenizer, images, cacheBytes } = parts;
@@ -60,6 +65,7 @@ export class Session {
     this.#cache = new PromptCache(this.#sequence, { maxBytes: cacheBytes, endTokens: lexicon.end });
     this.#prompts = new PromptItems(tokenizer, lexicon.bos, images);
     this.#sampler = new Sampler(lexicon.vocabulary.size);
+    this.#secondOpinion = parts.openContext && new SecondOpinion(parts.openContext);
   }
 
   async countTokens(prompt: Prompt): Promise<number> {
@@ -96,12 +102,14 @@ export class Session {
     const predictor = new Predictor(this.#sequence, prompt, replyStart, shouldStop);
     predictor.steps = usage.steps;
     predictor.onPass = (tokens, milliseconds) => this.#odds.notePass(tokens, milliseconds);
-    const drafter = new Drafter(decoding, prompt, this.#odds);
+    const message = lastMessageOf(prompt, lexicon);
+    const drafter = new Drafter(decoding, message, this.#odds);
     return writeTurn({
       predictor,
       sampler,
       decoding,
       suppressed: lexicon.suppressed,
+      checkChoice: request.checksChoices ? this.#secondOpinion?.checkFor(decoding, message, shouldStop) : undefined,
       // A recurrent model that has just lost its place finds it again before it risks another guess.
       draft: () => (predictor.mustReadAgain(decoding.tokens) ? [] : drafter.draft(request.drafts === false)),
       onUpdate({ tokens, chances, text }) {

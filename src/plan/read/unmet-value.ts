@@ -6,8 +6,8 @@ import type { PreparedSchema } from '../tools/prepared-schema.js';
 /** What a model meant to write where the mask allowed nothing like it. Its turn ended there. */
 export type UnmetValue =
   | {
-      /** Whether it is a tool's name or a value. */
-      readonly kind: 'name' | 'value';
+      /** A tool's name, a value, or a listed value that is allowed but does not seem to be what the user asked for. */
+      readonly kind: 'name' | 'value' | 'unasked';
       readonly value: Scalar | readonly Scalar[];
       /** The few allowed values that fit better, if any do. */
       readonly closest: readonly string[];
@@ -31,18 +31,23 @@ export function explainUnmet(
       problems.find((each) => each.pointer === pointer) ?? problems.find(({ keyword }) => keyword.endsWith('Of'));
     return problem ? ` It ${problem.message}.` : '';
   }
-  const fault = (pointer: string, subject: string, rule: string) =>
-    new ToolmaskError('invalid-input', `${subject}${pointer && ` for ${pointer}`}.${rule}`, { tool, pointer });
+  const fault = (pointer: string, message: string) => new ToolmaskError('invalid-input', message, { tool, pointer });
+  const at = (pointer: string): string => pointer && ` for ${pointer}`;
 
   if (unmet.kind === 'length') {
     const { containerPointer: pointer } = partial;
     const isLong = unmet.wanted === 'more';
     const input = partial.with(isLong ? '…' : undefined);
-    return { input, error: fault(pointer, `There are too ${isLong ? 'many' : 'few'} items`, ruleAt(pointer, input)) };
+    return {
+      input,
+      error: fault(pointer, `There are too ${isLong ? 'many' : 'few'} items${at(pointer)}.${ruleAt(pointer, input)}`),
+    };
   }
   partial.reopen();
   const { pointer } = partial;
   const input = partial.with(unmet.value);
+  if (unmet.kind === 'unasked')
+    return { input, error: fault(pointer, `The user did not ask for ${JSON.stringify(unmet.value)}.`) };
   const rule = ruleAt(pointer, input) || (/["'\\]/.test(String(unmet.value)) ? UNCLEAR : '');
-  return { input, error: fault(pointer, `${JSON.stringify(unmet.value)} is not allowed`, rule) };
+  return { input, error: fault(pointer, `${JSON.stringify(unmet.value)} is not allowed${at(pointer)}.${rule}`) };
 }

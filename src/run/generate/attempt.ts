@@ -29,6 +29,8 @@ export interface RunningAttempt {
 }
 
 interface AttemptListener<Event> {
+  /** Whether the prompt ends with the user's own message, and another attempt can follow this one. */
+  readonly mayQuestion?: boolean;
   onPassage(passage: Passage<Event>, attempt: RunningAttempt): void;
   onProgress?(progress: ReadingProgress): void;
 }
@@ -39,7 +41,7 @@ export function attemptTurn<Event extends ReadEvent, Outcome extends ReadOutcome
   turn: EngineTurn,
   reader: OutputReader<Event, Outcome>,
   { signal: given, onToken, ...options }: GenerateOptions,
-  { onPassage, onProgress }: AttemptListener<Event>,
+  { mayQuestion = false, onPassage, onProgress }: AttemptListener<Event>,
 ): Promise<Attempt<Outcome>> {
   return withLinkedController([given], async (controller) => {
     const { signal } = controller;
@@ -60,22 +62,26 @@ export function attemptTurn<Event extends ReadEvent, Outcome extends ReadOutcome
     const fitted = await withRoomToReply(engine, turn, { ...options, signal });
     const ending: Ending = !fitted
       ? { finish: 'aborted' }
-      : await engine.generate(fitted, { ...options, signal, flags: flagsFor(reader, options) }, (output) => {
-          running.usage = { ...output.usage };
-          if (output.read !== undefined) onProgress?.({ done: output.read, total: output.usage.promptTokens });
-          for (const token of output.tokens) report?.(token);
-          // The engine is on another thread, so some tokens are on their way when an abort reaches it.
-          if (signal.aborted) return;
-          try {
-            onPassage(reading.add(output), running);
-          } catch (thrown) {
-            // This runs in the engine's own event, from where a throw would reach nobody.
-            fault = { thrown };
-            controller.abort();
-          }
-          repetition.add(output.text);
-          if (reading.isAtStopText || repetition.error) controller.abort();
-        });
+      : await engine.generate(
+          fitted,
+          { ...options, signal, flags: flagsFor(reader, options, mayQuestion) },
+          (output) => {
+            running.usage = { ...output.usage };
+            if (output.read !== undefined) onProgress?.({ done: output.read, total: output.usage.promptTokens });
+            for (const token of output.tokens) report?.(token);
+            // The engine is on another thread, so some tokens are on their way when an abort reaches it.
+            if (signal.aborted) return;
+            try {
+              onPassage(reading.add(output), running);
+            } catch (thrown) {
+              // This runs in the engine's own event, from where a throw would reach nobody.
+              fault = { thrown };
+              controller.abort();
+            }
+            repetition.add(output.text);
+            if (reading.isAtStopText || repetition.error) controller.abort();
+          },
+        );
 
     if (fault) throw fault.thrown;
     const { usage } = running;
@@ -93,11 +99,16 @@ export function attemptTurn<Event extends ReadEvent, Outcome extends ReadOutcome
   });
 }
 
-function flagsFor(reader: OutputReader<unknown, unknown>, { temperature }: GenerateOptions): DecodingFlags {
+function flagsFor(
+  reader: OutputReader<unknown, unknown>,
+  { temperature }: GenerateOptions,
+  mayQuestion: boolean,
+): DecodingFlags {
   const readsCalls = reader.callCount !== undefined;
   return {
     // An app that requires a call has settled that one of its tools is right.
     refusesNames: readsCalls && !reader.mustCall,
+    checksChoices: readsCalls && mayQuestion,
     weighsProse: readsCalls,
     isGreedyInCalls: readsCalls && temperature === undefined,
   };

@@ -77,7 +77,9 @@ async function tryUntilValid<Event extends ReadEvent, Outcome extends ReadOutcom
     const { turn, events } = await fitPrompt({ ...request, build }, room, neededRoom);
     for (const event of events) onLoopEvent?.(event);
     throwIfStopped(signal);
-    const attempt = await write(request, (await request.steer?.(turn)) ?? turn, tokensLeft());
+    // A valid choice is questioned only once, so that it is never what fails a run.
+    const mayQuestion = tries === 1 && maxRetries > 0 && request.messages.at(-1)?.role === 'user';
+    const attempt = await write(request, (await request.steer?.(turn)) ?? turn, tokensLeft(), mayQuestion);
     const { outcome, finish, repetition } = attempt;
 
     let verdict: Verdict<Result>;
@@ -106,6 +108,7 @@ async function write<Event extends ReadEvent, Outcome extends ReadOutcome<Event>
   request: TurnRequest<Event, Outcome, unknown>,
   turn: Turn<OutputReader<Event, Outcome>>,
   maxTokens: number | undefined,
+  mayQuestion: boolean,
 ): Promise<Attempt<Outcome> & { isAllCalls: boolean }> {
   const { engine, signal, options } = request;
   const generateOptions = pickOptions<GenerateOptions>({ ...options, signal, maxTokens }, GENERATE_RULES);
@@ -113,6 +116,7 @@ async function write<Event extends ReadEvent, Outcome extends ReadOutcome<Event>
   let output = '';
   throwIfStopped(engine.closed);
   const attempt = await attemptTurn(engine, turn, turn.createReader(), generateOptions, {
+    mayQuestion,
     onProgress: (progress) => request.onLoopEvent?.({ type: 'progress', ...progress }),
     onPassage(passage, running) {
       output += passage.output;

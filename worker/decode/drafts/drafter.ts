@@ -3,11 +3,12 @@
  * draft: a guess at the next tokens. The sampler then picks from each token's logits as it would have anyway, and the
  * draft serves for as long as the picks agree with it. A draft changes how many passes a turn takes, and never its tokens.
  */
-import type { Item } from '../backend.js';
-import { type Bytes, spellingOf, textOf } from '../bytes.js';
+import { textOf } from '../bytes.js';
 import type { Decoding } from '../decoding.js';
-import { type Guess, guesses, type Sources, trigramsOf } from './guesses.js';
+import type { LastMessage } from '../last-message.js';
+import { type Guess, guesses, type Sources } from './guesses.js';
 import type { Odds } from './odds.js';
+import { trigramsOf } from './trigrams.js';
 
 /** About as many as one pass has logits for. */
 const MOST_BYTES = 112;
@@ -21,15 +22,11 @@ export class Drafter {
   /** The last guesses, and the length of the turn that they go on from. */
   #last: { start: number; guesses: Guess[] } = { start: 0, guesses: [] };
 
-  constructor(decoding: Decoding, prompt: readonly Item[], odds: Odds) {
-    const { vocabulary, end } = decoding.lexicon;
-    const tokens = prompt.filter((item) => typeof item === 'number');
-    const spelt = (some: number[]): Bytes => some.map((token) => spellingOf(vocabulary, token)).join('');
-    const ends = tokens.flatMap((token, index) => (end.includes(token) ? [index] : []));
-    const request = spelt(tokens.slice(ends.at(-2) ?? 0)).slice(-REQUEST_BYTES);
+  constructor(decoding: Decoding, { prompt, bytes }: LastMessage, odds: Odds) {
+    const request = bytes.slice(-REQUEST_BYTES);
     this.#decoding = decoding;
     this.#odds = odds;
-    this.#sources = { prompt: spelt(tokens), request, requestTrigrams: new Set(trigramsOf(textOf(request))) };
+    this.#sources = { prompt, request, requestTrigrams: new Set(trigramsOf(textOf(request))) };
   }
 
   /** The next tokens, as far as they are likely enough to pay. With `onlyForced`, nothing is guessed. */

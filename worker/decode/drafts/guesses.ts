@@ -1,9 +1,10 @@
 /** Guesses how a turn goes on, from its format, its schemas, the user's own words and whatever was written before. */
 
-import type { Quotes, Scalar, Slot } from '../../../src/mask/layout.js';
+import type { Quotes, Slot } from '../../../src/mask/layout.js';
 import { type EngineMatcher, SLOT_BITS } from '../../../src/mask/matcher/engine-matcher.js';
 import type { Bytes } from '../bytes.js';
 import { readScalar, spell } from '../meaning/spelling.js';
+import { shareIn } from './trigrams.js';
 
 export type GuessKind =
   | 'forced'
@@ -92,24 +93,13 @@ function fromList(matcher: EngineMatcher, slots: readonly Slot[], soFar: Bytes, 
 
   // A turn's calls are most often to the same tool.
   const scores = options.map(({ kind, value, spelling }) =>
-    kind === 'name' && written.includes(spelling) ? 2 : mentionedShare(value, sources),
+    kind === 'name' && written.includes(spelling) ? 2 : shareIn(sources.requestTrigrams, String(value)),
   );
   const best = Math.max(...scores);
   return {
     kind: best >= MENTIONED ? 'mentioned value' : 'listed value',
     bytes: rest(options[scores.indexOf(best)]),
   } as const;
-}
-
-/** Every run of three characters. They show a word under another ending, and in a script that has no spaces. */
-export function trigramsOf(text: string): string[] {
-  const words = ` ${text} `.toLowerCase().replace(/[^\p{L}\p{M}\p{N}]+/gu, ' ');
-  return Array.from({ length: Math.max(words.length - 2, 0) }, (_, at) => words.slice(at, at + 3));
-}
-
-function mentionedShare(value: Scalar, { requestTrigrams }: Sources): number {
-  const trigrams = trigramsOf(String(value));
-  return trigrams.filter((trigram) => requestTrigrams.has(trigram)).length / Math.max(trigrams.length, 1);
 }
 
 function inOpenSlot(

@@ -25,13 +25,27 @@ export async function likeliest(
 
   let best = { index: ranked[0].index, chance: 0 };
   for (const { list, index, bound } of ranked.slice(0, MOST_SCORED)) {
-    let chance = bound;
-    for (let length = shared + 1; length < list.length && chance > best.chance; length++) {
-      const next = await predictor.after(list.slice(0, length), list.slice(length, -1));
-      if (!next) return undefined;
-      chance *= new Likelihood(next).of(list[length]);
-    }
+    if (bound <= best.chance) break;
+    const rest = await chanceOfWhole(predictor, list, shared + 1, best.chance / bound);
+    if (rest === undefined) return undefined;
+    const chance = bound * rest;
     if (chance > best.chance) best = { index, chance };
   }
   return { ...rewrites[best.index], chance: best.chance };
+}
+
+/** How likely the model finds `tokens` from `start` on. It stops at `floor`, and gives undefined after an abort. */
+export async function chanceOfWhole(
+  predictor: Predictor,
+  tokens: readonly number[],
+  start: number,
+  floor = 0,
+): Promise<number | undefined> {
+  let chance = 1;
+  for (let length = start; length < tokens.length && chance > floor; length++) {
+    const next = await predictor.after(tokens.slice(0, length), tokens.slice(length, -1));
+    if (!next) return undefined;
+    chance *= new Likelihood(next).of(tokens[length]);
+  }
+  return chance;
 }

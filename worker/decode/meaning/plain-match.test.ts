@@ -62,6 +62,7 @@ test('twins are named by neither, unless one is closer', () => {
 
 test.each([
   ['Call the bank', '[Work] Call the bank', true],
+  ['[API] Login timeout', '[UI] Login timeout', true],
   ['Pay rent', 'Pay rent (urgent)', true],
   ['Zurich', 'Zürich', true],
   ['github', 'GitHub', true],

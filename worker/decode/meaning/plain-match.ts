@@ -20,6 +20,8 @@ const EMOJI = '[\\p{Extended_Pictographic}\\p{Regional_Indicator}\\p{Emoji_Modif
 const ORNAMENT = new RegExp(`^${EMOJI} (?=.*\\p{L})|(?<=\\p{L}.*) ${EMOJI}$`, 'gu');
 /** No symbol is this long, so a word of this length may be offered in any case, as `GitHub` is for `github`. */
 const LONG_WORD = /\p{L}{5,}/gu;
+/** A model that copies an item often gives it its neighbour's label or number. */
+const LABEL = /^(?:\[[^\]]*\]|\d+\.) /;
 const MOST_NEAR = 3;
 
 const tidy = (value: Scalar): string => String(value).normalize('NFC').replaceAll('’', "'").trim();
@@ -29,6 +31,9 @@ function formOf(value: Scalar): string {
   const text = tidy(value).replace(JOINER, ' ');
   return SYMBOL.test(text) ? text : text.replace(WORD, (word) => word.toLowerCase());
 }
+
+/** A text without any emoji that stands apart from its words. */
+export const withoutOrnament = (text: string): string => text.replace(ORNAMENT, '');
 
 export const saysTheSame = (one: string, other: string): boolean => formOf(one) === formOf(other);
 
@@ -42,14 +47,14 @@ export function plainMatch(meant: string, listed: readonly Scalar[]): Scalar | u
   const tests: ((value: Scalar) => boolean)[] = [
     (value) => tidy(value) === tidy(meant),
     (value) => !areSymbols && formOf(value) === form,
-    (value) => !areSymbols && formOf(tidy(value).replace(ORNAMENT, '')) === form,
+    (value) => !areSymbols && formOf(withoutOrnament(tidy(value))) === form,
   ];
   const matches = tests.map((test) => listed.filter(test)).find((passed) => passed.length > 0);
   return matches?.length === 1 ? matches[0] : undefined;
 }
 
 /**
- * The few listed values that have all of the meant one's words, to put to the model as a question. A small model takes
+ * The few listed values that have all of the meant one's words but for a label, to put to the model as a question. A small model takes
  * what it is offered, so a value that differs in a sign or a symbol is not among them.
  */
 export function nearValues(meant: string, listed: readonly Scalar[]): string[] {
@@ -58,7 +63,7 @@ export function nearValues(meant: string, listed: readonly Scalar[]): string[] {
       .normalize('NFD')
       .replace(/\p{M}/gu, '')
       .match(/[^ [\]():,]+/g) ?? [];
-  const words = wordsOf(meant);
+  const words = wordsOf(withoutOrnament(meant).replace(LABEL, ''));
   const near = listed
     .filter((value) => typeof value === 'string')
     .filter((value) => words.every((word) => wordsOf(value).includes(word)));

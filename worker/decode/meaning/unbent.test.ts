@@ -154,6 +154,20 @@ test('a turn that the app has put together is refused too', async () => {
   expect(await result).toMatchObject({ error: { code: 'invalid-input' } });
 });
 
+test('a model that recites a list in the place of a value is made to choose, but one that means several is refused', async () => {
+  const choose = (list) => {
+    const { model } = wilfulModel(HERMES, () => ({ [list]: 1, '"kW"': 0.1 }), { markers: [] });
+    return model.generateObject({
+      schema: { enum: ['W', 'kW', 'MW'] },
+      prompt: 'Which?',
+      maxRetries: 0,
+      temperature: 0,
+    });
+  };
+  expect((await choose('["W", "kW", "MW"]')).object).toBe('kW');
+  await expect(choose('["W", "kW"]')).rejects.toThrow('["W","…"] is not allowed');
+});
+
 test('a value in an unusual spelling is not blamed for the structure after it', async () => {
   const call = (rest) => `<tool_call>\n{"name": "f", "arguments": {"v": 1.50${rest}}}\n</tool_call>`;
   const { model } = wilfulModel(HERMES, () => ({ [call('')]: 1, [call(', "w": "a"')]: 0.1 }), { markers: [] });

@@ -1,5 +1,5 @@
 import { RAW, type Slot } from '../../../src/mask/layout.js';
-import { type Bytes, spellingOf } from '../bytes.js';
+import { type Bytes, bytesOf, spellingOf } from '../bytes.js';
 import type { Decoding } from '../decoding.js';
 import { Likelihood } from '../likelihood.js';
 import type { Predictor } from '../predictor.js';
@@ -57,8 +57,12 @@ export async function writeOn(
       return { ...unclosed, tail: '', isUnclear: true, chance };
     }
     if (ends) return { ...meant, tail: meant.tail?.slice(0, -1), chance };
+    const isAtLimit = count >= Math.min(MOST_TOKENS, decoding.room);
+    // A small model that fills in an object may recite the schema's list. In a call, the list may mean "all of them".
+    const recital = meant.isInList && !decoding.options.weighsProse && recitalOf(turn.slice(place.before.length), slot);
+    if (recital === 'whole' || (recital && isAtLimit)) return 'mask';
     // What comes after the value says how the turn is to go on from it.
-    if (meant.tail || count >= Math.min(MOST_TOKENS, decoding.room)) return { ...meant, chance };
+    if ((meant.tail && !recital) || isAtLimit) return { ...meant, chance };
 
     tokens.push(next.best);
     const logits = await predictor.after(tokens);
@@ -66,6 +70,12 @@ export async function writeOn(
     next = new Likelihood(logits);
     if (!isProven && !next.isSure && ++unsure === count && count === UNSURE_TOKENS) return 'mask';
   }
+}
+
+function recitalOf(bytes: Bytes, { listed }: Slot): 'begun' | 'whole' | undefined {
+  const [written, list] = [bytes, bytesOf(JSON.stringify(listed))].map((each) => each.replace(/[ \n]/g, ''));
+  if (listed.length < 2) return undefined;
+  return written.startsWith(list) ? 'whole' : list.startsWith(written) ? 'begun' : undefined;
 }
 
 function startsListed(bytes: Bytes, slots: readonly Slot[]): boolean {

@@ -26,7 +26,11 @@ function spelling(markers: string[]) {
  * prompt and the count of turns before it, an object of whole replies and their weights. Off them, it wants nothing.
  * It has Qwen's tokens, or with `markers` only those and bytes, which is far quicker.
  */
-export function wilfulModel(template, wishes, { isRecurrent = false, markers: spellings = undefined } = {}) {
+export function wilfulModel(
+  template,
+  wishes,
+  { isRecurrent = false, markers: spellings = undefined, openContext = undefined } = {},
+) {
   const tokens = spellings ? spelling(spellings) : { ...qwenVocabulary(), markers: new Map() };
   const { vocabulary, encode, end, markers } = tokens;
   const backend = new FakeModel({ batchSize: 64, isRecurrent });
@@ -52,6 +56,7 @@ export function wilfulModel(template, wishes, { isRecurrent = false, markers: sp
 
   const session = new Session({
     backend,
+    openContext,
     lexicon: { vocabulary, markers, unused: new Set(), end: [end], suppressed: [] },
     tokenizer: new Tokenizer(encode, markers),
     contextSize: CONTEXT,
