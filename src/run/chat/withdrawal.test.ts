@@ -1,5 +1,6 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { tool } from '../../plan/tools/tool.js';
+import { joinParts } from '../../template/messages.js';
 import { call, never, nextTask, roles, scripted } from '../testing/harness.js';
 import { startChat } from './chat.js';
 import { ModelHolder } from './model-holder.js';
@@ -54,6 +55,18 @@ test('a request that is stopped while the model loads is withdrawn', async () =>
   await nextTask();
   chat.stop();
   expect(chat.messages).toEqual([{ role: 'user', content: 'Send a parcel to Olaf', withdrawn: true }]);
+});
+
+test('what is prepared after a stop is the start of the next prompt', async () => {
+  const { model, engine, prompts } = scripted([[never], 'Welcome']);
+  const prepare = vi.spyOn(engine, 'prepare');
+  const chat = model.chat({ tools });
+  chat.send('Send a parcel to Olaf');
+  await nextTask();
+  chat.stop();
+  await chat.prepare();
+  await chat.send('Thanks').result;
+  expect(prompts[1]).toContain(`${joinParts(prepare.mock.calls[0][0].parts)}Thanks`);
 });
 
 test('a chat with no tools keeps the request of a stopped answer, and the messages that the app has given', async () => {

@@ -1,5 +1,6 @@
 import type { Message, PromptPart } from '../../template/messages.js';
 import { abortOnThrow, throwIfStopped, withLinkedController } from '../async/abort.js';
+import { lastWord } from '../calls/last-word.js';
 import type { EnginePrepareOptions, ReadingProgress, Usage } from '../engine.js';
 import { withAllResults } from '../history/history.js';
 import { lessonOf } from '../learn/lesson.js';
@@ -31,7 +32,8 @@ export async function prepare(
   const { system, tools, build } = await gatherIngredients(context, undefined);
   const lesson = lessonOf(tools, settings.noToolExamples);
   const known = withAllResults(history.messages);
-  const awaitsReply = ['user', 'tool'].includes(known.at(-1)?.role ?? '');
+  const isClosed = known.findLast((message) => message.role === 'user')?.withdrawn || lastWord(known) !== undefined;
+  const awaitsReply = !isClosed && ['user', 'tool'].includes(known.at(-1)?.role ?? '');
   const messages: readonly Message[] = awaitsReply ? known : [...known, { role: 'user', content: NEXT_MESSAGE }];
 
   const room = roomForReply(engine.contextSize, context.options.maxTokens);
