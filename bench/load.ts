@@ -1,4 +1,4 @@
-// First and cached loads of a model of over 600 MB against stock wllama's, and the memory that a download takes.
+// Against stock wllama: a stored Granite's load, first and cached loads of over 600 MB, and a download's memory.
 // The server is on this machine, so a first load is bound by the CPU: the worst case for the one that also hashes.
 import { createHash } from 'node:crypto';
 import { createReadStream, statSync } from 'node:fs';
@@ -10,14 +10,19 @@ import type { Site } from '../e2e/support/site.js';
 import { withPage } from '../e2e/support/with-page.js';
 import buildLibrary from '../scripts/build-library.js';
 import { randomModel } from '../scripts/models/index.js';
+import { quantisedModel } from '../scripts/models/quantise.js';
 import { peakGrowth } from './load/memory.js';
 import type * as InPage from './load/page.js';
 import { median } from './statistics.js';
 
+/** How many times as fast as stock wllama. The other two are shares of its time. */
+const STORED_LOAD_TARGET = 2;
 const FIRST_LOAD_TARGET = 1.25;
 const CACHED_LOAD_TARGET = 1.1;
 /** Extra memory for each extra byte of the file. A download held in memory would score 1. */
 const MEMORY_SLOPE_TARGET = 0.1;
+
+const SETTLE_MS = 1000;
 
 const CONTENDERS = {
   wllama: { library: 'wllama', hashed: false },
@@ -36,6 +41,7 @@ interface ModelFile {
 const { values } = parseArgs({
   options: {
     rounds: { type: 'string', default: '5' },
+    only: { type: 'string' },
     // Tries the benchmark out on files of a few megabytes. Its figures mean nothing.
     tiny: { type: 'boolean', default: false },
   },
@@ -45,13 +51,44 @@ if (!/^[1-9]\d*$/.test(values.rounds)) throw new Error(`--rounds takes a count, 
 // Qwen3-0.6B's vocabulary, layer count and KV cache. The larger file has about its size too.
 const modelOfWidth = (embedding: number): Promise<string> =>
   randomModel(values.tiny ? { vocabulary: 'sentencepiece', embedding: embedding / 4 } : { kv: 'realistic', embedding });
-const large = await describe(await modelOfWidth(448));
-const small = await describe(await modelOfWidth(160));
+const rounds = Number(values.rounds);
+const PARTS: Record<string, () => Promise<boolean>> = {
+  stored: async () => compareStored(await quantisedModel('Granite-4.0-350M', 'Q4_K_M')),
+  times: async () => compareTimes(await describe(await modelOfWidth(448))),
+  memory: async () => compareMemory(await describe(await modelOfWidth(160)), await describe(await modelOfWidth(448))),
+};
+if (values.only && !PARTS[values.only]) throw new Error(`--only takes ${Object.keys(PARTS).join(', ')}.`);
 await buildLibrary();
-const met = [await compareTimes(large, Number(values.rounds)), await compareMemory(small, large)];
-if (met.includes(false)) process.exitCode = 1;
+for (const name of values.only ? [values.only] : Object.keys(PARTS)) if (!(await PARTS[name]())) process.exitCode = 1;
 
-async function compareTimes(model: ModelFile, rounds: number): Promise<boolean> {
+/** The time to a first token is given too, since a load could seem quick by leaving its work for later. */
+async function compareStored(path: string): Promise<boolean> {
+  const names = ['wllama', 'toolmask'] as const;
+  const samples = { wllama: [] as InPage.Visit[], toolmask: [] as InPage.Visit[] };
+  await withPage(
+    async (page, site) => {
+      // Round 0 stores the model.
+      for (let round = 0; round <= rounds; round++) {
+        for (const name of names) {
+          const visit = (await call(page, site, 'timeVisit', name, { path })) as InPage.Visit;
+          if (round > 0) samples[name].push(visit);
+        }
+      }
+    },
+    { isolated: true },
+  );
+  const time = (name: keyof typeof samples, until: keyof InPage.Visit) =>
+    median(samples[name].map((visit) => visit[until]));
+  console.log(`Loading a stored Granite on two threads, median of ${rounds}. Target: ${STORED_LOAD_TARGET}× as fast.`);
+  const rows = (['loaded', 'firstToken'] as const).map((until) => {
+    const [stock, ours] = names.map((name) => Math.round(time(name, until)));
+    return [until, { 'wllama, ms': stock, 'toolmask, ms': ours, '×': Number((stock / ours).toFixed(2)) }];
+  });
+  console.table(Object.fromEntries(rows));
+  return time('wllama', 'loaded') / time('toolmask', 'loaded') >= STORED_LOAD_TARGET;
+}
+
+async function compareTimes(model: ModelFile): Promise<boolean> {
   const samples: { name: Contender; first: number; cached: number }[] = [];
   await withPage(
     async (page, site) => {
@@ -116,12 +153,14 @@ async function call(
   site: Site,
   action: keyof typeof InPage,
   name: Contender,
-  model: ModelFile,
+  model: { path: string; sha256?: string },
 ): Promise<unknown> {
   const { library, hashed } = CONTENDERS[name];
   const load = { library, url: site.fileUrl(model.path), sha256: hashed ? model.sha256 : undefined };
   const moduleUrl = await site.moduleUrl(join(import.meta.dirname, 'load/page.ts'));
   await page.reload();
+  // The last document's workers take a moment to end, and to give their memory back.
+  await page.waitForTimeout(SETTLE_MS);
   return page.evaluate(
     async ([moduleUrl, action, load, wasmUrl]) => ((await import(moduleUrl)) as typeof InPage)[action](load, wasmUrl),
     [moduleUrl, action, load, site.fileUrl(STOCK_WASM)] as const,

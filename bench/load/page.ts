@@ -23,6 +23,28 @@ export async function timeLoad({ library, url, sha256 }: Load, stockWasmUrl: str
   return performance.now() - start;
 }
 
+export interface Visit {
+  readonly loaded: number;
+  readonly firstToken: number;
+}
+
+/** Milliseconds until a model is ready with toolmask's default context, and until it has begun to answer a greeting. */
+export async function timeVisit({ library, url }: Load, stockWasmUrl: string): Promise<Visit> {
+  const start = performance.now();
+  let answer: () => Promise<unknown>;
+  if (library === 'toolmask') {
+    const model = await loadModel(url, { contextSize: 8192, device: 'cpu' });
+    answer = () => model.chat().send('Hi', { maxTokens: 1 }).result;
+  } else {
+    const wllama = new Wllama({ default: stockWasmUrl }, { suppressNativeLog: true });
+    await wllama.loadModelFromUrl(url, { n_ctx: 8192, n_parallel: 1, n_gpu_layers: 0, n_threads: 2 });
+    answer = () => wllama.createChatCompletion({ messages: [{ role: 'user', content: 'Hi' }], max_tokens: 1 });
+  }
+  const loaded = performance.now() - start;
+  await answer();
+  return { loaded, firstToken: performance.now() - start };
+}
+
 /** Stores a model, and stops before the engine reads it. */
 export async function download({ library, url, sha256 }: Load, stockWasmUrl: string): Promise<void> {
   if (library === 'wllama') {

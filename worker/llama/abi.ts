@@ -57,11 +57,13 @@ export type FunctionName = keyof typeof FUNCTIONS;
 
 export const exportName = (name: FunctionName): string => `toolmask_${name}`;
 
-/** Functions of the WebGPU backend that ggml calls through the function table, where ours can take their place. */
+/** Functions of the backends that ggml calls through the function table, where ours can take their place. */
 export const HOOKS = {
   compute: { name: 'ggml_backend_webgpu_graph_compute', signature: 'pp:i', default: 6724, compat: 10_643 }, // backend, graph
   wait: { name: 'ggml_backend_webgpu_synchronize', signature: 'p:', default: 6723, compat: 10_642 }, // backend
   supports: { name: 'ggml_backend_webgpu_device_supports_op', signature: 'pp:i', default: 6707, compat: 10_626 }, // device, node
+  allocate: { name: 'ggml_backend_cpu_buffer_type_alloc_buffer', signature: 'pp:p', default: 6841, compat: 10_769 }, // type, size
+  clear: { name: 'ggml_backend_cpu_buffer_clear', signature: 'pi:', default: 6849, compat: 10_777 }, // buffer, value
 } as const;
 
 /** Places in a class's table of virtual methods. */
@@ -169,6 +171,8 @@ export function layoutOf(build: Build) {
     inputText: { text: 0, length: P, parseSpecial: 2 * P + 1 },
     /** `mtmd_input_chunk` */
     chunk: { type: 0, tokens: P, image: 4 * P, size: 6 * P },
+    /** `ggml_backend_buffer` */
+    buffer: { bytes: 15 * P, size: 16 * P },
     /** `ggml_cgraph` */
     graph: { count: 4, nodes: either(16, 12), id: either(88, 48) },
     /** `ggml_tensor`. All that a computation depends on comes before its name. */

@@ -1,4 +1,5 @@
 import { DECODE_ABORTED, MEAN_POOLING, NO_FLASH_ATTENTION, STRUCT_ROOM } from './abi.js';
+import { sparingFreshPages } from './fresh-pages.js';
 import { Interrupter, type ShouldStop } from './interrupter.js';
 import { gpuFailure } from './log.js';
 import type { LlamaModel, ModelGpu } from './model.js';
@@ -74,7 +75,7 @@ export class LlamaContext {
       heap.setFlag(params + fields.offloadOperations, model.onGpu);
       // A sliding-window model can then go back to any point.
       heap.setFlag(params + fields.fullSlidingCache, true);
-      return runtime.run('createContext', model.address, params);
+      return sparingFreshPages(runtime, () => runtime.run('createContext', model.address, params));
     });
     if (!address) throw new Error('The model got no context.');
     return new LlamaContext(model, address, options, interrupter);

@@ -12,8 +12,10 @@ export function hook(runtime: Runtime, name: keyof typeof HOOKS, replacement: Ho
   const { wasmTable } = runtime.glue;
   const slot = runtime.wide(HOOKS[name][runtime.build]);
   const original = wasmTable.get(slot);
-  const call: WasmFunction = (...values) =>
-    replacement(() => Number(original(...values)), ...values.map((value) => Number(value) >>> 0));
+  const call: WasmFunction = (...values) => {
+    const result = replacement(() => Number(original(...values)), ...values.map((value) => Number(value) >>> 0));
+    return HOOKS[name].signature.endsWith(':p') ? runtime.wide(result) : result;
+  };
   const module = passThrough(HOOKS[name].signature, runtime.layout.pointerSize);
   wasmTable.set(slot, new WebAssembly.Instance(module, { js: { call } }).exports.call as WasmFunction);
   return () => wasmTable.set(slot, original);
