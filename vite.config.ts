@@ -9,6 +9,7 @@ const ENTRIES = {
   'node-worker': 'src/node/thread.ts',
   core: 'src/core.ts',
   select: 'src/select.ts',
+  fields: 'src/fields.ts',
   'ai-sdk': 'src/adapters/ai-sdk/index.ts',
   openai: 'src/adapters/openai/index.ts',
   mcp: 'src/adapters/mcp/index.ts',

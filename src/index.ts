@@ -46,6 +46,7 @@ export { inspectModel, listModels, type ModelStatus, removeModel, type StoredMod
 export type { Progress } from './store/progress.js';
 export { clearPrompts } from './store/prompts/folder.js';
 export type { HubOptions } from './store/sources/source.js';
+export type { FilledFields, KeptValue, Question } from './template/filled-fields.js';
 export type {
   AssistantMessage,
   Content,

@@ -8,6 +8,10 @@ export const LIMITS = {
   toolName: 256,
   /** Ids of started calls that a process keeps in memory. The oldest goes. */
   rememberedCalls: 100_000,
+  /** Characters in a message that a tool's `fields` read. */
+  fieldMessage: 20_000,
+  /** Items of one `pick`. */
+  pickItems: 100_000,
   /** Nesting of a value that the reader or the validator takes. */
   valueDepth: 256,
   /** Tokens in a vocabulary. */

@@ -4,6 +4,7 @@ import { compileSchema } from 'toolmask/core';
 import { useChat } from 'toolmask/react';
 import { z } from 'zod';
 
+export * as fields from 'toolmask/fields';
 export * as mcp from 'toolmask/mcp';
 export * as openai from 'toolmask/openai';
 export * as select from 'toolmask/select';

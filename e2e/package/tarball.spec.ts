@@ -46,6 +46,7 @@ test('every entry point imports in Node without touching the DOM, a worker or th
     '.',
     './core',
     './select',
+    './fields',
     './ai-sdk',
     './openai',
     './mcp',

@@ -19,6 +19,8 @@ import type { Format } from '../formats/format.js';
 import { spell } from '../formats/wording.js';
 import { describeEnvelope } from '../formats/write/instructions.js';
 import { ANYTHING, BOOLEAN, checkOptions, type Rules, STRING } from '../options.js';
+import { getOrMake } from '../schema/memo.js';
+import type { ValueNode } from '../schema/normal-form/normal-form.js';
 import { joinParts, type Message, type PromptPart } from '../template/messages.js';
 import type { ChatTemplate } from '../template/template.js';
 import { createAutomatonCache } from './grammar/automaton-cache.js';
@@ -59,6 +61,8 @@ export interface TurnOptions {
   thinking?: Thinking;
   /** @internal The start of the answer, from which the model goes on. The plan must not use the envelope. */
   begun?: string;
+  /** @internal What the mask admits for each tool with `fields`, in this turn. The prompt does not change with it. */
+  narrowed?: ReadonlyMap<string, ValueNode>;
 }
 
 export interface Plan {
@@ -81,6 +85,7 @@ const TURN_RULES: Rules<TurnOptions> = {
   toolChoice: [ANYTHING[0], ANYTHING[1], { name: ANYTHING }],
   maxCalls: ANYTHING,
   thinking: THINKING,
+  narrowed: ANYTHING,
   begun: STRING,
 };
 
@@ -145,8 +150,16 @@ function createPlan(template: ChatTemplate, tools: readonly PlannedTool[], setti
   const insideAnswer = { ...framing, answer: framing.answer && { ...framing.answer, open: NOTHING } };
   const parallel = format.forms.some((form) => form.separator);
 
+  const narrowedPlans = new WeakMap<object, Plan>();
+  const narrowedPlan = (nodes: ReadonlyMap<string, ValueNode>): Plan =>
+    getOrMake(narrowedPlans, nodes, () => {
+      const held = tools.map((tool) => (nodes.has(tool.name) ? planTool(tool, format, nodes.get(tool.name)) : tool));
+      return createPlan(template, held, settings);
+    });
+
   function createTurn(options: TurnOptions): Turn {
-    const { toolChoice, maxCalls, begun, ...others } = checkOptions(options, TURN_RULES);
+    const { toolChoice, maxCalls, begun, narrowed, ...others } = checkOptions(options, TURN_RULES);
+    if (narrowed?.size) return narrowedPlan(narrowed).createTurn({ ...options, narrowed: undefined });
     // Reasoning comes before an answer, so it is too late for that once one has begun.
     const thinking = begun ? false : others.thinking;
     const asked = callRules(tools, toolChoice ?? 'auto', maxCalls ?? Infinity);

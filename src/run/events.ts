@@ -1,5 +1,6 @@
 import type { ToolmaskError } from '../errors.js';
-import type { ToolInput, ToolRaw, Tools } from '../plan/tools/tool.js';
+import type { HasFields, ToolInput, ToolRaw, Tools } from '../plan/tools/tool.js';
+import type { Question } from '../template/filled-fields.js';
 import type { Message } from '../template/messages.js';
 import type { Stream } from './async/stream.js';
 import type { ReadingProgress, Usage } from './engine.js';
@@ -39,9 +40,17 @@ export type Call<T extends Tools = Tools> = OneOf<{
   [Name in keyof T]-?: { id: string; name: Name & string; input: ToolInput<NonNullable<T[Name]>> } & Certainty;
 }>;
 
-/** A call that waits for the app. `input` is what the model wrote, before a schema library's defaults and transforms. */
+/** A field has a JSON copy of its value. While there is a `question`, some are still missing. */
+type Waiting<Of, WithFields = HasFields<Of>> = WithFields extends true
+  ? { input: ToolInput<Of>; question?: undefined } | { input: Partial<ToolInput<Of>>; question: Question }
+  : { input: ToolRaw<Of>; question?: undefined };
+
+/**
+ * A call that waits for the app, or with a `question`, for the user's next message. `input` is what the model wrote,
+ * before a schema library's defaults and transforms.
+ */
 export type PendingCall<T extends Tools = Tools> = OneOf<{
-  [Name in keyof T]-?: { id: string; name: Name & string; input: ToolRaw<NonNullable<T[Name]>> } & Partial<Certainty>;
+  [Name in keyof T]-?: { id: string; name: Name & string } & Waiting<NonNullable<T[Name]>> & Partial<Certainty>;
 }>;
 
 /** A call that is still being written. */

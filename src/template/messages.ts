@@ -1,5 +1,7 @@
 /** Chat messages and tool definitions, in OpenAI's shapes. */
 
+import type { FilledFields } from './filled-fields.js';
+
 export interface TextPart {
   type: 'text';
   text: string;
@@ -18,6 +20,8 @@ export interface ToolCall {
   type: 'function';
   /** `arguments` is JSON text. An object is taken too. */
   function: { name: string; arguments: string | Record<string, unknown> };
+  /** A chat's own record of what the tool's `fields` came to. Keep it when you save the message. */
+  fields?: FilledFields;
 }
 
 export interface SystemMessage {
@@ -45,6 +49,8 @@ export interface AssistantMessage {
   stopped?: boolean;
   /** A chat's own record of what this turn's prompt left out in order to fit. Keep it when you save the message. */
   fitted?: object;
+  /** The message is a question about the fields of the call with this id. */
+  asks?: string;
 }
 
 export interface ToolMessage {

@@ -4,6 +4,7 @@ import type { Tools } from '../../plan/tools/tool.js';
 import type { Model } from '../../run/model.js';
 import type { ChatOptions } from '../../run/options.js';
 import { canonical, isObject } from '../../schema/json.js';
+import type { Question } from '../../template/filled-fields.js';
 import type { Message } from '../../template/messages.js';
 
 /** A message, and the call that it needs. */
@@ -11,7 +12,7 @@ export interface EvaluationCase {
   text: string;
   /** `null` if no call is right. */
   tool: string | null;
-  /** If given, the call's input must equal it, with nothing more. */
+  /** If given, the call's input must equal it, with nothing more. A field has its value, such as the item. */
   input?: object;
   /** The conversation before the message. */
   messages?: readonly Message[];
@@ -19,7 +20,7 @@ export interface EvaluationCase {
 
 /** A case that went wrong, with what the model did. */
 export interface EvaluationFailure extends EvaluationCase {
-  got: { tool: string | null; input?: unknown; error?: ToolmaskError };
+  got: { tool: string | null; input?: unknown; question?: Question; error?: ToolmaskError };
 }
 
 export interface Evaluation {
@@ -107,13 +108,18 @@ async function failureOf(
   const { pending } = chat;
   if (!pending) return tool === null ? undefined : { tool: null, ...(error && { error }) };
 
-  const made = chat.messages.findLast((message) => message.role === 'assistant')?.tool_calls ?? [];
+  const turns = chat.messages.flatMap((message) =>
+    message.role === 'assistant' && message.tool_calls ? [message.tool_calls] : [],
+  );
+  const made = turns.at(-1) ?? [];
   const other = made.find((call) => call.function.name !== tool);
   if (other && other.id !== pending.id) return { tool: other.function.name };
   // A schema library may add defaults or transform values, and a case may give the input before that or after.
   const isSame = (value: unknown) => canonical(asJson(value)) === canonical(asJson(input));
   const isRight = !other && (!input || isSame(pending.input) || isSame(calls[0]?.input));
-  return isRight ? undefined : { tool: pending.name, input: pending.input };
+  return isRight
+    ? undefined
+    : { tool: pending.name, input: pending.input, ...(pending.question && { question: pending.question }) };
 }
 
 const asJson = (value: unknown): unknown => JSON.parse(JSON.stringify(value ?? null));

@@ -32,7 +32,7 @@ const NAMES_SHOWN = 32;
 /**
  * Makes an id of nine letters or digits, which every known template takes. It is random, and so unique across reloads.
  */
-function newCallId(): string {
+export function newCallId(): string {
   const bytes = crypto.getRandomValues(new Uint8Array(9));
   return Array.from(bytes, (byte) => ID_CHARACTERS[byte % ID_CHARACTERS.length]).join('');
 }

@@ -41,13 +41,14 @@ export function checkTools(tools: Tools): CheckedTool[] {
   return withAllowance(() => entries.map(([name, tool]) => blamingTool(name, () => checkTool(name, tool))));
 }
 
-export function planTool(tool: CheckedTool, format: Format): PlannedTool {
+/** `masked` takes the place of the schema's own graph in the mask, and nowhere else. */
+export function planTool(tool: CheckedTool, format: Format, masked: ValueNode = tool.schema.node): PlannedTool {
   const { name, description, schema } = tool;
   return blamingTool(name, () => {
     checkNameFits(name, format);
     const slot = argumentSlot(format.forms[0]);
     const how = slot?.kind === 'list' ? slot.layout : slot?.kind === 'object' ? slot.syntax : undefined;
-    const { node, report } = how ? writable(schema.node, how) : { node: schema.node, report: [] };
+    const { node, report } = how ? writable(masked, how) : { node: masked, report: [] };
     const parameters = Object.keys(schema.shown).length > 0 ? schema.shown : { type: 'object' };
     return {
       ...tool,

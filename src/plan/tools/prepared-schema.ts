@@ -4,6 +4,7 @@ import { isObject } from '../../schema/json.js';
 import { type SchemaInput, toJsonSchema } from '../../schema/libraries/to-json-schema.js';
 import type { ReportEntry, ValueNode } from '../../schema/normal-form/normal-form.js';
 import type { Violation } from '../../schema/validate.js';
+import { fieldSetOf } from './field-set.js';
 import { leanSchema } from './lean-schema.js';
 
 export interface PreparedSchema {
@@ -65,7 +66,14 @@ function wellFormed(schema: Record<string, unknown>): Record<string, unknown> {
 
 function prepare(input: SchemaInput, use: 'tool' | 'object'): PreparedSchema {
   const options = { undeclaredKeys: 'forbid', toolInput: use === 'tool' } as const;
-  const { node, report, validate } = analyseSchema(toJsonSchema(input, 'checked'), options);
+  const fields = fieldSetOf(input);
+  if (fields && use === 'object') {
+    throw new ToolmaskError('invalid-schema', "`fields` is for a tool's input. Describe an object with a schema.");
+  }
+  const { node, report, validate } = analyseSchema(
+    fields?.schema('checked') ?? toJsonSchema(input, 'checked'),
+    options,
+  );
   const schema = toJsonSchema(input, 'shown');
   return {
     shown: typeof schema === 'boolean' ? {} : wellFormed(leanSchema(schema)),

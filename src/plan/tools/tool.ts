@@ -29,9 +29,9 @@ export type ApprovalTest<Input> = {
 }['test'];
 
 /** `Input` is what `execute` gets. `Raw` is what the model writes, before a schema library's defaults and transforms. */
-export interface Tool<Input = unknown, Raw = Input> {
+export interface Tool<Input = unknown, Raw = Input, HasFields = unknown extends Input ? boolean : false> {
   readonly description?: string;
-  /** A JSON Schema, or a Standard Schema that can give one. Without it, the tool takes no arguments. */
+  /** A JSON Schema, a Standard Schema that can give one, or `fields`. Without it, the tool takes no arguments. */
   readonly input?: SchemaInput;
   /** Without it, a call pauses the run until the app gives its output to `chat.answer`. */
   execute?(input: Input, context: ToolContext): unknown;
@@ -46,7 +46,7 @@ export interface Tool<Input = unknown, Raw = Input> {
   /** Facts about the tool for the app, such as an MCP server's hints. The model never sees them. */
   readonly annotations?: Readonly<Record<string, unknown>>;
   /** Carries the types. It is never set. */
-  readonly '~types'?: { input: Input; raw: Raw };
+  readonly '~types'?: { input: Input; raw: Raw; hasFields: HasFields };
 }
 
 /** Tools by name. */
@@ -55,6 +55,8 @@ export type Tools = Readonly<Record<string, Tool>>;
 export type ToolInput<Of> = Of extends { '~types'?: { input: infer Input } } ? Input : unknown;
 
 export type ToolRaw<Of> = Of extends { '~types'?: { raw: infer Raw } } ? Raw : unknown;
+
+export type HasFields<Of> = Of extends { '~types'?: { hasFields: infer Has } } ? Has : boolean;
 
 type NoArguments = { type: 'object'; properties: Record<never, never> };
 
@@ -96,7 +98,11 @@ export function tool<const Schema extends SchemaInput = NoArguments, Output = un
   examples?: readonly string[];
   needsApproval?: boolean | ApprovalTest<AsObject<SchemaOutput<Schema>>>;
   annotations?: Tool['annotations'];
-}): Tool<AsObject<SchemaOutput<Schema>>, AsObject<SchemaRaw<Schema>>> {
+}): Tool<
+  AsObject<SchemaOutput<Schema>>,
+  AsObject<SchemaRaw<Schema>>,
+  Schema extends { '~fields': object } ? true : false
+> {
   checkToolFields(definition);
   return definition;
 }

@@ -1,4 +1,5 @@
-import type { Message, ToolMessage } from '../../template/messages.js';
+import type { FilledFields } from '../../template/filled-fields.js';
+import type { AssistantMessage, Message, ToolMessage } from '../../template/messages.js';
 import { type ChatHistory, saysTheSame } from '../history/chat-history.js';
 import { type CallStage, type HistoryStep, withStage } from '../history/history.js';
 
@@ -23,6 +24,14 @@ export class OpenTurn {
   /** The positions of the calls that have no result. */
   get unanswered(): number[] {
     return this.#results.flatMap((result, index) => (result ? [] : index));
+  }
+
+  /** Keeps what a call's fields have come to with that call. */
+  fill(index: number, fields: FilledFields): void {
+    const { others } = this.#takeOut();
+    const calls = (this.#message as AssistantMessage).tool_calls ?? [];
+    this.#message = { ...this.#message, tool_calls: calls.with(index, { ...calls[index], fields }) } as Message;
+    this.#history.messages = [...others, ...this.#messages('queued', {})];
   }
 
   /** Puts the turn at the end of the history, with these results, and with the stage of its next call. */

@@ -1,4 +1,5 @@
 import { ToolmaskError } from '../../errors.js';
+import { fieldSetOf } from '../../plan/tools/field-set.js';
 import { checkCall } from '../../plan/tools/planned-tool.js';
 import type { Tools } from '../../plan/tools/tool.js';
 import type { ToolCall } from '../../template/messages.js';
@@ -67,7 +68,8 @@ export async function resumedTurn(
   return !stored.stage && mayPause(tool) ? { ...turn, first: 'wait' } : turn;
 }
 
-async function validated(call: ToolCall, tools: Tools): Promise<Omit<Call, 'confidence'>> {
+/** A stored call with the input that its handler gets. Its fields have the very values that they were settled on. */
+export async function validated(call: ToolCall, tools: Tools): Promise<Omit<Call, 'confidence'>> {
   const { id } = call;
   const { name } = call.function;
   const tool = tools[name];
@@ -80,5 +82,6 @@ async function validated(call: ToolCall, tools: Tools): Promise<Omit<Call, 'conf
   if (error) throw error;
   const checked = await validateWithLibrary(tool.input, input, name);
   if (checked.error) throw checked.error;
-  return { id, name, input: checked.value };
+  const values = call.fields?.open.length === 0 && (await fieldSetOf(tool.input)?.values(call.fields, name));
+  return { id, name, input: values ? { ...(checked.value as object), ...values } : checked.value };
 }

@@ -14,14 +14,16 @@
  *
  * A history may be stale, as in a second tab, so each call is also claimed in the origin's record of started calls.
  */
+import { type FieldSet, fieldSetOf } from '../../plan/tools/field-set.js';
 import type { Tools } from '../../plan/tools/tool.js';
-import { throwIfStopped, whenAborted } from '../async/abort.js';
+import { throwIfStopped, unlessStopped, whenAborted } from '../async/abort.js';
 import type { Call, RunResult } from '../events.js';
 import type { HistoryStep } from '../history/history.js';
 import { askApp } from '../prompt/live-options.js';
 import type { RunContext } from '../run-context.js';
 import { cancelled, execute, type SettledCall, startedElsewhere } from './execute.js';
 import { OpenTurn } from './open-turn.js';
+import { ASKED, storedInput } from './pending.js';
 import { repeatsIn } from './repeated-calls.js';
 import { callKeys, claimCall, hasStarted, releaseCall } from './started-calls.js';
 
@@ -40,7 +42,11 @@ export interface TurnOfCalls {
 }
 
 /** Returns false if a call must wait for the app, and true once every call has a result. */
-export async function runCalls(run: RunContext, { step, calls, tools, first, fault }: TurnOfCalls): Promise<boolean> {
+export async function runCalls(
+  run: RunContext,
+  { step, tools, first, fault, ...turnOfCalls }: TurnOfCalls,
+): Promise<boolean> {
+  const calls = turnOfCalls.calls.slice();
   const { history, signal, resultSoFar, emit } = run;
   throwIfStopped(signal);
   const repeats = repeatsIn(step, history.messages);
@@ -98,6 +104,20 @@ export async function runCalls(run: RunContext, { step, calls, tools, first, fau
     return isUntrue ? startedElsewhere(calls[index]) : settled;
   }
 
+  /** Gives a call its fields' values, or returns false if the user must be asked. The calls before it may change the data. */
+  async function settleFields(index: number, fields: FieldSet, isApproved: boolean): Promise<boolean> {
+    const { name, input } = calls[index];
+    const { call } = step.pairings[index];
+    const scene = { name, tools, messages: history.messages };
+    const filled = call.fields ?? (await fields[isApproved ? 'adopt' : 'fill'](storedInput(call), scene));
+    const values = filled.open.length === 0 && (await fields.values(filled, name));
+    throwIfStopped(signal);
+    turn.fill(index, filled);
+    if (values) calls[index] = { ...calls[index], input: { ...(input as object), ...values } };
+    else turn.record('queued', { [index]: { role: 'tool', tool_call_id: call.id, content: ASKED } });
+    return Boolean(values);
+  }
+
   let laterFault: SettledCall['fault'];
   let isElsewhere = false;
   try {
@@ -105,7 +125,10 @@ export async function runCalls(run: RunContext, { step, calls, tools, first, fau
       if (fault && !given) throw fault;
       const [index] = turn.unanswered;
       if (isElsewhere) given = startedElsewhere(calls[index]);
-      const action = given ?? repeats[index] ?? (await actionFor(calls[index], tools, run));
+      given ??= repeats[index];
+      const fields = (!given || given === 'run') && fieldSetOf(tools[calls[index].name].input);
+      if (fields && !(await unlessStopped(signal, settleFields(index, fields, given === 'run')))) continue;
+      const action = given ?? (await actionFor(calls[index], tools, run));
       throwIfStopped(signal);
       turn.record(action === 'wait' ? undefined : 'started');
       // The app may have appended this call's result meanwhile.

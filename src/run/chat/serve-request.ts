@@ -74,6 +74,7 @@ export async function serveRequest(request: RunRequest, run: StartingRun): Promi
   }
 
   const answer = endsInAnswer(history.messages) ? (history.messages.at(-1) as AssistantMessage) : undefined;
+  if (answer?.asks && !regenerate) return stayOrDismiss(answer, run, decision);
   if (answer && !answer.stopped && !regenerate) return answer.refusal ? 'refused' : 'answered';
   history.replace(answer);
   const ownMessage = history.messages.findLast(({ role }) => role !== 'tool');
@@ -84,6 +85,21 @@ export async function serveRequest(request: RunRequest, run: StartingRun): Promi
     check?.();
     return resumeToolLoop(context, decision);
   });
+}
+
+/** A question waits until a message follows it, or the app denies its call. */
+function stayOrDismiss({ asks, ...said }: AssistantMessage, run: StartingRun, decision?: Decision): RunEnding {
+  const { history, resultSoFar, emit } = run;
+  if (!decision) {
+    resultSoFar.text = String(said.content);
+    return 'paused';
+  }
+  if (decision.type !== 'deny') {
+    throw new ToolmaskError('invalid-option', `The call "${asks}" waits for an answer. Give that to \`chat.send\`.`);
+  }
+  history.messages = history.messages.with(-1, said);
+  emit({ type: 'turn-end', messages: history.messages });
+  return 'answered';
 }
 
 /**

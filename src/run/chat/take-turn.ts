@@ -6,6 +6,7 @@ import type { Outcome, ReaderEvent } from '../../plan/read/reader.js';
 import type { Tools } from '../../plan/tools/tool.js';
 import type { AssistantMessage } from '../../template/messages.js';
 import { throwIfStopped } from '../async/abort.js';
+import type { TurnToRun } from '../calls/questions.js';
 import type { Call } from '../events.js';
 import { rejectCall } from '../generate/feedback.js';
 import { completeTurn, type Valid, type Verdict } from '../generate/turn-loop.js';
@@ -15,15 +16,13 @@ import type { SendOptions } from '../options.js';
 import { gatherIngredients } from '../prompt/prompt-ingredients.js';
 import type { RunContext } from '../run-context.js';
 
-type ValidTurn =
-  | { type: 'answer' | 'refusal'; message: AssistantMessage }
-  | { type: 'calls'; message: AssistantMessage; calls: Call[]; tools: Tools };
+export type ValidTurn = { type: 'answer' | 'refusal'; message: AssistantMessage } | TurnToRun;
 
 /** Generates until the model writes a whole, valid turn. Nothing is run, and the history is left alone. */
 export async function takeTurn(run: RunContext, toolChoice: SendOptions['toolChoice']): Promise<ValidTurn> {
   const { model, settings, options, signal, history, images, resultSoFar, emit } = run;
   throwIfStopped(signal);
-  const { system, tools, build } = await gatherIngredients(run, toolChoice);
+  const { system, tools, build } = await gatherIngredients(run, toolChoice, history.messages);
   const chooser = toolChooser(run, tools, toolChoice);
   resultSoFar.text = '';
   return completeTurn<ReaderEvent, Outcome, ValidTurn>({

@@ -9,15 +9,16 @@
 import type { AssistantMessage } from '../../template/messages.js';
 import { throwIfStopped, unlessStopped } from '../async/abort.js';
 import { lastWord } from '../calls/last-word.js';
+import { answeredTurn, awaitingAnswer, nextQuestion } from '../calls/questions.js';
 import { endsInRepeat, outOfTurns } from '../calls/repeated-calls.js';
 import { type Decision, resumedTurn } from '../calls/resume.js';
 import { runCalls } from '../calls/run-calls.js';
 import { unfinishedTurn, withAllResults } from '../history/history.js';
-import { DEFAULT_MAX_TURNS } from '../options.js';
+import { DEFAULT_MAX_TURNS, type SendOptions } from '../options.js';
 import { explainOverflow } from '../overflow/explain-overflow.js';
 import { readTools } from '../prompt/live-options.js';
 import type { RunContext } from '../run-context.js';
-import { takeTurn } from './take-turn.js';
+import { takeTurn, type ValidTurn } from './take-turn.js';
 
 export type RunEnding = 'answered' | 'refused' | 'paused';
 
@@ -31,13 +32,15 @@ export async function runToolLoop(run: RunContext): Promise<RunEnding> {
   for (let turn = 0; ; turn++) {
     throwIfStopped(signal);
     history.messages = withAllResults(history.messages);
+    const question = nextQuestion(history.messages);
+    if (question) return endWith(question, 'paused', run);
     const text = lastWord(history.messages);
-    if (text !== undefined) return endWith(text, run);
+    if (text !== undefined) return endWith({ role: 'assistant', content: text }, 'answered', run);
     if (turn === maxTurns) throw outOfTurns(history.messages, maxTurns);
     const asked = turn === 0 || toolChoice === 'none' ? (toolChoice ?? 'auto') : 'auto';
     // A model that is stuck on one call is made to answer in words.
     const choice = asked === 'auto' && endsInRepeat(history.messages) ? 'none' : asked;
-    const reply = await takeTurn(run, choice).catch((thrown) => explainOverflow(thrown, run));
+    const reply = await nextTurn(run, choice).catch((thrown) => explainOverflow(thrown, run));
     const message = run.window.recordOn(reply.message, history.messages);
     if (reply.type !== 'calls') {
       addAnswer(message, run);
@@ -48,6 +51,18 @@ export async function runToolLoop(run: RunContext): Promise<RunEnding> {
   }
 }
 
+/** The model's turn, unless the user's message answers a question, and so completes an earlier call. */
+async function nextTurn(run: RunContext, toolChoice: SendOptions['toolChoice']): Promise<ValidTurn> {
+  const asked = toolChoice === 'none' ? [] : awaitingAnswer(run.history.messages);
+  if (asked.length === 0) return takeTurn(run, toolChoice);
+  const plain = await unlessStopped(run.signal, answeredTurn(run, asked, await readTools(run)));
+  if (plain) return plain;
+  const turn = await takeTurn(run, toolChoice);
+  return (
+    (turn.type === 'calls' && (await unlessStopped(run.signal, answeredTurn(run, asked, turn.tools, turn)))) || turn
+  );
+}
+
 function addAnswer(message: AssistantMessage, { history, signal, emit }: RunContext): void {
   throwIfStopped(signal);
   history.messages = [...history.messages, message];
@@ -55,13 +70,14 @@ function addAnswer(message: AssistantMessage, { history, signal, emit }: RunCont
 }
 
 /** Ends the run on the app's own text, which a UI gets just as it would the model's. */
-function endWith(text: string, run: RunContext): RunEnding {
+function endWith(message: AssistantMessage & { content: string }, ending: RunEnding, run: RunContext): RunEnding {
+  const text = message.content;
   run.resultSoFar.text = text;
   if (text) {
     run.emit({ type: 'text', text });
-    addAnswer({ role: 'assistant', content: text }, run);
+    addAnswer(message, run);
   }
-  return 'answered';
+  return ending;
 }
 
 /** Goes on from the history: first with the calls that its last turn has left, and then with the loop. */

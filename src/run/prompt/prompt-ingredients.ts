@@ -1,7 +1,11 @@
 import { compilePlan } from '../../plan/plan.js';
+import { fieldSetOf } from '../../plan/tools/field-set.js';
+import { prepareSchema } from '../../plan/tools/prepared-schema.js';
 import type { Tools } from '../../plan/tools/tool.js';
 import type { Turn } from '../../plan/turn.js';
+import type { ValueNode } from '../../schema/normal-form/normal-form.js';
 import type { Message } from '../../template/messages.js';
+import { unlessStopped } from '../async/abort.js';
 import type { SendOptions } from '../options.js';
 import type { PromptContext } from '../run-context.js';
 import { readSystem, readTools } from './live-options.js';
@@ -14,10 +18,11 @@ interface PromptIngredients {
   build(messages: readonly Message[], tools?: Tools): Turn;
 }
 
-/** Asks the app for the system text and the tools as they are now. */
+/** Asks the app for the system text and the tools as they are now. Their fields take candidates from `conversation`. */
 export async function gatherIngredients(
   context: PromptContext,
   toolChoice: SendOptions['toolChoice'],
+  conversation?: readonly Message[],
 ): Promise<PromptIngredients> {
   const { template } = context.model;
   const { format, refusals } = context.settings;
@@ -25,12 +30,23 @@ export async function gatherIngredients(
   const system = await readSystem(context);
   const tools = await readTools(context);
   const plan = compilePlan({ template, tools, format, refusals });
+  const narrowed = conversation && (await unlessStopped(context.signal, narrowedInputs(tools, conversation)));
   return {
     system,
     tools,
     build: (messages, others) =>
       others
         ? compilePlan({ template, tools: others, format, refusals }).createTurn({ messages, thinking })
-        : plan.createTurn({ messages, toolChoice, maxCalls, thinking }),
+        : plan.createTurn({ messages, toolChoice, maxCalls, thinking, narrowed }),
   };
+}
+
+async function narrowedInputs(tools: Tools, messages: readonly Message[]): Promise<Map<string, ValueNode>> {
+  const nodes = new Map<string, ValueNode>();
+  for (const [name, { input }] of Object.entries(tools)) {
+    const fields = fieldSetOf(input);
+    if (input && fields)
+      nodes.set(name, await fields.narrow(prepareSchema(input, 'tool').node, { name, tools, messages }));
+  }
+  return nodes;
 }

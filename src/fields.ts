@@ -1,0 +1,15 @@
+export { type DayOptions, day } from './fields/calendar/day.js';
+export { type TimeOptions, time } from './fields/calendar/time.js';
+export {
+  type Awaitable,
+  type Field,
+  type FieldDefinition,
+  type FieldOptions,
+  field,
+  type Mention,
+  type Reading,
+  type Request,
+} from './fields/field.js';
+export { type Fields, type FieldsInput, type FieldsOutput, fields, type Members } from './fields/fields.js';
+export { type PickOptions, pick } from './fields/pick/pick.js';
+export { quote } from './fields/quote.js';

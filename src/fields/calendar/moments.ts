@@ -1,0 +1,141 @@
+/**
+ * Finds the days and times in a message. Each parser misreads wordings that another gets right, and nearly always by
+ * seeing only a part of them, as "tomorrow" in "the day after tomorrow". So all of them read the message, and where they
+ * overlap, the one that accounts for the most words is taken.
+ */
+import { ToolmaskError } from '../../errors.js';
+import { memoise } from '../../schema/memo.js';
+import { type Locale, loadSmallWords, localesOf } from '../text/languages.js';
+import { isWhole, overlap, placesOf, type Span, wordsOf } from '../text/words.js';
+import { CALENDAR_LANGUAGES, loadChrono } from './chrono.js';
+import { dateOf, dayOf, daysNumbered, type Moment, type Parsed, type Parser } from './moment.js';
+import { loadRecognizers } from './recognizers.js';
+
+/** The parsers take more than linear time, so they get a long message in pieces: whole sentences, where they can be. */
+const PIECE = /.{1,400}(?:$|(?<=\p{L}{4}[.!?])\s|\n)|.{1,400}\s|.{1,400}/gsu;
+/** A word that is as short as this may be a weekday's abbreviation in one language, and a small word in another. */
+const ABBREVIATION = 3;
+
+type Kind = 'days' | 'times';
+
+/** All of a message's fields ask in turn, before the model writes and after. */
+const recently = memoise<Parsed[]>(4);
+
+export function checkLanguages(locale: Locale): void {
+  const unknown = locale && localesOf(locale).find(({ language }) => !CALENDAR_LANGUAGES.includes(language));
+  if (!unknown) return;
+  const problem = `Days and times cannot be read in "${unknown}". The languages are: ${CALENDAR_LANGUAGES.join(', ')}.`;
+  throw new ToolmaskError('invalid-option', problem);
+}
+
+/** The moments in a text that have a day, or those that have a time. None overlaps another. */
+export async function momentsIn(message: string, kind: Kind, locale: Locale): Promise<Moment[]> {
+  // Between letters, any quotation mark is an apostrophe, and the parsers know only the plain one.
+  const text = message.replace(/(?<=\p{L})\p{Quotation_Mark}(?=\p{L})/gu, "'");
+  const locales = localesOf(locale).filter(
+    ({ language }, at, all) =>
+      CALENDAR_LANGUAGES.includes(language) && at === all.findIndex((other) => other.language === language),
+  );
+  const [isSmall, ...parsers] = await Promise.all([loadSmallWords(locales), ...locales.map(loadParser)]);
+  const now = new Date();
+  const parse = (part: string): Parsed[] => {
+    const words = wordsOf(part);
+    const isStray = (span: Span) =>
+      span.end - span.start <= ABBREVIATION && words.some((word) => overlap(word, span) && isSmall(word.folded));
+    return parsers.flatMap((parser) => parser(part, now)).filter((span) => isWhole(span, words) && !isStray(span));
+  };
+  const minute = now.toString().replace(/:\d\d /, ' ');
+  const found = recently(`${locales} ${minute} ${text}`, () =>
+    [...text.matchAll(PIECE)].flatMap(({ 0: piece, index }) => parse(piece).map((each) => moved(each, index))),
+  );
+  return longest(found, kind).flatMap((each) => endsOf(each, text, kind, (part) => longest(parse(part), kind)));
+}
+
+async function loadParser(locale: Intl.Locale): Promise<Parser> {
+  const [chrono, recognizers] = await Promise.all([loadChrono(locale), loadRecognizers(locale)]);
+  const parse: Parser = (text, now) => {
+    const simple = [...chrono(text, now), ...nearDays(text, now, locale)];
+    if (!recognizers) return simple;
+    const shifted = simple.flatMap((moment) => countedFrom(moment, text, now, recognizers.weeksIn) ?? []);
+    return [...shifted, ...simple, ...recognizers.parse(text, now)];
+  };
+  return (text, now) => {
+    const parsed = parse(text, now);
+    const isNew = (moment: Moment) => !parsed.some((other) => other.days.length > 0 && overlap(other, moment));
+    return [...parsed, ...monthless(text, now, locale, parse).filter(isNew)];
+  };
+}
+
+/** The days that a language has a word for, such as "übermorgen". */
+function nearDays(text: string, now: Date, locale: Intl.Locale): Moment[] {
+  const format = new Intl.RelativeTimeFormat(locale, { numeric: 'auto' });
+  return [-2, -1, 0, 1, 2].flatMap((offset) =>
+    placesOf(format.format(offset, 'day'), text).map((span) => ({ ...span, days: [dayOf(now, offset)], times: [] })),
+  );
+}
+
+/**
+ * Neither parser counts on from a day, as in "a week from today": some weeks, one word, and then the day. "Two weeks from
+ * Monday" may also be a stay that starts on Monday, so the user is asked.
+ */
+function countedFrom(
+  moment: Moment,
+  text: string,
+  now: Date,
+  weeksIn: (text: string) => number | undefined,
+): Moment | undefined {
+  const [count, unit, link] = wordsOf(text.slice(0, moment.start)).slice(-3);
+  const base = moment.days.find((day) => day >= dayOf(now));
+  const weeks = base && link && weeksIn(text.slice(count.start, unit.end));
+  if (!weeks) return undefined;
+  const days = [dayOf(dateOf(base), 7 * weeks)];
+  return { ...moment, start: count.start, days, otherDay: base === dayOf(now) ? undefined : base };
+}
+
+/** The parsers miss most days that have no month, as in "until the 12th". So each is read again with a month after it. */
+function monthless(text: string, now: Date, locale: Intl.Locale, parse: Parser): Moment[] {
+  const inMarch = new Date(now.getFullYear(), 2, 12);
+  const month = new Intl.DateTimeFormat(locale, { month: 'long' }).format(inMarch);
+  const hasDot = new Intl.DateTimeFormat(locale, { day: 'numeric', month: 'long' }).format(inMarch).includes('12.');
+  const ordinals = text.matchAll(hasDot ? /\b(\d\d?)\.(?!\d)/g : /\b(\d\d?)\p{L}{1,3}\b/gu);
+  return [...ordinals].flatMap(({ 0: ordinal, 1: digits, index }) => {
+    const from = wordsOf(text.slice(0, index)).at(-2)?.start ?? 0;
+    const end = index + ordinal.length;
+    const probe = `${text.slice(from, end)} ${month}`;
+    const found = longest(parse(probe, now), 'days').at(-1);
+    if (found?.end !== probe.length || found.to || from + found.start > index) return [];
+    const days = daysNumbered(Number(digits), now);
+    return { start: from + found.start, end, days, times: [], ends: found.ends, unsure: true };
+  });
+}
+
+const moved = <Found extends Span>(span: Found, by: number): Found => ({
+  ...span,
+  start: span.start + by,
+  end: span.end + by,
+});
+
+/** Of two that are as long, the one with fewer readings of the time knows more. Otherwise the first is taken. */
+function longest(found: readonly Parsed[], kind: Kind): Parsed[] {
+  const ranked = found
+    .filter((moment) => moment[kind].length > 0)
+    .sort((a, b) => b.end - b.start - (a.end - a.start) || a.times.length - b.times.length);
+  const kept: Parsed[] = [];
+  for (const moment of ranked) if (!kept.some((other) => overlap(other, moment))) kept.push(moment);
+  return kept.sort((a, b) => a.start - b.start);
+}
+
+/** Cuts a span such as "from Monday to Friday" in two, at the first word from which on it is a single moment. */
+function endsOf({ to, ...whole }: Parsed, text: string, kind: Kind, parse: (text: string) => Parsed[]): Moment[] {
+  if (!to?.[kind].length || `${to[kind]}` === `${whole[kind]}`) return [whole];
+  const words = wordsOf(text.slice(whole.start, whole.end)).map((word) => moved(word, whole.start));
+  const isSingle = ({ start }: Span) => {
+    const [first, ...more] = parse(text.slice(start, whole.end));
+    return first?.start === 0 && !first.to && more.length === 0;
+  };
+  const cut = words.slice(1).find(isSingle) ?? words[words.length - 1];
+  return [
+    { ...whole, end: text.slice(0, cut.start).trimEnd().length },
+    { ...to, start: cut.start, end: whole.end, ends: true },
+  ];
+}

@@ -1,0 +1,36 @@
+import { ToolmaskError } from '../errors.js';
+import type { KeptValue } from '../template/filled-fields.js';
+import type { Mention, NamedField, Request } from './field.js';
+import { isSameSpan, type Span } from './text/words.js';
+import { blamingField, isSameValue, keep } from './values.js';
+
+export type Candidate = Mention<KeptValue>;
+
+/** What each of a tool's fields finds in a message, by the field's name. */
+export async function findCandidates(
+  tool: string,
+  fields: readonly NamedField[],
+  request: Request,
+): Promise<Map<string, Candidate[]>> {
+  const found = await Promise.all(
+    fields.map((field) =>
+      blamingField(tool, field, async () => {
+        const mentions = field.find ? await field.find(request) : [];
+        if (Array.isArray(mentions) && mentions.every((mention) => isInside(mention, request.text))) {
+          return (mentions as Mention<unknown>[]).map((mention) => ({ ...mention, value: keep(field, mention.value) }));
+        }
+        throw new ToolmaskError('invalid-tool', '`find` must give an array of { start, end, value } within the text.');
+      }),
+    ),
+  );
+  // A small model gives "until Friday" to the first field that takes a day.
+  const isForLater = (candidate: Candidate, at: number) =>
+    candidate.ends && found.slice(at + 1).some((others) => others.some((other) => isSameCandidate(other, candidate)));
+  return new Map(fields.map(({ name }, at) => [name, found[at].filter((candidate) => !isForLater(candidate, at))]));
+}
+
+const isInside = (span: Span | undefined, text: string): boolean =>
+  span !== undefined && span.start >= 0 && span.start < span.end && span.end <= text.length;
+
+const isSameCandidate = (one: Candidate, other: Candidate): boolean =>
+  isSameSpan(one, other) && isSameValue(one.value, other.value);

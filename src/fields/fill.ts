@@ -1,0 +1,101 @@
+/** Turns the words that the model wrote for each field into values. Words that are not the user's count as none. */
+import type { Scene } from '../plan/tools/field-set.js';
+import type { NamedField } from './field.js';
+import { Form, otherMembers, type Written } from './form.js';
+import { hasForm, hasSeveralCalls, wordSet } from './request.js';
+import { fold, isSameSpan, overlap, placesOf, type Span, wordsOf } from './text/words.js';
+import { blamingField, keep } from './values.js';
+
+/** The more a field knows of what its words look like, the sooner it gets to claim them. */
+export const surestFirst = (fields: readonly NamedField[]): NamedField[] =>
+  fields.toSorted((a, b) => Number(!a.find) - Number(!b.find) || Number(!!a.read) - Number(!!b.read));
+
+/** Fills the fields that the message names. */
+export async function fillNamed(fields: readonly NamedField[], written: Written, scene: Scene): Promise<Form> {
+  const others = wordSet(otherMembers(fields, written).map(([, value]) => JSON.stringify(value)));
+  const form = await Form.start(fields, scene, others);
+  for (const field of surestFirst(fields)) {
+    const texts = [written[field.name] ?? []].flat().map((text) => String(text).trim());
+    for (const text of new Set(texts)) await follow(form, field, text, others);
+  }
+  for (const field of surestFirst(fields)) if (!form.has(field)) await takeUnclaimed(form, field);
+  return form;
+}
+
+/** Gives each field that is left its default, or else its question. */
+export async function fillRest(form: Form): Promise<Form> {
+  for (const field of form.fields.filter((each) => !form.has(each))) {
+    const values = await blamingField(form.scene.name, field, async () => {
+      const value = await field.default?.();
+      return value === undefined || value === null ? [] : [keep(field, value)];
+    });
+    if (values.length > 0) form.take(field, { values });
+    else if (!field.optional) form.take(field, { ...(await form.read(field, '')), unsure: true });
+  }
+  return form;
+}
+
+/** Reads a call's arguments as if they were the message. What "it" or a default stood for is not known, so it is asked. */
+export async function fillFromArguments(fields: readonly NamedField[], written: Written, scene: Scene): Promise<Form> {
+  const said = ({ name }: NamedField) => [written[name] ?? []].flat().join('\n');
+  const messages = [{ role: 'user' as const, content: fields.map(said).join('\n') }];
+  const form = await fillNamed(fields, written, { ...scene, messages });
+  for (const field of fields) {
+    const isNamed = wordsOf(said(field)).some(({ folded }) => form.request.roleOf(folded) === 'name');
+    if (field.byIds && !isNamed) form.values.delete(field.name);
+    if (!form.has(field) && (!field.optional || said(field))) form.take(field, { values: [] });
+  }
+  return form;
+}
+
+/** Takes for a field what one text of the model's points at. */
+async function follow(form: Form, field: NamedField, text: string, others: ReadonlySet<string>): Promise<void> {
+  if (field.always?.includes(text)) return form.take(field, await form.read(field, text));
+  const { text: message } = form.request;
+  // A number that another member has used, as in "a table for 4", is no chance candidate's.
+  const candidates = form
+    .candidates(field)
+    .filter(({ unsure, start, end }) => !(unsure && others.has(message.slice(start, end))));
+  const spelt = candidates.filter(({ value, spellings = [] }) =>
+    [value.label, ...spellings].some((spelling) => fold(spelling) === fold(text)),
+  );
+  const copied = placesOf(text, message);
+  const found = candidates.filter((candidate) => copied.some((place) => overlap(place, candidate)));
+  const holding = found.filter(({ start, end }) => copied.some((place) => start <= place.start && place.end <= end));
+  for (const span of field.read ? [...copied, ...spelt] : [...spelt, ...holding, ...found]) {
+    if (field.read && saysNothing(form, field, span)) continue;
+    const reading = await form.readAt(field, span);
+    if (form.isTaken(span, reading.values)) continue;
+    // An optional field is not asked for on the strength of a word such as "it".
+    const { roleOf } = form.request;
+    const hasName = wordsOf(text).some(({ folded }) => roleOf(folded) === 'name');
+    if (!(field.optional && reading.unsure && !hasName)) form.take(field, reading, span);
+    return;
+  }
+}
+
+/**
+ * A model that has nothing to put in a field reaches for another field's words, or for the tool's own, as "event" for
+ * the name of one. Where the field may be left out, "there" and "I" are no value either, unless it reads such words.
+ */
+function saysNothing({ claims, request, scene }: Form, field: NamedField, span: Span): boolean {
+  const words = wordsOf(request.text).filter((word) => overlap(word, span));
+  const free = words.filter((word) => !claims.some((claim) => claim.field !== field && overlap(claim, word)));
+  const own = wordSet([scene.name, field.name]);
+  const isEmpty = free.every(({ folded }) => request.roleOf(folded) === 'small' || hasForm(own, folded));
+  return isEmpty && (free.length < words.length || (field.optional === true && !field.find));
+}
+
+/** A small model often leaves out a value that the user gave. If nothing else has used those words, they are the field's. */
+async function takeUnclaimed(form: Form, field: NamedField): Promise<void> {
+  const free = form
+    .candidates(field)
+    .filter((candidate) => !form.claims.some((claim) => claim.field.read && overlap(claim, candidate)));
+  const sure = free.filter(({ unsure }) => !unsure);
+  const isOnePlace = sure.length > 0 && sure.every((candidate) => isSameSpan(candidate, sure[0]));
+  if (isOnePlace && !(field.optional && hasSeveralCalls(form.scene))) {
+    form.take(field, await form.readAt(field, sure[0]), sure[0]);
+  } else if (free.length > 0 && !field.optional) {
+    form.take(field, { values: (sure.length > 0 ? sure : free).map(({ value }) => value), unsure: true });
+  }
+}

@@ -1,0 +1,135 @@
+/** A call's fields while they are being filled, from the model's words or from the user's answer. */
+import type { Scene } from '../plan/tools/field-set.js';
+import type { FilledFields, KeptValue } from '../template/filled-fields.js';
+import { type Candidate, findCandidates } from './candidates.js';
+import { MOST_CHOICES, type NamedField, type Reading, type Request } from './field.js';
+import { knowing, requestOf, wordSet } from './request.js';
+import { overlap, type Span } from './text/words.js';
+import { blamingField, copyOf, distinct, isSameValue, keep, restore } from './values.js';
+
+export type Written = Readonly<Record<string, unknown>>;
+
+/** What the model wrote for the members that are no fields. */
+export const otherMembers = (fields: readonly NamedField[], written: Written): [string, unknown][] =>
+  Object.entries(written).filter(([key]) => !fields.some(({ name }) => name === key));
+
+/** Words of the message that a field has taken. */
+interface Claim extends Span {
+  readonly field: NamedField;
+  readonly values: readonly KeptValue[];
+}
+
+export class Form {
+  readonly values = new Map<string, readonly KeptValue[]>();
+  /** The fields to ask for, each with the values that might be meant. One that takes `many` may be here twice. */
+  open: { field: string; values: readonly KeptValue[] }[] = [];
+  readonly claims: Claim[] = [];
+  readonly fields: readonly NamedField[];
+  readonly scene: Scene;
+  readonly request: Request;
+  readonly #candidates: ReadonlyMap<string, readonly Candidate[]>;
+
+  /** `known` are words that the call accounts for in other ways. */
+  static async start(fields: readonly NamedField[], scene: Scene, known: ReadonlySet<string> = new Set()) {
+    const request = knowing(await requestOf(fields, scene), known);
+    return new Form(fields, scene, request, await findCandidates(scene.name, fields, request));
+  }
+
+  constructor(
+    fields: readonly NamedField[],
+    scene: Scene,
+    request: Request,
+    candidates: ReadonlyMap<string, readonly Candidate[]>,
+  ) {
+    this.fields = fields;
+    this.scene = scene;
+    this.request = request;
+    this.#candidates = candidates;
+  }
+
+  has({ name }: NamedField): boolean {
+    return this.values.has(name) || this.open.some(({ field }) => field === name);
+  }
+
+  /** Whether a field has taken this value from these words already. One day cannot be both the first and the last. */
+  isTaken(span: Span, values: readonly KeptValue[]): boolean {
+    return this.claims.some(
+      (claim) => overlap(claim, span) && claim.values.some((one) => values.some((other) => isSameValue(one, other))),
+    );
+  }
+
+  /** A field's candidates that are still to be had. */
+  candidates({ name }: NamedField): Candidate[] {
+    return (this.#candidates.get(name) ?? []).filter((candidate) => !this.isTaken(candidate, [candidate.value]));
+  }
+
+  /** The request, in which the words that other fields have taken are accounted for. */
+  requestFor(field: NamedField): Request {
+    const others = this.claims.filter((claim) => claim.field !== field);
+    return knowing(this.request, wordSet(others.map(({ start, end }) => this.request.text.slice(start, end))));
+  }
+
+  read(field: NamedField, words: string): Promise<Reading<KeptValue>> {
+    return blamingField(this.scene.name, field, async () => {
+      const reading = (await field.read?.(words, this.requestFor(field))) ?? { values: [] };
+      const values = reading.together ? reading.values : reading.values.slice(0, MOST_CHOICES + 1);
+      return { ...reading, values: values.map((value) => keep(field, value)) };
+    });
+  }
+
+  /** What the words at a place stand for. */
+  async readAt(field: NamedField, span: Span): Promise<Reading<KeptValue>> {
+    if (field.read) return this.read(field, this.request.text.slice(span.start, span.end));
+    return { values: this.candidates(field).flatMap((candidate) => (overlap(candidate, span) ? candidate.value : [])) };
+  }
+
+  /** Settles a field, or else notes that the user must be asked. */
+  take(field: NamedField, reading: Reading<KeptValue>, span?: Span): void {
+    const { name, many } = field;
+    const values = distinct(reading.values);
+    const isSettled = !reading.unsure && (values.length === 1 || (reading.together && many));
+    if (isSettled) this.values.set(name, distinct([...((many && this.values.get(name)) || []), ...values]));
+    else this.open.push({ field: name, values: values.slice(0, MOST_CHOICES) });
+    if (span && !reading.unsure) this.claims.push({ start: span.start, end: span.end, field, values });
+  }
+
+  /** The form as a history keeps it. A value that has gone meanwhile is asked for again. */
+  async finish(written: Written): Promise<FilledFields> {
+    const shown = otherMembers(this.fields, written);
+    for (const field of this.fields) {
+      const kept = this.values.get(field.name);
+      if (!kept) continue;
+      const now = await restore(this.scene.name, field, kept);
+      if (now.includes(undefined)) {
+        this.values.delete(field.name);
+        this.open = [...this.open.filter((each) => each.field !== field.name), { field: field.name, values: [] }];
+      } else {
+        const copies = now.map((value, at) => copyOf(value, kept[at]));
+        shown.push([field.name, field.many ? copies : copies[0]]);
+      }
+    }
+    const open = this.fields.flatMap((field) =>
+      this.open.flatMap(({ field: name, values }) =>
+        name === field.name ? { ...questionFor(field, values), values } : [],
+      ),
+    );
+    const { execute, needsApproval } = this.scene.tools[this.scene.name];
+    const mayWait = open.length > 0 || !execute || Boolean(needsApproval);
+    return {
+      version: 1,
+      values: Object.fromEntries(this.values),
+      open,
+      ...(mayWait && { shown: Object.fromEntries(shown) }),
+    };
+  }
+}
+
+/** Choices that have one label are numbered, so that each can be given as the answer. */
+function questionFor({ name, ask }: NamedField, values: readonly KeptValue[]) {
+  const labels = values.map(({ label }) => label);
+  const choices = labels.map((label, at) =>
+    labels.indexOf(label) === labels.lastIndexOf(label) ? label : `${label} (${at + 1})`,
+  );
+  const text = ask ?? `Which ${[...wordSet([name])].join(' ')}?`;
+  return { field: name, text, ...(choices.length > 0 && { choices }) };
+}

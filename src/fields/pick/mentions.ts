@@ -1,0 +1,61 @@
+import type { Mention, Request } from '../field.js';
+import type { Hit } from '../text/name-index.js';
+import { type Word, wordsOf } from '../text/words.js';
+import type { Listing } from './items.js';
+
+/** The most items whose names the model may write for one message. Others it reaches by the user's own words. */
+const MOST_MENTIONS = 24;
+
+/** The items that share a word with the message, so that the model may write their names as well as the user's words. */
+export function mentionsOf<Item>({ items, names, index }: Listing<Item>, { text, roleOf }: Request): Mention<Item>[] {
+  const words = wordsOf(text);
+  const telling = words.filter(({ folded }) => roleOf(folded) !== 'small');
+  const positions = new Map(words.map((word, at) => [word, at]));
+  const once = [...new Map(telling.toReversed().map((word) => [word.folded, word])).values()].reverse();
+  const things = index();
+  const found = [...things.hits(once, roleOf)].filter(([, hits]) =>
+    hits.some(({ written }) => roleOf(written.folded) === 'name'),
+  );
+  const exact = (hits: readonly Hit[]) => hits.filter(({ written, meant }) => written.folded === meant);
+  found.sort(([, a], [, b]) => b.length - a.length || exact(b).length - exact(a).length);
+
+  return found.slice(0, MOST_MENTIONS).map(([thing, hits]) => {
+    const run = longestRun(hits, telling);
+    const own = things.names[thing].flat();
+    /** A word beside the run belongs to it if the name has another there, as "gas" does against "Water bill". */
+    const edge = ({ written, meant }: Hit, step: number): Word => {
+      const neighbour = words[(positions.get(written) as number) + step];
+      const rival = own[own.findIndex(({ folded }) => folded === meant) + step];
+      const isName = (word?: Word) => word !== undefined && roleOf(word.folded) === 'name';
+      const between =
+        neighbour && text.slice(Math.min(written.end, neighbour.end), Math.max(written.start, neighbour.start));
+      return isName(neighbour) && isName(rival) && !between.trim() ? neighbour : written;
+    };
+    return {
+      start: edge(run[0], -1).start,
+      end: edge(run[run.length - 1], 1).end,
+      value: items[thing],
+      spellings: [...names[thing], ...corrected(names[thing], run)],
+      unsure: !things.isWhole(thing, exact(run), roleOf),
+    };
+  });
+}
+
+/** The most hits that follow one another, with only small words between them. */
+function longestRun(hits: readonly Hit[], telling: readonly Word[]): Hit[] {
+  const runs: Hit[][] = [];
+  for (const [at, hit] of hits.entries()) {
+    const follows = at > 0 && telling[telling.indexOf(hit.written) - 1] === hits[at - 1].written;
+    if (follows) runs[runs.length - 1].push(hit);
+    else runs.push([hit]);
+  }
+  return runs.reduce((best, run) => (run.length > best.length ? run : best));
+}
+
+/** The words of the names that the user misspelt, since a model mends a typo as it copies. */
+function corrected(names: readonly string[], run: readonly Hit[]): string[] {
+  const slips = run.filter(({ written, meant }) => written.folded !== meant).map(({ meant }) => meant);
+  return names.flatMap((name) =>
+    wordsOf(name).flatMap(({ start, end, folded }) => (slips.includes(folded) ? name.slice(start, end) : [])),
+  );
+}

@@ -1,0 +1,110 @@
+import { ToolmaskError } from '../../errors.js';
+import { BOOLEAN, checkOptions, FUNCTION, type Rule } from '../../options.js';
+import { isObject } from '../../schema/json.js';
+import {
+  type Awaitable,
+  FIELD_RULES,
+  type Field,
+  type FieldOptions,
+  field,
+  LOCALE,
+  MOST_CHOICES,
+  type Reading,
+  type Request,
+} from '../field.js';
+import { placeIn } from '../text/ordinals.js';
+import { wordsOf } from '../text/words.js';
+import { groupsNamed } from './groups.js';
+import { idOf, type Listing, listingOf, namesOf } from './items.js';
+import { mentionsOf } from './mentions.js';
+import { followsName, justDiscussed, justListed } from './referents.js';
+
+export interface PickOptions<Item, Optional extends boolean = boolean, Many extends boolean = boolean>
+  extends FieldOptions<Item, Optional> {
+  /** An item's name, or its names, of which a question shows the first. Strings need none. */
+  label?(item: Item): string | readonly (string | null | undefined)[];
+  /** What finds the item again after a question, an approval or a reload. By default `item.id`, or else its label. */
+  id?(item: Item): string | number;
+  /** The user may name several items at once, and the handler gets an array. */
+  readonly many?: Many;
+  /** With `many`: what users call a set of items, such as "all finished tasks", and a test for its members. */
+  readonly groups?: Readonly<Record<string, (item: Item) => unknown>>;
+  /** The languages that users write in, for words such as "the" and "it". By default, the browser's and English. */
+  readonly locale?: string | readonly string[];
+}
+
+const GROUPS: Rule = [
+  'an object with a function under each name',
+  (value) => isObject(value) && Object.values(value).every((test) => typeof test === 'function'),
+];
+
+const PICK_RULES = { ...FIELD_RULES, label: FUNCTION, id: FUNCTION, many: BOOLEAN, groups: GROUPS, locale: LOCALE };
+
+/**
+ * One of the app's items, which the user names in their own words. The items never enter the prompt.
+ *
+ * @example
+ * const input = fields({
+ *   guest: pick(() => guests, { label: (guest) => guest.name, default: () => selectedGuest, ask: 'For whom?' }),
+ * });
+ */
+export function pick<Item, const Optional extends boolean = false, const Many extends boolean = false>(
+  items: Iterable<Item> | (() => Awaitable<Iterable<Item>>),
+  options?: PickOptions<NoInfer<Item>, Optional, Many>,
+): Field<NoInfer<Many> extends true ? Item[] : Item, NoInfer<Optional>> {
+  const checked = checkOptions<PickOptions<Item, Optional, Many>>(options, PICK_RULES);
+  const { label, id, groups = {}, ...common } = checked;
+  const naming = { label, id };
+  const groupNames = Object.keys(groups);
+  if (groupNames.length > 0 && !common.many) throw new ToolmaskError('invalid-option', '`groups` needs `many: true`.');
+  const list = async () => listingOf(typeof items === 'function' ? await items() : items, naming);
+
+  /** A name comes first, so that an item called "Second floor" is not the second of a list. */
+  async function read(words: string, request: Request): Promise<Reading<Item>> {
+    const listing = await list();
+    const { roleOf } = request;
+    const [group] = groupsNamed(words, groupNames, roleOf);
+    if (group !== undefined) return { values: listing.items.filter((item) => groups[group](item)), together: true };
+
+    const match = listing.index().match(words, roleOf);
+    const near = match.values.map((thing) => listing.items[thing]);
+    if (!match.unsure) return { values: near };
+    const roles = wordsOf(words).map(({ folded }) => roleOf(folded));
+    const listed = roles.length > 0 ? justListed(listing, request) : [];
+    const place = listed.length > 0 ? await placeIn(words, common.locale, roleOf) : undefined;
+    const placed = place && listed.at(place.index);
+    if (placed !== undefined) return { values: [placed] };
+    if (roles.includes('name')) return { values: near.length > 0 ? near : ifFew(listing), unsure: true };
+    return pointedAt(words, near, listing, request);
+  }
+
+  /** What words that are no name, such as "it" or "this task", stand for. `near` are the items that have those words. */
+  async function pointedAt(words: string, near: Item[], listing: Listing<Item>, request: Request) {
+    const chosen = await common.default?.();
+    const meant = chosen === undefined || chosen === null ? justDiscussed(listing, request) : [chosen];
+    const named = mentionsOf(listing, request).filter(({ unsure }) => !unsure);
+    const rivals = [...named.map(({ value }) => value), ...near];
+    const points = wordsOf(words).some(({ folded }) => request.roleOf(folded) === 'small');
+    const values = [...new Map([...meant, ...rivals].map((item) => [idOf(item, naming), item])).values()];
+    if (values.length === 0) return { values: ifFew(listing), unsure: true };
+    return { values, unsure: meant.length === 0 || !points || followsName(words, request) };
+  }
+
+  const sets = groupNames.map((name) => `, or ${JSON.stringify(name)}`).join('');
+  return field<Item, Optional, Many>({
+    ...common,
+    hint: `Its name as the user said it, or their word for it, such as "it" or "that one"${sets}.`,
+    always: groupNames,
+    find: async (request) => mentionsOf(await list(), request),
+    read,
+    label: (item) => namesOf(item, naming)[0] ?? String(idOf(item, naming)),
+    id: (item) => idOf(item, naming),
+    async byIds(ids) {
+      const { byId } = await list();
+      return ids.map((each) => byId.get(each));
+    },
+  });
+}
+
+/** A short list is offered whole. */
+const ifFew = <Item>({ items }: Listing<Item>): readonly Item[] => (items.length <= MOST_CHOICES ? items : []);

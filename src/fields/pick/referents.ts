@@ -1,0 +1,54 @@
+/** What "it" and "the second one" refer to. */
+import type { Request } from '../field.js';
+import { fold, overlap, placesOf, type Span, wordsOf } from '../text/words.js';
+import type { Listing } from './items.js';
+
+/** The items that a text names in full, in its order. A name inside a longer one does not count. */
+function namedIn<Item>(text: string, { items, names }: Listing<Item>): Item[] {
+  const folded = fold(text);
+  const words = wordsOf(text);
+  const found = items.flatMap((item, at) => {
+    const [name] = names[at].filter((each) => folded.includes(fold(each)));
+    return name ? placesOf(name, text, words).map((span) => ({ ...span, item })) : [];
+  });
+  const length = ({ start, end }: Span) => end - start;
+  const whole = found.filter((span) => !found.some((other) => overlap(other, span) && length(other) > length(span)));
+  return [...new Set(whole.sort((a, b) => a.start - b.start).map(({ item }) => item))];
+}
+
+/** The items that the conversation was just about: those that the latest call picked or gave, or else those last named. */
+export function justDiscussed<Item>(listing: Listing<Item>, { recent, recentValues }: Request): Item[] {
+  const { items, names, byId } = listing;
+  // Two lists may use the same ids, so the label must agree too.
+  const picked = recentValues.flatMap(({ id, label }) => {
+    const item = byId.get(id);
+    return item !== undefined && names[items.indexOf(item)][0] === label ? [item] : [];
+  });
+  if (picked.length > 0) return picked;
+  const result = recent.find(({ isResult }) => isResult)?.text;
+  const given = result?.startsWith('{') ? items.filter((item) => jsonOf(item) === result) : [];
+  if (given.length > 0) return given;
+  return recent.map(({ text }) => namedIn(text, listing)).find(({ length }) => length > 0) ?? [];
+}
+
+/** The items of the latest list that the conversation has shown. */
+export const justListed = <Item>(listing: Listing<Item>, { recent }: Request): Item[] =>
+  recent.map(({ text }) => namedIn(text, listing)).find(({ length }) => length > 1) ?? [];
+
+/** Whether a clause before these words speaks of something unknown, as in "I bought the bread, tick it off". */
+export function followsName(words: string, { text, roleOf }: Request): boolean {
+  const [place] = placesOf(words, text);
+  const clauses = text.slice(0, place?.start).split(/\p{Terminal_Punctuation}/u);
+  return clauses.slice(0, -1).some((clause) => {
+    const roles = wordsOf(clause).map(({ folded }) => roleOf(folded));
+    return roles.some((role, at) => role === 'name' && roles[at - 1] === 'small');
+  });
+}
+
+function jsonOf(item: unknown): string | undefined {
+  try {
+    return JSON.stringify(item);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,66 @@
+import { ToolmaskError } from '../errors.js';
+import { textOf } from '../formats/write/content.js';
+import { LIMITS } from '../limits.js';
+import type { Scene } from '../plan/tools/field-set.js';
+import type { Tool } from '../plan/tools/tool.js';
+import type { Message, ToolCall } from '../template/messages.js';
+import type { NamedField, Request } from './field.js';
+import { loadSmallWords, localesOf } from './text/languages.js';
+import { wordsOf } from './text/words.js';
+
+/** The words of texts, and of names such as `bookTable`. */
+export const wordSet = (texts: readonly (string | undefined)[]): Set<string> =>
+  new Set(wordsOf(texts.join(' ').replace(/(?<=\p{Ll})(?=\p{Lu})/gu, ' ')).map(({ folded }) => folded));
+
+/** Whether a set has a word, give or take a last letter, as with "task" and "tasks". */
+export const hasForm = (words: ReadonlySet<string>, word: string): boolean =>
+  words.has(word) ||
+  (word.length > 3 && [...words].some((other) => other.slice(0, -1) === word || other === word.slice(0, -1)));
+
+/** What users say when they want a tool. */
+export const toolWords = (name: string, { description, examples = [] }: Tool): Set<string> =>
+  wordSet([name, description, ...examples]);
+
+const callsOf = (message: Message): ToolCall[] => (message.role === 'assistant' && message.tool_calls) || [];
+
+/** The user's latest message, as the fields of one tool see it. */
+export async function requestOf(fields: readonly NamedField[], { name, tools, messages }: Scene): Promise<Request> {
+  const at = messages.findLastIndex(({ role }) => role === 'user');
+  const text = textOf(messages[at]?.content);
+  if (text.length > LIMITS.fieldMessage) {
+    const problem = `The message has ${text.length} characters, and fields read at most ${LIMITS.fieldMessage}.`;
+    throw new ToolmaskError('limit-exceeded', problem, { tool: name });
+  }
+  const isSmall = await loadSmallWords(fields.flatMap(({ locale }) => localesOf(locale)));
+  // Examples are left out, since they hold names.
+  const known = wordSet([name, tools[name].description, ...fields.flatMap((field) => [field.name, field.hint])]);
+  for (const word of wordSet(fields.flatMap(({ always = [] }) => always))) known.delete(word);
+  for (const word of wordSet([name])) known.add(word);
+
+  const before = messages.slice(0, Math.max(at, 0)).findLastIndex(({ role }) => role === 'user');
+  // What the user left unanswered is not what the conversation is about.
+  const last = messages[at - 1];
+  const earlier = last?.role === 'assistant' && last.asks ? [] : messages.slice(before + 1, at);
+  const recent = [...earlier, ...messages.slice(at + 1)].toReversed();
+  const answered = new Set(recent.flatMap((message) => (message.role === 'tool' ? message.tool_call_id : [])));
+  const turns = recent.map((message) =>
+    callsOf(message).filter(({ id, fields }) => answered.has(id) && !fields?.open.length),
+  );
+  const latestCalls = turns.find((calls) => calls.length > 0) ?? [];
+  return {
+    text,
+    recent: recent.map(({ role, content }) => ({ text: textOf(content), isResult: role === 'tool' })),
+    recentValues: latestCalls.flatMap((call) => Object.values(call.fields?.values ?? {}).flat()),
+    roleOf: (word) => (isSmall(word) ? 'small' : hasForm(known, word) ? 'known' : 'name'),
+  };
+}
+
+/** The same request, in which these words are accounted for too. */
+export const knowing = (request: Request, words: ReadonlySet<string>): Request => ({
+  ...request,
+  roleOf: (word) => (words.has(word) && request.roleOf(word) === 'name' ? 'known' : request.roleOf(word)),
+});
+
+/** Whether the latest turn has more calls than one, among which the message's values are shared out. */
+export const hasSeveralCalls = ({ messages }: Scene): boolean =>
+  callsOf(messages.findLast(({ role }) => role !== 'tool') as Message).length > 1;

@@ -1,0 +1,54 @@
+import { messageOf, ToolmaskError } from '../../errors.js';
+import { getOrMake } from '../../schema/memo.js';
+import { wordsOf } from './words.js';
+
+export type Locale = string | readonly string[] | undefined;
+
+/** Each list is a file of its own, so that a page loads only its languages. */
+const SMALL_WORDS: Record<string, () => Promise<{ stopwords: string[] }>> = {
+  ar: () => import('@orama/stopwords/arabic'),
+  de: () => import('@orama/stopwords/german'),
+  en: () => import('@orama/stopwords/english'),
+  es: () => import('@orama/stopwords/spanish'),
+  fi: () => import('@orama/stopwords/finnish'),
+  fr: () => import('@orama/stopwords/french'),
+  id: () => import('@orama/stopwords/indonesian'),
+  it: () => import('@orama/stopwords/italian'),
+  ja: () => import('@orama/stopwords/japanese'),
+  nl: () => import('@orama/stopwords/dutch'),
+  pt: () => import('@orama/stopwords/portuguese'),
+  ru: () => import('@orama/stopwords/russian'),
+  sv: () => import('@orama/stopwords/swedish'),
+  uk: () => import('@orama/stopwords/ukrainian'),
+  zh: () => import('@orama/stopwords/mandarin'),
+};
+
+const loaded = new Map<string, Set<string>>();
+
+/** The locales that an app has named, or else the browser's and English. */
+export function localesOf(locale: Locale): Intl.Locale[] {
+  const tags = [locale ?? []].flat();
+  if (tags.length === 0) tags.push(...(globalThis.navigator?.languages ?? []), 'en');
+  return tags.flatMap((tag) => {
+    try {
+      return new Intl.Locale(tag);
+    } catch (cause) {
+      // Some systems give a browser a language such as "en-US@posix".
+      if (locale === undefined) return [];
+      const problem = `\`locale\` must be a language tag such as "en-GB", not "${tag}" (${messageOf(cause)}).`;
+      throw new ToolmaskError('invalid-option', problem, { cause });
+    }
+  });
+}
+
+/** A test for the articles, pronouns and the like of these languages. It takes a folded word. */
+export async function loadSmallWords(locales: readonly Intl.Locale[]): Promise<(word: string) => boolean> {
+  const languages = [...new Set(locales.map(({ language }) => language))].filter((name) => name in SMALL_WORDS);
+  const lists = await Promise.all(
+    languages.map(async (language) => {
+      const { stopwords } = await SMALL_WORDS[language]();
+      return getOrMake(loaded, language, () => new Set(wordsOf(stopwords.join(' ')).map(({ folded }) => folded)));
+    }),
+  );
+  return (word) => lists.some((list) => list.has(word));
+}
