@@ -8,11 +8,12 @@ import { GGML_FUNCTIONS } from './functions.js';
 
 test.use({ isolated: true });
 
+/** All but sums and products, which have llama.cpp's very bits. */
 const KERNELS = [
   ...['Q8_0', 'Q4_0', 'Q4_1', 'Q5_0', 'Q5_1', 'IQ4_NL'],
   ...['Q2_K', 'Q3_K', 'Q4_K', 'Q5_K', 'Q6_K', 'IQ4_XS', 'F16', 'BF16', 'experts'],
   ...['heads of 32', 'heads of 64', 'heads of 80', 'heads of 128', 'heads of 256'],
-  ...['SwiGLU', 'GeGLU', 'SiLU', 'GELU', 'delta net'],
+  ...['SwiGLU', 'GeGLU', 'SiLU', 'GELU', 'layer norm', 'delta net'],
 ];
 
 /** The wasm as it ships, with ggml's own functions exported too. */

@@ -1,17 +1,8 @@
 // The activations of feed-forward layers, SiLU and GELU, alone or times a gate. ggml's wasm build takes one value at a time.
 #pragma once
-#include "tasks.h"
+#include "rows.h"
 
 enum { GLU_GEGLU = 1, GLU_SWIGLU = 2, UNARY_GELU = 8, UNARY_SILU = 10 };
-
-/** Rows that follow one another with no gaps. */
-INLINE bool is_flat(const Tensor *tensor) {
-  bool has_no_gaps = tensor->stride[0] == sizeof(float);
-  UNROLLED for (int i = 1; i < 4; i++) {
-    has_no_gaps &= tensor->size[i] == 1 || tensor->stride[i] == values_in(tensor, i) * sizeof(float);
-  }
-  return tensor->type == F32 && has_no_gaps;
-}
 
 INLINE bool is_gated(const Tensor *node) { return node->operation == OP_GLU; }
 INLINE bool is_gelu(const Tensor *node) { return node->parameters[0].integer == (is_gated(node) ? GLU_GEGLU : UNARY_GELU); }
@@ -20,7 +11,7 @@ INLINE bool is_silu(const Tensor *node) { return node->parameters[0].integer == 
 static bool can_activate(const Tensor *node) {
   const Tensor *gates = node->sources[1];
   return (is_gated(node) ? gates && is_flat(gates) : node->operation == OP_UNARY) && (is_gelu(node) || is_silu(node)) &&
-         is_flat(node->sources[0]) && is_flat(node) && node->size[0] % 4 == 0;
+         is_flat(node->sources[0]) && is_flat(node);
 }
 
 /** Both are x * sigmoid(x * (a + b * x^2)), if GELU is taken in its usual form with tanh. */
@@ -30,7 +21,7 @@ APART void activate(const Thread *thread, const Tensor *node) {
   v128_t *results = (v128_t *)node->data;
   const float gelu = 1.5957691f;
   v128_t a = splat(is_gelu(node) ? -gelu : -1), b = splat(is_gelu(node) ? -gelu * 0.044715f : 0);
-  Task share = own_share(thread, values_in(node, 4) / 4);
+  Task share = own_share(thread, node->size[0] / 4 * rows_in(node));
   ROLLED for (size_t i = share.first; i < share.end; i++) {
     v128_t x = inputs[i], power = wasm_f32x4_mul(x, multiply_add(wasm_f32x4_mul(b, x), x, a));
     v128_t result = wasm_f32x4_div(x, wasm_f32x4_add(FLOATS_OF(1), exponential(power)));

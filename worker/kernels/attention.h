@@ -240,7 +240,7 @@ static void attend(const Thread *thread, const Tensor *node) {
   size_t size = team_size(node, thread->count);
   char *own = scratch_of(thread) + thread->index * most * size;
   start_tasks(thread);
-  EACH_TASK(task, thread, teams, most) {
+  EACH_TASK(task, thread, teams, most, most) {
     int count = task.end - task.first;
     for (int i = 0; i < count; i++) form_team((Team *)(own + i * size), node, full, task.first + i);
     for (int key = 0; key < keys; key += CHUNK) {

@@ -61,7 +61,7 @@ APART void run_state_rows(const Tensor *node, int head, int first_row) {
 static void run_delta_net(const Thread *thread, const Tensor *node) {
   int groups = node->sources[DELTA_VALUES]->size[0] / STATE_ROWS, heads = node->sources[DELTA_VALUES]->size[1];
   start_tasks(thread);
-  EACH_TASK(task, thread, heads * groups, TASK_ROW_GROUPS) {
+  EACH_TASK(task, thread, heads * groups, 1, TASK_ROW_GROUPS) {
     for (int at = task.first; at < task.end; at++) run_state_rows(node, at / groups, at % groups * STATE_ROWS);
   }
 }

@@ -14,7 +14,8 @@ typedef enum {
 } TensorType;
 
 typedef enum {
-  OP_MUL_MAT = 29, OP_MUL_MAT_ID = 30, OP_FLASH_ATTN_EXT = 74, OP_GATED_DELTA_NET = 86, OP_UNARY = 92, OP_GLU = 101,
+  OP_ADD = 2, OP_MUL = 7, OP_NORM = 24, OP_MUL_MAT = 29, OP_MUL_MAT_ID = 30,
+  OP_FLASH_ATTN_EXT = 74, OP_GATED_DELTA_NET = 86, OP_UNARY = 92, OP_GLU = 101,
 } Operation;
 
 /** `ggml_tensor`. A tensor that is the result of an operation is also a node of the graph. */
@@ -50,11 +51,4 @@ __attribute__((import_name("ggml_barrier"))) void ggml_barrier(void *pool);
 
 static inline char *row_of(const Tensor *tensor, size_t i1, size_t i2, size_t i3) {
   return tensor->data + i1 * tensor->stride[1] + i2 * tensor->stride[2] + i3 * tensor->stride[3];
-}
-
-/** How many values the tensor's first few dimensions hold. */
-static inline size_t values_in(const Tensor *tensor, int dimensions) {
-  size_t count = 1;
-  for (int i = 0; i < dimensions; i++) count *= tensor->size[i];
-  return count;
 }

@@ -7,6 +7,7 @@
 #include "attention.h"
 #include "delta-net.h"
 #include "multiply.h"
+#include "rows.h"
 
 static bool size_scratch(const void *self, int threads, const Tensor *node, size_t *size) {
   if (can_multiply(node)) *size = multiply_scratch_size(node, threads);
@@ -21,6 +22,8 @@ static bool compute(const void *self, const Thread *thread, const Tensor *node) 
   else if (can_attend(node)) attend(thread, node);
   else if (can_run_delta_net(node)) run_delta_net(thread, node);
   else if (can_activate(node)) activate(thread, node);
+  else if (can_combine(node)) combine(thread, node);
+  else if (can_normalise(node)) normalise(thread, node);
   else return false;
   return true;
 }

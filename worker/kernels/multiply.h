@@ -6,7 +6,7 @@
 #include "tasks.h"
 #include "tile.h"
 
-enum { LARGE_BATCH = 32, TASK_TILES = 32, LARGE_BATCH_TASK_TILES = 8 };
+enum { LARGE_BATCH = 32, FEWEST_TASK_TILES = 4, MOST_TASK_TILES = 128 };
 
 INLINE const Tensor *weights_of(const Tensor *node) { return node->sources[0]; }
 INLINE bool has_experts(const Tensor *node) { return node->operation == OP_MUL_MAT_ID; }
@@ -160,7 +160,7 @@ static void multiply(const Thread *thread, const Tensor *node) {
   start_tasks(thread);
   int tiles = tiles_of(node), total = 0;
   for (const Batch *batch = scratch.batches; batch->end > 0; batch++) total += tiles;
-  EACH_TASK(task, thread, total, columns_of(node) < LARGE_BATCH ? TASK_TILES : LARGE_BATCH_TASK_TILES) {
+  EACH_TASK(task, thread, total, FEWEST_TASK_TILES, MOST_TASK_TILES) {
     // A task may reach from one matrix into the next.
     for (int at = task.first, first, end; at < task.end; at += end - first) {
       const Batch *batch = scratch.batches + at / tiles;

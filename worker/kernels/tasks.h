@@ -28,17 +28,23 @@ INLINE void start_tasks(const Thread *thread) {
   ggml_barrier(thread->pool);
 }
 
-/** Takes up to `size` of a node's `total` items, or none if none are left. `finished` counts the shares found empty. */
-INLINE Task take_task(const Thread *thread, int *finished, int total, int size) {
+/**
+ * Takes some of a node's `total` items, from `least` to `most`, or none if none are left. Tasks grow shorter towards a
+ * share's end, so that the threads finish together. `finished` counts the shares that were found empty.
+ */
+INLINE Task take_task(const Thread *thread, int *finished, int total, int least, int most) {
   for (; *finished < thread->count; ++*finished) {
-    int share = (thread->index + *finished) % thread->count;
+    int share = (thread->index + *finished) % thread->count, *taken = counter_of(thread, share);
     Task whole = share_of(thread, share, total);
-    int first = whole.first + __atomic_fetch_add(counter_of(thread, share), size, __ATOMIC_RELAXED);
+    int left = whole.end - whole.first - *(volatile int *)taken;
+    if (left <= 0) continue;
+    int size = left / 2 < least ? least : smaller(left / 2, most);
+    int first = whole.first + __atomic_fetch_add(taken, size, __ATOMIC_RELAXED);
     if (first < whole.end) return (Task){first, smaller(first + size, whole.end)};
   }
   return (Task){};
 }
 
-#define EACH_TASK(task, thread, total, size) \
-  int finished = 0;                          \
-  for (Task task; task = take_task(thread, &finished, total, size), task.first < task.end;)
+#define EACH_TASK(task, thread, total, least, most) \
+  int finished = 0;                                 \
+  for (Task task; task = take_task(thread, &finished, total, least, most), task.first < task.end;)
