@@ -7,12 +7,21 @@ import { BindGroups, type Binding, type Entries } from './bind-groups.js';
 
 /** Drafts give graphs of many sizes. Past this many, the one that was run longest ago is forgotten. */
 export const MAX_RECORDINGS = 64;
+/** A submission costs the host more than a hundred dispatches do, but a system resets a GPU over one that takes seconds. */
+const BRIEF_MILLISECONDS = 250;
 
 interface Dispatch extends Binding {
   readonly pipeline: GPUComputePipeline;
   readonly x: number;
   readonly y: number;
   readonly z: number;
+}
+
+interface Recording {
+  /** As llama.cpp submitted them. */
+  readonly parts: Dispatch[][];
+  /** Whether its last batch was quick enough for fewer parts. */
+  isBrief: boolean;
 }
 
 /** Stands in for a pipeline, which is compiled at its first dispatch, when its bindings are known. */
@@ -28,9 +37,11 @@ export class Recorder {
   readonly #groups: BindGroups;
   /** By their code. Each context of llama.cpp would compile its own. */
   readonly #shaders = new Map<string, Shader>();
-  /** By their graphs' keys, in order of use. llama.cpp submits a graph in parts, so that the GPU can start early. */
-  readonly #recordings = new Map<string, Dispatch[][]>();
-  #recording: Dispatch[][] | undefined;
+  /** By their graphs' keys, in order of use. */
+  readonly #recordings = new Map<string, Recording>();
+  #recording: Recording | undefined;
+  /** The graphs of the batch that is being computed, with the time at which each started. */
+  readonly #running = new Map<Recording, number>();
   /** Whether no read-back has come after the last graph. llama.cpp waits for each read-back. */
   #isBusy = false;
 
@@ -58,7 +69,7 @@ export class Recorder {
       queue: {
         submit: (parts: Dispatch[][] & GPUCommandBuffer[]) => {
           if (!this.#recording) return queue.submit(parts);
-          this.#recording.push(...parts);
+          this.#recording.parts.push(...parts);
           this.#submit(parts);
         },
         writeBuffer: (buffer: GPUBuffer, offset: number, bytes: Uint8Array<ArrayBuffer>) => {
@@ -73,8 +84,11 @@ export class Recorder {
   /** Submits the graph of this key. If it is new, `encode` has llama.cpp do so. */
   run(key: string, encode: () => void): void {
     const known = this.#recordings.get(key);
-    const recording = known ?? [];
-    if (known) this.#submit(known);
+    const recording = known ?? { parts: [], isBrief: false };
+    const [first = [], ...others] = recording.parts;
+    this.#running.set(recording, performance.now());
+    // The first part keeps the GPU busy while the driver checks the rest.
+    if (known) this.#submit(known.isBrief ? [first, ([] as Dispatch[]).concat(...others)] : known.parts);
     else {
       this.#recording = recording;
       encode();
@@ -86,23 +100,24 @@ export class Recorder {
     if (this.#recordings.size > MAX_RECORDINGS) this.#recordings.delete(oldest);
   }
 
-  /** Waits until the GPU has done all that was submitted. */
+  /** Ends a batch: waits until the GPU has done all that was submitted. */
   async finish(): Promise<void> {
     if (this.#isBusy) await this.#device.queue.onSubmittedWorkDone();
     this.#isBusy = false;
+    for (const [recording, start] of this.#running) recording.isBrief = performance.now() - start < BRIEF_MILLISECONDS;
+    this.#running.clear();
   }
 
   #watch(buffer: GPUBuffer): GPUBuffer {
-    const destroy = buffer.destroy.bind(buffer);
-    const mapAsync = buffer.mapAsync.bind(buffer);
+    const methods: GPUBuffer = Object.getPrototypeOf(buffer);
     // A graph knows a buffer by an address, which the next one may get.
     buffer.destroy = () => {
       this.#groups.forget(buffer);
-      return destroy();
+      return methods.destroy.call(buffer);
     };
     buffer.mapAsync = (...range) => {
       this.#isBusy = false;
-      return mapAsync(...range);
+      return methods.mapAsync.apply(buffer, range);
     };
     return buffer;
   }
@@ -145,7 +160,7 @@ export class Recorder {
 
   #submit(parts: readonly Dispatch[][]): void {
     this.#groups.flush();
-    for (const dispatches of parts) {
+    for (const dispatches of parts.filter(({ length }) => length > 0)) {
       const encoder = this.#device.createCommandEncoder();
       const pass = encoder.beginComputePass();
       let current: GPUComputePipeline | undefined;
