@@ -9,7 +9,7 @@ import { probeModel, WIDTH } from './probe-model.js';
 import { difference, sampleOf, type Trial } from './trial.js';
 
 /** As a share of the results' length. The two devices round differently, and noise is off by 1 or more. */
-const TOLERANCE = 0.2;
+export const TOLERANCE = 0.2;
 /** The tokens that are read and written in a usual turn, whose tools are cached. */
 const USUAL_TURN = { read: 96, written: 24 };
 /** A GPU gains more than a CPU from longer prompts, and leaves the page its cores. So it wins a close race. */

@@ -39,13 +39,15 @@ async function webGpuObstacle(evenIfSlow: boolean): Promise<string | undefined> 
   return undefined;
 }
 
-function whySlow(adapter: GPUAdapter): string | undefined {
+export function isSoftware(adapter: GPUAdapter): boolean {
   const { info } = adapter;
   // Older browsers have the flag on the adapter itself, and not every software driver sets it.
   const isFallback = info?.isFallbackAdapter ?? Reflect.get(adapter, 'isFallbackAdapter');
-  if (isFallback || SOFTWARE_RENDERER.test(`${info?.architecture} ${info?.description}`)) {
-    return 'The WebGPU adapter is a software one, which is slower than the CPU.';
-  }
+  return isFallback || SOFTWARE_RENDERER.test(`${info?.architecture} ${info?.device} ${info?.description}`);
+}
+
+function whySlow(adapter: GPUAdapter): string | undefined {
+  if (isSoftware(adapter)) return 'The WebGPU adapter is a software one, which is slower than the CPU.';
   if (navigator.userAgent.includes('Firefox/')) return "llama.cpp is slower on Firefox's WebGPU than on the CPU.";
   return undefined;
 }

@@ -1,0 +1,145 @@
+// Runs where WebGPU is: in a browser's worker, or in Node with Dawn.
+import { ADAPTER_OPTIONS, describeAdapter, isSoftware } from '../../worker/gpu/device.js';
+import { Gpu } from '../../worker/gpu/gpu.js';
+import { difference, sampleOf } from '../../worker/gpu/trial.js';
+import { LlamaContext } from '../../worker/llama/context.js';
+import { readableBytes } from '../../worker/llama/files.js';
+import { LlamaModel } from '../../worker/llama/model.js';
+import { Runtime, type RuntimeOptions } from '../../worker/llama/runtime.js';
+import { median } from '../statistics.js';
+import { type Counts, countCalls } from './count-calls.js';
+
+const CONTEXT = { size: 2048, batchSize: 512, maxOutputs: 32 };
+/** Tools and a message. The written tokens then cross a multiple of 256, where llama.cpp's graph changes. */
+const PROMPT_TOKENS = 240;
+const WRITTEN_TOKENS = 32;
+const HOST_ROUNDS = 7;
+/** For the driver to free what was collected. */
+const SETTLING_MS = 500;
+/** The passes of a call whose tools are cached: the message, and then forced, drafted and sampled tokens. */
+const CALL = [16, 9, 1, 6, 1, 1, 4, 1, 2];
+
+export interface Settings {
+  /** Whether to time the GPU's own work even on a software adapter. */
+  readonly speed: boolean;
+  readonly rounds: number;
+}
+
+export type Path = 'toolmask' | 'untouched';
+
+export interface Results {
+  readonly adapter: string;
+  /** For a written token. */
+  readonly counts: Record<Path, Counts>;
+  /** In milliseconds. */
+  readonly times: Record<string, Record<Path, number>>;
+  /** How far toolmask's logits are from the CPU's. */
+  readonly error?: number;
+}
+
+/** `untouched` is the same wasm with llama.cpp's own shaders. */
+export async function measure(
+  options: RuntimeOptions,
+  untouched: WebAssembly.Module,
+  weights: Uint8Array,
+  { speed, rounds }: Settings,
+): Promise<Results> {
+  const adapter = await navigator.gpu?.requestAdapter(ADAPTER_OPTIONS);
+  if (!adapter?.features.has('shader-f16')) throw new Error('There is no WebGPU adapter with shader-f16.');
+  const file = [readableBytes(weights)];
+  const { runtime, gpu } = await Gpu.start(options);
+  const { wgslLanguageFeatures } = navigator.gpu;
+  const api = { requestAdapter: () => navigator.gpu.requestAdapter(ADAPTER_OPTIONS), wgslLanguageFeatures };
+  // This path gets its output layer on the GPU too. On the CPU, that layer's arithmetic would count as the host's time.
+  const plain = { hasFlashAttention: true, batchSize: CONTEXT.batchSize, finish: async () => {} };
+  const stock = await Runtime.start({ ...options, module: untouched, gpu: api });
+  const contexts = {
+    toolmask: await LlamaContext.create(await LlamaModel.load(runtime, file, gpu), CONTEXT),
+    untouched: await LlamaContext.create(await LlamaModel.load(stock, file, plain), CONTEXT),
+  };
+  const onBoth = async <T>(work: (context: LlamaContext) => Promise<T>): Promise<Record<Path, T>> => ({
+    toolmask: await settle().then(() => work(contexts.toolmask)),
+    untouched: await settle().then(() => work(contexts.untouched)),
+  });
+  /** The paths take turns, and the first round is not counted. */
+  const race = async (count: number, time: (context: LlamaContext) => Promise<number>) => {
+    const all: Record<Path, number>[] = [];
+    for (let round = 0; round <= count; round++) all.push(await onBoth(time));
+    const of = (path: Path): number => median(all.slice(1).map((times) => times[path]));
+    return { toolmask: of('toolmask'), untouched: of('untouched') };
+  };
+  const singles = Array<number>(WRITTEN_TOKENS).fill(1);
+  const write = async (context: LlamaContext) => (await timePasses(context, singles, PROMPT_TOKENS)) / WRITTEN_TOKENS;
+  const read = (context: LlamaContext) => timePasses(context, [PROMPT_TOKENS], 0, 1);
+
+  const { prototype } = GPUComputePassEncoder;
+  const { dispatchWorkgroups } = prototype;
+  prototype.dispatchWorkgroups = () => undefined;
+  // A load reads one token too.
+  await onBoth((context) => timePasses(context, [1], 0));
+  await onBoth(read);
+  const counts = await onBoth(async (context) => {
+    const { counts, stop } = countCalls();
+    await write(context).finally(stop);
+    for (const kind of Object.keys(counts) as (keyof Counts)[]) counts[kind] /= WRITTEN_TOKENS;
+    return counts;
+  });
+  const times: Results['times'] = {
+    'host, a token': await race(HOST_ROUNDS, write),
+    'host, a call': await race(HOST_ROUNDS, (context) => timePasses(context, CALL, PROMPT_TOKENS)),
+  };
+  prototype.dispatchWorkgroups = dispatchWorkgroups;
+  const results = { adapter: await describeAdapter(), counts, times };
+  if (isSoftware(adapter) && !speed) return results;
+
+  times[`reading ${PROMPT_TOKENS} tokens`] = await race(rounds, read);
+  times['writing a token'] = await race(rounds, write);
+  times['a whole call'] = await race(rounds, (context) => timePasses(context, CALL, PROMPT_TOKENS));
+  const onCpu = await LlamaContext.create(await LlamaModel.load(runtime, file), CONTEXT);
+  return { ...results, error: difference(await logitsOf(onCpu), await logitsOf(contexts.toolmask)) };
+}
+
+/** The untouched path's bind groups live until they are collected, and lavapipe crashes if they pile up. */
+function settle(): Promise<void> {
+  globalThis.gc?.();
+  return new Promise((resolve) => setTimeout(resolve, SETTLING_MS));
+}
+
+/** Goes back to `start`, and gives the milliseconds that passes of these lengths take. */
+async function timePasses(
+  context: LlamaContext,
+  lengths: readonly number[],
+  start: number,
+  outputs?: number,
+): Promise<number> {
+  context.truncate(start);
+  const began = performance.now();
+  let position = start;
+  for (const length of lengths) {
+    const tokens = Array.from({ length }, (_, index) => 37 * (position + index));
+    await context.decode(tokens, position, { outputs: outputs ?? length });
+    position += length;
+  }
+  return performance.now() - began;
+}
+
+async function logitsOf(context: LlamaContext): Promise<number[][]> {
+  const rows: number[][] = [];
+  let position = 0;
+  for (const length of [32, 4, 1]) {
+    await timePasses(context, [length], position, 1);
+    rows.push(sampleOf(context.logits(0)));
+    position += length;
+  }
+  return rows;
+}
+
+/** For `onBareEngine`. */
+export async function measureInBrowser(
+  options: RuntimeOptions,
+  urls: { untouched: string; weights: string },
+  settings: Settings,
+): Promise<Results> {
+  const weights = new Uint8Array(await (await fetch(urls.weights)).arrayBuffer());
+  return measure(options, await WebAssembly.compileStreaming(fetch(urls.untouched)), weights, settings);
+}
