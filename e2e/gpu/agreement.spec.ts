@@ -1,14 +1,13 @@
 // Random models on both devices, in batches of 1, 2, 3, 4, 5 and 64.
 import { quantise } from '../../scripts/models/quantise.js';
-import { BUILDS, readPinnedWasm } from '../../worker/build/plugin.js';
-import { prepareWasm } from '../../worker/build/prepare-wasm.js';
 import { randomProjector } from '../engine/projector.js';
+import { serveWasm } from '../support/serve-wasm.js';
 import { tinyModel } from '../support/tiny-model.js';
 import { expect, test, worstError } from './fixtures.js';
 import { AS_NVIDIA, WITHOUT_SUBGROUPS } from './mocks.js';
 
-/** As a share of the logits' spread. With quantised weights the CPU also rounds activations to bytes. */
-const TOLERANCE = { floats: 0.01, quantised: 0.08 };
+/** As a share of the logits' spread. With quantised weights, either device may round activations to bytes. */
+const TOLERANCE = { floats: 0.01, quantised: 0.05 };
 
 /** The feed-forward layers multiply two values of about a thousand each, so their activations are millions. */
 const MILLIONS = { untied: true, gains: { ffn_norm: 1e3 } };
@@ -26,8 +25,8 @@ const CASES = {
     engine: { mocks: WITHOUT_SUBGROUPS },
   },
   'activations of a million at Q8_0': { model: WIDE_MILLIONS, weights: 'Q8_0' },
-  'activations of a million at Q4_1, on Nvidia': {
-    model: WIDE_MILLIONS,
+  'activations of 10^8 at Q4_1, on Nvidia': {
+    model: { ...WIDE_MILLIONS, gains: { ffn_norm: 5e3 } },
     weights: 'Q4_1',
     engine: { mocks: AS_NVIDIA },
   },
@@ -56,13 +55,10 @@ test.describe('the GPU agrees with the CPU', { tag: '@slow' }, () => {
   }
 
   test("but not with llama.cpp's own shaders", async ({ page, site }) => {
-    const wasm = await prepareWasm(await readPinnedWasm(BUILDS.default), []);
-    site.route('/untouched.wasm', (_, response) =>
-      response.writeHead(200, { 'Content-Type': 'application/wasm' }).end(wasm),
-    );
+    const wasmUrl = await serveWasm(site, []);
     const subject = { url: site.fileUrl(await tinyModel(MILLIONS)) };
     // What a float that is too large for a half becomes is up to the driver.
-    const error = await worstError({ page, site }, subject, { wasmUrl: '/untouched.wasm' }).catch(({ message }) => {
+    const error = await worstError({ page, site }, subject, { wasmUrl }).catch(({ message }) => {
       expect(message).toContain('not numbers');
       return Infinity;
     });

@@ -1,4 +1,5 @@
 // For a worker: runs a model on the CPU and on the GPU, and says how far apart they are.
+import { findFaultByProbe } from '../../worker/gpu/check.js';
 import { Gpu } from '../../worker/gpu/gpu.js';
 import { type ContextOptions, LlamaContext } from '../../worker/llama/context.js';
 import { readableBytes, type VirtualFile } from '../../worker/llama/files.js';
@@ -31,7 +32,14 @@ export async function compare(options: RuntimeOptions, subject: Subject): Promis
   return Object.fromEntries(BATCHES.map((size, batch) => [size, errors[batch]]));
 }
 
-export async function fetchFile(url: string): Promise<VirtualFile> {
+/** What the check says of a model that is too large for the CPU. */
+export async function probe(options: RuntimeOptions, url: string): Promise<string | undefined> {
+  const { runtime, gpu } = await Gpu.start(options);
+  const model = await LlamaModel.load(runtime, [await fetchFile(url)], gpu);
+  return findFaultByProbe(model, [await (await fetch(url)).blob()], 64);
+}
+
+async function fetchFile(url: string): Promise<VirtualFile> {
   return readableBytes(new Uint8Array(await (await fetch(url)).arrayBuffer()));
 }
 

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Page } from '@playwright/test';
+import type { Counts } from '../../bench/gpu/count-calls.js';
 import { launchOptions } from '../../scripts/browser.js';
 import { BUILDS } from '../../worker/build/plugin.js';
 import { test as base, expect } from '../engine/fixtures.js';
@@ -24,15 +25,30 @@ export const test = base.extend({
   },
 });
 
-/** Runs `compare`, and gives the error of the worst batch. */
-export async function worstError(
-  { page, site }: { page: Page; site: Site },
-  subject: Subject,
-  { build = 'default', ...rest }: Partial<BareEngine> = {},
-): Promise<number> {
-  const engine = { build, wasmUrl: `/lib/${BUILDS[build].fileName}`, threads: 1, startsItself: true, ...rest };
-  const job = join(import.meta.dirname, 'compare.ts');
-  const errors = await onBareEngine<Record<number, number>>({ page, site }, engine, [job, 'compare', subject]);
+type Tab = { page: Page; site: Site };
+
+/** Calls an export of `compare.ts` in a worker. */
+export function inWorker<T>(tab: Tab, name: string, value: unknown, options: Partial<BareEngine> = {}): Promise<T> {
+  const { build = 'default' } = options;
+  const engine = { build, wasmUrl: `/lib/${BUILDS[build].fileName}`, threads: 1, startsItself: true, ...options };
+  return onBareEngine<T>(tab, engine, [join(import.meta.dirname, 'compare.ts'), name, value]);
+}
+
+/**
+ * Runs `compare`, and gives the error of the worst batch. The CPU has its plain kernels, which keep 12 bits of each
+ * activation. With 8, as llama.cpp has it, the CPU's own error would be ten times the GPU's.
+ */
+export async function worstError(tab: Tab, subject: Subject, options?: Partial<BareEngine>): Promise<number> {
+  const errors = await inWorker<Record<number, number>>(tab, 'compare', subject, { relaxed: false, ...options });
   console.log('Errors by batch:', ...Object.entries(errors).map(([size, error]) => `${size}: ${error.toFixed(4)}`));
   return Math.max(...Object.values(errors));
+}
+
+/** What a worker with the `REPORTING` mock has asked of WebGPU so far. */
+export function askWorker(page: Page): Promise<Counts & { labels: string[]; features: string[]; readBack: number }> {
+  return page.evaluate(() => {
+    const channel = new BroadcastChannel('gpu');
+    channel.postMessage(null);
+    return new Promise((resolve) => channel.addEventListener('message', ({ data }) => resolve(data)));
+  });
 }

@@ -1,4 +1,5 @@
 /** Scripts for a worker, which make the adapter that is here pass for another. */
+import { countCalls } from '../../bench/gpu/count-calls.js';
 
 const adapterInfo = (values: object): string =>
   Object.entries(values)
@@ -29,3 +30,20 @@ export const onReadBack = (code: string): string => `{ const { getMappedRange } 
     if (this.usage & GPUBufferUsage.MAP_READ) { ${code} }
     return bytes;
   }; }`;
+
+/** Whatever the GPU has computed, what is read back from it is noise. */
+export const NOISY_GPU: string = onReadBack('values.forEach((_, i) => (values[i] = 4 * Math.sin(i * i)));');
+
+/** Answers `askWorker` with its counts, its pipelines' labels, its devices' features and its last read-back's length. */
+export const REPORTING = `const { counts } = (${countCalls})();
+  const seen = { labels: [], features: [], readBack: 0 };
+  for (const [prototype, method, note] of [
+    [GPUDevice.prototype, 'createComputePipeline', ({ label }) => seen.labels.push(label)],
+    [GPUAdapter.prototype, 'requestDevice', ({ requiredFeatures }) => seen.features.push(...requiredFeatures)],
+  ]) {
+    const original = prototype[method];
+    prototype[method] = function (descriptor) { note(descriptor); return original.call(this, descriptor); };
+  }
+  ${onReadBack('seen.readBack = values.length;')}
+  self.reports = new BroadcastChannel('gpu');
+  self.reports.onmessage = () => self.reports.postMessage({ ...counts, ...seen });`;

@@ -3,11 +3,8 @@ import { VALID_TIDE } from '../engine/fixtures.js';
 import { randomProjector } from '../engine/projector.js';
 import { mockThreads, onCue, WITHOUT_JSPI } from '../engine/threads.js';
 import { SMALL } from '../support/tiny-model.js';
-import { expect, test } from './fixtures.js';
-import { AS_FAST_HARDWARE, AS_HARDWARE, onReadBack } from './mocks.js';
-
-/** Whatever the GPU has computed, what is read back from it is noise. */
-const NOISY_GPU = onReadBack('values.forEach((_, i) => (values[i] = 4 * Math.sin(i * i)));');
+import { askWorker, expect, inWorker, test } from './fixtures.js';
+import { AS_FAST_HARDWARE, AS_HARDWARE, NOISY_GPU, onReadBack, REPORTING } from './mocks.js';
 
 test.describe('WebGPU', { tag: '@slow' }, () => {
   for (const build of ['default', 'compat']) {
@@ -79,6 +76,40 @@ test.describe('WebGPU', { tag: '@slow' }, () => {
       });
       await expect.poll(() => page.workers().length).toBe(0);
     });
+  });
+
+  test('a model that is too large for the CPU is checked by a small one', async ({ page, site, modelUrl }) => {
+    expect(await inWorker({ page, site }, 'probe', modelUrl)).toBeUndefined();
+    expect(await inWorker({ page, site }, 'probe', modelUrl, { mocks: NOISY_GPU })).toContain('computes wrongly');
+  });
+
+  test("'auto' takes the CPU where that is faster, and remembers it", async ({ page, site, modelUrl }) => {
+    // Each read-back takes a second, by the clock.
+    const slow = `let delay = 0; performance.now = () => delay + Date.now(); ${onReadBack('delay += 1000;')}`;
+    mockThreads(site, { worker: AS_HARDWARE + slow + REPORTING });
+    const load = async (options = {}) => {
+      const model = await page.evaluateHandle(
+        ({ url, options }) => window.toolmask.loadModel(url, { contextSize: 256, ...options }),
+        { url: modelUrl, options },
+      );
+      const { dispatches } = await askWorker(page);
+      return { triedGpu: dispatches > 0, ...(await model.evaluate((model) => model.dispose().then(() => model.info))) };
+    };
+    const onCpu = { device: 'cpu', deviceReason: expect.stringContaining('times as fast as the GPU') };
+    expect(await load()).toMatchObject({ ...onCpu, triedGpu: true });
+    expect(await load()).toMatchObject({ ...onCpu, triedGpu: false });
+    expect(await load({ device: 'webgpu' })).toMatchObject({ device: 'webgpu' });
+
+    await page.evaluate(async () => {
+      const folder = await (await navigator.storage.getDirectory()).getDirectoryHandle('toolmask-devices');
+      for await (const file of folder.values()) {
+        const text = await (await file.getFile()).text();
+        const writable = await file.createWritable();
+        await writable.write(text.replace('"version":1', '"version":2'));
+        await writable.close();
+      }
+    });
+    expect(await load()).toMatchObject({ ...onCpu, triedGpu: true });
   });
 
   test("'auto' takes a GPU that is right, where a hybrid model's cache and images work as on the CPU", async ({
