@@ -27,5 +27,11 @@ export default defineConfig({
   plugins: [bindImports],
   // The demo imports the package by name, and its tests run before the package is built.
   resolve: { alias: [{ find: /^toolmask$/, replacement: `${LIBRARY}/index.ts` }] },
-  test: { include: ['{src,worker,scripts,demo,bench}/**/*.test.ts'], testTimeout: 120_000, maxWorkers: '100%' },
+  test: {
+    include: ['{src,worker,scripts,demo,bench}/**/*.test.ts'],
+    testTimeout: 120_000,
+    maxWorkers: '100%',
+    // These are megabytes of plain JavaScript, which Vitest would transform because of their names.
+    server: { deps: { external: [/recognizers-text/] } },
+  },
 });

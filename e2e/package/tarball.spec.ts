@@ -1,4 +1,4 @@
-import { cp, mkdir, readFile, rm, symlink, writeFile } from 'node:fs/promises';
+import { cp, mkdir, readdir, readFile, rm, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { ROOT } from '../../scripts/paths.js';
@@ -77,6 +77,15 @@ test("a user's strict compiler accepts the declarations, with and without the op
   await Promise.all(['@ai-sdk/provider', '@types/node'].map(link));
   await writeFile(join(app, 'provider.ts'), "export * from 'toolmask/ai-sdk';");
   await check('provider.ts', '--types', 'node');
+});
+
+test('an app that does not import toolmask/fields carries none of it', async () => {
+  const signs = /"that one"|stopwords|ParsingComponents|DateTimeRecognizer/;
+  const folder = join(app, 'dist/assets');
+  const scripts = (await readdir(folder)).filter((name) => name.endsWith('.js'));
+  expect(await readInstalled('dist/fields.js')).toMatch(signs);
+  for (const name of scripts) expect(signs.exec(await readFile(join(folder, name), 'utf8'))?.[0], name).toBeUndefined();
+  expect(scripts.length).toBeGreaterThan(0);
 });
 
 test('the licences of what is bundled come with it', async () => {

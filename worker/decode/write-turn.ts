@@ -11,6 +11,7 @@ import { Likelihood } from './likelihood.js';
 import { findBan } from './meaning/ban.js';
 import { actOnMeaning, refuseLength } from './meaning/find-meaning.js';
 import type { ChoiceCheck } from './meaning/second-opinion.js';
+import { endUnlessMeant, takesUsersWords } from './meaning/users-words.js';
 import type { Predictor } from './predictor.js';
 import { NO_TOKEN, type Sampler } from './sampler.js';
 
@@ -39,6 +40,7 @@ export async function writeTurn(writer: TurnWriter): Promise<Ending> {
   let unmet: UnmetValue | undefined;
   // How many more of this value's tokens the model was sure of than not. Free text has open choices, and is still meant.
   let conviction = 0;
+  const hasUsersWords = decoding.options.automaton.slots.some(takesUsersWords);
   while (!decoding.finish) {
     let logits = predictor.known(decoding.tokens);
     if (!logits) {
@@ -55,7 +57,11 @@ export async function writeTurn(writer: TurnWriter): Promise<Ending> {
 
     conviction = (decoding.isInScalar ? conviction : 0) + (likelihood?.isSure ? 1 : -1);
     const isHeeded = !isProse && likelihood && (likelihood.isSure || conviction > 0);
-    const ban = isHeeded && !decoding.allows(likelihood.best) && findBan(decoding, likelihood.best);
+    const isWatched = !isProse && likelihood && (isHeeded || hasUsersWords);
+    const found = isWatched && !decoding.allows(likelihood.best) && findBan(decoding, likelihood.best);
+    const inWords = found && 'slots' in found && found.slots.some(takesUsersWords);
+    if (inWords && endUnlessMeant(decoding, found, chance)) continue;
+    const ban = isHeeded && !inWords && found;
     if (ban && 'wanted' in ban) {
       unmet = refuseLength(decoding, ban);
       break;

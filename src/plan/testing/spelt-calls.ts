@@ -22,3 +22,14 @@ export function speltCall(template, value, random, key = 'v') {
   };
   return callWith(template, spell, key);
 }
+
+/** Qwen writes `</parameter>` and `</function>` in ordinary tokens. */
+const MARKER = /<[|｜][^<>]*[|｜]>|<(?!\/parameter|\/function)\/?[a-z_|]+>|<\|tool_call>|\[\/?[A-Z_]+\]/g;
+export const markersOf = ({ signs, one }) => [...new Set(`${signs} ${one}`.match(MARKER))];
+
+/** Spells a text for `callWith`, with no escapes. */
+export const quoted = (text) => (syntax, layout) => {
+  if (layout?.rawUntil) return text;
+  const quote = syntax.strings.quote ?? '"';
+  return quote + text + quote;
+};

@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { compileSchema } from '../../../src/automaton/compile-schema.js';
 import { runs } from '../../../src/automaton/testing/arbitraries.js';
 import { SAMPLES } from '../../../src/formats/testing/samples.js';
-import { callWith } from '../../../src/plan/testing/spelt-calls.js';
+import { callWith, markersOf, quoted } from '../../../src/plan/testing/spelt-calls.js';
 import { object, STRING, templateOf } from '../../../src/plan/testing/turns.js';
 import { readNumber } from '../../../src/schema/numbers.js';
 import { CANDIDATES } from '../../../src/schema/schema.js';
@@ -14,9 +14,6 @@ import { wilfulModel } from '../testing/wilful-model.js';
 const HERMES = templateOf('hermes');
 const INTEGER = { type: 'integer' };
 const listOf = (items, bounds) => ({ type: 'array', items, ...bounds });
-/** Qwen writes `</parameter>` and `</function>` in ordinary tokens. */
-const MARKER = /<[|｜][^<>]*[|｜]>|<(?!\/parameter|\/function)\/?[a-z_|]+>|<\|tool_call>|\[\/?[A-Z_]+\]/g;
-const markersOf = ({ signs, one }) => [...new Set(`${signs} ${one}`.match(MARKER))];
 
 /**
  * The model is sure of the first spelling of `v`, and would go on with the others. Gives `{ v }` if the call stands, and
@@ -36,12 +33,6 @@ async function outcomeOf(schema, spellings, { template = HERMES, markers = [], h
     .send('Do it', { maxRetries: 0, maxTokens: 400 }).result;
   return calls[0]?.input ?? (error?.cause ?? error)?.message;
 }
-
-const quoted = (text) => (syntax, layout) => {
-  if (layout?.rawUntil) return text;
-  const quote = syntax.strings.quote ?? '"';
-  return quote + text + quote;
-};
 
 test('a handler gets exactly the number that the model is sure of, or does not run', async () => {
   const digits = fc.oneof(fc.nat(200), fc.nat(1e6), fc.bigInt(0n, 10n ** 22n)).map(String);
