@@ -95,6 +95,13 @@ test('`assetsUrl` moves the worker and the wasm, also to another origin', async 
   expect(site.requests.filter(({ path }) => /^\/lib\/(worker|wllama)/.test(path))).toEqual([]);
 });
 
+test('a part of the library that does not load fails the load, and says why', async ({ page, site, modelUrl }) => {
+  site.route('/lib/chunk-worker-model.js', (_, response) => response.writeHead(404).end());
+  const failure = await page.evaluate((url) => window.helpers.failureOf(window.toolmask.loadModel(url)), modelUrl);
+  expect(failure).toMatchObject({ code: 'network-unavailable', message: expect.stringContaining('Reload the page') });
+  await expect.poll(() => page.workers().length).toBe(0);
+});
+
 test.describe('with threads', () => {
   test.use({ isolated: true });
   test.beforeEach(({ page }) =>

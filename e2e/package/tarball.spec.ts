@@ -9,8 +9,8 @@ import { expectMaskedCall } from './expect-call.js';
 import { createOfflineApp, run } from './install.js';
 import { expectCallFromViteDev } from './vite-dev.js';
 
-/** This keeps the page from growing. The goal is 80 kB, and docs/performance.md says what stands in its way. */
-const PAGE_BUDGET_BYTES = 92_000;
+/** The gzipped scripts that a page with a chat needs before it loads a model. The goal is 12 kB. */
+const PAGE_BUDGET_BYTES = 20_000;
 
 let app;
 let tarball;
@@ -117,12 +117,17 @@ for (const [name, headers] of Object.entries({
         [...new Set(site.requests.map(({ path }) => path))].filter((path) => pattern.test(path));
       expect(fetched(/\.wasm$/)).toEqual([expect.stringMatching(/^\/shop\/assets\/wllama-(?!compat)/)]);
 
-      const scripts = fetched(/^\/shop\/assets\/(?!worker-).*\.js$/);
-      const sources = await Promise.all(scripts.map((path) => readFile(path.replace('/shop', join(app, 'dist')))));
-      const bytes = sources.reduce((sum, source) => sum + gzipSync(source).length, 0);
-      console.log(`The page's JavaScript is ${bytes} bytes gzipped.`);
-      expect(bytes).toBeGreaterThan(0);
-      expect(bytes).toBeLessThanOrEqual(PAGE_BUDGET_BYTES);
+      const gzipped = async (scripts) => {
+        const sources = await Promise.all(scripts.map((path) => readFile(path.replace('/shop', join(app, 'dist')))));
+        return sources.reduce((sum, source) => sum + gzipSync(source).length, 0);
+      };
+      // Vite names in the page all that its script imports statically.
+      const first = await gzipped(
+        (await readFile(join(app, 'dist/index.html'), 'utf8')).match(/\/shop\/assets\/.*?\.js/g),
+      );
+      const all = await gzipped(fetched(/^\/shop\/assets\/(?!worker-).*\.js$/));
+      console.log(`The page's JavaScript is ${first} bytes gzipped, and ${all} once a model has loaded.`);
+      expect(first).toBeLessThanOrEqual(PAGE_BUDGET_BYTES);
     });
   });
 }

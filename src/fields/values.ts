@@ -1,6 +1,6 @@
 /** A field's values on their way into a history, and out again. */
 import { messageOf, ToolmaskError } from '../errors.js';
-import { blame } from '../plan/tools/planned-tool.js';
+import { blame } from '../plan/tools/check-tools.js';
 import { canonical, childPointer } from '../schema/json.js';
 import type { KeptValue } from '../template/filled-fields.js';
 import type { Awaitable, NamedField } from './field.js';

@@ -1,8 +1,9 @@
 import { type Remote, type TransferHandler, transferHandlers, wrap } from 'comlink';
-import type { Failure, WorkerApi, WorkerEvent } from '../../worker/protocol.js';
+import type { Failure, Loaded, WorkerApi, WorkerEvent } from '../../worker/protocol.js';
 import { ToolmaskError } from '../errors.js';
 import { unlessStopped, whenAborted } from '../run/async/abort.js';
 import type { EngineOutput } from '../run/engine.js';
+import type { ReportProgress } from '../store/progress.js';
 import { type ModelWorker, workers } from './workers.js';
 
 /**
@@ -12,12 +13,17 @@ import { type ModelWorker, workers } from './workers.js';
  */
 export class Connection {
   readonly #remote: Remote<WorkerApi>;
-  onEvent: (event: WorkerEvent) => void = () => {};
+  onProgress: ReportProgress = () => {};
   readonly #worker: ModelWorker;
   readonly #life = new AbortController();
   readonly #listeners = new Map<number, (output: EngineOutput) => void>();
   #lastId = 0;
   #calls = 0;
+  #onMove: (loaded: Loaded) => void = () => {};
+  /** Gives what runs on the CPU, if the GPU ever fails. */
+  readonly moved: Promise<Loaded> = new Promise((resolve) => {
+    this.#onMove = resolve;
+  });
 
   constructor(url: string) {
     receiveErrorsWithCodes();
@@ -84,7 +90,8 @@ export class Connection {
     if (event.event === 'died') this.close(toError(event.failure));
     else if (event.event === 'alive') this.#watch(event.lock);
     else if (event.event === 'output') this.#listeners.get(event.request)?.(event.output);
-    else this.onEvent(event);
+    else if (event.event === 'moved') this.#onMove(event.loaded);
+    else if (event.event === 'progress') this.onProgress(event.progress);
   }
 
   /** Watches for the worker's death. The engine's threads report their faults on a channel named as its lock is. */

@@ -1,6 +1,6 @@
 import { ToolmaskError } from '../errors.js';
 import { checkOptions, SIGNAL } from '../options.js';
-import { checkPage, loadInWorker } from './load-in-worker.js';
+import { checkPage, fetchPart } from './begin-load.js';
 import { EMBEDDER_RULES, type EmbedderOptions, type ModelSource } from './load-options.js';
 
 /** A loaded embedding model. Requests queue. */
@@ -28,9 +28,11 @@ export interface Embedder {
  */
 export async function loadEmbedder(source: ModelSource, options?: EmbedderOptions): Promise<Embedder> {
   checkPage('loadEmbedder');
+  const checked = checkOptions(options, EMBEDDER_RULES);
+  const { loadInWorker } = await fetchPart(import('./load-in-worker.js'), checked.signal);
   return loadInWorker(
     source,
-    checkOptions(options, EMBEDDER_RULES),
+    checked,
     (remote, request) => remote.loadEmbedder(request),
     ({ dimensions }, connection) => ({
       dimensions,

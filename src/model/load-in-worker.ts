@@ -2,7 +2,6 @@ import type { Remote } from 'comlink';
 import type { LoadRequest, WorkerApi } from '../../worker/protocol.js';
 import { ToolmaskError } from '../errors.js';
 import { callbackError, whenAborted } from '../run/async/abort.js';
-import { checkBrowser } from '../store/browser-support.js';
 import { requestPersistence } from '../store/opfs/persist.js';
 import { platform } from '../store/platform.js';
 import { findAssets } from './assets.js';
@@ -10,19 +9,12 @@ import { Connection } from './connection.js';
 import { type LoadOptions, type ModelSource, toSource } from './load-options.js';
 import { workers } from './workers.js';
 
-/** Throws unless a model can run here. `caller` is the public function that the error names. */
-export function checkPage(caller: string): void {
-  const obstacle = workers.obstacle();
-  if (obstacle) throw new ToolmaskError('unsupported-environment', `\`${caller}\` ${obstacle}`);
-  checkBrowser();
-}
-
 /** Starts a worker, has it load a model, and gives what `finish` makes of that. A load that fails ends the worker. */
 export async function loadInWorker<Loaded extends { stored: boolean }, Result>(
   source: ModelSource,
   { onProgress, signal, assetsUrl, projector, ...settings }: LoadOptions,
   load: (remote: Remote<WorkerApi>, request: LoadRequest) => Promise<Loaded>,
-  finish: (loaded: Loaded, connection: Connection) => Result,
+  finish: (loaded: Loaded, connection: Connection) => Result | Promise<Result>,
 ): Promise<Result> {
   const carry = async (given: ModelSource, isProjector: boolean) =>
     workers.carry?.(toSource(given), isProjector) ?? toSource(given);
@@ -38,11 +30,10 @@ export async function loadInWorker<Loaded extends { stored: boolean }, Result>(
   const connection = new Connection(assets.worker);
   const stopListening = signal && whenAborted(signal, () => connection.close(aborted()));
   let mayBeWriting = false;
-  connection.onEvent = (event) => {
-    if (event.event !== 'progress') return;
-    mayBeWriting = event.progress.phase === 'resolve' || event.progress.phase === 'download';
+  connection.onProgress = (progress) => {
+    mayBeWriting = progress.phase === 'resolve' || progress.phase === 'download';
     try {
-      onProgress?.(event.progress);
+      onProgress?.(progress);
     } catch (cause) {
       connection.close(callbackError('onProgress', cause));
     }
@@ -53,7 +44,7 @@ export async function loadInWorker<Loaded extends { stored: boolean }, Result>(
     const loaded = await connection.call((remote) => load(remote, request));
     connection.closed.throwIfAborted();
     if (loaded.stored) requestPersistence();
-    return finish(loaded, connection);
+    return await finish(loaded, connection);
   } catch (error) {
     await connection.dispose();
     // The app may inspect or remove the model next, so the worker must have stopped writing to the store.

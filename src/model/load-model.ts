@@ -1,9 +1,7 @@
-import { parseTemplate } from '../formats/parse-template.js';
 import { checkOptions } from '../options.js';
-import { createModel, type Model } from '../run/model.js';
-import { checkPage, loadInWorker } from './load-in-worker.js';
+import type { Model } from '../run/model.js';
+import { checkPage, fetchPart } from './begin-load.js';
 import { LOAD_RULES, type LoadOptions, type ModelSource } from './load-options.js';
-import { createWorkerEngine } from './worker-engine.js';
 
 /**
  * Loads a model in a worker of its own. A download is stored, so that later loads need no network.
@@ -16,25 +14,18 @@ import { createWorkerEngine } from './worker-engine.js';
 export async function loadModel(source: ModelSource, options?: LoadOptions): Promise<Model> {
   checkPage('loadModel');
   const checked = checkOptions(options, LOAD_RULES);
-  // The app's own template is parsed now, so that a mistake in it shows before any download.
-  if (checked.template !== undefined) parseTemplate(checked.template, {});
+  // The worker's part is small and starts the load. The other is most of the library, and comes meanwhile.
+  const starting = fetchPart(import('./load-in-worker.js'), checked.signal);
+  const fetching = fetchPart(import('./worker-model.js'));
+  const { loadInWorker } = await starting;
   return loadInWorker(
     source,
     checked,
-    (remote, request) => remote.load(request),
-    ({ template: { source: templateSource, ...tokens }, ...info }, connection) => {
-      const model = createModel({
-        engine: createWorkerEngine(connection, info.contextSize),
-        template: parseTemplate(templateSource, tokens),
-        info,
-        dispose: connection.dispose,
-      });
-      connection.onEvent = (event) => {
-        if (event.event !== 'moved') return;
-        const { template: _, ...moved } = event.loaded;
-        Object.assign(model, { info: { ...model.info, ...moved } });
-      };
-      return model;
+    async (remote, request) => {
+      // The app's own template is parsed first, so that a mistake in it shows before any download.
+      if (checked.template !== undefined) (await fetching).parseTemplate(checked.template);
+      return (await Promise.all([remote.load(request), fetching]))[0];
     },
+    async (loaded, connection) => (await fetching).createWorkerModel(loaded, connection),
   );
 }

@@ -1,4 +1,5 @@
 import type { ChatTemplate } from '../template/template.js';
+import type { MODEL_WORK } from './chat/model-work.js';
 import type { Engine } from './engine.js';
 
 /** The parts of a model that chats and adapters work with, and that apps do not see. */
@@ -6,4 +7,5 @@ export interface ModelInternals {
   readonly engine: Engine;
   readonly template: ChatTemplate;
   readonly takesImages: boolean;
+  readonly work: typeof MODEL_WORK;
 }

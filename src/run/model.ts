@@ -5,6 +5,7 @@ import type { SchemaInput } from '../schema/libraries/to-json-schema.js';
 import type { ChatTemplate } from '../template/template.js';
 import { type Chat, startChat } from './chat/chat.js';
 import { type LoaderOptions, ModelHolder } from './chat/model-holder.js';
+import { MODEL_WORK } from './chat/model-work.js';
 import type { Engine, EngineTurn, GenerateOptions, Generation } from './engine.js';
 import { generate } from './generate/generate.js';
 import { type GenerateObjectOptions, generateObject, type ObjectResult } from './generate/generate-object.js';
@@ -89,7 +90,7 @@ interface ModelParts {
 /** Builds the public `Model` around an engine. */
 export function createModel(parts: ModelParts): Model {
   const { engine, template, info } = parts;
-  const internals = { engine, template, takesImages: info.images };
+  const internals = { engine, template, takesImages: info.images, work: MODEL_WORK };
   let disposal: Promise<void> | undefined;
   const model: Model = {
     internals,

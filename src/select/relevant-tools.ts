@@ -8,7 +8,7 @@ import { ToolmaskError } from '../errors.js';
 import { textOf } from '../formats/write/content.js';
 import type { Embedder } from '../model/load-embedder.js';
 import { checkOptions, nearestName, OBJECT, type Rules, STRING, wholeNumber } from '../options.js';
-import { blamingTool } from '../plan/tools/planned-tool.js';
+import { blamingTool } from '../plan/tools/check-tools.js';
 import { checkToolFields, type Tools } from '../plan/tools/tool.js';
 import { isObject } from '../schema/json.js';
 import type { Message } from '../template/messages.js';

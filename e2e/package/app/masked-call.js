@@ -1,9 +1,9 @@
-import { loadModel, tool } from 'toolmask';
+import { createChat, loadModel, tool } from 'toolmask';
 
 /** Has a model call one tool, and tells what the handler got. */
 export async function maskedCall(modelUrl) {
   const inputs = [];
-  const model = await loadModel(modelUrl);
+  const loading = loadModel(modelUrl);
   const setLamp = tool({
     input: {
       type: 'object',
@@ -12,10 +12,10 @@ export async function maskedCall(modelUrl) {
     },
     execute: (input) => inputs.push(input),
   });
-  const chat = model.chat({ tools: { set_lamp: setLamp } });
+  const chat = createChat(loading, { tools: { set_lamp: setLamp } });
   const options = { toolChoice: 'required', thinking: false, maxCalls: 1, maxTurns: 1, maxRetries: 0, seed: 1 };
   const { error } = await chat.send('Light the hall.', options).result;
-  await model.dispose();
+  await (await loading).dispose();
   if (inputs.length === 0) throw error;
   return inputs;
 }

@@ -1,6 +1,4 @@
-import { ToolmaskError } from '../../errors.js';
-import { LIMITS } from '../../limits.js';
-import { isDeeperThan, isObject } from '../../schema/json.js';
+import { inputOf, parsedInput } from '../../template/call-input.js';
 import { stringify } from '../../template/conversation.js';
 import { trusted } from '../../template/literal-text.js';
 import type { AssistantMessage, Content, Message, ToolCall, ToolMessage } from '../../template/messages.js';
@@ -73,24 +71,6 @@ function exchangeOf({ call, result: given }: Pairing, index: number, format: For
   const { arguments: written } = call.function;
   const shown = { invalid_json: typeof written === 'string' ? written : stringify(written) };
   return { id, index, name, input: shown, call: { ...call, id, function: { name, arguments: shown } }, result };
-}
-
-function parsedInput({ function: { arguments: written } }: ToolCall): PastCall['input'] | undefined {
-  try {
-    const input: unknown = typeof written === 'string' ? JSON.parse(written.trim() || '{}') : (written ?? {});
-    return isObject(input) && !isDeeperThan(input, LIMITS.valueDepth) ? input : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-/** A stored call's input. */
-export function inputOf(call: ToolCall): PastCall['input'] {
-  const input = parsedInput(call);
-  if (input) return input;
-  const { name } = call.function;
-  const message = `The history has a call to "${name}" whose arguments are not a JSON object, or nest too deep. Mend or remove it.`;
-  throw new ToolmaskError('invalid-message', message, { tool: name });
 }
 
 /** Where calls cannot share a turn, each is followed by its result. */

@@ -4,8 +4,8 @@
  */
 
 import { imagesOf } from '../../formats/write/content.js';
-import { inputOf } from '../../formats/write/history.js';
 import { isObject } from '../../schema/json.js';
+import { inputOf } from '../../template/call-input.js';
 import { MEDIA_MARKER } from '../../template/conversation.js';
 import { joinParts, type Message, type PromptPart, type ToolCall } from '../../template/messages.js';
 import { type ChatTemplate, type RenderInput, renderProbe } from '../../template/template.js';

@@ -4,7 +4,8 @@ import type { Expected } from '../../formats/read/expected.js';
 import { PartialValue } from '../../formats/read/partial-value.js';
 import { isObject } from '../../schema/json.js';
 import type { CallRules } from '../grammar/turn-rules.js';
-import { blame, type PlannedTool } from '../tools/planned-tool.js';
+import { blame } from '../tools/check-tools.js';
+import type { PlannedTool } from '../tools/planned-tool.js';
 import { explainUnmet, type UnmetValue } from './unmet-value.js';
 
 export interface ParsedCall {

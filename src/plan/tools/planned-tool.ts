@@ -2,12 +2,12 @@ import { writable } from '../../automaton/writable.js';
 import { ToolmaskError } from '../../errors.js';
 import { argumentSlot, nameEnds } from '../../formats/call-form.js';
 import type { Format } from '../../formats/format.js';
-import { LIMITS } from '../../limits.js';
 import { withAllowance } from '../../schema/language/allowance.js';
 import type { ReportEntry, ValueNode } from '../../schema/normal-form/normal-form.js';
 import type { ToolDefinition } from '../../template/messages.js';
+import { blamingTool, checkDeclaration, listTools } from './check-tools.js';
 import { type PreparedSchema, prepareSchema } from './prepared-schema.js';
-import { checkToolFields, type Tool, type Tools } from './tool.js';
+import type { Tool, Tools } from './tool.js';
 
 /** A keyword of a tool's schema that the mask leaves to the validator. */
 export interface ToolReportEntry extends ReportEntry {
@@ -28,17 +28,9 @@ export interface PlannedTool extends CheckedTool {
 }
 
 const NO_ARGUMENTS = { type: 'object', properties: {} };
-const TOOL_FIELDS = 'Declare it as tool({ description, input, execute }).';
 
 export function checkTools(tools: Tools): CheckedTool[] {
-  if (typeof tools !== 'object' || Array.isArray(tools) || tools instanceof Map) {
-    throw new ToolmaskError('invalid-option', '`tools` must be an object with a tool under each name.');
-  }
-  const entries = Object.entries(tools);
-  if (entries.length > LIMITS.tools) {
-    throw new ToolmaskError('limit-exceeded', `There are ${entries.length} tools. Offer at most ${LIMITS.tools}.`);
-  }
-  return withAllowance(() => entries.map(([name, tool]) => blamingTool(name, () => checkTool(name, tool))));
+  return withAllowance(() => listTools(tools).map(([name, tool]) => blamingTool(name, () => checkTool(name, tool))));
 }
 
 /** `masked` takes the place of the schema's own graph in the mask, and nowhere else. */
@@ -64,35 +56,8 @@ export function checkCall(name: string, tool: Tool, input: unknown): ToolmaskErr
   return blamingTool(name, () => checkTool(name, tool)).schema.check(input, name);
 }
 
-/** Copies an error, and names in it the tool that is at fault. */
-export function blame(tool: string, error: ToolmaskError): ToolmaskError {
-  const { code, message, pointer, cause } = error;
-  return new ToolmaskError(code, `Tool ${JSON.stringify(tool.slice(0, LIMITS.toolName))}: ${message}`, {
-    tool,
-    pointer,
-    cause,
-  });
-}
-
-/** Does some work on a tool, and names that tool in any error. */
-export function blamingTool<Result>(name: string, work: () => Result): Result {
-  try {
-    return work();
-  } catch (error) {
-    throw error instanceof ToolmaskError ? blame(name, error) : error;
-  }
-}
-
 function checkTool(name: string, tool: Tool): CheckedTool {
-  const invalid = (message: string): ToolmaskError => new ToolmaskError('invalid-tool', message);
-  if (name.length > LIMITS.toolName) {
-    throw new ToolmaskError('limit-exceeded', `A name may have at most ${LIMITS.toolName} characters.`);
-  }
-  if (!name || name !== name.trim() || /[\p{Cc}\p{Cs}]/u.test(name)) {
-    throw invalid('A name must not be empty, start or end with a space, or hold control characters.');
-  }
-  if (typeof tool !== 'object' || tool === null) throw invalid(`It is not an object. ${TOOL_FIELDS}`);
-  checkToolFields(tool);
+  checkDeclaration(name, tool);
   return { name, description: tool.description ?? '', schema: prepareSchema(tool.input ?? NO_ARGUMENTS, 'tool') };
 }
 

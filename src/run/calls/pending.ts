@@ -1,5 +1,5 @@
-import { inputOf } from '../../formats/write/history.js';
 import type { Tool, Tools } from '../../plan/tools/tool.js';
+import { inputOf } from '../../template/call-input.js';
 import { stringify } from '../../template/conversation.js';
 import type { Message, ToolCall } from '../../template/messages.js';
 import type { Certainty, PendingCall } from '../events.js';

@@ -7,8 +7,8 @@
  * was cut short and may have taken effect. All of this follows from the history, so it holds after a pause or a reload.
  */
 import { ToolmaskError } from '../../errors.js';
-import { inputOf } from '../../formats/write/history.js';
 import { isObject } from '../../schema/json.js';
+import { inputOf } from '../../template/call-input.js';
 import type { Message, ToolCall } from '../../template/messages.js';
 import { callsOfLastRequest, type HistoryStep, isErrorResult, mayHaveRun, stepsOf } from '../history/history.js';
 import type { SettledCall } from './execute.js';

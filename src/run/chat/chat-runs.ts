@@ -14,7 +14,6 @@ import { startStream } from '../async/stream.js';
 import type { PendingCall, Run, RunEvent } from '../events.js';
 import type { ModelInternals } from '../model-internals.js';
 import { SEND_RULES, type SendOptions } from '../options.js';
-import { ContextWindow } from '../overflow/context-window.js';
 import type { ConnectedModel, PromptContext, RunContext } from '../run-context.js';
 import { type RunActivity, StateTracker } from '../state/state-tracker.js';
 import type { ModelHolder } from './model-holder.js';
@@ -171,8 +170,8 @@ export class ChatRuns {
   #attach(model: ModelInternals): ConnectedModel {
     const { history, images } = this.#chat;
     if (this.#attached?.model !== model)
-      this.#attached = { model, window: new ContextWindow(model.engine.contextSize) };
-    history.template = model.template;
+      this.#attached = { model, window: new model.work.ContextWindow(model.engine.contextSize) };
+    history.model = model;
     images.areSeen = model.takesImages;
     images.read = model.takesImages ? model.engine.readImage : undefined;
     return this.#attached;

@@ -13,8 +13,7 @@
  */
 import { ToolmaskError } from '../../errors.js';
 import { BOOLEAN, checkOptions, FUNCTION, SIGNAL, STRING } from '../../options.js';
-import { compilePlan } from '../../plan/plan.js';
-import { checkTools } from '../../plan/tools/planned-tool.js';
+import { blamingTool, checkDeclaration, listTools } from '../../plan/tools/check-tools.js';
 import type { Tools } from '../../plan/tools/tool.js';
 import type { Content, Message } from '../../template/messages.js';
 import { pendingCall } from '../calls/pending.js';
@@ -26,9 +25,8 @@ import { ChatImages } from '../history/chat-images.js';
 import { userMessage } from '../history/check-messages.js';
 import { lessonOf } from '../learn/lesson.js';
 import { CHAT_RULES, type ChatOptions, type SendOptions } from '../options.js';
-import { explainOverflow } from '../overflow/explain-overflow.js';
-import { countTokens, type TokenCounts } from '../prompt/count-tokens.js';
-import { type PrepareOptions, type PrepareResult, prepare } from '../prompt/prepare.js';
+import type { TokenCounts } from '../prompt/count-tokens.js';
+import type { PrepareOptions, PrepareResult } from '../prompt/prepare.js';
 import type { ChatState } from '../state/chat-state.js';
 import { ChatRuns } from './chat-runs.js';
 import type { ModelHolder } from './model-holder.js';
@@ -132,14 +130,14 @@ export function startChat(holder: ModelHolder, chatOptions?: ChatOptions, readIm
   } = checkOptions(chatOptions, CHAT_RULES);
   const settings = { system, tools, format, refusals, overflow, noToolExamples };
   const fixedTools = typeof tools === 'function' ? {} : tools;
-  const template = holder.current?.internals.template;
+  const model = holder.current?.internals;
   // Compiling now makes a bad tool or format, or too many examples, throw at the line that wrote them.
-  // The first turn finds the work cached.
-  if (template) compilePlan({ template, tools: fixedTools, format, refusals });
-  else checkTools(fixedTools ?? {});
+  // The first turn finds the work cached. With no model yet, a bad schema fails that turn.
+  if (model) model.work.compilePlan({ template: model.template, tools: fixedTools, format, refusals });
+  else for (const [name, tool] of listTools(fixedTools ?? {})) blamingTool(name, () => checkDeclaration(name, tool));
   lessonOf(fixedTools ?? {}, noToolExamples);
 
-  const history = new ChatHistory(template, messages);
+  const history = new ChatHistory(model, messages);
   const images = new ChatImages(readImage);
   let derived: { from?: readonly Message[]; pending?: PendingCall } = {};
 
@@ -202,10 +200,11 @@ export function startChat(holder: ModelHolder, chatOptions?: ChatOptions, readIm
       const checked = checkOptions(options, { store: BOOLEAN, signal: SIGNAL, onProgress: FUNCTION });
       // The time is taken before the model has loaded, so that a removal meanwhile cancels the store.
       const storeSince = checked.store ? Date.now() : undefined;
-      return runs.outsideQueue(checked.signal, (prompt) =>
-        prepare(prompt, { ...checked, storeSince }).catch((thrown) => explainOverflow(thrown, prompt)),
-      );
+      return runs.outsideQueue(checked.signal, (prompt) => {
+        const { prepare, explainOverflow } = prompt.model.work;
+        return prepare(prompt, { ...checked, storeSince }).catch((thrown) => explainOverflow(thrown, prompt));
+      });
     },
-    countTokens: () => runs.outsideQueue(undefined, countTokens),
+    countTokens: () => runs.outsideQueue(undefined, (prompt) => prompt.model.work.countTokens(prompt)),
   };
 }

@@ -1,5 +1,5 @@
 import { callbackError } from '../async/abort.js';
-import { textOf } from '../calls/execute.js';
+import { textOf } from '../calls/text-of.js';
 
 /**
  * Reads a chat's `context` option, as the text to store with a message. The function is called before this returns, and

@@ -9,7 +9,7 @@ import { refuseImages } from '../history/check-messages.js';
 import { endsInAnswer, isRunningCalls, withAllResults, withRequestWithdrawn } from '../history/history.js';
 import type { ConnectedModel, RunContext } from '../run-context.js';
 import { noUsage } from '../usage.js';
-import { type RunEnding, resumeToolLoop, runToolLoop } from './tool-loop.js';
+import type { RunEnding } from './tool-loop.js';
 
 /** What a run was asked for: a new message to answer, or to go on from the history, perhaps with a decision. */
 export interface RunRequest {
@@ -83,7 +83,7 @@ export async function serveRequest(request: RunRequest, run: StartingRun): Promi
     const context = await connected(run);
     // The app may have changed the history while the model loaded.
     check?.();
-    return resumeToolLoop(context, decision);
+    return context.model.work.resumeToolLoop(context, decision);
   });
 }
 
@@ -144,7 +144,7 @@ function replyTo(message: Message, run: StartingRun): Promise<RunEnding> {
     try {
       const context = await connected(run);
       if (!context.model.takesImages) refuseImages(message);
-      return await runToolLoop(context);
+      return await context.model.work.runToolLoop(context);
     } catch (thrown) {
       const unread = resultSoFar.usage.promptTokens === 0;
       if (unread && thrown instanceof ToolmaskError && REFUSED_MESSAGE.includes(thrown.code)) {

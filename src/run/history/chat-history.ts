@@ -1,7 +1,7 @@
 import { checkShapes, stringify } from '../../template/conversation.js';
 import type { AssistantMessage, Message } from '../../template/messages.js';
-import { type ChatTemplate, checkConversation } from '../../template/template.js';
 import type { Certainty } from '../events.js';
+import type { ModelInternals } from '../model-internals.js';
 import { checkMessages } from './check-messages.js';
 
 /**
@@ -15,7 +15,7 @@ export class ChatHistory {
    */
   certainties: ReadonlyMap<string, Certainty> = new Map();
   /** Undefined until a model has loaded, and until then only the messages' shape can be checked. */
-  template: ChatTemplate | undefined;
+  model: ModelInternals | undefined;
   onChange: (by: 'run' | 'app') => void = () => {};
   /** Called when the app has assigned another conversation, or has taken away the request that is being answered. */
   onLeave: () => void = () => {};
@@ -24,8 +24,8 @@ export class ChatHistory {
   #replaced?: Message;
   #watched?: Watch;
 
-  constructor(template: ChatTemplate | undefined, messages: readonly Message[]) {
-    this.template = template;
+  constructor(model: ModelInternals | undefined, messages: readonly Message[]) {
+    this.model = model;
     this.assign(messages);
   }
 
@@ -72,7 +72,7 @@ export class ChatHistory {
    */
   assign(assigned: readonly Message[]): void {
     checkMessages(assigned);
-    if (this.template) checkConversation(this.template, assigned);
+    if (this.model) this.model.work.checkConversation(this.model.template, assigned);
     else checkShapes(assigned);
     const before = this.#saved;
     const after = assigned.map((message, index) => {

@@ -1,7 +1,7 @@
 import type { Message, PromptPart } from '../../template/messages.js';
 import { abortOnThrow, throwIfStopped, withLinkedController } from '../async/abort.js';
 import { lastWord } from '../calls/last-word.js';
-import type { EnginePrepareOptions, ReadingProgress, Usage } from '../engine.js';
+import type { ReadingProgress, Usage } from '../engine.js';
 import { withAllResults } from '../history/history.js';
 import { lessonOf } from '../learn/lesson.js';
 import type { PromptContext } from '../run-context.js';
@@ -25,7 +25,7 @@ const NEXT_MESSAGE = 'TheNextMessage7f3a';
 /** Has the engine learn the chat's examples, and read as much of the next prompt as is known. */
 export async function prepare(
   context: PromptContext,
-  { storeSince, onProgress }: Pick<EnginePrepareOptions, 'storeSince' | 'onProgress'>,
+  { storeSince, onProgress }: PrepareOptions & { storeSince?: number },
 ): Promise<PrepareResult> {
   const { model, settings, history, window, images, signal } = context;
   const { engine } = model;

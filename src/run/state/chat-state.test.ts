@@ -267,7 +267,11 @@ describe('createChat', () => {
   test('refuses at once what needs no model to judge, and the rest when the model is there', async () => {
     expect(() => createChat('owner/repo')).toThrow('loadModel');
     expect(() => createChat(never, { max_tokens: 1 })).toThrow('maxTokens');
-    expect(() => createChat(never, { tools: { add: { input: { type: 5 } } } })).toThrow('add');
+    expect(() => createChat(never, { tools: { add: { exec() {} } } })).toThrow('add');
+    const badSchema = { tools: { add: { input: { type: 5 } } } };
+    expect(() => createChat(scripted([]).model, badSchema)).toThrow('add');
+    const late = await createChat(() => scripted([]).model, badSchema).send('Hi').result;
+    expect(late.error).toMatchObject({ code: 'invalid-schema', tool: 'add' });
     expect(() => createChat(never, { messages: [{ role: 'user', content: 5 }] })).toThrow('Message 0');
     expect((await createChat(() => {}).send('Hi').result).error.code).toBe('invalid-option');
     const chat = createChat(() => scripted([]).model);
@@ -313,6 +317,8 @@ describe('createChat', () => {
     const chat = createChat(model, { tools, system: async ({ messages }) => `${messages.length} so far` });
     await chat.send('Add').result;
     expect(prompts.map((prompt) => prompt.match(/\d so far/)[0])).toEqual(['1 so far', '3 so far']);
-    expect(tools.mock.calls).toEqual([1, 3].map((count) => [{ messages: chat.messages.slice(0, count) }]));
+    expect(tools.mock.calls).toEqual(
+      [1, 3].map((count) => [{ signal: expect.any(AbortSignal), messages: chat.messages.slice(0, count) }]),
+    );
   });
 });
