@@ -87,7 +87,7 @@ async function takeAnswer(form: Form, field: NamedField, { values, open }: Fille
   const { text } = form.request;
   // "4" alone is the day or the time, and not both.
   const isSpent = (span: Span) => form.claims.some((claim) => overlap(claim, span) && wordsOf(text).length === 1);
-  const group = field.always?.find((name) => fold(name) === fold(text.trim()));
+  const group = field.phrases?.find((name) => fold(name) === fold(text.trim()));
   const candidates = form.candidates(field).filter((candidate) => !isSpent(candidate));
   const [first] = group ? [{ start: 0, end: text.length, unsure: false }] : candidates;
   if (!first) return true;

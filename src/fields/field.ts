@@ -65,8 +65,8 @@ export interface FieldDefinition<Value> {
   find?(request: Request): Awaitable<readonly Mention<Value>[]>;
   /** What the words that the model pointed at stand for. They are empty if a required field got none. */
   read?(words: string, request: Request): Awaitable<Reading<Value>>;
-  /** Texts that the model may write whatever the message says. `read` gets them. */
-  readonly always?: readonly string[];
+  /** Words that mean something to `read` and are no value's name, such as "all tasks". They can answer a question. */
+  readonly phrases?: readonly string[];
   /** A value in words, as a question offers it. By default, it is the string itself or its JSON. */
   label?(value: Value): string;
   /** For values that are not plain JSON, or that may go away: the JSON by which a history keeps one. */
@@ -105,7 +105,7 @@ const DEFINITION_RULES: Rules<FieldDefinition<unknown>> = {
   hint: STRING,
   find: FUNCTION,
   read: FUNCTION,
-  always: STRINGS,
+  phrases: STRINGS,
   label: FUNCTION,
   id: FUNCTION,
   byIds: FUNCTION,

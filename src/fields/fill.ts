@@ -30,7 +30,10 @@ export async function fillRest(form: Form): Promise<Form> {
       return value === undefined || value === null ? [] : [keep(field, value)];
     });
     if (values.length > 0) form.take(field, { values });
-    else if (!field.optional) form.take(field, { ...(await form.read(field, '')), unsure: true });
+    else if (!field.optional) {
+      const reading = await form.read(field, '');
+      form.take(field, { ...reading, unsure: reading.unsure || !reading.together });
+    }
   }
   return form;
 }
@@ -50,7 +53,6 @@ export async function fillFromArguments(fields: readonly NamedField[], written: 
 
 /** Takes for a field what one text of the model's points at. */
 async function follow(form: Form, field: NamedField, text: string, others: ReadonlySet<string>): Promise<void> {
-  if (field.always?.includes(text)) return form.take(field, await form.read(field, text));
   const { text: message } = form.request;
   // A number that another member has used, as in "a table for 4", is no chance candidate's.
   const candidates = form

@@ -40,7 +40,7 @@ const nodeOf = (pointer: string, shapes: Shape[]): ValueNode => ({ pointer, shap
 
 function shapesOf(field: NamedField, candidates: readonly Candidate[], text: string): Shape[] {
   const spellings = candidates.flatMap(({ value, spellings = [] }) => [value.label, ...spellings]);
-  const texts = new Set([...(field.always ?? []), ...spellings, ...(field.read ? [] : partsOf(candidates, text))]);
+  const texts = new Set([...spellings, ...(field.read ? [] : partsOf(candidates, text))]);
   texts.delete('');
   const listed = [...texts].map((value): Shape => ({ kind: 'literal', value, isCandidate: true, loose: [] }));
   if (!field.read || !text.trim()) return listed;

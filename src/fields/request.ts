@@ -34,7 +34,7 @@ export async function requestOf(fields: readonly NamedField[], { name, tools, me
   const isSmall = await loadSmallWords(fields.flatMap(({ locale }) => localesOf(locale)));
   // Examples are left out, since they hold names.
   const known = wordSet([name, tools[name].description, ...fields.flatMap((field) => [field.name, field.hint])]);
-  for (const word of wordSet(fields.flatMap(({ always = [] }) => always))) known.delete(word);
+  for (const word of wordSet(fields.flatMap(({ phrases = [] }) => phrases))) known.delete(word);
   for (const word of wordSet([name])) known.add(word);
 
   const before = messages.slice(0, Math.max(at, 0)).findLastIndex(({ role }) => role === 'user');

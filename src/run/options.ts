@@ -57,7 +57,7 @@ export interface ChatOptions<T extends Tools = Tools> extends SendOptions<NoInfe
   /** What the page shows now, as a string or JSON. It is read once for each message, and goes with that message. */
   context?: () => unknown;
   /** Things that users say which need no tool. They add to the library's own, in a chat whose tools have `examples`. */
-  noToolExamples?: readonly string[];
+  noToolExamples?: readonly string[] | (() => readonly string[]);
   /** The history to start from. */
   messages?: readonly Message[];
   /** The syntax for calls. The default is the template's own. `'envelope'` makes every turn one JSON object. */
@@ -123,7 +123,7 @@ export const CHAT_RULES: Rules<ChatOptions> = {
   tools: either(['an object of tools by name', isObject], FUNCTION),
   messages: ['an array of messages', Array.isArray],
   context: FUNCTION,
-  noToolExamples: STRINGS,
+  noToolExamples: either(STRINGS, FUNCTION),
   format: STRING,
   refusals: BOOLEAN,
   overflow: oneOf('drop-oldest', 'fail'),

@@ -1,11 +1,11 @@
 import type { Request } from '../field.js';
-import { wordsOf } from '../text/words.js';
+import { type Span, wordsOf } from '../text/words.js';
 
 /**
  * The groups that some words name. A group may be the whole list, and one word may turn its meaning round, so this
  * forgives far less than for an item: one word too many or too few, and none that may be a name.
  */
-export function groupsNamed(text: string, groups: readonly string[], roleOf: Request['roleOf']): string[] {
+function groupsNamed(text: string, groups: readonly string[], roleOf: Request['roleOf']): string[] {
   const said = wordsOf(text).map(({ folded }) => folded);
   const distances = groups.map((group) => {
     const own = wordsOf(group).map(({ folded }) => folded);
@@ -18,4 +18,27 @@ export function groupsNamed(text: string, groups: readonly string[], roleOf: Req
   });
   const least = Math.min(...distances, 1);
   return groups.filter((_, at) => distances[at] === least);
+}
+
+/**
+ * The group that a message names, by the longest run of its words that names one. It is `unsure` if a word that may be a
+ * name follows in the same clause, or stands before it and is not the first, since that may narrow the group, as in "all
+ * tasks from last week".
+ */
+export function groupIn(
+  { text, roleOf }: Request,
+  groups: readonly string[],
+): (Span & { name: string; unsure: boolean }) | undefined {
+  const words = wordsOf(text);
+  const longest = Math.max(0, ...groups.map((group) => wordsOf(group).length + 1));
+  for (let count = longest; count > 0; count--) {
+    for (const [first, { start }] of words.slice(0, Math.max(0, words.length - count + 1)).entries()) {
+      const { end } = words[first + count - 1];
+      const [name] = groupsNamed(text.slice(start, end), groups, roleOf);
+      if (name === undefined) continue;
+      const [rest] = text.slice(end).split(/\p{Terminal_Punctuation}/u);
+      const around = [...(first > 1 ? [words[first - 1]] : []), ...wordsOf(rest)];
+      return { start, end, name, unsure: around.some(({ folded }) => roleOf(folded) === 'name') };
+    }
+  }
 }

@@ -115,7 +115,11 @@ describe('many', () => {
   test.each([
     ['Drop milk and the rent', ['milk', 'the rent'], ['Milk', 'Pay rent']],
     ['Drop all my paid tasks', ['all my paid tasks'], NAMES.slice(0, 2)],
-    ['Lösche alles Bezahlte', ['all paid tasks'], NAMES.slice(0, 2)],
+    ['Drop all paid tasks', ['all'], NAMES.slice(0, 2)],
+    ['Drop all paid tasks', [], NAMES.slice(0, 2)],
+    ['Drop the bread', ['all tasks'], { asks: NAMES.slice(0, 5) }],
+    ['Drop all tasks, but not the cake', ['all tasks'], { asks: NAMES.slice(0, 5) }],
+    ['Drop all tasks from last week', ['all tasks'], { asks: NAMES.slice(0, 5) }],
     ['Drop all tasks', 'all tasks', NAMES.slice(0, 5)],
     ['Drop nothing', ['nothing'], []],
     ['Drop all old tasks', ['all old tasks'], { asks: NAMES.slice(0, 5) }],

@@ -13,8 +13,8 @@ import {
   type Request,
 } from '../field.js';
 import { placeIn } from '../text/ordinals.js';
-import { wordsOf } from '../text/words.js';
-import { groupsNamed } from './groups.js';
+import { overlap, placesOf, wordsOf } from '../text/words.js';
+import { groupIn } from './groups.js';
 import { idOf, type Listing, listingOf, namesOf } from './items.js';
 import { mentionsOf } from './mentions.js';
 import { followsName, justDiscussed, justListed } from './referents.js';
@@ -63,8 +63,12 @@ export function pick<Item, const Optional extends boolean = false, const Many ex
   async function read(words: string, request: Request): Promise<Reading<Item>> {
     const listing = await list();
     const { roleOf } = request;
-    const [group] = groupsNamed(words, groupNames, roleOf);
-    if (group !== undefined) return { values: listing.items.filter((item) => groups[group](item)), together: true };
+    const group = groupIn(request, groupNames);
+    if (group && (!words || placesOf(words, request.text).some((place) => overlap(place, group)))) {
+      // An item beside a group may be an exception to it, as in "everything but the cake".
+      const unsure = group.unsure || mentionsOf(listing, request).some((mention) => !overlap(mention, group));
+      return { values: listing.items.filter((item) => groups[group.name](item)), together: true, unsure };
+    }
 
     const match = listing.index().match(words, roleOf);
     const near = match.values.map((thing) => listing.items[thing]);
@@ -90,11 +94,10 @@ export function pick<Item, const Optional extends boolean = false, const Many ex
     return { values, unsure: meant.length === 0 || !points || followsName(words, request) };
   }
 
-  const sets = groupNames.map((name) => `, or ${JSON.stringify(name)}`).join('');
   return field<Item, Optional, Many>({
     ...common,
-    hint: `Its name as the user said it, or their word for it, such as "it" or "that one"${sets}.`,
-    always: groupNames,
+    hint: 'Its name as the user said it, or their word for it, such as "it" or "that one".',
+    phrases: groupNames,
     find: async (request) => mentionsOf(await list(), request),
     read,
     label: (item) => namesOf(item, naming)[0] ?? String(idOf(item, naming)),

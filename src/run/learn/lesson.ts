@@ -1,9 +1,12 @@
 /** What a chat gives its engine to learn from, and what it asks of an engine that has learnt. */
 import { ToolmaskError } from '../../errors.js';
 import { LIMITS } from '../../limits.js';
+import { STRINGS } from '../../options.js';
 import { spaced } from '../../plan/tools/name-words.js';
 import type { Tools } from '../../plan/tools/tool.js';
 import type { SampleCalls } from '../../plan/turn.js';
+import { callbackError } from '../async/abort.js';
+import type { ChatOptions } from '../options.js';
 
 /** @internal The texts that stand for each tool, and those that stand for none. */
 export interface Lesson {
@@ -33,7 +36,8 @@ export interface Choice extends Chances {
 }
 
 /** Gives undefined for a chat that has no examples. A tool's name and its description count as two of its examples. */
-export function lessonOf(tools: Tools, noTool: readonly string[] | undefined): Lesson | undefined {
+export function lessonOf(tools: Tools, given: ChatOptions['noToolExamples']): Lesson | undefined {
+  const noTool = typeof given === 'function' ? currentExamples(given) : given;
   const names = Object.keys(tools);
   if (names.length === 0 || !(noTool || names.some((name) => tools[name].examples))) return undefined;
   const texts = names.map((name) => [spaced(name), tools[name].description ?? '', ...(tools[name].examples ?? [])]);
@@ -44,4 +48,16 @@ export function lessonOf(tools: Tools, noTool: readonly string[] | undefined): L
     `A chat learns from at most ${LIMITS.examples} examples, and this one has ${count}, counting each tool's name and ` +
       'description as two. Keep about ten for each tool, or offer fewer tools at once with `relevantTools`.',
   );
+}
+
+function currentExamples(read: () => readonly string[]): readonly string[] {
+  let examples: readonly string[];
+  try {
+    examples = read();
+  } catch (thrown) {
+    throw callbackError('noToolExamples', thrown);
+  }
+  const [expected, fits] = STRINGS;
+  if (fits(examples)) return examples;
+  throw new ToolmaskError('invalid-option', `The \`noToolExamples\` function must give ${expected}.`);
 }
