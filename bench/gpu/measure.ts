@@ -1,6 +1,7 @@
 // Runs where WebGPU is: in a browser's worker, or in Node with Dawn.
 import { ADAPTER_OPTIONS, describeAdapter, isSoftware } from '../../worker/gpu/device.js';
 import { Gpu } from '../../worker/gpu/gpu.js';
+import { placeWeights } from '../../worker/gpu/output-layer.js';
 import { difference, sampleOf } from '../../worker/gpu/trial.js';
 import { LlamaContext } from '../../worker/llama/context.js';
 import { readableBytes } from '../../worker/llama/files.js';
@@ -51,7 +52,12 @@ export async function measure(
   const { wgslLanguageFeatures } = navigator.gpu;
   const api = { requestAdapter: () => navigator.gpu.requestAdapter(ADAPTER_OPTIONS), wgslLanguageFeatures };
   // This path gets its output layer on the GPU too. On the CPU, that layer's arithmetic would count as the host's time.
-  const plain = { hasFlashAttention: true, batchSize: CONTEXT.batchSize, finish: async () => {} };
+  const plain = {
+    hasFlashAttention: true,
+    batchSize: CONTEXT.batchSize,
+    placeWeights: (runtime: Runtime) => placeWeights(runtime, adapter.limits),
+    finish: async () => {},
+  };
   const stock = await Runtime.start({ ...options, module: untouched, gpu: api });
   const contexts = {
     toolmask: await LlamaContext.create(await LlamaModel.load(runtime, file, gpu), CONTEXT),

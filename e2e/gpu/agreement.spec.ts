@@ -4,7 +4,7 @@ import { randomProjector } from '../engine/projector.js';
 import { serveWasm } from '../support/serve-wasm.js';
 import { tinyModel } from '../support/tiny-model.js';
 import { expect, test, worstError } from './fixtures.js';
-import { AS_NVIDIA, WITHOUT_SUBGROUPS } from './mocks.js';
+import { AS_NVIDIA, WITHOUT_SUBGROUPS, withBindingsOf } from './mocks.js';
 
 /** As a share of the logits' spread. With quantised weights, either device may round activations to bytes. */
 const TOLERANCE = { floats: 0.01, quantised: 0.05 };
@@ -34,6 +34,15 @@ const CASES = {
     model: WIDE_MILLIONS,
     weights: 'Q4_K_M',
     engine: { mocks: AS_NVIDIA + WITHOUT_SUBGROUPS },
+  },
+  'an output layer that is too large for one binding': {
+    model: { untied: true },
+    engine: { mocks: withBindingsOf(200_000) },
+  },
+  'such a layer at Q8_0, on Nvidia': {
+    model: WIDE_MILLIONS,
+    weights: 'Q8_0',
+    engine: { mocks: AS_NVIDIA + withBindingsOf(530_000) },
   },
   'a recurrent state': { model: { untied: true, architecture: 'lfm2' } },
   'a sliding window, and an image': { model: { untied: true, architecture: 'gemma3' }, projector: 'gemma3' },

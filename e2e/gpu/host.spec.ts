@@ -1,13 +1,16 @@
 // What a reply asks of WebGPU, through the public API.
+import { quantise } from '../../scripts/models/quantise.js';
 import { mockThreads } from '../engine/threads.js';
+import { tinyModel } from '../support/tiny-model.js';
 import { askWorker, expect, test } from './fixtures.js';
-import { AS_FAST_HARDWARE, AS_NVIDIA, onReadBack, REPORTING, WITHOUT_SUBGROUPS } from './mocks.js';
+import { AS_FAST_HARDWARE, AS_NVIDIA, onReadBack, REPORTING, WITHOUT_SUBGROUPS, withBindingsOf } from './mocks.js';
 
 const WORDS = (count) => 'a '.repeat(count);
 
-async function load({ page, site, modelUrl }, mocks) {
+async function load({ page, site, modelUrl: url }, mocks, contextSize = 1024) {
   mockThreads(site, { worker: mocks + REPORTING });
-  return page.evaluateHandle((url) => window.toolmask.loadModel(url, { device: 'webgpu' }), modelUrl);
+  const options = { device: 'webgpu', contextSize };
+  return page.evaluateHandle(({ url, options }) => window.toolmask.loadModel(url, options), { url, options });
 }
 
 /** What the worker asks of WebGPU while the model writes `maxTokens` after this prompt. */
@@ -26,12 +29,13 @@ async function countsOf(page, model, prompt, maxTokens) {
 }
 
 test.describe('the host', { tag: '@slow' }, () => {
-  for (const [name, mocks] of Object.entries({
-    '': '',
-    ', on Nvidia': AS_NVIDIA,
-    ', without subgroups': WITHOUT_SUBGROUPS,
+  for (const [name, { mocks = '', ...options }] of Object.entries({
+    'plain attention': {},
+    'a recurrent state, on Nvidia': { architecture: 'lfm2', mocks: AS_NVIDIA },
+    'a sliding window, without subgroups': { architecture: 'gemma3', mocks: WITHOUT_SUBGROUPS },
   })) {
-    test(`does little for a token, and compiles nothing after the load${name}`, async ({ page, site, modelUrl }) => {
+    test(`does little for a token, and compiles nothing after the load, with ${name}`, async ({ page, site }) => {
+      const modelUrl = site.fileUrl(quantise(await tinyModel(options), 'Q8_0'));
       const model = await load({ page, site, modelUrl }, AS_FAST_HARDWARE + mocks);
       const { labels } = await askWorker(page);
       // Drafts and forced tokens give batches of many sizes, and attention's shaders depend on the context's length.
@@ -41,17 +45,22 @@ test.describe('the host', { tag: '@slow' }, () => {
       expect(count('bind groups') + count('writes')).toBeLessThanOrEqual(10 * 40);
       expect(count('bind groups')).toBeLessThan(count('dispatches') / 10);
       expect(count('waits')).toBeLessThanOrEqual(10 * 2);
+      // The first conversation has been parked, and now comes back.
+      const { usage } = await model.evaluate((model) => window.helpers.callTide(model));
+      expect(usage.cachedTokens).toBeGreaterThan(0);
       expect((await askWorker(page)).labels).toEqual(labels);
       // A cache that was laid out for flash attention, and then used without it, is copied at every step.
       expect(labels.filter((label) => label.startsWith('cpy_f16'))).toEqual([]);
     });
   }
 
-  test('reads logits back, though 512 rows of them would not fit in a binding', async ({ page, site, modelUrl }) => {
-    const limit = `Object.defineProperty(GPUSupportedLimits.prototype, 'maxStorageBufferBindingSize', { value: 3 * 2 ** 20 });`;
-    await countsOf(page, await load({ page, site, modelUrl }, limit), 'Hi', 1);
-    expect((await askWorker(page)).readBack).toBeGreaterThan(2000);
-  });
+  // The tiny model's 512 rows of logits take 4 MB, and its output layer 0.5 MB.
+  for (const [what, bytes] of Object.entries({ '512 rows of them': 3 * 2 ** 20, 'their weights': 400_000 })) {
+    test(`reads logits back, though ${what} would not fit in a binding`, async ({ page, site, modelUrl }) => {
+      await countsOf(page, await load({ page, site, modelUrl }, withBindingsOf(bytes), 256), 'Hi', 1);
+      expect((await askWorker(page)).readBack).toBeGreaterThan(2000);
+    });
+  }
 
   test('gives a slow GPU small batches', async ({ page, site, modelUrl }) => {
     const slow = `let clock = 0; performance.now = () => clock; ${onReadBack('clock += 5000;')}`;

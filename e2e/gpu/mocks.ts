@@ -22,6 +22,10 @@ export const AS_NVIDIA: string = adapterInfo({ vendor: 'nvidia' });
 export const WITHOUT_SUBGROUPS = `{ const { has } = GPUSupportedFeatures.prototype;
   GPUSupportedFeatures.prototype.has = function (name) { return name !== 'subgroups' && has.call(this, name); }; }`;
 
+/** A binding's limit is then as tight for a tiny model as WebGPU's default is for a real one. */
+export const withBindingsOf = (bytes: number): string =>
+  `Object.defineProperty(GPUSupportedLimits.prototype, 'maxStorageBufferBindingSize', { value: ${bytes} });`;
+
 /** Runs `code` on `values`, the floats of each read-back, before llama.cpp gets them. */
 export const onReadBack = (code: string): string => `{ const { getMappedRange } = GPUBuffer.prototype;
   GPUBuffer.prototype.getMappedRange = function (...range) {

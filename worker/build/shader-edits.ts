@@ -92,4 +92,18 @@ const ATTENTION: ShaderEdit[] = [
   },
 ];
 
-export const SHADER_EDITS: readonly ShaderEdit[] = [...TILED_MULTIPLY, ...INTEGER_MULTIPLY, ...ATTENTION];
+/** Lets a dispatch multiply by some of a matrix's rows, and leave room in its result for the others. */
+const PART_OF_A_MATRIX: ShaderEdit = {
+  within: 'struct MulMatParams',
+  replace: [
+    ['broadcast3: u32', 'broadcast3: u32, other_rows: u32'],
+    ['col * params.m +', 'col * (params.m + params.other_rows) +'],
+  ],
+};
+
+export const SHADER_EDITS: readonly ShaderEdit[] = [
+  ...TILED_MULTIPLY,
+  ...INTEGER_MULTIPLY,
+  ...ATTENTION,
+  PART_OF_A_MATRIX,
+];

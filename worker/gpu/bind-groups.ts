@@ -11,13 +11,17 @@ const PARAMETER_BYTES = 128;
 /** No device needs offsets further apart. */
 const SLOT_BYTES = 256;
 
-interface Range {
+export interface Range {
   readonly buffer: GPUBuffer;
   readonly offset: number;
+  readonly size: number;
 }
 
-/** What llama.cpp binds: a dispatch's operands in order, and then its parameters. */
-export type Entries = readonly { readonly resource: Range }[];
+/** What one dispatch works on. */
+export interface Work {
+  readonly operands: readonly Range[];
+  readonly parameters: Uint32Array;
+}
 
 export interface Binding {
   readonly group: GPUBindGroup;
@@ -31,8 +35,6 @@ export class BindGroups {
   readonly #layouts: GPUBindGroupLayout[] = [];
   readonly #bufferIds = new WeakMap<GPUBuffer, number>();
   #bufferCount = 0;
-  /** The last words that llama.cpp wrote at each offset of its own buffer of parameters. */
-  readonly #written = new Map<number, Uint32Array>();
   readonly #groups = new Map<string, GPUBindGroup>();
   readonly #slots = new Map<string, Uint32Array>();
   /** It is never destroyed, but collected with the last bind group that uses it. */
@@ -58,16 +60,10 @@ export class BindGroups {
     return this.#layouts[length];
   }
 
-  noteParameters(offset: number, bytes: Uint8Array): void {
-    this.#written.set(offset, new Uint32Array(bytes.slice().buffer));
-  }
-
-  /** Binds these operands, and the parameters as they are now. Call `flush` before the dispatch is submitted. */
-  bind(entries: Entries): Binding {
+  /** Call `flush` before the dispatch is submitted. A slot has zeros after its parameters. */
+  bind({ operands, parameters }: Work): Binding {
     if (this.#groups.size >= LIMITS.groups || this.#slots.size >= LIMITS.slots) this.#clear();
-    const ranges = entries.map(({ resource }) => resource);
-    const { offset } = ranges.pop() as Range;
-    return { group: this.#groupFor(ranges), offsets: this.#slotFor(this.#written.get(offset) as Uint32Array) };
+    return { group: this.#groupFor(operands), offsets: this.#slotFor(parameters) };
   }
 
   /** Sends the parameters that are new, in one write. */

@@ -6,6 +6,7 @@ import type { ModelGpu } from '../llama/model.js';
 import { Runtime, type RuntimeOptions } from '../llama/runtime.js';
 import { ADAPTER_OPTIONS } from './device.js';
 import { graphKeys } from './graph-keys.js';
+import { placeWeights } from './output-layer.js';
 import { Recorder } from './recorder.js';
 
 /** llama.cpp's default is the most. The shaders work on tiles of 32 tokens, so fewer would take as long. */
@@ -53,6 +54,10 @@ export class Gpu implements ModelGpu {
   pace(milliseconds: number): void {
     const fitting = 2 ** Math.floor(Math.log2(BATCH_MILLISECONDS / milliseconds));
     this.batchSize = Math.min(Math.max(fitting, BATCH_SIZES.least), BATCH_SIZES.most);
+  }
+
+  placeWeights(runtime: Runtime): () => void {
+    return placeWeights(runtime, (this.#recorder as Recorder).limits);
   }
 
   async finish(): Promise<void> {

@@ -4,7 +4,7 @@ import { LIMITS } from './bind-groups.js';
 import { MAX_RECORDINGS, Recorder } from './recorder.js';
 
 beforeAll(() => {
-  vi.stubGlobal('GPUBufferUsage', {});
+  vi.stubGlobal('GPUBufferUsage', { UNIFORM: 64 });
   vi.stubGlobal('GPUShaderStage', {});
 });
 
@@ -59,9 +59,9 @@ function setUp() {
       for (const { code, offset, parameter } of graph) {
         const encoder = standIn.createCommandEncoder();
         const pass = encoder.beginComputePass();
-        const entries = [offset, offset + 256, 0].map((offset) => ({ resource: { buffer, offset } }));
+        const entries = [offset, offset + 256, 0].map((offset) => ({ resource: { buffer, offset, size: 256 } }));
         const group = standIn.createBindGroup({ entries });
-        standIn.queue.writeBuffer(undefined, 0, new Uint8Array(Uint32Array.of(parameter).buffer));
+        standIn.queue.writeBuffer({ usage: 64 }, 0, new Uint8Array(Uint32Array.of(parameter).buffer));
         pass.setPipeline(standIn.createComputePipeline({ compute: { module: standIn.createShaderModule({ code }) } }));
         pass.setBindGroup(0, group);
         pass.dispatchWorkgroups(1, 1, 1);

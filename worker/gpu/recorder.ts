@@ -3,7 +3,8 @@
  * be submitted again without llama.cpp, which takes several times as long to work the dispatches out. Whatever llama.cpp
  * does outside a graph, such as writing inputs and reading results, goes straight to the device.
  */
-import { BindGroups, type Binding, type Entries } from './bind-groups.js';
+import { BindGroups, type Binding, type Range } from './bind-groups.js';
+import { inParts, type Limits } from './output-layer.js';
 
 /** Drafts give graphs of many sizes. Past this many, the one that was run longest ago is forgotten. */
 export const MAX_RECORDINGS = 64;
@@ -16,6 +17,9 @@ interface Dispatch extends Binding {
   readonly y: number;
   readonly z: number;
 }
+
+/** What llama.cpp binds: a dispatch's operands in order, and then its parameters. */
+type Entries = readonly { readonly resource: Range }[];
 
 interface Recording {
   /** As llama.cpp submitted them. */
@@ -34,19 +38,25 @@ interface Shader {
 
 export class Recorder {
   readonly #device: GPUDevice;
+  /** A copy, since the device's own are slow to read. */
+  readonly limits: Limits;
   readonly #groups: BindGroups;
   /** By their code. Each context of llama.cpp would compile its own. */
   readonly #shaders = new Map<string, Shader>();
   /** By their graphs' keys, in order of use. */
   readonly #recordings = new Map<string, Recording>();
   #recording: Recording | undefined;
+  /** The last words that llama.cpp wrote at each offset of its own buffer of parameters. */
+  readonly #parameters = new Map<number, Uint32Array>();
   /** The graphs of the batch that is being computed, with the time at which each started. */
   readonly #running = new Map<Recording, number>();
   /** Whether no read-back has come after the last graph. llama.cpp waits for each read-back. */
   #isBusy = false;
 
   constructor(device: GPUDevice) {
+    const { maxBufferSize, maxStorageBufferBindingSize } = device.limits;
     this.#device = device;
+    this.limits = { maxBufferSize, maxStorageBufferBindingSize };
     this.#groups = new BindGroups(device, () => this.#recordings.clear());
   }
 
@@ -73,8 +83,9 @@ export class Recorder {
           this.#submit(parts);
         },
         writeBuffer: (buffer: GPUBuffer, offset: number, bytes: Uint8Array<ArrayBuffer>) => {
-          if (this.#recording) this.#groups.noteParameters(offset, bytes);
-          else queue.writeBuffer(buffer, offset, bytes, 0, bytes.length);
+          if (!this.#recording) return queue.writeBuffer(buffer, offset, bytes, 0, bytes.length);
+          if (!(buffer.usage & GPUBufferUsage.UNIFORM)) throw new Error('A graph wrote more than parameters.');
+          this.#parameters.set(offset, new Uint32Array(bytes.slice().buffer));
         },
         onSubmittedWorkDone: () => queue.onSubmittedWorkDone(),
       },
@@ -150,8 +161,13 @@ export class Recorder {
       },
       dispatchWorkgroups: (x: number, y: number, z: number) => {
         shader.pipeline ??= this.#compile(shader, entries.length);
-        const { group, offsets } = this.#groups.bind(entries);
-        dispatches.push({ pipeline: shader.pipeline, group, offsets, x, y, z });
+        const operands = entries.map(({ resource }) => resource);
+        const parameters = this.#parameters.get((operands.pop() as Range).offset) as Uint32Array;
+        // A part has more workgroups than it needs, and those that are left over end at once.
+        for (const part of inParts({ operands, parameters }, this.limits)) {
+          const { group, offsets } = this.#groups.bind(part);
+          dispatches.push({ pipeline: shader.pipeline, group, offsets, x, y, z });
+        }
       },
       end: () => {},
     };

@@ -176,7 +176,15 @@ export function layoutOf(build: Build) {
     /** `ggml_cgraph` */
     graph: { count: 4, nodes: either(16, 12), id: either(88, 48) },
     /** `ggml_tensor`. All that a computation depends on comes before its name. */
-    tensor: { rows: 2 * P + 8, operation: 6 * P + 32, sources: 6 * P + 104, sourceCount: 10, name: 19 * P + 104 },
+    tensor: {
+      rows: 2 * P + 8,
+      layers: 2 * P + 16,
+      rowBytes: 3 * P + 32,
+      operation: 6 * P + 32,
+      sources: 6 * P + 104,
+      sourceCount: 10,
+      name: 19 * P + 104,
+    },
     /** libc++'s `std::vector` */
     vector: { begin: 0, end: P, size: 3 * P },
   };

@@ -1,6 +1,5 @@
-import { MATRIX_MULTIPLY, STRUCT_ROOM } from './abi.js';
+import { STRUCT_ROOM } from './abi.js';
 import { type VirtualFile, withFiles } from './files.js';
-import { hook } from './hooks.js';
 import type { Runtime } from './runtime.js';
 
 const ALL_LAYERS = -1;
@@ -13,6 +12,8 @@ export interface ModelGpu {
   readonly hasFlashAttention: boolean;
   /** The most tokens that it should read at once. */
   readonly batchSize: number;
+  /** Has llama.cpp give it all the weights that it can take. Call the result once they have loaded. */
+  placeWeights(runtime: Runtime): () => void;
   /** Waits until it has done all that llama.cpp has given it. */
   finish(): Promise<void>;
 }
@@ -41,8 +42,8 @@ export class LlamaModel {
       // Files are read, and never mapped, which would take a second copy.
       heap.setInt(params + layout.modelParams.loadMode, 0);
       heap.setInt(params + layout.modelParams.lazyMode, 0);
-      const unhook = gpu ? placeWeightsForSmallBatches(runtime) : undefined;
-      return withFiles(runtime, files, () => runtime.run('loadModel', allocate(paths[0]), params)).finally(unhook);
+      const onLoaded = gpu ? gpu.placeWeights(runtime) : undefined;
+      return withFiles(runtime, files, () => runtime.run('loadModel', allocate(paths[0]), params)).finally(onLoaded);
     });
     if (!address) throw new Error('The model did not load.');
     return new LlamaModel(runtime, address, gpu);
@@ -103,19 +104,4 @@ export class LlamaModel {
   free(): void {
     this.runtime.callMethod(this.address, 'delete');
   }
-}
-
-/**
- * llama.cpp gives the GPU a matrix only if its product with 512 tokens fits in one binding. Under WebGPU's default limit
- * the output layer's does not, but that layer gets only the few tokens whose logits are wanted. So this asks about one.
- */
-function placeWeightsForSmallBatches(runtime: Runtime): () => void {
-  const { heap, layout } = runtime;
-  return hook(runtime, 'supports', (supports, _device, node) => {
-    const rows = heap.int(node + layout.tensor.rows);
-    if (heap.int(node + layout.tensor.operation) === MATRIX_MULTIPLY) heap.setInt(node + layout.tensor.rows, 1);
-    const answer = supports();
-    heap.setInt(node + layout.tensor.rows, rows);
-    return answer;
-  });
 }
