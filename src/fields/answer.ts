@@ -5,7 +5,7 @@
  */
 import type { FilledCall, Scene } from '../plan/tools/field-set.js';
 import type { FilledFields, KeptValue } from '../template/filled-fields.js';
-import type { NamedField, Reading } from './field.js';
+import type { NamedField, Reading, Request } from './field.js';
 import { fillNamed, surestFirst } from './fill.js';
 import { Form, type Written } from './form.js';
 import { hasForm, toolWords } from './request.js';
@@ -30,8 +30,8 @@ export async function plainAnswer(
   const chosen = await choiceIn(form, wanted, question);
   if (chosen) form.take(wanted, { values: [chosen] }, { start: 0, end: text.length });
   else {
-    const order = new Set([wanted, ...surestFirst(fields)]);
-    for (const field of order) if (!(await takeAnswer(form, field, asked.filled))) return undefined;
+    for (const field of surestFirst([...new Set([wanted, ...fields])]))
+      if (!(await takeAnswer(form, field, asked.filled))) return undefined;
     if (!isLittleButValues(form)) return undefined;
   }
   const words = form.claims.map(({ field: { name, many }, start, end }) => {
@@ -85,8 +85,10 @@ async function choiceIn(
 async function takeAnswer(form: Form, field: NamedField, { values, open }: FilledFields): Promise<boolean> {
   const question = open.find((each) => each.field === field.name);
   const { text } = form.request;
-  // "4" alone is the day or the time, and not both.
-  const isSpent = (span: Span) => form.claims.some((claim) => overlap(claim, span) && wordsOf(text).length === 1);
+  // "4" alone is the day or the time, and not both. Nor does "Friday" name an item whose label has that day.
+  const holds = (claim: Span, { start, end }: Span) => claim.start <= start && end <= claim.end;
+  const isSpent = (span: Span) =>
+    (field.read || wordsOf(text).length === 1) && form.claims.some((claim) => holds(claim, span));
   const group = field.phrases?.find((name) => fold(name) === fold(text.trim()));
   const candidates = form.candidates(field).filter((candidate) => !isSpent(candidate));
   const [first] = group ? [{ start: 0, end: text.length, unsure: false }] : candidates;
@@ -95,13 +97,13 @@ async function takeAnswer(form: Form, field: NamedField, { values, open }: Fille
     return candidates.some(({ value }) => values[field.name].some((old) => isSameValue(old, value)));
   }
   if (first.unsure && !question) return true;
-  const among = field.read && question && amongChoices(form, first, question);
+  const among = field.read && question && amongChoices(form.requestFor(field), first, question);
   form.take(field, among || (await form.readAt(field, first)), first);
   return true;
 }
 
 /** The choices are what the user was shown, so they come before whatever the app's list holds by now. */
-function amongChoices({ request }: Form, { start, end }: Span, { values }: Asked): Reading<KeptValue> | undefined {
+function amongChoices(request: Request, { start, end }: Span, { values }: Asked): Reading<KeptValue> | undefined {
   const match = new NameIndex(values.map(({ label }) => [label])).match(request.text.slice(start, end), request.roleOf);
   return match.unsure ? undefined : { values: match.values.map((at) => values[at]) };
 }
@@ -132,7 +134,12 @@ async function withEarlier(form: Form, asked: FilledCall, said: Written): Promis
   const { values, open } = asked.filled;
   const written = { ...asked.written, ...said };
   const answered = form.fields.filter((field) => form.has(field)).map(({ name }) => name);
-  const closed = answered.map((name) => open.find(({ field }) => field === name));
+  // A field that takes many may have further questions, unless the answer is one of their choices too, or they have none.
+  const closed = answered.flatMap((name) => {
+    const isGiven = (choice: KeptValue) => form.values.get(name)?.some((value) => isSameValue(value, choice));
+    const questions = open.filter(({ field }) => field === name);
+    return questions.filter(({ values }, at) => at === 0 || values.length === 0 || values.some(isGiven));
+  });
   for (const { name, many } of form.fields) {
     if (values[name] && (many || !answered.includes(name))) {
       const added = form.values.get(name) ?? [];

@@ -23,14 +23,18 @@ export async function findCandidates(
       }),
     ),
   );
-  // A small model gives "until Friday" to the first field that takes a day.
-  const isForLater = (candidate: Candidate, at: number) =>
-    candidate.ends && found.slice(at + 1).some((others) => others.some((other) => isSameCandidate(other, candidate)));
-  return new Map(fields.map(({ name }, at) => [name, found[at].filter((candidate) => !isForLater(candidate, at))]));
+  return new Map(fields.map(({ name }, at) => [name, shareOf(found[at], found.slice(0, at), found.slice(at + 1))]));
+}
+
+/** A small model gives "until Friday" to the first field that takes a day. So a span's end is the later field's, and its start the earlier's. */
+function shareOf(own: Candidate[], earlier: Candidate[][], later: Candidate[][]): Candidate[] {
+  const isIn = (lists: Candidate[][], one: Candidate) => lists.flat().some((other) => isSameCandidate(one, other));
+  const hasEnd = own.some((candidate) => candidate.ends && isIn(earlier, candidate));
+  return own.filter((candidate) => (candidate.ends ? !isIn(later, candidate) : !(hasEnd && isIn(earlier, candidate))));
 }
 
 const isInside = (span: Span | undefined, text: string): boolean =>
   span !== undefined && span.start >= 0 && span.start < span.end && span.end <= text.length;
 
-const isSameCandidate = (one: Candidate, other: Candidate): boolean =>
+export const isSameCandidate = (one: Candidate, other: Candidate): boolean =>
   isSameSpan(one, other) && isSameValue(one.value, other.value);

@@ -37,12 +37,21 @@ describe('a call', () => {
 
   test.each([
     ['from Monday until Friday', { from: 'Monday', to: 'Friday' }, { from: '2027-03-15', to: '2027-03-19' }],
-    ['until the 14th', { from: 'the 14th' }, {}],
+    ['until the 14th', { from: 'the 14th' }, { to: '2027-03-14' }],
+    ['12 March until the 14th', { to: '12 March' }, { from: '2027-03-12', to: '2027-03-14' }],
     ['until Friday', { from: 'Friday' }, { to: '2027-03-12' }],
-    ['on Friday', { from: 'Friday', to: 'Friday', city: 'on Friday' }, { from: '2027-03-12' }],
+    ['back on Friday', { from: 'Friday', to: 'Friday', city: 'on Friday' }, { to: '2027-03-12' }],
+    ['Friday', { from: '', to: '' }, {}],
+    ['to the town', { city: 'town' }, {}],
+    ['to Paris', { city: 'Paris' }, { city: 'Paris' }],
+    ['see The Who', { city: 'The Who' }, { city: 'The Who' }],
     ['go there', { city: 'there' }, {}],
   ])('gives each of the words in "%s" to one field at most', async (text, written, input) => {
-    const members = { from: day({ optional: true }), to: day({ optional: true }), city: quote({ optional: true }) };
+    const members = {
+      from: day({ optional: true }),
+      to: day({ optional: true }),
+      city: quote({ optional: true, description: 'Name of the town, such as Paris' }),
+    };
     const { chat, ran } = chatWith(members, [calling('act', written)]);
     await chat.send(text).result;
     expect(ran).toEqual([input]);
@@ -111,10 +120,10 @@ describe('a question', () => {
     expect(reloaded.pending).toBeUndefined();
   });
 
-  test('has an answer that fills all it can', async () => {
+  test.each(['Friday at 4 with Tom', 'tom friday 4pm'])('has an answer that fills all it can: %s', async (answer) => {
     const { chat, ran } = chatWith(booking(), [calling('act', {})]);
     await chat.send('Book a table').result;
-    await chat.send('Friday at 4 with Tom').result;
+    await chat.send(answer).result;
     expect(ran).toEqual([{ guest: tom, day: '2027-03-12', time: '16:00', people: 1 }]);
   });
 
@@ -148,6 +157,14 @@ describe('a question', () => {
     const { chat, ran } = await asked([calling('act', { guest: 'Tom', day: 'Friday', time: '4' })]);
     await chat.send('Tom on Friday at 4').result;
     expect(ran).toEqual([{ guest: tom, day: '2027-03-12', time: '16:00', people: 1 }]);
+  });
+
+  test('is settled by a choice, whatever else the model put in a list', async () => {
+    const guests = pick([rosa, anna, annaK], { label, many: true });
+    const { chat, ran } = chatWith({ guests }, [calling('act', { guests: ['Anna', 'be so kind'] })]);
+    await chat.send('Greet Anna, be so kind').result;
+    await chat.send(anna.name).result;
+    expect(ran).toEqual([{ guests: [anna] }]);
   });
 
   test('can be denied, and not approved', async () => {

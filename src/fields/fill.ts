@@ -1,9 +1,10 @@
 /** Turns the words that the model wrote for each field into values. Words that are not the user's count as none. */
 import type { Scene } from '../plan/tools/field-set.js';
+import { isSameCandidate } from './candidates.js';
 import type { NamedField } from './field.js';
 import { Form, otherMembers, type Written } from './form.js';
 import { hasForm, hasSeveralCalls, wordSet } from './request.js';
-import { fold, isSameSpan, overlap, placesOf, type Span, wordsOf } from './text/words.js';
+import { fold, isSameSpan, overlap, placesOf, type Span, type Word, wordsOf } from './text/words.js';
 import { blamingField, keep } from './values.js';
 
 /** The more a field knows of what its words look like, the sooner it gets to claim them. */
@@ -14,8 +15,10 @@ export const surestFirst = (fields: readonly NamedField[]): NamedField[] =>
 export async function fillNamed(fields: readonly NamedField[], written: Written, scene: Scene): Promise<Form> {
   const others = wordSet(otherMembers(fields, written).map(([, value]) => JSON.stringify(value)));
   const form = await Form.start(fields, scene, others);
-  for (const field of surestFirst(fields)) {
-    const texts = [written[field.name] ?? []].flat().map((text) => String(text).trim());
+  // A model fills the first field from habit. If it then gives the same words to another, that is the one that it means.
+  const order = Object.keys(written);
+  for (const field of surestFirst(fields.toSorted((a, b) => order.indexOf(b.name) - order.indexOf(a.name)))) {
+    const texts = [written[field.name]].flat().map((text) => String(text ?? '').trim());
     for (const text of new Set(texts)) await follow(form, field, text, others);
   }
   for (const field of surestFirst(fields)) if (!form.has(field)) await takeUnclaimed(form, field);
@@ -77,15 +80,25 @@ async function follow(form: Form, field: NamedField, text: string, others: Reado
 }
 
 /**
- * A model that has nothing to put in a field reaches for another field's words, or for the tool's own, as "event" for
- * the name of one. Where the field may be left out, "there" and "I" are no value either, unless it reads such words.
+ * A model that has nothing to put in a field reaches for another field's words, for "there" or "I", or for what the tool
+ * itself calls the thing, as "the apartment" for the name of one. A field that finds things knows what those point at.
  */
 function saysNothing({ claims, request, scene }: Form, field: NamedField, span: Span): boolean {
-  const words = wordsOf(request.text).filter((word) => overlap(word, span));
+  const all = wordsOf(request.text);
+  const words = all.filter((word) => overlap(word, span));
   const free = words.filter((word) => !claims.some((claim) => claim.field !== field && overlap(claim, word)));
   const own = wordSet([scene.name, field.name]);
-  const isEmpty = free.every(({ folded }) => request.roleOf(folded) === 'small' || hasForm(own, folded));
-  return isEmpty && (free.length < words.length || (field.optional === true && !field.find));
+  const isEmpty = (word: Word) => {
+    const before = all[all.indexOf(word) - 1]?.folded ?? '';
+    const isDescribed =
+      request.roleOf(before) === 'small' && placesOf(`${before} ${word.folded}`, field.description ?? '').length > 0;
+    const isTitle = word.isCapitalised && word.start > 0 && word.folded.length > 1;
+    return (
+      !isTitle &&
+      (request.roleOf(word.folded) === 'small' || hasForm(own, word.folded) || (field.optional && isDescribed))
+    );
+  };
+  return free.every(isEmpty) && (free.length < words.length || !field.find);
 }
 
 /** A small model often leaves out a value that the user gave. If nothing else has used those words, they are the field's. */
@@ -95,7 +108,12 @@ async function takeUnclaimed(form: Form, field: NamedField): Promise<void> {
     .filter((candidate) => !form.claims.some((claim) => claim.field.read && overlap(claim, candidate)));
   const sure = free.filter(({ unsure }) => !unsure);
   const isOnePlace = sure.length > 0 && sure.every((candidate) => isSameSpan(candidate, sure[0]));
-  if (isOnePlace && !(field.optional && hasSeveralCalls(form.scene))) {
+  const isShared = () =>
+    form.fields.some(
+      (other) =>
+        other !== field && !form.has(other) && form.candidates(other).some((each) => isSameCandidate(each, sure[0])),
+    );
+  if (isOnePlace && !(field.optional && (isShared() || hasSeveralCalls(form.scene)))) {
     form.take(field, await form.readAt(field, sure[0]), sure[0]);
   } else if (free.length > 0 && !field.optional) {
     form.take(field, { values: (sure.length > 0 ? sure : free).map(({ value }) => value), unsure: true });

@@ -28,7 +28,7 @@ export function narrow(
     const shapes = shapesOf(field, candidates.get(field.name) ?? [], text);
     if (shapes.length === 0) return [];
     const { pointer } = property.value;
-    const one = nodeOf(pointer, [{ kind: 'literal', value: '', isCandidate: true, loose: [] }, ...shapes]);
+    const one = nodeOf(pointer, [...(field.optional ? ['', null] : ['']).map(listed), ...shapes]);
     const several: Shape = { kind: 'array', prefix: [], items: one, min: 0, max: Infinity, unique: false, loose: [] };
     return { ...property, value: field.many ? nodeOf(pointer, [several]) : one, required: !field.optional };
   });
@@ -36,16 +36,18 @@ export function narrow(
   return nodeOf(node.pointer, [{ ...whole, properties, min, max: properties.length }]);
 }
 
+const listed = (value: string | null): Shape => ({ kind: 'literal', value, isCandidate: true, loose: [] });
+
 const nodeOf = (pointer: string, shapes: Shape[]): ValueNode => ({ pointer, shapes, simplest: shapes[0] });
 
 function shapesOf(field: NamedField, candidates: readonly Candidate[], text: string): Shape[] {
   const spellings = candidates.flatMap(({ value, spellings = [] }) => [value.label, ...spellings]);
   const texts = new Set([...spellings, ...(field.read ? [] : partsOf(candidates, text))]);
   texts.delete('');
-  const listed = [...texts].map((value): Shape => ({ kind: 'literal', value, isCandidate: true, loose: [] }));
-  if (!field.read || !text.trim()) return listed;
+  const shapes = [...texts].map(listed);
+  if (!field.read || !text.trim()) return shapes;
   const language = recently(text, () => stretchesOf(text));
-  return [...listed, { kind: 'string', language, min: 0, max: Infinity, loose: [] }];
+  return [...shapes, { kind: 'string', language, min: 0, max: Infinity, loose: [] }];
 }
 
 /** Each candidate's words, and each run of them that no other candidate has, since a model copies "9th" of "on the 9th". */

@@ -18,6 +18,8 @@ describe('day', () => {
     ['Tuesday next week', '2027-03-16'],
     ['on the 12th', '2027-03-12'],
     ['till the 3rd', '2027-04-03'],
+    ['on the 12th of next month', '2027-04-12'],
+    ['next month on the 12th', '2027-04-12'],
     ['the 31st', '2027-03-31'],
     ['March 5', '2028-03-05'],
     ['in two weeks', '2027-03-24'],

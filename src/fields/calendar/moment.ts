@@ -1,4 +1,4 @@
-import type { Span } from '../text/words.js';
+import { overlap, type Span } from '../text/words.js';
 
 /** Words that name a day, a time of day or both. */
 export interface Moment extends Span {
@@ -18,6 +18,8 @@ export interface Moment extends Span {
 export interface Parsed extends Moment {
   readonly to?: Pick<Moment, 'days' | 'times'>;
 }
+
+export type Kind = 'days' | 'times';
 
 export type Parser = (text: string, now: Date) => Parsed[];
 
@@ -50,4 +52,14 @@ export const bothHalves = (hour: number, minute: number): string[] =>
 export function putsMonthFirst(locale: Intl.Locale): boolean {
   const parts = new Intl.DateTimeFormat(locale).formatToParts().map(({ type }) => type);
   return parts.indexOf('month') < parts.indexOf('day');
+}
+
+/** Of two that are as long, the one with fewer readings of the time knows more. Otherwise the first is taken. */
+export function longest(found: readonly Parsed[], kind: Kind): Parsed[] {
+  const ranked = found
+    .filter((moment) => moment[kind].length > 0)
+    .sort((a, b) => b.end - b.start - (a.end - a.start) || a.times.length - b.times.length);
+  const kept: Parsed[] = [];
+  for (const moment of ranked) if (!kept.some((other) => overlap(other, moment))) kept.push(moment);
+  return kept.sort((a, b) => a.start - b.start);
 }

@@ -6,17 +6,16 @@
 import { ToolmaskError } from '../../errors.js';
 import { memoise } from '../../schema/memo.js';
 import { type Locale, loadSmallWords, localesOf } from '../text/languages.js';
-import { isWhole, overlap, placesOf, type Span, wordsOf } from '../text/words.js';
+import { isWhole, overlap, type Span, wordsOf } from '../text/words.js';
 import { CALENDAR_LANGUAGES, loadChrono } from './chrono.js';
-import { dateOf, dayOf, daysNumbered, type Moment, type Parsed, type Parser } from './moment.js';
+import { countedFrom, inNearMonth, monthless, nearDays } from './missed-days.js';
+import { type Kind, longest, type Moment, type Parsed, type Parser } from './moment.js';
 import { loadRecognizers } from './recognizers.js';
 
 /** The parsers take more than linear time, so they get a long message in pieces: whole sentences, where they can be. */
 const PIECE = /.{1,400}(?:$|(?<=\p{L}{4}[.!?])\s|\n)|.{1,400}\s|.{1,400}/gsu;
 /** A word that is as short as this may be a weekday's abbreviation in one language, and a small word in another. */
 const ABBREVIATION = 3;
-
-type Kind = 'days' | 'times';
 
 /** All of a message's fields ask in turn, before the model writes and after. */
 const recently = memoise<Parsed[]>(4);
@@ -62,51 +61,9 @@ async function loadParser(locale: Intl.Locale): Promise<Parser> {
   return (text, now) => {
     const parsed = parse(text, now);
     const isNew = (moment: Moment) => !parsed.some((other) => other.days.length > 0 && overlap(other, moment));
-    return [...parsed, ...monthless(text, now, locale, parse).filter(isNew)];
+    const found = [...parsed, ...monthless(text, now, locale, parse).filter(isNew)];
+    return [...inNearMonth(found, text, now, locale), ...found];
   };
-}
-
-/** The days that a language has a word for, such as "übermorgen". */
-function nearDays(text: string, now: Date, locale: Intl.Locale): Moment[] {
-  const format = new Intl.RelativeTimeFormat(locale, { numeric: 'auto' });
-  return [-2, -1, 0, 1, 2].flatMap((offset) =>
-    placesOf(format.format(offset, 'day'), text).map((span) => ({ ...span, days: [dayOf(now, offset)], times: [] })),
-  );
-}
-
-/**
- * Neither parser counts on from a day, as in "a week from today": some weeks, one word, and then the day. "Two weeks from
- * Monday" may also be a stay that starts on Monday, so the user is asked.
- */
-function countedFrom(
-  moment: Moment,
-  text: string,
-  now: Date,
-  weeksIn: (text: string) => number | undefined,
-): Moment | undefined {
-  const [count, unit, link] = wordsOf(text.slice(0, moment.start)).slice(-3);
-  const base = moment.days.find((day) => day >= dayOf(now));
-  const weeks = base && link && weeksIn(text.slice(count.start, unit.end));
-  if (!weeks) return undefined;
-  const days = [dayOf(dateOf(base), 7 * weeks)];
-  return { ...moment, start: count.start, days, otherDay: base === dayOf(now) ? undefined : base };
-}
-
-/** The parsers miss most days that have no month, as in "until the 12th". So each is read again with a month after it. */
-function monthless(text: string, now: Date, locale: Intl.Locale, parse: Parser): Moment[] {
-  const inMarch = new Date(now.getFullYear(), 2, 12);
-  const month = new Intl.DateTimeFormat(locale, { month: 'long' }).format(inMarch);
-  const hasDot = new Intl.DateTimeFormat(locale, { day: 'numeric', month: 'long' }).format(inMarch).includes('12.');
-  const ordinals = text.matchAll(hasDot ? /\b(\d\d?)\.(?!\d)/g : /\b(\d\d?)\p{L}{1,3}\b/gu);
-  return [...ordinals].flatMap(({ 0: ordinal, 1: digits, index }) => {
-    const from = wordsOf(text.slice(0, index)).at(-2)?.start ?? 0;
-    const end = index + ordinal.length;
-    const probe = `${text.slice(from, end)} ${month}`;
-    const found = longest(parse(probe, now), 'days').at(-1);
-    if (found?.end !== probe.length || found.to || from + found.start > index) return [];
-    const days = daysNumbered(Number(digits), now);
-    return { start: from + found.start, end, days, times: [], ends: found.ends, unsure: true };
-  });
 }
 
 const moved = <Found extends Span>(span: Found, by: number): Found => ({
@@ -114,16 +71,6 @@ const moved = <Found extends Span>(span: Found, by: number): Found => ({
   start: span.start + by,
   end: span.end + by,
 });
-
-/** Of two that are as long, the one with fewer readings of the time knows more. Otherwise the first is taken. */
-function longest(found: readonly Parsed[], kind: Kind): Parsed[] {
-  const ranked = found
-    .filter((moment) => moment[kind].length > 0)
-    .sort((a, b) => b.end - b.start - (a.end - a.start) || a.times.length - b.times.length);
-  const kept: Parsed[] = [];
-  for (const moment of ranked) if (!kept.some((other) => overlap(other, moment))) kept.push(moment);
-  return kept.sort((a, b) => a.start - b.start);
-}
 
 /** Cuts a span such as "from Monday to Friday" in two, at the first word from which on it is a single moment. */
 function endsOf({ to, ...whole }: Parsed, text: string, kind: Kind, parse: (text: string) => Parsed[]): Moment[] {

@@ -29,7 +29,8 @@ export async function prepare(
 ): Promise<PrepareResult> {
   const { model, settings, history, window, images, signal } = context;
   const { engine } = model;
-  const { system, tools, build } = await gatherIngredients(context, undefined);
+  // Fields find nothing in an empty conversation, but they load their parsers.
+  const { system, tools, build } = await gatherIngredients(context, undefined, []);
   const lesson = lessonOf(tools, settings.noToolExamples);
   const known = withAllResults(history.messages);
   const isClosed = known.findLast((message) => message.role === 'user')?.withdrawn || lastWord(known) !== undefined;

@@ -20,6 +20,7 @@ describe.each(SAMPLES)('$title', (sample) => {
   test("the mask holds a model to the user's words, or to none", async () => {
     expect(await written(quote(), { 'Buy bread': 1, 'Comprar pan': 0.5 })).toBe('Comprar pan');
     expect(await written(quote(), { York: 1, pan: 0.01, '': 0.001 })).toBe('');
+    expect(await written(quote({ optional: true }), { York: 1, pan: 0.1, '': 0.001 })).toBe('');
     expect(await written(pick(['Pan dulce', 'York']), { York: 1, 'Pan dulce': 0.5 })).toBe('Pan dulce');
   });
 });
