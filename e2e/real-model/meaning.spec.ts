@@ -65,6 +65,24 @@ test('a number past its bound is refused by name, and not cut to fit in silence'
   expect(refusals[0]).toMatch(/1500 is not allowed for \/level.*100/);
 });
 
+const REFUSED = [
+  ['log_meeting', takes('hours', { type: 'integer' }), 'Log the meeting. It took 2.5 hours.', '2.5'],
+  ['set_age', takes('age', { type: 'integer', maximum: 120 }), 'Set the age. The tortoise is 150 years old.', '150'],
+  ['set_unit', takes('unit', { enum: ['W', 'kW', 'MW'] }), 'Set the unit to mW', '"mW"'],
+];
+for (const [name, input, request, value] of REFUSED) {
+  test(`${value} is refused by name, and not turned into a value that fits`, async ({ granite }) => {
+    const { refusals } = await ask(granite, { name, description: name.replace('_', ' '), input }, request);
+    expect(refusals[0]).toContain(`${value} is not allowed`);
+  });
+}
+
+test('a listed value may hold the marker that opens a call', async ({ granite }) => {
+  const topic = 'Explain the <tool_call> tag';
+  const tool = { name: 'open_topic', input: takes('topic', { enum: [topic, 'Write a poem'] }) };
+  expect((await ask(granite, tool, `Open the topic "${topic}"`)).ran).toEqual([{ topic }]);
+});
+
 test('`needsApproval` gets the call’s confidence, which is lower where the model must guess', async ({ granite }) => {
   const told = await ask(granite, SET_VOLUME, 'Set the volume to 35');
   const guessed = await ask(granite, SET_VOLUME, 'Set the volume to a random level');

@@ -3,8 +3,9 @@
  * starts on `Read Dune` nine times in ten. No token is banned, so the mask cannot show the slip.
  *
  * The same model can, once the list is out of its sight. In a small context of its own it reads only the user's message
- * and the call so far, and then the call with no message. A title's *lift* is how much likelier the message makes it as
- * a whole, as a natural logarithm. The engine never picks by it: a choice with too little goes back to the model.
+ * and the call so far. That shows which titles it would start on, by any of their words. It also gives a title's *lift*:
+ * how much likelier the title is as a whole than with no message, as a natural logarithm. The engine never picks by
+ * these. A choice that they do not bear out goes back to the model.
  */
 import type { Scalar } from '../../../src/mask/layout.js';
 import type { UnmetValue } from '../../../src/plan/read/unmet-value.js';
@@ -15,21 +16,35 @@ import { Sequence } from '../cache/sequence.js';
 import type { Decoding } from '../decoding.js';
 import { shareIn, trigramsOf } from '../drafts/trigrams.js';
 import type { LastMessage } from '../last-message.js';
+import { Likelihood } from '../likelihood.js';
 import { Predictor } from '../predictor.js';
 import { chanceOfWhole } from './likeliest.js';
 import { withoutOrnament } from './plain-match.js';
 import { spell } from './spelling.js';
 
-/** A choice is not checked if the model is all but certain of it, or so unsure that it is noise. */
-const CHECKED_CHANCES = { from: 0.01, to: 0.995 };
 /**
- * A title with `named` lift was said in so many words. Otherwise a choice stands if its lead on all others and the
- * model's own log-odds for it come to `stands`. Another title is suggested if its lift and its lead both reach `pointed`.
+ * The model's own chance for its choice. Below `noise` and from `certain` on, it is not checked. From `confident` on, it
+ * may be a title that the user only described.
  */
-const LIFT = { named: 12, stands: 4, pointed: 3 };
-/** Tokens of the message, of the call before the title, and of a title. Then how many other titles are weighed. */
-const MOST = { message: 96, call: 24, title: 16, rivals: 8 };
+const CHANCE = { noise: 0.01, confident: 0.9, certain: 0.995 };
+/** The model would start on a word that has this chance. */
+const STARTS = 0.05;
+/** A title with `named` lift was said in full. Less than `clear` is no lift, and no lead on another title. */
+const LIFT = { named: 12, clear: 3 };
+/** Tokens of the message, of the call before the title, and of a title. Then the other titles to look at, and to weigh. */
+const MOST = { message: 96, call: 24, title: 16, others: 32, rivals: 3 };
 const CONTEXT_SIZE = 256;
+
+const WORDS = new Intl.Segmenter(undefined, { granularity: 'word' });
+const wordsOf = (text: string): string[] =>
+  [...WORDS.segment(text)].flatMap(({ segment, isWordLike }) => (isWordLike ? segment : []));
+
+interface Weighed {
+  readonly title: string;
+  readonly lift: number;
+  /** Whether the message points to it. A start on its first word is not enough: `Deep` may go on to `House`. */
+  readonly isMeant: boolean;
+}
 
 /** Checks the token that is about to be accepted, and breaks the turn off if it ends a title that was not asked for. */
 export type ChoiceCheck = (token: number, chance: number) => Promise<UnmetValue | 'aborted' | undefined>;
@@ -49,60 +64,81 @@ export class SecondOpinion {
       const choice = choiceEndedBy(decoding, token, chance);
       if (!choice) return undefined;
       const { title, titles, before } = choice;
-      const liftsOf = await this.#weigher(decoding, message, before, shouldStop);
-      const [own] = (await liftsOf([title])) ?? [];
-      if (own === undefined) return 'aborted';
-      if (own >= LIFT.named) return undefined;
-
       const said = new Set(trigramsOf(textOf(message.bytes)));
-      const others = titles.filter((other) => other !== title);
-      const rivals = others.sort((a, b) => shareIn(said, b) - shareIn(said, a)).slice(0, MOST.rivals);
-      const lifts = await liftsOf(rivals);
-      if (!lifts) return 'aborted';
-      const [first, second = -Infinity] = lifts.toSorted((a, b) => b - a);
-      if (own - first + Math.log(choice.chance / (1 - choice.chance)) >= LIFT.stands) return undefined;
-      const isPointedTo = first - Math.max(second, own, 0) >= LIFT.pointed;
+      const others = titles
+        .flatMap((other) => (other === title ? [] : { other, share: shareIn(said, other) }))
+        .sort((a, b) => b.share - a.share)
+        .slice(0, MOST.others)
+        .map(({ other }) => other);
+      const weighed = await this.#weigh(decoding, message, before, [title, ...others], shouldStop);
+      if (!weighed) return 'aborted';
+
+      const [own, ...rivals] = weighed;
+      if (own.lift >= LIFT.named) return undefined;
+      const better = rivals.filter(({ isMeant, lift }) => isMeant && (!own.isMeant || lift - own.lift >= LIFT.clear));
       // The title may have been named before what was weighed, as when the user now says only "cancel it".
       const mayBeEarlier =
         message.tokens.length > MOST.message || message.history.includes(bytesOf(withoutOrnament(title)));
-      if (!isPointedTo && mayBeEarlier) return undefined;
+      const isDescribed = choice.chance >= CHANCE.confident && own.lift >= LIFT.clear;
+      if (better.length === 0 && (own.isMeant || isDescribed || mayBeEarlier)) return undefined;
+      const best = Math.max(...better.map(({ lift }) => lift));
       decoding.breakOff(choice.rest);
-      return { kind: 'unasked', value: title, closest: isPointedTo ? [rivals[lifts.indexOf(first)]] : [] };
+      const closest = better.filter(({ lift }) => best - lift < LIFT.clear).map((rival) => rival.title);
+      return { kind: 'unasked', value: title, closest };
     };
   }
 
-  /** Gives a function for the lifts of titles that follow `before`. That gives undefined after an abort. */
-  async #weigher({ tokenizer, lexicon }: Decoding, message: LastMessage, before: Bytes, shouldStop: ShouldStop) {
+  /** Weighs the first title, and then any others that the model would start on. Gives undefined after an abort. */
+  async #weigh(
+    { tokenizer, lexicon }: Decoding,
+    message: LastMessage,
+    before: Bytes,
+    titles: readonly string[],
+    shouldStop: ShouldStop,
+  ): Promise<Weighed[] | undefined> {
     this.#sequence ??= new Sequence(await this.#openContext(CONTEXT_SIZE));
     const predictor = new Predictor(this.#sequence, [], [], shouldStop);
-    const start = lexicon.bos === undefined ? [] : [lexicon.bos];
+    const bos = lexicon.bos === undefined ? [] : [lexicon.bos];
     const call = tokenizer.continuation(textOf(before), true).slice(-MOST.call);
-    const asked = [...start, ...message.tokens.slice(-MOST.message), ...call];
-    const unasked = [...start, ...message.frame, ...call];
+    const asked = [...bos, ...message.tokens.slice(-MOST.message), ...call];
+    const unasked = [...bos, ...message.frame, ...call];
+    const tokensOf = (title: string): number[] => tokenizer.literal(withoutOrnament(title)).slice(0, MOST.title);
 
-    return async (titles: readonly string[]): Promise<number[] | undefined> => {
-      const spelt = titles.map((title) => tokenizer.literal(withoutOrnament(title)).slice(0, MOST.title));
-      const lifts: number[] = [];
-      for (const tokens of spelt) {
-        const known = this.#unprompted(`${unasked} ${tokens}`, () => ({}));
-        known.chance ??= await chanceOfWhole(predictor, [...unasked, ...tokens], unasked.length);
-        if (known.chance === undefined) return undefined;
-        lifts.push(-Math.log(known.chance));
-      }
-      for (const [index, tokens] of spelt.entries()) {
-        const chance = await chanceOfWhole(predictor, [...asked, ...tokens], asked.length);
-        if (chance === undefined) return undefined;
-        lifts[index] += Math.log(chance);
-      }
-      return lifts;
-    };
+    const logits = await predictor.after(asked, tokensOf(titles[0]).slice(0, -1));
+    if (!logits) return undefined;
+    const first = new Likelihood(logits);
+    const startsOn = (word: string): boolean =>
+      [word, word.toLowerCase(), word[0].toUpperCase() + word.slice(1)].some(
+        (spelling) => first.of(tokenizer.literal(spelling)[0]) >= STARTS,
+      );
+    const begun = titles
+      .map((title) => ({ title, tokens: tokensOf(title), starts: wordsOf(title).map(startsOn), lift: 0 }))
+      .filter(({ starts }, index) => index === 0 || starts.includes(true))
+      .slice(0, 1 + MOST.rivals);
+
+    for (const each of begun) {
+      const chance = await chanceOfWhole(predictor, [...asked, ...each.tokens], asked.length);
+      if (chance === undefined) return undefined;
+      each.lift = Math.log(chance);
+    }
+    for (const each of begun) {
+      const known = this.#unprompted(`${unasked} ${each.tokens}`, () => ({}));
+      known.chance ??= await chanceOfWhole(predictor, [...unasked, ...each.tokens], unasked.length);
+      if (known.chance === undefined) return undefined;
+      each.lift -= Math.log(known.chance);
+    }
+    return begun.map(({ title, lift, starts }) => ({
+      title,
+      lift,
+      isMeant: starts.includes(true, 1) || (starts[0] && (starts.length === 1 || lift >= LIFT.clear)),
+    }));
   }
 }
 
 /** The title that `token` would end, with the turn's bytes before it and those of it that are still to be written. */
 function choiceEndedBy(decoding: Decoding, token: number, tokenChance: number) {
   const chance = (decoding.choiceChance ?? 0) * tokenChance;
-  if (chance < CHECKED_CHANCES.from || chance >= CHECKED_CHANCES.to) return undefined;
+  if (chance < CHANCE.noise || chance >= CHANCE.certain) return undefined;
   const { written, lexicon } = decoding;
   const matcher = decoding.trial();
   const start = written.length - matcher.openLength;
@@ -123,9 +159,7 @@ const isText = (value: Scalar): value is string => typeof value === 'string';
 
 /** Most have several words. From codes or single words, such as units, a model rightly picks one that nobody named. */
 function areTitles(values: readonly string[]): boolean {
-  const words = new Intl.Segmenter(undefined, { granularity: 'word' });
-  const isTitle = (value: string): boolean =>
-    !/^[\w/.:+-]*$/.test(value) && [...words.segment(value)].filter(({ isWordLike }) => isWordLike).length > 1;
-  const sample = values.slice(0, 32);
+  const isTitle = (value: string): boolean => !/^[\w/.:+-]*$/.test(value) && wordsOf(value).length > 1;
+  const sample = values.slice(0, MOST.others);
   return values.length > 1 && 2 * sample.filter(isTitle).length > sample.length;
 }
