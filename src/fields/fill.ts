@@ -33,10 +33,7 @@ export async function fillRest(form: Form): Promise<Form> {
       return value === undefined || value === null ? [] : [keep(field, value)];
     });
     if (values.length > 0) form.take(field, { values });
-    else if (!field.optional) {
-      const reading = await form.read(field, '');
-      form.take(field, { ...reading, unsure: reading.unsure || !reading.together });
-    }
+    else if (!field.optional) form.take(field, await form.read(field, ''));
   }
   return form;
 }

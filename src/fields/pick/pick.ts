@@ -73,13 +73,14 @@ export function pick<Item, const Optional extends boolean = false, const Many ex
     const match = listing.index().match(words, roleOf);
     const near = match.values.map((thing) => listing.items[thing]);
     if (!match.unsure) return { values: near };
-    const roles = wordsOf(words).map(({ folded }) => roleOf(folded));
-    const listed = roles.length > 0 ? justListed(listing, request) : [];
-    const place = listed.length > 0 ? await placeIn(words, common.locale, roleOf) : undefined;
+    // A model often writes nothing for words that are no name, and the message itself then has to serve.
+    const listed = justListed(listing, request);
+    const place = listed.length > 0 ? await placeIn(words || request.text, common.locale, roleOf) : undefined;
     const placed = place && listed.at(place.index);
     if (placed !== undefined) return { values: [placed] };
-    if (roles.includes('name')) return { values: near.length > 0 ? near : ifFew(listing), unsure: true };
-    return pointedAt(words, near, listing, request);
+    if (hasRole('name', words, request))
+      return { values: near.length > 0 ? near : guesses(listing, request), unsure: true };
+    return pointedAt(words || (hasRole('name', request.text, request) ? '' : request.text), near, listing, request);
   }
 
   /** What words that are no name, such as "it" or "this task", stand for. `near` are the items that have those words. */
@@ -88,9 +89,9 @@ export function pick<Item, const Optional extends boolean = false, const Many ex
     const meant = chosen === undefined || chosen === null ? justDiscussed(listing, request) : [chosen];
     const named = mentionsOf(listing, request).filter(({ unsure }) => !unsure);
     const rivals = [...named.map(({ value }) => value), ...near];
-    const points = wordsOf(words).some(({ folded }) => request.roleOf(folded) === 'small');
+    const points = hasRole('small', words, request);
     const values = [...new Map([...meant, ...rivals].map((item) => [idOf(item, naming), item])).values()];
-    if (values.length === 0) return { values: ifFew(listing), unsure: true };
+    if (values.length === 0) return { values: guesses(listing, request), unsure: true };
     return { values, unsure: meant.length === 0 || !points || followsName(words, request) };
   }
 
@@ -109,5 +110,11 @@ export function pick<Item, const Optional extends boolean = false, const Many ex
   });
 }
 
-/** A short list is offered whole. */
-const ifFew = <Item>({ items }: Listing<Item>): readonly Item[] => (items.length <= MOST_CHOICES ? items : []);
+const hasRole = (role: ReturnType<Request['roleOf']>, text: string, { roleOf }: Request): boolean =>
+  wordsOf(text).some(({ folded }) => roleOf(folded) === role);
+
+/** What to offer where the model's words name nothing: the items that share a word with the message, or a short list whole. */
+function guesses<Item>(listing: Listing<Item>, request: Request): readonly Item[] {
+  const mentioned = mentionsOf(listing, request).map(({ value }) => value);
+  return mentioned.length > 0 || listing.items.length > MOST_CHOICES ? mentioned : listing.items;
+}
