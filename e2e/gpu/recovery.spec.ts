@@ -15,6 +15,12 @@ const during = (kind: string, number: number, fault: string): string => `${AS_FA
 
 const FAULTS = {
   'gives NaN': ['values.fill(NaN)', /not numbers/],
+  // llama.cpp's 30 s pass at once.
+  hangs: [
+    `GPUBuffer.prototype.mapAsync = () => new Promise(() => {});
+    const later = setTimeout; self.setTimeout = (work, ms, ...values) => later(work, Math.min(ms, 100), ...values);`,
+    /timed out/,
+  ],
   'is lost': ['lose()', /lost \(reset\)/],
 };
 

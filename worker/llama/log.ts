@@ -5,7 +5,7 @@ const OUT_OF_MEMORY =
   /failed to allocate|unable to allocate|bad_alloc|out of memory|\bOOM\b|cannot (allocate|enlarge)/i;
 /** wllama labels llama.cpp's own lines. Those of ggml's assertions and of the projector have no label. */
 const LABEL = /^@@([A-Z]+)@@/;
-const UNLABELLED_ERROR = /error|fail|abort/i;
+const UNLABELLED_ERROR = /error|fail|abort|timed out/i;
 /** On the CPU, llama.cpp is kept from the GPU on purpose. */
 const EXPECTED = /navigator\.gpu is not available/;
 
