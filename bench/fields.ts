@@ -7,11 +7,11 @@ import { oneOf } from './calls/ask-all.js';
 import { Results } from './calls/results.js';
 import { type Answer, ask, HALVES, judge, readBookings, WAYS } from './fields/bookings.js';
 import { builtLibrary } from './fields/library.js';
-import { CLIENTS, type Page, SINGLE, salon } from './fields/salon.js';
+import { CLIENTS, DOUBLE, type Page, SINGLE, salon } from './fields/salon.js';
 import { mean, round, sum } from './statistics.js';
 
 const TARGETS = { leastRight: 0.85, mostWrong: 0.06, mostTimeWithReply: 0.6 };
-const PARTS = [...WAYS, 'cache', 'reply'] as const;
+const PARTS = [...WAYS, 'cache', 'reply', 'second'] as const;
 /** The messages that the cache and the reply are tried on. */
 const MESSAGES = SINGLE.slice(0, 6);
 
@@ -29,6 +29,7 @@ const model = await library.loadModel(await realModel('Granite-4.0-350M'), { con
 for (const way of WAYS) if (wanted.includes(way)) await reportBookings(way);
 if (wanted.includes('cache')) await reportCache();
 if (wanted.includes('reply')) await reportReply();
+if (wanted.includes('second')) await reportSecondRequests();
 await model.dispose();
 
 function check(isMet: boolean): string {
@@ -89,4 +90,27 @@ async function reportReply(): Promise<void> {
   console.log(
     `An exchange takes ${quick} ms with a reply and ${slow} ms without, or ${round(ratio)} times: ${check(ratio <= TARGETS.mostTimeWithReply)}`,
   );
+}
+
+/** Whether things that no call has used tell that a request was dropped, and what the chat then does. */
+async function reportSecondRequests(): Promise<void> {
+  const options = salon(library, { clients: CLIENTS }, true, true);
+  const rows = [];
+  for (const message of [...SINGLE, ...DOUBLE]) {
+    const chat = model.chat(options);
+    await chat.send(message).result;
+    const turns = chat.messages.flatMap((each) => (each.role === 'assistant' && each.tool_calls ? [each] : []));
+    const named = (at: number) => turns[at]?.tool_calls?.map((call) => call.function.name) ?? [];
+    const needed = DOUBLE.includes(message) ? 2 : 1;
+    const row = { message, dropped: named(0).length < needed, first: `${named(0)}`, second: `${named(1)}` };
+    console.log(row, ...turns.flatMap(({ tool_calls = [] }) => tool_calls.map((call) => call.function.arguments)));
+    rows.push(row);
+  }
+  for (const dropped of [true, false]) {
+    const some = rows.filter((row) => row.dropped === dropped);
+    const count = some.filter(({ second }) => second).length;
+    console.log(
+      `The chat went on for ${count} of ${some.length} messages with ${dropped ? 'a' : 'no'} dropped request.`,
+    );
+  }
 }

@@ -9,10 +9,16 @@ export interface Page {
   selected?: string;
 }
 
-export function salon({ tool, fields, pick, day, time, quote }: Library, page: Page, hasReplies: boolean): ChatOptions {
+export function salon(
+  { tool, fields, pick, day, time, quote }: Library,
+  page: Page,
+  hasReplies: boolean,
+  hasExamples = false,
+): ChatOptions {
   const client = pick(() => page.clients, { default: () => page.selected, ask: 'For whom?' });
   const hour = time({ between: ['09:00', '18:00'] });
   const reply = hasReplies ? { reply: (output: string) => output } : {};
+  const taught = (...examples: string[]) => (hasExamples ? { examples } : {});
   return {
     temperature: 0,
     maxTokens: 120,
@@ -20,24 +26,28 @@ export function salon({ tool, fields, pick, day, time, quote }: Library, page: P
     tools: {
       book: tool({
         description: 'Books an appointment.',
+        ...taught('book Ada for Monday at 2', 'put Max in tomorrow at 11', 'can you fit Lea in on the 5th?'),
         input: fields({ client, day: day(), time: hour }),
         execute: (input) => `Booked ${input.client} for ${input.day} at ${input.time}.`,
         ...reply,
       }),
       cancel: tool({
         description: "Cancels a client's appointment.",
+        ...taught('cancel Ada', "Max can't come", "take Lea's booking out"),
         input: fields({ client }),
         execute: (input) => `Cancelled the appointment of ${input.client}.`,
         ...reply,
       }),
       list_day: tool({
         description: 'Lists the appointments of a day.',
+        ...taught('who is coming on Monday?', 'show me tomorrow', 'what have I got today'),
         input: fields({ day: day() }),
         execute: (input) => `On ${input.day} there is Tom Berg at 10:00.`,
         ...reply,
       }),
       add_note: tool({
         description: 'Adds a note about a client.',
+        ...taught('note for Ada: no dye', 'remember that Max likes quiet', 'write down that Lea owes 10'),
         input: fields({ client, note: quote() }),
         execute: (input) => `Noted for ${input.client}: ${input.note}`,
         ...reply,

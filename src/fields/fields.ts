@@ -10,6 +10,7 @@ import { findCandidates } from './candidates.js';
 import type { Field, NamedField } from './field.js';
 import { fillFromArguments, fillNamed, fillRest } from './fill.js';
 import type { Written } from './form.js';
+import { leftOver } from './left-over.js';
 import { narrow } from './mask.js';
 import { type Member, schemaOf, validateMembers } from './members.js';
 import { requestOf } from './request.js';
@@ -73,6 +74,7 @@ export function fields<const Of extends Members>(declared: Of): Fields<Of> {
     adopt: async (written, scene) => (await fillFromArguments(named, written, scene)).finish(written),
     answer: (asked, scene) => plainAnswer(named, asked, scene),
     merge: (asked, written, scene) => mergedAnswer(named, asked, written, scene),
+    leftOver: (scene) => leftOver(named, scene),
     values: (filled, tool) => valuesOf(named, filled, tool),
   };
   const shown = () => set.schema('shown') as Record<string, unknown>;

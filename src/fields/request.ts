@@ -21,12 +21,13 @@ export const hasForm = (words: ReadonlySet<string>, word: string): boolean =>
 export const toolWords = (name: string, { description, examples = [] }: Tool): Set<string> =>
   wordSet([name, description, ...examples]);
 
-const callsOf = (message: Message): ToolCall[] => (message.role === 'assistant' && message.tool_calls) || [];
+export const callsOf = (message: Message): ToolCall[] => (message.role === 'assistant' && message.tool_calls) || [];
 
 /** The user's latest message, as the fields of one tool see it. */
 export async function requestOf(fields: readonly NamedField[], { name, tools, messages }: Scene): Promise<Request> {
   const at = messages.findLastIndex(({ role }) => role === 'user');
-  const text = textOf(messages[at]?.content);
+  const turn = messages.findLast(({ role }) => role !== 'tool');
+  const text = (turn?.role === 'assistant' && turn.answersTo) || textOf(messages[at]?.content);
   if (text.length > LIMITS.fieldMessage) {
     const problem = `The message has ${text.length} characters, and fields read at most ${LIMITS.fieldMessage}.`;
     throw new ToolmaskError('limit-exceeded', problem, { tool: name });

@@ -51,6 +51,8 @@ export interface AssistantMessage {
   fitted?: object;
   /** The message is a question about the fields of the call with this id. */
   asks?: string;
+  /** The turn is for this part of the user's message, which the turn before it had left out. */
+  answersTo?: string;
 }
 
 export interface ToolMessage {

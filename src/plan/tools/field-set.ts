@@ -36,6 +36,8 @@ export interface FieldSet {
   answer(asked: FilledCall, scene: Scene): Promise<FilledCall | undefined>;
   /** The same for a message that the model has made a call of. Gives undefined if that call is a new request. */
   merge(asked: FilledCall, written: Input, scene: Scene): Promise<FilledCall | undefined>;
+  /** A part of the request that none of its calls has used, and in which these fields find a value. */
+  leftOver(scene: Scene): Promise<string | undefined>;
   /** The settled values as they are now, for the tool of that name. It throws if one is gone. */
   values(filled: FilledFields, name: string): Promise<Input>;
 }

@@ -1,6 +1,14 @@
 import type { Message } from '../../template/messages.js';
-import { stepsOf } from '../history/history.js';
+import { type HistoryStep, stepsOf } from '../history/history.js';
 import { DECLINED } from './execute.js';
+
+/** The calls of the history's last turn. A turn for a second request in one message counts as one with the first. */
+export function lastCalls(messages: readonly Message[]): HistoryStep['pairings'] {
+  const steps = stepsOf(messages);
+  const last = steps.at(-1)?.message;
+  const isSecond = last?.role === 'assistant' && last.answersTo && last.tool_calls?.length;
+  return steps.slice(isSecond ? -2 : -1).flatMap(({ pairings }) => pairings);
+}
 
 /**
  * The text with which the app ends a run, if the history's last turn leaves the model nothing to say. That is so when
@@ -8,10 +16,7 @@ import { DECLINED } from './execute.js';
  * then often reports that it did the thing. The text may be empty.
  */
 export function lastWord(messages: readonly Message[]): string | undefined {
-  const results =
-    stepsOf(messages)
-      .at(-1)
-      ?.pairings.map(({ result }) => result) ?? [];
+  const results = lastCalls(messages).map(({ result }) => result);
   const replies = results.flatMap((result) => (typeof result?.reply === 'string' ? result.reply : []));
   const denials = results.flatMap((result) => (String(result?.content).startsWith(DECLINED) ? result : []));
   const isOver =

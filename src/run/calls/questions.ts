@@ -12,8 +12,8 @@ import { type FilledCall, fieldSetOf, type Scene } from '../../plan/tools/field-
 import type { Tools } from '../../plan/tools/tool.js';
 import type { AssistantMessage, Message, ToolCall } from '../../template/messages.js';
 import type { Call } from '../events.js';
-import { stepsOf } from '../history/history.js';
 import type { RunContext } from '../run-context.js';
+import { lastCalls } from './last-word.js';
 import { ASKED, askedCalls, storedInput } from './pending.js';
 import { validated } from './resume.js';
 
@@ -27,7 +27,7 @@ export interface TurnToRun {
 
 /** The question that the history's last turn leads to, after the replies of those of its calls that ran. */
 export function nextQuestion(messages: readonly Message[]): (AssistantMessage & { content: string }) | undefined {
-  const pairings = stepsOf(messages).at(-1)?.pairings ?? [];
+  const pairings = lastCalls(messages);
   const asked = pairings.find(({ result }) => result?.content === ASKED)?.call;
   const question = asked?.fields?.open[0];
   if (!question) return undefined;

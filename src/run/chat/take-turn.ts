@@ -11,7 +11,7 @@ import type { Call } from '../events.js';
 import { rejectCall } from '../generate/feedback.js';
 import { completeTurn, type Valid, type Verdict } from '../generate/turn-loop.js';
 import { validateWithLibrary } from '../generate/validate-with-library.js';
-import { type ToolChooser, toolChooser } from '../learn/choose-tool.js';
+import { NO_SECOND_REQUEST, type SecondRequest, type ToolChooser, toolChooser } from '../learn/choose-tool.js';
 import type { SendOptions } from '../options.js';
 import { gatherIngredients } from '../prompt/prompt-ingredients.js';
 import type { RunContext } from '../run-context.js';
@@ -19,11 +19,19 @@ import type { RunContext } from '../run-context.js';
 export type ValidTurn = { type: 'answer' | 'refusal'; message: AssistantMessage } | TurnToRun;
 
 /** Generates until the model writes a whole, valid turn. Nothing is run, and the history is left alone. */
-export async function takeTurn(run: RunContext, toolChoice: SendOptions['toolChoice']): Promise<ValidTurn> {
+export async function takeTurn(
+  run: RunContext,
+  toolChoice: SendOptions['toolChoice'],
+  second?: SecondRequest,
+): Promise<ValidTurn> {
   const { model, settings, options, signal, history, images, resultSoFar, emit } = run;
   throwIfStopped(signal);
-  const { system, tools, build } = await gatherIngredients(run, toolChoice, history.messages);
-  const chooser = toolChooser(run, tools, toolChoice);
+  const { system, tools, build } = await gatherIngredients(run, toolChoice, [
+    ...history.messages,
+    { role: 'assistant', answersTo: second?.words },
+  ]);
+  const chooser = toolChooser(run, tools, toolChoice, second);
+  if (second && !chooser) throw NO_SECOND_REQUEST;
   resultSoFar.text = '';
   return completeTurn<ReaderEvent, Outcome, ValidTurn>({
     engine: model.engine,

@@ -18,6 +18,7 @@ import { DEFAULT_MAX_TURNS, type SendOptions } from '../options.js';
 import { explainOverflow } from '../overflow/explain-overflow.js';
 import { readTools } from '../prompt/live-options.js';
 import type { RunContext } from '../run-context.js';
+import { turnForSecondRequest } from './second-request.js';
 import { takeTurn, type ValidTurn } from './take-turn.js';
 
 export type RunEnding = 'answered' | 'refused' | 'paused';
@@ -34,13 +35,14 @@ export async function runToolLoop(run: RunContext): Promise<RunEnding> {
     history.messages = withAllResults(history.messages);
     const question = nextQuestion(history.messages);
     if (question) return endWith(question, 'paused', run);
-    const text = lastWord(history.messages);
+    const second = toolChoice !== 'none' && turn < maxTurns && (await turnForSecondRequest(run));
+    const text = second ? undefined : lastWord(history.messages);
     if (text !== undefined) return endWith({ role: 'assistant', content: text }, 'answered', run);
     if (turn === maxTurns) throw outOfTurns(history.messages, maxTurns);
     const asked = turn === 0 || toolChoice === 'none' ? (toolChoice ?? 'auto') : 'auto';
     // A model that is stuck on one call is made to answer in words.
     const choice = asked === 'auto' && endsInRepeat(history.messages) ? 'none' : asked;
-    const reply = await nextTurn(run, choice).catch((thrown) => explainOverflow(thrown, run));
+    const reply = second || (await nextTurn(run, choice).catch((thrown) => explainOverflow(thrown, run)));
     const message = run.window.recordOn(reply.message, history.messages);
     if (reply.type !== 'calls') {
       addAnswer(message, run);

@@ -14,6 +14,18 @@ import { type Choice, lessonOf } from './lesson.js';
 
 const MOST_ALTERNATIVES = 3;
 
+/** The least chance at which words that no call has used count as a request of their own. */
+const SURE_OF_SECOND = 0.8;
+
+/** A part of the user's message that no call has used, and the tools whose fields find something in it. */
+export interface SecondRequest {
+  readonly words: string;
+  readonly tools: readonly string[];
+}
+
+/** Thrown before anything is written, if those words turn out to need none of those tools. */
+export const NO_SECOND_REQUEST = Symbol('no second request');
+
 export interface ToolChooser {
   /** The same turn, held to the choice. The choice is made for the first attempt, and holds for the retries. */
   steer<Reader>(turn: Turn<Reader>): Promise<Turn<Reader>>;
@@ -28,12 +40,13 @@ export function toolChooser(
   run: RunContext,
   tools: Tools,
   toolChoice: SendOptions['toolChoice'] = 'auto',
+  second?: SecondRequest,
 ): ToolChooser | undefined {
   const { model, settings, options, history, signal, emit } = run;
   const { choose } = model.engine;
   const lesson = lessonOf(tools, settings.noToolExamples);
   const last = history.messages.at(-1);
-  const message = last?.role === 'user' && textOf(last.content).trim();
+  const message = second?.words ?? (last?.role === 'user' && textOf(last.content).trim());
   const mustCall = toolChoice === 'required';
   if (!lesson || !choose || !message || options.constrain === false || !(mustCall || toolChoice === 'auto')) return;
 
@@ -54,10 +67,13 @@ export function toolChooser(
         throwIfStopped(signal);
         readTokens = choice?.readTokens ?? 0;
       }
+      const [best] = choice && !choice.isFollowUp ? ranked(choice) : [];
+      const isSecond = best?.name && second?.tools.includes(best.name) && best.chance >= SURE_OF_SECOND;
+      if (second && !isSecond) throw NO_SECOND_REQUEST;
       // A follow-up is left to the model, which has the conversation, and may reason about it.
-      if (!choice || choice.isFollowUp) return turn;
+      if (!best) return turn;
       // After a call was refused, the model must be free to tell the user so, or it could only bend a value.
-      return steering.holdTo(ranked(choice)[0].name, !isRetry);
+      return steering.holdTo(best.name, !isRetry);
     },
     weigh(called) {
       if (!choice) return undefined;
