@@ -33,6 +33,8 @@ function uniform({ seed }) {
   };
 }
 
+const widthOf = (type, blocks) => type.values * Math.ceil((32 * blocks) / type.values);
+
 function drawWeights(type, width, rowScales, random, firstRowByte) {
   const rowBytes = (width * type.bytes) / type.values;
   const weights = new Uint8Array(rowScales.length * rowBytes).map(() => 256 * random());
@@ -50,7 +52,7 @@ function drawWeights(type, width, rowScales, random, firstRowByte) {
 export function drawMultiplication(tokens, { type: name, rows, blocks, extreme, exact, source, mixture }) {
   const type = TYPES[name];
   const random = uniform(source);
-  const width = type.values * (type.values === 32 ? blocks : Math.ceil(blocks / 8));
+  const width = widthOf(type, blocks);
   const experts = mixture?.experts ?? 1;
   const visits = Math.min(experts, mixture?.visits ?? 1);
   const inputRows = mixture?.sharesInputs ? 1 : visits;
@@ -84,6 +86,30 @@ export function drawMultiplication(tokens, { type: name, rows, blocks, extreme, 
     };
   // llama.cpp keeps a Q8_0 input's scale, and all of an F16 input, in half precision.
   return { graphOf, width: visits * rows, isLinear: true, toleranceAt: (index) => size(index) * (exact ? 2e-5 : 1e-2) };
+}
+
+/** The graphs of two tokens. As in a real model, a few inputs are far larger than the rest. */
+export function drawOutputLayer(rows, { type: name, blocks, source }) {
+  const type = TYPES[name];
+  const random = uniform(source);
+  const width = widthOf(type, blocks);
+  const weights = drawWeights(
+    type,
+    width,
+    Array.from({ length: rows }, () => 2 ** (random() - 8)),
+    random,
+  );
+  const drawInputs = () => Float32Array.from({ length: width }, (_, index) => random() * (index % 100 === 7 ? 10 : 1));
+  return range(2)
+    .map(drawInputs)
+    .map(
+      (inputs) => (tensor, operate) =>
+        operate(
+          'ggml_mul_mat',
+          tensor(type.id, [width, rows], weights, 'output.weight'),
+          tensor(F32, [width, 1], inputs),
+        ),
+    );
 }
 
 export function drawAttention(

@@ -13,7 +13,8 @@ export function createGraphs(runtime) {
   const P = layout.pointerSize;
   const arena = heap.allocate(ARENA_BYTES);
   const kernels = heap.int(KERNELS_ADDRESS);
-  const dataOf = (tensor) => heap.pointer(tensor + (P === 8 ? 248 : 176));
+  const dataField = (tensor) => tensor + (P === 8 ? 248 : 176);
+  const dataOf = (tensor) => heap.pointer(dataField(tensor));
 
   function call(name, ...values) {
     const convert = { p: (value) => runtime.wide(value), L: BigInt, i: Number, f: Number };
@@ -29,9 +30,10 @@ export function createGraphs(runtime) {
       heap.setInt(params, ARENA_BYTES);
       heap.setInt(params + P, arena);
       const context = call('ggml_init', params);
-      const tensor = (type, shape, { buffer }) => {
+      const tensor = (type, shape, { buffer }, name = '') => {
         const made = call('ggml_new_tensor_4d', context, type, ...[...shape, 1, 1, 1].slice(0, 4));
         heap.bytes(dataOf(made), buffer.byteLength).set(new Uint8Array(buffer));
+        heap.bytes(dataField(made) + P, name.length).set(new TextEncoder().encode(name));
         return made;
       };
       const node = build(tensor, (name, ...values) => call(name, context, ...values));

@@ -1,6 +1,16 @@
 // Seeded properties of the kernels. Each compares them with llama.cpp's own code, and with themselves in other batches.
 import fc from 'fast-check';
-import { drawAttention, drawDeltaNet, drawMultiplication, drawRows, ROW_OPERATIONS, range, TYPES } from './draws.js';
+import { Shortlist } from '../../worker/kernels/shortlist.js';
+import {
+  drawAttention,
+  drawDeltaNet,
+  drawMultiplication,
+  drawOutputLayer,
+  drawRows,
+  ROW_OPERATIONS,
+  range,
+  TYPES,
+} from './draws.js';
 import { createGraphs } from './graph.js';
 
 const BATCHES = range(17).map((index) => index + 1);
@@ -94,5 +104,29 @@ export async function checkKernels(runtime): Promise<string[]> {
       });
     }
   }
+  await checkShortlists(runtime, compute);
   return [...ran];
+}
+
+/** A shortlist is short and has the best logit, and all that are above its ceiling have the very bits of a whole pass. */
+async function checkShortlists(runtime, compute) {
+  const rows = 16_384;
+  const quantised = Object.keys(TYPES).filter((name) => !name.endsWith('F16'));
+  for (const [index, type] of quantised.entries()) {
+    const graphs = drawOutputLayer(rows, { type, blocks: 4 + (index % 6), source: { seed: index + 1 } });
+    const shortlist = new Shortlist(runtime.heap, rows);
+    const options = { useKernels: true, threads: 1 + (index % runtime.threads) };
+    const run = (graph, isWanted) => shortlist.during(isWanted, () => compute(graph, rows, options));
+    await run(graphs[0], true);
+    for (const graph of graphs) {
+      const exact = await run(graph, false);
+      const logits = await run(graph, true);
+      const ceiling = shortlist.takeCeiling(logits);
+      const listed = logits.filter((logit, row) => logit === exact[row]);
+      if (!(Math.max(...listed) > ceiling) || listed.length > rows / 8)
+        throw new Error(`${type}: the shortlist has ${listed.length} rows, and its ceiling is ${ceiling}.`);
+      const above = (values) => values.map((logit) => Math.max(logit, ceiling));
+      expectClose(above(logits), above(exact), () => 0);
+    }
+  }
 }

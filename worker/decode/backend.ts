@@ -22,6 +22,8 @@ export interface DecodeOptions {
   /** How many tokens at the end get logits. */
   readonly outputs: number;
   readonly shouldStop?: ShouldStop;
+  /** Lets a single output be exact only for a shortlist of its likeliest tokens, which is quicker. */
+  readonly mayShortlist?: boolean;
 }
 
 /** A model that holds one sequence. No call may start before the last has ended. */
@@ -38,6 +40,8 @@ export interface Backend {
   decodeTile(tile: Tile, position: number, shouldStop?: ShouldStop): Promise<boolean>;
   /** One output of the last batch. The caller may change it. */
   logits(output: number): Float32Array;
+  /** If the last batch made a shortlist, the logit above which all are exact. Those below are only estimates. */
+  readonly ceiling?: number;
 
   /** Drops all from `position` on. Gives false if the model cannot go on from there. */
   truncate(position: number): boolean;

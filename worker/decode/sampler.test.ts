@@ -90,3 +90,32 @@ test('the repeat penalty falls once on each of the last tokens, those of the pro
   });
   fc.assert(property, { seed: 1 });
 });
+
+test('where logits up to a ceiling are only estimates, it picks as from exact ones, or not at all', () => {
+  const outcomes = new Set();
+  const logit = fc.integer({ min: -9, max: 9 });
+  const settings = fc.record({
+    temperature: fc.constantFrom(0, 1),
+    topK: fc.constantFrom(0, 3),
+    topP: fc.constantFrom(0.7, 1),
+    minP: fc.constantFrom(0, 0.05),
+    presencePenalty: fc.constantFrom(0, 5, -5),
+  });
+  const tokens = fc.array(fc.tuple(logit, logit), { minLength: 1, maxLength: 12 });
+  const property = fc.property(tokens, logit, settings, (tokens, ceiling, settings) => {
+    const pick = (logits, ceiling) => {
+      const sampler = started(tokens.length, settings);
+      sampler.count(0);
+      sampler.penalise(logits);
+      return sampler.pick(logits, 0, undefined, ceiling);
+    };
+    // No two are equal, since a tie may be broken either way.
+    const exact = Float32Array.from(tokens, ([value], index) => value + index / 16);
+    const estimates = exact.map((value, index) => (value > ceiling ? value : Math.min(ceiling, tokens[index][1])));
+    const picked = pick(estimates, ceiling);
+    outcomes.add(picked === NO_TOKEN);
+    if (picked !== NO_TOKEN) expect(picked).toBe(pick(exact));
+  });
+  fc.assert(property, { seed: 1, numRuns: 1000 });
+  expect(outcomes.size).toBe(2);
+});

@@ -88,9 +88,10 @@ export class Sampler {
   /**
    * Gives `NO_TOKEN` if no token has a number for its logit. `mask` has a bit for each token that may be picked.
    * The random choice follows from the seed and `draw` alone, so it does not matter how tokens were batched.
+   * Logits up to a `ceiling` are only estimates. If one of those could sway the choice, it also gives `NO_TOKEN`.
    */
-  pick(logits: Float32Array, draw: number, mask?: Int32Array): number {
-    const gathered = this.#gather(logits, mask);
+  pick(logits: Float32Array, draw: number, mask?: Int32Array, ceiling?: number): number {
+    const gathered = this.#gather(logits, mask, ceiling);
     if (gathered <= 1) return gathered === 1 ? this.#tokens[0] : NO_TOKEN;
     this.#sort(gathered);
     return this.#tokens[this.#choose(this.#likelyCount(gathered), draw)];
@@ -100,7 +101,7 @@ export class Sampler {
     if (this.#recent.length > 0) this.#recent[this.#passed++ % this.#recent.length] = token;
   }
 
-  #gather(logits: Float32Array, mask: Int32Array | undefined): number {
+  #gather(logits: Float32Array, mask: Int32Array | undefined, ceiling: number | undefined): number {
     const { temperature, topK, minP } = this.#settings;
     const scores = this.#scores;
     const size = this.#tokens.length;
@@ -118,7 +119,13 @@ export class Sampler {
       else this.#sink(count);
       floor = Math.max(floor, logits[token] - reach, count === most ? scores[0] : floor);
     }
-    return count;
+    return ceiling === undefined || (floor > ceiling && !this.#rewardsRepeats()) ? count : 0;
+  }
+
+  /** A penalty that is turned round may lift any token. */
+  #rewardsRepeats(): boolean {
+    const { presencePenalty, frequencyPenalty, repeatPenalty } = this.#settings;
+    return presencePenalty < 0 || frequencyPenalty < 0 || repeatPenalty < 1;
   }
 
   #sort(count: number): void {

@@ -20,11 +20,27 @@ const lexicon = { vocabulary, markers: new Map(), unused: new Set(), end: [END] 
 const encode = (text) => [...Buffer.from(text)];
 const GREEDY = { temperature: 0, topK: 0, topP: 1, minP: 0, presencePenalty: 0, frequencyPenalty: 0, repeatPenalty: 1 };
 
+/** Where it may, the model gives the logits up to the ceiling in the wrong order. */
+function makeShortlists(model, ceiling) {
+  const { decode, logitsFor } = model;
+  model.shortlists = 0;
+  model.logitsFor = () => logitsFor().map((logit) => (logit <= model.ceiling ? -1 - logit + ceiling : logit));
+  model.decode = (batch, position, options) => {
+    model.ceiling = options.mayShortlist ? ceiling : undefined;
+    if (options.mayShortlist) model.shortlists++;
+    return decode.call(model, batch, position, options);
+  };
+}
+
 /** Runs a turn on a model that always likes these characters best, the first of them most. */
-async function write(likes, { schema, sampling, suppressed = [], shouldStop = async () => false, ...options } = {}) {
+async function write(
+  likes,
+  { schema, sampling, suppressed = [], shouldStop = async () => false, ceiling, ...options } = {},
+) {
   const model = new FakeModel();
   // It likes them only slightly, as a model that is sure of nothing does.
   model.logitsFor = () => Float32Array.from(tokens, (_, token) => -(encode(likes).indexOf(token) + 1 || 9) / 10);
+  if (ceiling) makeShortlists(model, ceiling);
   const sequence = new Sequence(model);
   const automaton = schema ? compileSchema(schema, { undeclaredKeys: 'forbid' }).automaton : OPEN_AUTOMATON;
   const decoding = new Decoding(lexicon, new Tokenizer(encode, new Map()), {
@@ -62,6 +78,20 @@ test('penalties bind free text, and never a value', async () => {
   const sampling = { frequencyPenalty: 0.06 };
   expect((await write('ab', { sampling, maxTokens: 5 })).text).toBe('aabab');
   expect((await write('ab', { sampling, schema: { type: 'string', maxLength: 5 } })).text).toBe('"aaaaa"');
+});
+
+test('shortlists serve free text, change no token, and stop when they do not pay', async () => {
+  const counts = async (likes, options) => {
+    const { text, model } = await write(likes, { maxTokens: 9, ...options });
+    return [text, model.shortlists, model.passes];
+  };
+  expect(await counts('ab', { ceiling: -0.15 })).toEqual(['aaaaaaaaa', 8, 8]);
+  expect(await counts('ab', { ceiling: -0.05 })).toEqual(['aaaaaaaaa', 1, 9]);
+  expect(await counts('ab', { ceiling: -0.15, suppressed: encode('a') })).toEqual(['bbbbbbbbb', 1, 9]);
+  expect((await counts('ab', { ceiling: -0.15, schema: { type: 'string', maxLength: 5 } })).slice(0, 2)).toEqual([
+    '"aaaaa"',
+    0,
+  ]);
 });
 
 test('a suppressed token comes only where the mask allows no other', async () => {

@@ -45,7 +45,8 @@ export async function writeTurn(writer: TurnWriter): Promise<Ending> {
     let logits = predictor.known(decoding.tokens);
     if (!logits) {
       onUpdate(decoding.takeUpdate());
-      logits = await predictor.after(decoding.tokens, writer.draft());
+      const allowsShortlist = decoding.inProse() && decoding.due === undefined;
+      logits = await predictor.after(decoding.tokens, writer.draft(), allowsShortlist);
       if (!logits) return { finish: 'aborted' };
     }
     for (let index = 0; index < suppressed.length; index++) logits[suppressed[index]] = SUPPRESSED_LOGIT;
@@ -54,6 +55,9 @@ export async function writeTurn(writer: TurnWriter): Promise<Ending> {
     const likelihood = isProse && !decoding.options.weighsProse ? undefined : new Likelihood(logits);
     // This comes first, since finding out what the model meant overwrites the logits.
     const { token, kind, chance } = pick(writer, logits, likelihood, isProse);
+    // A shortlist has not settled it, and the next round gets all the logits.
+    if (token === NO_TOKEN && predictor.ceiling !== undefined) continue;
+    if (token === NO_TOKEN) throw whyNoToken(decoding);
 
     conviction = (decoding.isInScalar ? conviction : 0) + (likelihood?.isSure ? 1 : -1);
     const isHeeded = !isProse && likelihood && (likelihood.isSure || conviction > 0);
@@ -95,11 +99,14 @@ function pick(
   const { sampler, decoding } = writer;
   if (decoding.due !== undefined) return pickDue(decoding, decoding.due, likelihood);
   // The model's own pick is nearly always allowed, and checking one token is far quicker than making the mask.
+  const { ceiling } = writer.predictor;
   const draw = 2 * decoding.tokens.length;
   const first =
-    decoding.options.isGreedyInCalls && !isProse && likelihood?.isSure ? likelihood.best : sampler.pick(logits, draw);
-  const token = first === NO_TOKEN || decoding.allows(first) ? first : sampler.pick(logits, draw + 1, decoding.mask());
-  if (token === NO_TOKEN) throw whyNoToken(decoding);
+    decoding.options.isGreedyInCalls && !isProse && likelihood?.isSure
+      ? likelihood.best
+      : sampler.pick(logits, draw, undefined, ceiling);
+  const token =
+    first === NO_TOKEN || decoding.allows(first) ? first : sampler.pick(logits, draw + 1, decoding.mask(), ceiling);
   return { token, kind: token === first ? 'free' : 'corrected', chance: likelihood?.of(token) ?? 1 };
 }
 

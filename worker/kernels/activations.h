@@ -1,12 +1,16 @@
-// The activations of feed-forward layers, SiLU and GELU, alone or times a gate. ggml's wasm build takes one value at a time.
+// SiLU and GELU, the activations of feed-forward layers, alone or times a gate. ggml's wasm takes one value at a time.
 #pragma once
 #include "rows.h"
 
 enum { GLU_GEGLU = 1, GLU_SWIGLU = 2, UNARY_GELU = 8, UNARY_SILU = 10 };
 
 INLINE bool is_gated(const Tensor *node) { return node->operation == OP_GLU; }
-INLINE bool is_gelu(const Tensor *node) { return node->parameters[0].integer == (is_gated(node) ? GLU_GEGLU : UNARY_GELU); }
-INLINE bool is_silu(const Tensor *node) { return node->parameters[0].integer == (is_gated(node) ? GLU_SWIGLU : UNARY_SILU); }
+INLINE bool is_gelu(const Tensor *node) {
+  return node->parameters[0].integer == (is_gated(node) ? GLU_GEGLU : UNARY_GELU);
+}
+INLINE bool is_silu(const Tensor *node) {
+  return node->parameters[0].integer == (is_gated(node) ? GLU_SWIGLU : UNARY_SILU);
+}
 
 static bool can_activate(const Tensor *node) {
   const Tensor *gates = node->sources[1];

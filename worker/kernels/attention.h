@@ -28,8 +28,9 @@ typedef struct {
   size_t member_size;
 } Team;
 
-#define EACH_MEMBER(query, team) \
-  ROLLED for (Query *query = (Query *)team->members; (char *)query < team->end; query = (Query *)((char *)query + team->member_size))
+#define EACH_MEMBER(query, team)                                                \
+  ROLLED for (Query *query = (Query *)team->members; (char *)query < team->end; \
+              query = (Query *)((char *)query + team->member_size))
 
 INLINE const Tensor *queries_of(const Tensor *node) { return node->sources[0]; }
 INLINE const Tensor *keys_of(const Tensor *node) { return node->sources[1]; }
@@ -59,9 +60,13 @@ INLINE int full_team(const Tensor *node, int threads) {
 }
 
 /** Small teams come several to a task, since neighbouring heads' keys lie side by side in memory. */
-INLINE int most_task_teams(const Tensor *node, int threads) { return smaller(MOST_TASK_TEAMS, TEAM / full_team(node, threads)); }
+INLINE int most_task_teams(const Tensor *node, int threads) {
+  return smaller(MOST_TASK_TEAMS, TEAM / full_team(node, threads));
+}
 
-INLINE size_t member_size(const Tensor *node) { return sizeof(Query) + (key_vectors(node) + value_vectors(node)) * sizeof(v128_t); }
+INLINE size_t member_size(const Tensor *node) {
+  return sizeof(Query) + (key_vectors(node) + value_vectors(node)) * sizeof(v128_t);
+}
 
 /** A team's members follow it, from the next cache line on. */
 INLINE size_t team_size(const Tensor *node, int threads) {
@@ -100,7 +105,9 @@ APART void form_team(Team *team, const Tensor *node, int full, int number) {
 static bool is_in_sight(const Team *team, size_t first_key) {
   EACH_MEMBER(query, team) {
     v128_t seen = ZERO;
-    UNROLLED for (int key = 0; key < CHUNK; key += 8) seen |= load(query->mask + first_key + key) ^ WORDS_OF(HIDDEN * 0x10001u);
+    UNROLLED for (int key = 0; key < CHUNK; key += 8) {
+      seen |= load(query->mask + first_key + key) ^ WORDS_OF(HIDDEN * 0x10001u);
+    }
     if (wasm_v128_any_true(seen)) return true;
   }
   return false;
@@ -117,7 +124,9 @@ INLINE void add_square(const Team *team, v128_t square[SQUARE][4], const float *
     v128_t running[2][4], factor[2];
     UNROLLED for (int i = 0; i < 8; i++) running[i / 4][i % 4] = ((v128_t *)((char *)sums + at + i / 4 * size))[i % 4];
     UNROLLED for (int row = 0; row < SQUARE; row++) {
-      UNROLLED for (int i = 0; i < 2; i++) factor[i] = splat(((const float *)((const char *)factors + at + i * size))[row]);
+      UNROLLED for (int i = 0; i < 2; i++) {
+        factor[i] = splat(((const float *)((const char *)factors + at + i * size))[row]);
+      }
       UNROLLED for (int column = 0; column < 4; column++) UNROLLED for (int i = 0; i < 2; i++) {
         running[i][column] = multiply_add(factor[i], square[row][column], running[i][column]);
         PIN(running[i][column]);
@@ -136,7 +145,9 @@ APART void score_keys(const Team *team, const char *keys, size_t stride, size_t 
     v128_t square[SQUARE][4], pairs[4];
     UNROLLED for (int column = 0; column < 4; column++) UNROLLED for (int row = 0; row < SQUARE; row += 8) {
       load_across(pairs, (const Half *)(keys + (key + 4 * column) * stride) + dimension + row, stride);
-      UNROLLED for (int i = 0; i < 8; i++) square[row + i][column] = i % 2 ? odd_halves(pairs[i / 2]) : even_halves(pairs[i / 2]);
+      UNROLLED for (int i = 0; i < 8; i++) {
+        square[row + i][column] = i % 2 ? odd_halves(pairs[i / 2]) : even_halves(pairs[i / 2]);
+      }
     }
     add_square(team, square, (const float *)first->vectors + dimension, first->scores + key / 4);
   }
@@ -170,7 +181,8 @@ static void cap_scores(Query *query, float cap) {
 INLINE void mask_scores(v128_t scores[], const Half *mask) {
   if (!wasm_v128_any_true(load(mask) | load(mask + 8) | load(mask + 16) | load(mask + 24))) return;
   UNROLLED for (int i = 0; i < CHUNK / 4; i++) {
-    v128_t bias = even_halves(wasm_u32x4_load16x4(mask + 4 * i)), is_hidden = wasm_f32x4_lt(bias, FLOATS_OF(-LARGEST_HALF));
+    v128_t bias = even_halves(wasm_u32x4_load16x4(mask + 4 * i)),
+           is_hidden = wasm_f32x4_lt(bias, FLOATS_OF(-LARGEST_HALF));
     scores[i] = wasm_v128_bitselect(FLOATS_OF(-__builtin_inff()), wasm_f32x4_add(scores[i], bias), is_hidden);
   }
 }
@@ -187,8 +199,11 @@ APART void weigh_scores(const Team *team, const Tensor *node, size_t first_key, 
     if (wasm_v128_any_true(highest ^ query->highest)) {
       highest = wasm_f32x4_pmax(highest, wasm_i32x4_shuffle(highest, highest, 2, 3, 0, 1));
       highest = wasm_f32x4_pmax(highest, wasm_i32x4_shuffle(highest, highest, 1, 0, 3, 2));
-      v128_t shrink = exponential(wasm_f32x4_sub(query->highest, highest)), *values = query->vectors + key_vectors(node);
-      ROLLED for (const v128_t *end = values + value_vectors(node); values < end; values++) *values = wasm_f32x4_mul(*values, shrink);
+      v128_t shrink = exponential(wasm_f32x4_sub(query->highest, highest)),
+             *values = query->vectors + key_vectors(node);
+      ROLLED for (const v128_t *end = values + value_vectors(node); values < end; values++) {
+        *values = wasm_f32x4_mul(*values, shrink);
+      }
       sums = wasm_f32x4_mul(sums, shrink);
       query->highest = highest;
     }
@@ -200,13 +215,10 @@ APART void weigh_scores(const Team *team, const Tensor *node, size_t first_key, 
   }
 }
 
-/** Wasm has no prefetch. Reading a byte of each cache line, with nothing in between, fetches many lines at once. */
 INLINE const char *fetch_chunk(const Tensor *cache, const char *head, size_t first_key) {
   size_t length = cache->size[0] * sizeof(Half), stride = cache->stride[1];
   const char *chunk = head + first_key * stride;
-  ROLLED for (const char *row = chunk; row < chunk + CHUNK * stride; row += stride) {
-    ROLLED for (size_t at = 0; at < length; at += CACHE_LINE) (void)*(const volatile char *)(row + at);
-  }
+  ROLLED for (const char *row = chunk; row < chunk + CHUNK * stride; row += stride) fetch(row, length);
   return chunk;
 }
 
@@ -215,10 +227,12 @@ APART void attend_to_chunk(const Team *team, const Tensor *node, int wanted) {
   const Tensor *keys = keys_of(node), *values = values_of(node);
   int first_key = smaller(wanted, keys->size[1] - CHUNK);
   if (!is_in_sight(team, first_key)) return;
-  const char *key_rows = fetch_chunk(keys, team->keys, first_key), *value_rows = fetch_chunk(values, team->values, first_key);
+  const char *key_rows = fetch_chunk(keys, team->keys, first_key),
+             *value_rows = fetch_chunk(values, team->values, first_key);
   score_keys(team, key_rows, keys->stride[1], keys->size[0]);
   weigh_scores(team, node, first_key, wanted - first_key);
-  add_values(team, value_rows, values->stride[1], values->size[0], ((Query *)team->members)->vectors + key_vectors(node));
+  add_values(team, value_rows, values->stride[1], values->size[0],
+             ((Query *)team->members)->vectors + key_vectors(node));
 }
 
 APART void write_results(const Team *team, const Tensor *node) {

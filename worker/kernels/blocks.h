@@ -40,3 +40,13 @@ INLINE void read_five_bit_blocks(QuantStrip *strip, const void *blocks, size_t s
     strip->quants[i] |= wasm_u8x16_min(own, WORDS_OF(0x10101010));
   }
 }
+
+/** A strip of each of four rows of a sketch. Each half is one vector, with four quants in a byte. */
+typedef struct { v128_t rows[4][2]; } SketchStrips;
+#define SKETCH_CENTRE 1.5f
+
+INLINE void read_sketch(QuantStrip *strip, const v128_t halves[2]) {
+  strip->scale[0] = splat(1);
+  strip->minimum[0] = FLOATS_OF(SKETCH_CENTRE);
+  UNROLLED for (int i = 0; i < 8; i++) strip->quants[i] = move_bits(halves[i / 4], 2 * (i % 4), 2, 0);
+}

@@ -27,7 +27,8 @@ INLINE const float *operand_of(const Tensor *node, int which, int head, int toke
 /** The node holds every token's results, and then the states after the last few tokens, latest first. */
 APART void run_state_rows(const Tensor *node, int head, int first_row) {
   const Tensor *values = node->sources[DELTA_VALUES];
-  size_t size = values->size[0], heads = values->size[1], vectors = size / 4, place = (head * size + first_row) * vectors;
+  size_t size = values->size[0], heads = values->size[1], vectors = size / 4,
+         place = (head * size + first_row) * vectors;
   int tokens = values->size[2], states_kept = node->parameters[0].integer;
   v128_t *results = (v128_t *)node->data, *states = results + tokens * heads * vectors;
   const v128_t *before = (const v128_t *)node->sources[DELTA_STATE]->data + place;

@@ -11,6 +11,8 @@ typedef uint16_t Half;
 typedef enum {
   F32 = 0, F16 = 1, Q4_0 = 2, Q4_1 = 3, Q5_0 = 6, Q5_1 = 7, Q8_0 = 8,
   Q2_K = 10, Q3_K = 11, Q4_K = 12, Q5_K = 13, Q6_K = 14, IQ4_NL = 20, IQ4_XS = 23, BF16 = 30,
+  /** The kernels' own type, for `sketch.h`. */
+  SKETCH = -1,
 } TensorType;
 
 typedef enum {
@@ -36,6 +38,7 @@ typedef struct Tensor {
   struct Tensor *viewed;
   size_t view_offset;
   char *data;
+  char name[64];
 } Tensor;
 
 /** `ggml_compute_params`. Every thread of the pool enters each node, and they all share one scratch buffer. */

@@ -8,6 +8,22 @@
 #include "delta-net.h"
 #include "multiply.h"
 #include "rows.h"
+#include "shortlist.h"
+
+static bool size_scratch(const void *self, int threads, const Tensor *node, size_t *size);
+static bool compute(const void *self, const Thread *thread, const Tensor *node);
+
+/**
+ * The kernels' only data, so it lies at the address that the build gives. llama.cpp reads its extension from there, and
+ * finds none until the kernels are installed. A C++ object is a pointer to its virtual methods, destructors first.
+ */
+struct {
+  const void *extension;
+  alignas(8) ShortlistRequest *volatile request;
+  const void *object, *destructors[2];
+  typeof(size_scratch) *size_scratch;
+  typeof(compute) *compute;
+} KERNELS = {&KERNELS.object, NULL, KERNELS.destructors, {}, size_scratch, compute};
 
 static bool size_scratch(const void *self, int threads, const Tensor *node, size_t *size) {
   if (can_multiply(node)) *size = multiply_scratch_size(node, threads);
@@ -18,7 +34,7 @@ static bool size_scratch(const void *self, int threads, const Tensor *node, size
 }
 
 static bool compute(const void *self, const Thread *thread, const Tensor *node) {
-  if (can_multiply(node)) multiply(thread, node);
+  if (can_multiply(node)) multiply(thread, node, make_shortlist(thread, node, KERNELS.request));
   else if (can_attend(node)) attend(thread, node);
   else if (can_run_delta_net(node)) run_delta_net(thread, node);
   else if (can_activate(node)) activate(thread, node);
@@ -27,13 +43,3 @@ static bool compute(const void *self, const Thread *thread, const Tensor *node) 
   else return false;
   return true;
 }
-
-/**
- * The kernels' only data, so it lies at the address that the build gives. llama.cpp reads its extension from there, and
- * finds none until the kernels are installed. A C++ object is a pointer to its virtual methods, destructors first.
- */
-const struct {
-  const void *extension, *object, *destructors[2];
-  typeof(size_scratch) *size_scratch;
-  typeof(compute) *compute;
-} KERNELS = {&KERNELS.object, KERNELS.destructors, {}, size_scratch, compute};

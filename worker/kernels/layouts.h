@@ -10,18 +10,22 @@
 INLINE bool is_float(TensorType type) { return type == F16 || type == BF16; }
 INLINE bool has_quarters(TensorType type) { return type == Q2_K || type == Q3_K || type == Q6_K; }
 INLINE bool has_header_k(TensorType type) { return type == Q4_K || type == Q5_K; }
-INLINE bool has_minimum(TensorType type) { return type == Q4_1 || type == Q5_1 || type == Q2_K || has_header_k(type); }
+INLINE bool has_minimum(TensorType type) {
+  return type == Q4_1 || type == Q5_1 || type == Q2_K || type == SKETCH || has_header_k(type);
+}
 INLINE int scales_per_lane(TensorType type) { return has_quarters(type) ? 2 : 1; }
 
 /** Quants of 8 bits are signed, and the others are not. */
 INLINE int bits_of(TensorType type) {
   if (type == Q8_0 || type == IQ4_NL || type == IQ4_XS) return 8;
   if (type == Q5_0 || type == Q5_1 || type == Q5_K) return 5;
-  return type == Q6_K ? 6 : type == Q3_K ? 3 : type == Q2_K ? 2 : 4;
+  return type == Q6_K ? 6 : type == Q3_K ? 3 : type == Q2_K || type == SKETCH ? 2 : 4;
 }
 
 /** A row is read a stretch at a time: a superblock, or else one strip. */
-INLINE int strips_per_stretch(TensorType type) { return has_quarters(type) || has_header_k(type) || type == IQ4_XS ? 2 : 1; }
+INLINE int strips_per_stretch(TensorType type) {
+  return has_quarters(type) || has_header_k(type) || type == IQ4_XS ? 2 : 1;
+}
 
 /** Where in its stretch the 16 values of a lane's half start. */
 INLINE int place_of(TensorType type, int strip, int lane, int half) {
@@ -47,6 +51,7 @@ INLINE void read_quants(QuantStrip strips[], TensorType type, const void *row, s
     case Q5_K: return read_q5_k(strips, (const SuperblockQ5_K *)row + superblock);
     case Q6_K: return read_q6_k(strips, (const SuperblockQ6_K *)row + superblock);
     case IQ4_XS: return read_iq4_xs(strips, (const SuperblockIQ4_XS *)row + superblock, flip);
+    case SKETCH: return read_sketch(strips, ((const SketchStrips *)row)[block / (STRIP / BLOCK)].rows[0]);
     default: __builtin_unreachable();
   }
 }

@@ -53,7 +53,9 @@ typedef struct {
 } InputStrip;
 
 /** In memory, a strip ends after the values that its form has. */
-INLINE size_t input_strip_size(Form form) { return offsetof(InputStrip, values) + vectors_per_strip(form) * sizeof(v128_t); }
+INLINE size_t input_strip_size(Form form) {
+  return offsetof(InputStrip, values) + vectors_per_strip(form) * sizeof(v128_t);
+}
 
 /** Weights become shorts by standing in the high byte, which takes one instruction and multiplies them by this. */
 enum { HIGH_BYTE = 256 };

@@ -1,4 +1,4 @@
-// Sums, products and layer norms of rows of floats, of which an encoder has many. ggml's wasm takes one value at a time.
+// Sums, products and layer norms of rows of floats, of which an encoder has many. ggml takes one value at a time.
 #pragma once
 #include "tasks.h"
 

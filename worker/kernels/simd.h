@@ -47,6 +47,13 @@ INLINE v128_t hoisted(v128_t constant) {
 INLINE int smaller(int a, int b) { return a < b ? a : b; }
 INLINE int divide_up(int count, int divisor) { return (count + divisor - 1) / divisor; }
 
+enum { CACHE_LINE = 64 };
+
+/** Wasm has no prefetch. Reading a byte of each cache line, with nothing in between, fetches many lines at once. */
+INLINE void fetch(const char *start, size_t length) {
+  ROLLED for (size_t at = 0; at < length; at += CACHE_LINE) (void)*(const volatile char *)(start + at);
+}
+
 /** Lane `j` of `out[i]` becomes lane `i` of the `j`th vector given. */
 INLINE void transpose(v128_t out[4], v128_t a, v128_t b, v128_t c, v128_t d) {
   v128_t ab_low = wasm_i32x4_shuffle(a, b, 0, 4, 1, 5), cd_low = wasm_i32x4_shuffle(c, d, 0, 4, 1, 5);

@@ -31,9 +31,10 @@ INLINE v128_t scale_by(v128_t scale, v128_t factors, int a, int b, int c, int d)
  */
 INLINE void read_header_k(QuantStrip strips[2], const HeaderK *header) {
   v128_t words = load(header), low = wasm_i32x4_shuffle(words, words, 1, 2, 3, 3);
+  v128_t tops = wasm_u32x4_shr(wasm_i32x4_shuffle(words, words, 1, 2, 1, 2), 2);
   v128_t factors = (low & WORDS(0x3f3f3f3f, 0x3f3f3f3f, 0x0f0f0f0f, 0)) |
                    (wasm_u32x4_shr(low, 4) & WORDS(0, 0, 0, 0x0f0f0f0f)) |
-                   (wasm_u32x4_shr(wasm_i32x4_shuffle(words, words, 1, 2, 1, 2), 2) & WORDS(0, 0, 0x30303030, 0x30303030));
+                   (tops & WORDS(0, 0, 0x30303030, 0x30303030));
   v128_t both = odd_halves_times(wasm_i16x8_shuffle(words, words, 0, 0, 1, 1, 2, 2, 3, 3), TOP_BYTE);
   UNROLLED for (int i = 0; i < 2; i++) {
     strips[i].scale[0] = scale_by(wasm_i32x4_shuffle(both, both, 0, 0, 0, 0), factors, i, i + 2, i + 8, i + 10);
@@ -69,7 +70,8 @@ INLINE void read_q5_k(QuantStrip strips[2], const SuperblockQ5_K *superblock) {
  * run is a lane, and each pair of its bits is a quarter of the superblock: the first halves of both strips, and then
  * their second halves.
  */
-#define EACH_QUARTER UNROLLED for (int quarter = 0, strip = 0, half = 0; quarter < 4; quarter++, strip = quarter % 2, half = quarter / 2)
+#define EACH_QUARTER \
+  UNROLLED for (int quarter = 0, strip = 0, half = 0; quarter < 4; quarter++, strip = quarter % 2, half = quarter / 2)
 
 INLINE v128_t scale_quarter(v128_t scale, v128_t factors, int quarter) {
   return scale_by(scale, factors, 2 * quarter, 2 * quarter + 1, 2 * quarter + 8, 2 * quarter + 9);
@@ -101,7 +103,9 @@ INLINE void read_q3_k(QuantStrip strips[2], const SuperblockQ3_K *superblock) {
   read_quarters(strips, superblock->low_bits, 0, load_scale(&superblock->scale), factors);
   v128_t first = load(superblock->third_bits), second = load(superblock->third_bits + 16);
   transpose(thirds, first, second, wasm_u32x4_shr(first, 4), wasm_u32x4_shr(second, 4));
-  EACH_QUARTER UNROLLED for (int i = 0; i < 4; i++) strips[strip].quants[4 * half + i] |= move_bits(thirds[i], quarter, 1, 2);
+  EACH_QUARTER UNROLLED for (int i = 0; i < 4; i++) {
+    strips[strip].quants[4 * half + i] |= move_bits(thirds[i], quarter, 1, 2);
+  }
 }
 
 /** Q6_K: the pairs of bits are the top ones. A strip's first half has low nibbles, and its second high ones. */

@@ -1,9 +1,7 @@
 // How the threads share out a node's work. Each has a share of its own, which it goes through in order, since memory is
-// fastest when it is read in long runs. It then helps with the others', so a slow core holds them up by one task at most.
+// fastest when it is read in long runs. It then helps with the others', so a slow core delays them by one task at most.
 #pragma once
 #include "simd.h"
-
-enum { CACHE_LINE = 64 };
 
 /** The scratch buffer starts with a counter for each share, on a cache line of its own. A kernel's data follows. */
 INLINE size_t counters_size(int threads) { return (threads + 1) * CACHE_LINE; }

@@ -3,7 +3,7 @@
 // A tile is a few rows of weights against every token of the batch. It walks along the rows one stretch at a time. Each
 // stretch is unpacked once and then multiplied with all the tokens, and each vector of inputs is loaded once and then
 // multiplied with all the rows. That sharing is the gain over one dot product at a time. What is shared lies in local
-// variables, not in a buffer, because a browser checks the bounds of every access to 64-bit memory but none to its stack.
+// variables, because a browser checks the bounds of every access to 64-bit memory but none to its stack.
 //
 // Each pair of a row and a token has a running total of four lanes, which the caller adds up at the end. A total goes
 // through the same operations in the same order whatever the tile's shape, so a token's result does not depend on the
@@ -20,7 +20,9 @@ INLINE int first_block_of(TensorType type, int block, int blocks) {
   return smaller(block, blocks - blocks_per_stretch(type));
 }
 
-INLINE size_t input_stretch_size(TensorType type, Form form) { return strips_per_stretch(type) * input_strip_size(form); }
+INLINE size_t input_stretch_size(TensorType type, Form form) {
+  return strips_per_stretch(type) * input_strip_size(form);
+}
 
 /**
  * A cell is the product of one strip of a row with that of a token. A few are computed side by side, so that none waits
@@ -142,11 +144,14 @@ INLINE void multiply_single(v128_t totals[TILE_ROWS], TensorType type, Form form
   int block = 0;
   ROLLED do {
     v128_t held[2 * sizeof(InputStrip) / sizeof(v128_t)];
-    UNROLLED for (int i = 0; i < input_stretch_size(type, form) / sizeof(v128_t); i++) held[i] = ((const v128_t *)inputs)[i];
+    UNROLLED for (int i = 0; i < input_stretch_size(type, form) / sizeof(v128_t); i++) {
+      held[i] = ((const v128_t *)inputs)[i];
+    }
     UNROLLED for (int first = 0; first < TILE_ROWS; first += shape.rows) {
       WeightStrip weights[2][2];
       UNROLLED for (int row = 0; row < shape.rows; row++) {
-        read_weights(weights[row], type, form, weight_rows[first + row], (unsigned)first_block_of(type, block, blocks), flip);
+        read_weights(weights[row], type, form, weight_rows[first + row], (unsigned)first_block_of(type, block, blocks),
+                     flip);
       }
       add_products(totals + first, shape, weights[0], (const char *)held);
       UNROLLED for (int row = 0; row < shape.rows; row++) PIN(totals[first + row]);

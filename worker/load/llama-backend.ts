@@ -1,5 +1,6 @@
 import type { Backend } from '../decode/backend.js';
 import { MAX_OUTPUTS } from '../decode/predictor.js';
+import { Shortlist } from '../kernels/shortlist.js';
 import { LlamaContext } from '../llama/context.js';
 import type { LlamaModel } from '../llama/model.js';
 import { restoreRecurrentState, restoreState, saveRecurrentState, saveState, stateSize } from '../llama/state.js';
@@ -35,11 +36,22 @@ export async function createBackend(
   const isRecurrent = !context.truncate(1);
   context.clear();
 
+  // Where a shortlist does not settle a token, the step is taken again, which a recurrent state does not allow.
+  const shortlist = model.onGpu || isRecurrent ? undefined : new Shortlist(model.runtime.heap, model.vocabularySize);
+  let ceiling: number | undefined;
   const backend: Backend = {
     batchSize,
     isRecurrent,
     isInterruptible: context.isInterruptible,
-    decode: (tokens, position, options) => context.decode(tokens, position, options),
+    async decode(tokens, position, options) {
+      const decode = () => context.decode(tokens, position, options);
+      const isRead = await (shortlist?.during(options.mayShortlist === true, decode) ?? decode());
+      ceiling = isRead ? shortlist?.takeCeiling(context.logits(0)) : undefined;
+      return isRead;
+    },
+    get ceiling() {
+      return ceiling;
+    },
     decodeTile: (tile, position, shouldStop) => (images as Images).decodeTile(context, tile, position, shouldStop),
     logits: (output) => context.logits(output),
     truncate: (position) => context.truncate(position) && (isRecurrent || context.hasStart),
