@@ -42,9 +42,10 @@ export async function loadInWorker<Loaded extends { stored: boolean }, Result>(
   try {
     const request = { ...settings, ...sources, baseUrl, wasmUrls: assets.wasm };
     const loaded = await connection.call((remote) => load(remote, request));
+    const result = await finish(loaded, connection);
     connection.closed.throwIfAborted();
     if (loaded.stored) requestPersistence();
-    return await finish(loaded, connection);
+    return result;
   } catch (error) {
     await connection.dispose();
     // The app may inspect or remove the model next, so the worker must have stopped writing to the store.

@@ -5,6 +5,7 @@ import type { Engine, EngineOutput, EnginePrompt, ReadingProgress } from '../run
 import { noUsage } from '../run/usage.js';
 import type { Connection } from './connection.js';
 import { readImage } from './read-image.js';
+import { pause } from './warm-up.js';
 
 /** The engine of a model that a worker has loaded. */
 export function createWorkerEngine(connection: Connection, contextSize: number): Engine {
@@ -12,6 +13,7 @@ export function createWorkerEngine(connection: Connection, contextSize: number):
     contextSize,
     closed: connection.closed,
     readImage,
+    pause,
     countTokens: (prompt) => connection.call(async (remote) => remote.countTokens(await toPlain(prompt))),
 
     async prepare(prompt, { storeSince, lesson, signal, onProgress }) {

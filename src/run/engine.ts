@@ -150,6 +150,8 @@ export interface Engine {
   readonly closed: AbortSignal;
   /** The bytes that an image's URL gives now. An engine without this takes only URLs. */
   readonly readImage?: (url: string) => Promise<Blob>;
+  /** @internal Lets the page draw and take input between two long steps. */
+  pause?(): Promise<void>;
   countTokens(prompt: EnginePrompt): Promise<number>;
   /** @internal Learns, and reads the start of a later prompt, whenever no other request waits. An abort resolves it early. */
   prepare(prompt: EnginePrompt, options: EnginePrepareOptions): Promise<Usage>;

@@ -24,12 +24,14 @@ export async function gatherIngredients(
   toolChoice: SendOptions['toolChoice'],
   conversation?: readonly Message[],
 ): Promise<PromptIngredients> {
-  const { template } = context.model;
+  const { template, engine } = context.model;
   const { format, refusals } = context.settings;
   const { maxCalls, thinking } = context.options;
   const system = await readSystem(context);
   const tools = await readTools(context);
   const plan = compilePlan({ template, tools, format, refusals });
+  // New tools take a while to plan, and so does the turn that follows.
+  await engine.pause?.();
   const narrowed = conversation && (await unlessStopped(context.signal, narrowedInputs(tools, conversation)));
   return {
     system,
