@@ -6,6 +6,7 @@ import { textOf } from '../../formats/write/content.js';
 import type { Tools } from '../../plan/tools/tool.js';
 import type { Turn } from '../../plan/turn.js';
 import { throwIfStopped } from '../async/abort.js';
+import { awaitingAnswer } from '../calls/questions.js';
 import type { Usage } from '../engine.js';
 import type { Certainty } from '../events.js';
 import type { SendOptions } from '../options.js';
@@ -14,8 +15,8 @@ import { type Choice, lessonOf } from './lesson.js';
 
 const MOST_ALTERNATIVES = 3;
 
-/** The least chance at which words that no call has used count as a request of their own. */
-const SURE_OF_SECOND = 0.8;
+/** The least chance at which words count as a request of their own, if they are left over or follow a question. */
+const SURE_OF_REQUEST = 0.8;
 
 /** A part of the user's message that no call has used, and the tools whose fields find something in it. */
 export interface SecondRequest {
@@ -68,10 +69,10 @@ export function toolChooser(
         readTokens = choice?.readTokens ?? 0;
       }
       const [best] = choice && !choice.isFollowUp ? ranked(choice) : [];
-      const isSecond = best?.name && second?.tools.includes(best.name) && best.chance >= SURE_OF_SECOND;
-      if (second && !isSecond) throw NO_SECOND_REQUEST;
-      // A follow-up is left to the model, which has the conversation, and may reason about it.
-      if (!best) return turn;
+      const sure = best?.chance >= SURE_OF_REQUEST ? best.name : null;
+      if (second && !(sure && second.tools.includes(sure))) throw NO_SECOND_REQUEST;
+      // A follow-up is left to the model, which has the conversation. So is what may be the answer to a field's question.
+      if (!best || (!sure && awaitingAnswer(history.messages).length > 0)) return turn;
       // After a call was refused, the model must be free to tell the user so, or it could only bend a value.
       return steering.holdTo(best.name, !isRetry);
     },
