@@ -5,10 +5,10 @@ export {
   type Field,
   type FieldDefinition,
   type FieldOptions,
+  type FieldRequest,
   field,
   type Mention,
   type Reading,
-  type Request,
 } from './fields/field.js';
 export { type Fields, type FieldsInput, type FieldsOutput, fields, type Members } from './fields/fields.js';
 export { type PickOptions, pick } from './fields/pick/pick.js';

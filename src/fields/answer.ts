@@ -5,13 +5,13 @@
  */
 import type { FilledCall, Scene } from '../plan/tools/field-set.js';
 import type { FilledFields, KeptValue } from '../template/filled-fields.js';
-import type { NamedField, Reading, Request } from './field.js';
+import type { FieldRequest, NamedField, Reading } from './field.js';
 import { fillNamed, surestFirst } from './fill.js';
 import { Form, type Written } from './form.js';
 import { hasForm, toolWords } from './request.js';
 import { NameIndex } from './text/name-index.js';
 import { placeIn } from './text/ordinals.js';
-import { fold, isSameSpan, overlap, placesOf, type Span, wordsOf } from './text/words.js';
+import { fold, isSameSpan, overlap, placesOf, type Span, type Word, wordsOf } from './text/words.js';
 import { isSameValue } from './values.js';
 
 type Asked = FilledFields['open'][number];
@@ -71,11 +71,10 @@ async function choiceIn(
   { choices = [], values }: Asked,
 ): Promise<KeptValue | undefined> {
   const { text, roleOf } = form.request;
-  const exact = [text, fold(text)].map((said, isFolded) =>
-    choices.findIndex((choice) => (isFolded ? fold(choice) : choice).trim() === said.trim()),
-  );
-  const at = exact.find((index) => index >= 0);
-  if (at !== undefined) return values[at];
+  const at = choices.includes(text)
+    ? choices.indexOf(text)
+    : choices.findIndex((choice) => fold(choice) === fold(text.trim()));
+  if (at >= 0) return values[at];
   if (choices.length === 0 || form.candidates(field).length > 0) return undefined;
   const place = await placeIn(text, field.locale, roleOf);
   return place && values.at(place.index);
@@ -103,13 +102,14 @@ async function takeAnswer(form: Form, field: NamedField, { values, open }: Fille
 }
 
 /** The choices are what the user was shown, so they come before whatever the app's list holds by now. */
-function amongChoices(request: Request, { start, end }: Span, { values }: Asked): Reading<KeptValue> | undefined {
+function amongChoices(request: FieldRequest, { start, end }: Span, { values }: Asked): Reading<KeptValue> | undefined {
   const match = new NameIndex(values.map(({ label }) => [label])).match(request.text.slice(start, end), request.roleOf);
   return match.unsure ? undefined : { values: match.values.map((at) => values[at]) };
 }
 
 /** Each value may come with a small word, as in "with Tom", and the message with one word more, such as "please". */
-function isLittleButValues({ claims, request, scene }: Form): boolean {
+function isLittleButValues(form: Form): boolean {
+  const { claims, request, scene } = form;
   const { text, roleOf } = request;
   const rest = wordsOf(text).filter((word) => !claims.some((claim) => overlap(claim, word)));
   const telling = rest.filter(({ folded }) => roleOf(folded) !== 'small');
@@ -119,13 +119,15 @@ function isLittleButValues({ claims, request, scene }: Form): boolean {
   const own = toolWords(scene.name, scene.tools[scene.name]);
   const isForeign = (word: string) => !hasForm(own, word) && otherTools.some((words) => hasForm(words, word));
   const places = claims.filter((claim, at) => at === claims.findIndex((other) => isSameSpan(claim, other)));
+  const candidates = form.fields.flatMap((field) => form.candidates(field));
+  // A number, a name or a second day would be lost.
+  const matters = (word: Word) =>
+    /\d/.test(word.folded) || (word.isCapitalised && word.start > 0) || candidates.some((each) => overlap(each, word));
   return (
     places.length > 0 &&
     rest.length <= (/[?？؟]/.test(text) ? 0 : places.length + 1) &&
     telling.length <= 1 &&
-    !telling.some(
-      ({ folded, start, isCapitalised }) => isForeign(folded) || /\d/.test(folded) || (isCapitalised && start > 0),
-    )
+    !telling.some((word) => isForeign(word.folded) || matters(word))
   );
 }
 

@@ -1,6 +1,6 @@
 import { ToolmaskError } from '../errors.js';
 import type { KeptValue } from '../template/filled-fields.js';
-import type { Mention, NamedField, Request } from './field.js';
+import type { FieldRequest, Mention, NamedField } from './field.js';
 import { isSameSpan, type Span } from './text/words.js';
 import { blamingField, isSameValue, keep } from './values.js';
 
@@ -10,7 +10,7 @@ export type Candidate = Mention<KeptValue>;
 export async function findCandidates(
   tool: string,
   fields: readonly NamedField[],
-  request: Request,
+  request: FieldRequest,
 ): Promise<Map<string, Candidate[]>> {
   const found = await Promise.all(
     fields.map((field) =>

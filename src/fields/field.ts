@@ -45,7 +45,7 @@ export interface Reading<Value> {
 }
 
 /** The message that a field reads. */
-export interface Request {
+export interface FieldRequest {
   readonly text: string;
   /** The texts of this exchange and the one before it, newest first, without the message itself. */
   readonly recent: readonly { readonly text: string; readonly isResult: boolean }[];
@@ -62,9 +62,9 @@ export interface FieldDefinition<Value> {
   /** Tells the model what to write. It follows the `description`, and must not change with the app's data. */
   readonly hint?: string;
   /** The values that the message names. */
-  find?(request: Request): Awaitable<readonly Mention<Value>[]>;
+  find?(request: FieldRequest): Awaitable<readonly Mention<Value>[]>;
   /** What the words that the model pointed at stand for. They are empty if a required field got none. */
-  read?(words: string, request: Request): Awaitable<Reading<Value>>;
+  read?(words: string, request: FieldRequest): Awaitable<Reading<Value>>;
   /** Words that mean something to `read` and are no value's name, such as "all tasks". They can answer a question. */
   readonly phrases?: readonly string[];
   /** A value in words, as a question offers it. By default, it is the string itself or its JSON. */

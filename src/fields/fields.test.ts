@@ -127,13 +127,16 @@ describe('a question', () => {
     expect(ran).toEqual([{ guest: tom, day: '2027-03-12', time: '16:00', people: 1 }]);
   });
 
-  test.each(['Anna Kowalska', 'kowalska', 'the second one', '2'])('offers choices, such as %s', async (answer) => {
-    const { chat, ran } = chatWith({ guest: booking().guest }, [calling('act', { guest: 'Anna' })]);
-    await chat.send('Greet Anna').result;
-    expect(chat.pending.question).toEqual({ field: 'guest', text: 'For whom?', choices: [anna.name, annaK.name] });
-    await chat.send(answer).result;
-    expect(ran).toEqual([{ guest: annaK }]);
-  });
+  test.each(['Anna Kowalska', 'Kowalska please', 'kowalska', 'the second one', '2'])(
+    'offers choices, such as %s',
+    async (answer) => {
+      const { chat, ran } = chatWith({ guest: booking().guest }, [calling('act', { guest: 'Anna' })]);
+      await chat.send('Greet Anna').result;
+      expect(chat.pending.question).toEqual({ field: 'guest', text: 'For whom?', choices: [anna.name, annaK.name] });
+      await chat.send(answer).result;
+      expect(ran).toEqual([{ guest: annaK }]);
+    },
+  );
 
   test('leaves a wordy answer to the model, and keeps what the answer does not say', async () => {
     const { chat, ran } = await asked([calling('act', { day: 'Friday', time: '4', people: 1 })]);
@@ -146,6 +149,7 @@ describe('a question', () => {
     ['what do I have on friday at 4', 'Nothing.'],
     ['Scrap Friday at 4', calling('cancel', {})],
     ['Never mind', 'Fine.'],
+    ['friday or monday', 'Which?'],
   ])('is dropped by "%s"', async (text, reply) => {
     const { chat, ran } = await asked([reply, 'Yes?']);
     expect((await chat.send(text).result).status).toBe('answered');
@@ -165,6 +169,12 @@ describe('a question', () => {
     await chat.send('Greet Anna, be so kind').result;
     await chat.send(anna.name).result;
     expect(ran).toEqual([{ guests: [anna] }]);
+  });
+
+  test('that was stored in a shape which this release does not know is refused', async () => {
+    const { chat } = await asked();
+    const later = JSON.parse(JSON.stringify(chat.messages).replace('"version":1', '"version":2'));
+    expect(() => Object.assign(chat, { messages: later })).toThrow(/`fields` that this release cannot read/);
   });
 
   test('can be denied, and not approved', async () => {

@@ -2,7 +2,7 @@
 import type { Scene } from '../plan/tools/field-set.js';
 import type { FilledFields, KeptValue } from '../template/filled-fields.js';
 import { type Candidate, findCandidates } from './candidates.js';
-import { MOST_CHOICES, type NamedField, type Reading, type Request } from './field.js';
+import { type FieldRequest, MOST_CHOICES, type NamedField, type Reading } from './field.js';
 import { knowing, requestOf, wordSet } from './request.js';
 import { overlap, type Span } from './text/words.js';
 import { blamingField, copyOf, distinct, isSameValue, keep, restore } from './values.js';
@@ -26,7 +26,7 @@ export class Form {
   readonly claims: Claim[] = [];
   readonly fields: readonly NamedField[];
   readonly scene: Scene;
-  readonly request: Request;
+  readonly request: FieldRequest;
   readonly #candidates: ReadonlyMap<string, readonly Candidate[]>;
 
   /** `known` are words that the call accounts for in other ways. */
@@ -38,7 +38,7 @@ export class Form {
   constructor(
     fields: readonly NamedField[],
     scene: Scene,
-    request: Request,
+    request: FieldRequest,
     candidates: ReadonlyMap<string, readonly Candidate[]>,
   ) {
     this.fields = fields;
@@ -64,7 +64,7 @@ export class Form {
   }
 
   /** The request, in which the words that other fields have taken are accounted for. */
-  requestFor(field: NamedField): Request {
+  requestFor(field: NamedField): FieldRequest {
     const others = this.claims.filter((claim) => claim.field !== field);
     return knowing(this.request, wordSet(others.map(({ start, end }) => this.request.text.slice(start, end))));
   }

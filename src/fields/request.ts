@@ -4,7 +4,7 @@ import { LIMITS } from '../limits.js';
 import type { Scene } from '../plan/tools/field-set.js';
 import type { Tool } from '../plan/tools/tool.js';
 import type { Message, ToolCall } from '../template/messages.js';
-import type { NamedField, Request } from './field.js';
+import type { FieldRequest, NamedField } from './field.js';
 import { loadSmallWords, localesOf } from './text/languages.js';
 import { wordsOf } from './text/words.js';
 
@@ -24,7 +24,10 @@ export const toolWords = (name: string, { description, examples = [] }: Tool): S
 export const callsOf = (message: Message): ToolCall[] => (message.role === 'assistant' && message.tool_calls) || [];
 
 /** The user's latest message, as the fields of one tool see it. */
-export async function requestOf(fields: readonly NamedField[], { name, tools, messages }: Scene): Promise<Request> {
+export async function requestOf(
+  fields: readonly NamedField[],
+  { name, tools, messages }: Scene,
+): Promise<FieldRequest> {
   const at = messages.findLastIndex(({ role }) => role === 'user');
   const turn = messages.findLast(({ role }) => role !== 'tool');
   const text = (turn?.role === 'assistant' && turn.answersTo) || textOf(messages[at]?.content);
@@ -57,7 +60,7 @@ export async function requestOf(fields: readonly NamedField[], { name, tools, me
 }
 
 /** The same request, in which these words are accounted for too. */
-export const knowing = (request: Request, words: ReadonlySet<string>): Request => ({
+export const knowing = (request: FieldRequest, words: ReadonlySet<string>): FieldRequest => ({
   ...request,
   roleOf: (word) => (words.has(word) && request.roleOf(word) === 'name' ? 'known' : request.roleOf(word)),
 });

@@ -1,5 +1,5 @@
 import { checkOptions, type Rule } from '../../options.js';
-import { FIELD_RULES, type Field, type FieldOptions, field, LOCALE, type Request } from '../field.js';
+import { FIELD_RULES, type Field, type FieldOptions, type FieldRequest, field, LOCALE } from '../field.js';
 import type { Locale } from '../text/languages.js';
 import { fold, overlap } from '../text/words.js';
 import { bothHalves, loneNumber, type Moment } from './moment.js';
@@ -48,7 +48,7 @@ export function time<const Optional extends boolean = false>(
 }
 
 /** A number that counts nothing and is part of no day, as in "move it to 4", may be one of the hours that make sense. */
-async function bareHours({ text, roleOf }: Request, between: Between, locale: Locale): Promise<Moment[]> {
+async function bareHours({ text, roleOf }: FieldRequest, between: Between, locale: Locale): Promise<Moment[]> {
   const days = await momentsIn(text, 'days', locale);
   return [...text.matchAll(/(?<!\S)(\d\d?)(?=[.,!?]?(?:\s|$))/g)].flatMap(({ 1: digits, index: start }) => {
     const span = { start, end: start + digits.length };

@@ -1,11 +1,11 @@
-import type { Request } from '../field.js';
+import type { FieldRequest } from '../field.js';
 import { type Span, wordsOf } from '../text/words.js';
 
 /**
  * The groups that some words name. A group may be the whole list, and one word may turn its meaning round, so this
  * forgives far less than for an item: one word too many or too few, and none that may be a name.
  */
-function groupsNamed(text: string, groups: readonly string[], roleOf: Request['roleOf']): string[] {
+function groupsNamed(text: string, groups: readonly string[], roleOf: FieldRequest['roleOf']): string[] {
   const said = wordsOf(text).map(({ folded }) => folded);
   const distances = groups.map((group) => {
     const own = wordsOf(group).map(({ folded }) => folded);
@@ -26,7 +26,7 @@ function groupsNamed(text: string, groups: readonly string[], roleOf: Request['r
  * tasks from last week".
  */
 export function groupIn(
-  { text, roleOf }: Request,
+  { text, roleOf }: FieldRequest,
   groups: readonly string[],
 ): (Span & { name: string; unsure: boolean }) | undefined {
   const words = wordsOf(text);

@@ -1,4 +1,4 @@
-import type { Mention, Request } from '../field.js';
+import type { FieldRequest, Mention } from '../field.js';
 import type { Hit } from '../text/name-index.js';
 import { type Word, wordsOf } from '../text/words.js';
 import type { Listing } from './items.js';
@@ -7,7 +7,10 @@ import type { Listing } from './items.js';
 const MOST_MENTIONS = 24;
 
 /** The items that share a word with the message, so that the model may write their names as well as the user's words. */
-export function mentionsOf<Item>({ items, names, index }: Listing<Item>, { text, roleOf }: Request): Mention<Item>[] {
+export function mentionsOf<Item>(
+  { items, names, index }: Listing<Item>,
+  { text, roleOf }: FieldRequest,
+): Mention<Item>[] {
   const words = wordsOf(text);
   const telling = words.filter(({ folded }) => roleOf(folded) !== 'small');
   const positions = new Map(words.map((word, at) => [word, at]));
@@ -29,7 +32,9 @@ export function mentionsOf<Item>({ items, names, index }: Listing<Item>, { text,
       const isName = (word?: Word) => word !== undefined && roleOf(word.folded) === 'name';
       const between =
         neighbour && text.slice(Math.min(written.end, neighbour.end), Math.max(written.start, neighbour.start));
-      return isName(neighbour) && isName(rival) && !between.trim() ? neighbour : written;
+      // In "Tom please", capitals show where the name ends.
+      const isOutside = written.isCapitalised && rival?.isCapitalised && !neighbour?.isCapitalised;
+      return isName(neighbour) && isName(rival) && !between.trim() && !isOutside ? neighbour : written;
     };
     return {
       start: edge(run[0], -1).start,

@@ -78,6 +78,7 @@ describe('a word that only points', () => {
     ['Cancel it', 'it', ['Call mum is due.', 'Hello!'], { asks: [] }],
     ['Cancel', '', ['Call mum is due.'], { asks: ['Call mum'] }],
     ['Do that', '', ['Call mum is due.'], 'Call mum'],
+    ['Act for a value', '', ['Call mum is due.'], { asks: ['Call mum'] }],
     ['Do that for Zorblax', '', ['Call mum is due.'], { asks: ['Call mum'] }],
     ['The second one', '', ['Milk, Call mum, Pay rent'], 'Call mum'],
     ['Cancel the cake thing', 'thing', [], { asks: ['🎂 Bake a cake for Lena'] }],

@@ -6,11 +6,11 @@ import {
   FIELD_RULES,
   type Field,
   type FieldOptions,
+  type FieldRequest,
   field,
   LOCALE,
   MOST_CHOICES,
   type Reading,
-  type Request,
 } from '../field.js';
 import { placeIn } from '../text/ordinals.js';
 import { overlap, placesOf, wordsOf } from '../text/words.js';
@@ -60,7 +60,7 @@ export function pick<Item, const Optional extends boolean = false, const Many ex
   const list = async () => listingOf(typeof items === 'function' ? await items() : items, naming);
 
   /** A name comes first, so that an item called "Second floor" is not the second of a list. */
-  async function read(words: string, request: Request): Promise<Reading<Item>> {
+  async function read(words: string, request: FieldRequest): Promise<Reading<Item>> {
     const listing = await list();
     const { roleOf } = request;
     const group = groupIn(request, groupNames);
@@ -80,11 +80,11 @@ export function pick<Item, const Optional extends boolean = false, const Many ex
     if (placed !== undefined) return { values: [placed] };
     if (hasRole('name', words, request))
       return { values: near.length > 0 ? near : guesses(listing, request), unsure: true };
-    return pointedAt(words || (hasRole('name', request.text, request) ? '' : request.text), near, listing, request);
+    return pointedAt(words || (onlyPoints(request) ? request.text : ''), near, listing, request);
   }
 
   /** What words that are no name, such as "it" or "this task", stand for. `near` are the items that have those words. */
-  async function pointedAt(words: string, near: Item[], listing: Listing<Item>, request: Request) {
+  async function pointedAt(words: string, near: Item[], listing: Listing<Item>, request: FieldRequest) {
     const chosen = await common.default?.();
     const meant = chosen === undefined || chosen === null ? justDiscussed(listing, request) : [chosen];
     const named = mentionsOf(listing, request).filter(({ unsure }) => !unsure);
@@ -110,11 +110,17 @@ export function pick<Item, const Optional extends boolean = false, const Many ex
   });
 }
 
-const hasRole = (role: ReturnType<Request['roleOf']>, text: string, { roleOf }: Request): boolean =>
+const hasRole = (role: ReturnType<FieldRequest['roleOf']>, text: string, { roleOf }: FieldRequest): boolean =>
   wordsOf(text).some(({ folded }) => roleOf(folded) === role);
 
+/** Whether a message is no more than "cancel that". In "book a table for Friday", the small words lead up to others. */
+function onlyPoints({ text, roleOf }: FieldRequest): boolean {
+  const roles = wordsOf(text).map(({ folded }) => roleOf(folded));
+  return roles.every((role, at) => role === 'small' || (role === 'known' && roles[at - 1] !== 'small'));
+}
+
 /** What to offer where the model's words name nothing: the items that share a word with the message, or a short list whole. */
-function guesses<Item>(listing: Listing<Item>, request: Request): readonly Item[] {
+function guesses<Item>(listing: Listing<Item>, request: FieldRequest): readonly Item[] {
   const mentioned = mentionsOf(listing, request).map(({ value }) => value);
   return mentioned.length > 0 || listing.items.length > MOST_CHOICES ? mentioned : listing.items;
 }

@@ -1,5 +1,5 @@
 /** What "it" and "the second one" refer to. */
-import type { Request } from '../field.js';
+import type { FieldRequest } from '../field.js';
 import { fold, overlap, placesOf, type Span, wordsOf } from '../text/words.js';
 import type { Listing } from './items.js';
 
@@ -17,7 +17,7 @@ function namedIn<Item>(text: string, { items, names }: Listing<Item>): Item[] {
 }
 
 /** The items that the conversation was just about: those that the latest call picked or gave, or else those last named. */
-export function justDiscussed<Item>(listing: Listing<Item>, { recent, recentValues }: Request): Item[] {
+export function justDiscussed<Item>(listing: Listing<Item>, { recent, recentValues }: FieldRequest): Item[] {
   const { items, names, byId } = listing;
   // Two lists may use the same ids, so the label must agree too.
   const picked = recentValues.flatMap(({ id, label }) => {
@@ -32,11 +32,11 @@ export function justDiscussed<Item>(listing: Listing<Item>, { recent, recentValu
 }
 
 /** The items of the latest list that the conversation has shown. */
-export const justListed = <Item>(listing: Listing<Item>, { recent }: Request): Item[] =>
+export const justListed = <Item>(listing: Listing<Item>, { recent }: FieldRequest): Item[] =>
   recent.map(({ text }) => namedIn(text, listing)).find(({ length }) => length > 1) ?? [];
 
 /** Whether a clause before these words speaks of something unknown, as in "I bought the bread, tick it off". */
-export function followsName(words: string, { text, roleOf }: Request): boolean {
+export function followsName(words: string, { text, roleOf }: FieldRequest): boolean {
   const [place] = placesOf(words, text);
   const clauses = text.slice(0, place?.start).split(/\p{Terminal_Punctuation}/u);
   return clauses.slice(0, -1).some((clause) => {

@@ -4,11 +4,11 @@
  */
 import SearchableMap from 'minisearch/SearchableMap';
 import { getOrMake } from '../../schema/memo.js';
-import type { Reading, Request } from '../field.js';
+import type { FieldRequest, Reading } from '../field.js';
 import { isSlipFor, MOST_EDITS } from './likeness.js';
 import { type Word, wordsOf } from './words.js';
 
-type RoleOf = Request['roleOf'];
+type RoleOf = FieldRequest['roleOf'];
 
 /** A word of the user's that is one of a thing's words. */
 export interface Hit {

@@ -1,5 +1,5 @@
 /// <reference path="../recognizers-text.d.ts" />
-import type { Request } from '../field.js';
+import type { FieldRequest } from '../field.js';
 import { type Locale, localesOf } from './languages.js';
 import { overlap, type Span, wordsOf } from './words.js';
 
@@ -19,7 +19,7 @@ const CULTURES: Record<string, string> = {
 export async function placeIn(
   text: string,
   locale: Locale,
-  roleOf: Request['roleOf'],
+  roleOf: FieldRequest['roleOf'],
 ): Promise<(Span & { index: number }) | undefined> {
   const words = wordsOf(text);
   const names = words.filter(({ folded }) => roleOf(folded) === 'name');

@@ -43,6 +43,9 @@ export function checkMessages(messages: readonly Message[]): readonly Message[] 
     if (!Array.isArray(calls) || !calls.every((call) => typeof call?.function?.name === 'string')) {
       throw invalid(`The \`tool_calls\` of message ${index} must be a list of { id, function: { name, arguments } }.`);
     }
+    if (calls.some(({ fields }) => fields && !(fields.version === 1 && fields.values && Array.isArray(fields.open)))) {
+      throw invalid(`A call of message ${index} has \`fields\` that this release cannot read. Store them unchanged.`);
+    }
   }
   return [...messages];
 }
