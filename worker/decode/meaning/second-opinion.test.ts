@@ -8,13 +8,14 @@ const TEMPLATE = parseTemplate('{% for m in messages %}{{ m.role }}: {{ m.conten
 const TITLES = ['Read Dune', '🎂 Bake a cake', 'Renew passport'];
 const call = (title) => `{"tool_calls": [{"name": "f", "arguments": {"v": "${title}"}}]}`;
 
-/** With no list in sight, this model knows one thing: after a message about a Kuchen, a title starts with `B`. */
+/** With no list in sight, this model knows one thing: after a message about a Kuchen, the title is `cake`. */
 async function openContext() {
   const model = new FakeModel({ batchSize: 64 });
   model.logitsFor = (_, tokens) => {
     const text = String.fromCharCode(...tokens);
     const logits = new Float32Array(257);
-    if (text.includes('Kuchen') && text.endsWith('"')) logits['B'.charCodeAt(0)] = 6;
+    const begun = text.slice(text.lastIndexOf('"') + 1);
+    if (text.includes('Kuchen') && 'cake'.startsWith(begun)) logits['cake"'.charCodeAt(begun.length)] = 9;
     return logits;
   };
   return model;

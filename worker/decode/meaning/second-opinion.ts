@@ -32,7 +32,7 @@ const STARTS = 0.05;
 /** A title with `named` lift was said in full. Less than `clear` is no lift, and no lead on another title. */
 const LIFT = { named: 12, clear: 3 };
 /** Tokens of the message, of the call before the title, and of a title. Then the other titles to look at, and to weigh. */
-const MOST = { message: 96, call: 24, title: 16, others: 32, rivals: 3 };
+const MOST = { message: 96, call: 24, title: 16, others: 32, rivals: 4 };
 const CONTEXT_SIZE = 256;
 
 const WORDS = new Intl.Segmenter(undefined, { granularity: 'word' });
@@ -107,15 +107,26 @@ export class SecondOpinion {
     const logits = await predictor.after(asked, tokensOf(titles[0]).slice(0, -1));
     if (!logits) return undefined;
     const first = new Likelihood(logits);
-    const startsOn = (word: string): boolean =>
-      [word, word.toLowerCase(), word[0].toUpperCase() + word.slice(1)].some(
-        (spelling) => first.of(tokenizer.literal(spelling)[0]) >= STARTS,
-      );
+    const spellingsOf = (word: string): number[][] =>
+      [...new Set([word, word.toLowerCase(), word[0].toUpperCase() + word.slice(1)])]
+        .map((spelling) => tokenizer.literal(spelling).slice(0, MOST.title))
+        .filter(([token]) => first.of(token) >= STARTS);
     const begun = titles
-      .map((title) => ({ title, tokens: tokensOf(title), starts: wordsOf(title).map(startsOn), lift: 0 }))
-      .filter(({ starts }, index) => index === 0 || starts.includes(true))
-      .slice(0, 1 + MOST.rivals);
+      .map((title) => ({ title, words: wordsOf(title).map(spellingsOf) }))
+      .filter(({ words }, index) => index === 0 || words.flat().length > 0)
+      .slice(0, 1 + MOST.rivals)
+      .map((each) => ({ ...each, tokens: tokensOf(each.title), starts: [] as boolean[], lift: 0 }));
 
+    // A word's first token may be a mere letter, so the rest of the word must be likely too.
+    for (const { words, starts } of begun) {
+      for (const [index, spellings] of words.entries()) {
+        for (const tokens of spellings) {
+          const chance = await chanceOfWhole(predictor, [...asked, ...tokens], asked.length + 1, STARTS);
+          if (chance === undefined) return undefined;
+          starts[index] ||= chance > STARTS;
+        }
+      }
+    }
     for (const each of begun) {
       const chance = await chanceOfWhole(predictor, [...asked, ...each.tokens], asked.length);
       if (chance === undefined) return undefined;
@@ -127,10 +138,10 @@ export class SecondOpinion {
       if (known.chance === undefined) return undefined;
       each.lift -= Math.log(known.chance);
     }
-    return begun.map(({ title, lift, starts }) => ({
+    return begun.map(({ title, lift, words, starts }) => ({
       title,
       lift,
-      isMeant: starts.includes(true, 1) || (starts[0] && (starts.length === 1 || lift >= LIFT.clear)),
+      isMeant: starts.includes(true, 1) || (starts[0] === true && (words.length === 1 || lift >= LIFT.clear)),
     }));
   }
 }
