@@ -56,7 +56,15 @@ async function write(
   const steps = [];
   const onUpdate = (step) => steps.push(step);
   const predictor = new Predictor(sequence, [1], [...decoding.tokens], shouldStop);
-  const { finish } = await writeTurn({ predictor, sampler, decoding, suppressed, draft: () => [], onUpdate });
+  const { finish } = await writeTurn({
+    prompt: [1],
+    predictor,
+    sampler,
+    decoding,
+    suppressed,
+    draft: () => [],
+    onUpdate,
+  });
   const kinds = steps.flatMap((step) => step.tokens.map(({ kind }) => kind));
   return { model, finish, kinds, text: steps.map(({ text }) => text).join('') };
 }

@@ -5,17 +5,20 @@
 import { ToolmaskError } from '../../src/errors.js';
 import type { UnmetValue } from '../../src/plan/read/unmet-value.js';
 import type { Ending, TokenReport } from '../../src/run/engine.js';
+import type { Item } from './backend.js';
 import { spellingOf, textOf } from './bytes.js';
 import type { Decoding, TurnUpdate } from './decoding.js';
 import { Likelihood } from './likelihood.js';
 import { findBan } from './meaning/ban.js';
 import { actOnMeaning, refuseLength } from './meaning/find-meaning.js';
+import { asMention } from './meaning/mention.js';
 import type { ChoiceCheck } from './meaning/second-opinion.js';
 import { endUnlessMeant, takesUsersWords } from './meaning/users-words.js';
 import type { Predictor } from './predictor.js';
 import { NO_TOKEN, type Sampler } from './sampler.js';
 
 interface TurnWriter {
+  readonly prompt: readonly Item[];
   readonly predictor: Predictor;
   readonly sampler: Sampler;
   readonly decoding: Decoding;
@@ -83,6 +86,9 @@ export async function writeTurn(writer: TurnWriter): Promise<Ending> {
       unmet = objection;
       break;
     }
+    const mention = isProse ? asMention(decoding, writer.prompt, token) : undefined;
+    for (const each of mention ?? []) if (!decoding.finish) decoding.accept(each, 'corrected');
+    if (mention) continue;
     decoding.accept(token, kind, chance);
     if (isProse && decoding.inProse()) sampler.count(token);
   }

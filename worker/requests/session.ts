@@ -105,6 +105,7 @@ export class Session {
     const message = lastMessageOf(prompt, lexicon);
     const drafter = new Drafter(decoding, message, this.#odds);
     return writeTurn({
+      prompt,
       predictor,
       sampler,
       decoding,

@@ -159,6 +159,17 @@ test('a model that recites a list in the place of a value is made to choose, but
   await expect(choose('["W", "kW"]')).rejects.toThrow('["W","…"] is not allowed');
 });
 
+test('a marker that an answer only speaks of opens no call', async () => {
+  const run = (wishes) => {
+    const { model } = wilfulModel(HERMES, () => wishes, { markers: ['<tool_call>'] });
+    return model.chat({ tools: { f: {} } }).send('What is <tool_call> for?', { temperature: 0, maxTokens: 99 }).result;
+  };
+  const text = 'Use `<tool_call\u2060>` tags.';
+  expect(await run({ 'Use `<tool_call>` tags.': 1, [text]: 0.1 })).toMatchObject({ text, calls: [] });
+  const call = 'Yes. <tool_call>\n{"name": "f", "arguments": {}}\n</tool_call>';
+  expect(await run({ [call]: 1 })).toMatchObject({ calls: [{ name: 'f' }] });
+});
+
 test('a value in an unusual spelling is not blamed for the structure after it', async () => {
   const call = (rest) => `<tool_call>\n{"name": "f", "arguments": {"v": 1.50${rest}}}\n</tool_call>`;
   const { model } = wilfulModel(HERMES, () => ({ [call('')]: 1, [call(', "w": "a"')]: 0.1 }), { markers: [] });
