@@ -31,6 +31,8 @@ describe('a name', () => {
     ['call the dentist', { asks: ['Call mum'] }],
     ['oat milk', { asks: ['Milk'] }],
     ['invoice 1042', { asks: ['Invoice 1041'] }],
+    ['a cake', '🎂 Bake a cake for Lena'],
+    ['Invoice A', { asks: ['Invoice 1041'] }],
     ['Mary', { asks: [] }],
     ['the tent', { asks: [] }],
   ])('%s', async (words, expected) => {

@@ -8,7 +8,8 @@ export type Locale = string | readonly string[] | undefined;
 const SMALL_WORDS: Record<string, () => Promise<{ stopwords: string[] }>> = {
   ar: () => import('@orama/stopwords/arabic'),
   de: () => import('@orama/stopwords/german'),
-  en: () => import('@orama/stopwords/english'),
+  // This list lacks the shortest article.
+  en: async () => ({ stopwords: [...(await import('@orama/stopwords/english')).stopwords, 'a'] }),
   es: () => import('@orama/stopwords/spanish'),
   fi: () => import('@orama/stopwords/finnish'),
   fr: () => import('@orama/stopwords/french'),

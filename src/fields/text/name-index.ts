@@ -62,7 +62,10 @@ export class NameIndex {
   /** The things that the words name equally well. If they name none, those that come near, as `unsure`. */
   match(text: string, roleOf: RoleOf): Reading<number> {
     const words = wordsOf(text);
-    const needed = words.filter(({ folded }) => roleOf(folded) === 'name' && !isEmoji(folded));
+    // A capital inside the words makes a name even of a small one, as in "Room A".
+    const isName = ({ folded, start, isCapitalised }: Word) =>
+      roleOf(folded) === 'name' || (roleOf(folded) === 'small' && isCapitalised && start > 0 && /\p{Ll}/u.test(text));
+    const needed = words.filter((word) => isName(word) && !isEmoji(word.folded));
     const scored = [...this.hits(words, roleOf)].flatMap(([thing, hits]) => {
       const isWhole = this.isWhole(thing, hits, roleOf);
       const telling = hits.filter((hit) => this.#isTelling(hit, thing, roleOf));
