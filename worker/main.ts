@@ -14,9 +14,9 @@ thrown.serialize = ({ value }) => [toFailure(value), []];
 export function serve(otherHost?: WorkerHost, otherPlatform?: Platform): void {
   Object.assign(host, otherHost);
   Object.assign(platform, otherPlatform);
-  const api = createApi((event) => host.port.postMessage(event));
+  const post = (event: unknown): void => host.port.postMessage(event);
   if (isHelperThread()) runHelperThread();
-  else expose(api, host.port);
+  else expose(createApi(post), host.port);
 }
 
 if ('WorkerGlobalScope' in globalThis) serve();

@@ -52,6 +52,8 @@ test.describe('in Node', { tag: '@slow' }, () => {
       const refused = [];
       for (const source of ['missing.gguf', './my models']) refused.push(await load(source).catch(failure));
       refused.push(await load(path, { projector: path }).catch(failure));
+      for (const assetsUrl of ['./nowhere', 'https://localhost/'])
+        refused.push(await load(path, { assetsUrl }).catch(failure));
       return { infos, refused, listed: await listModels(), status: await inspectModel(path) };
     });
     expect(result).toMatchObject({
@@ -60,6 +62,8 @@ test.describe('in Node', { tag: '@slow' }, () => {
         { code: 'model-not-found', message: expect.stringContaining(join(folder, 'missing.gguf')) },
         { code: 'model-not-found' },
         { code: 'unsupported-environment' },
+        { code: 'worker-blocked' },
+        { code: 'worker-blocked' },
       ],
       listed: [],
       status: { cached: false, size: MODEL.length },

@@ -1,4 +1,5 @@
 import { resolveObjectURL } from 'node:buffer';
+import { fileURLToPath } from 'node:url';
 import { Worker } from 'node:worker_threads';
 import nodeEndpoint from 'comlink/dist/esm/node-adapter.mjs';
 import { messageOf, ToolmaskError } from '../errors.js';
@@ -21,9 +22,10 @@ export const nodeWorkers: Workers = {
   },
 
   start(url, onDeath) {
-    const script = new URL('node-worker.js', url);
+    const script = new URL('node-worker.js', url).href;
+    if (!script.startsWith('file:')) throw missing(script);
     // The program's own flags, such as a loader of TypeScript, are of no use to the engine.
-    const worker = new Worker(script, { execArgv: [] });
+    const worker = new Worker(fileURLToPath(script), { execArgv: [] });
     const [folder, { threadId }] = [lockFolder(), worker];
     worker.on('error', (error: NodeJS.ErrnoException) =>
       onDeath(error.code?.endsWith('MODULE_NOT_FOUND') ? missing(script) : messageOf(error)),
@@ -47,7 +49,7 @@ export const nodeWorkers: Workers = {
   },
 };
 
-function missing(script: URL): ToolmaskError {
+function missing(script: string): ToolmaskError {
   const advice = "Keep toolmask out of the server's bundle, or set `assetsUrl` to the package's `dist` folder.";
   return new ToolmaskError('worker-blocked', `The worker ${script} is missing. ${advice}`);
 }

@@ -55,33 +55,15 @@ export async function openModel(source: string | Blob, options: OpenOptions): Pr
   try {
     signal.throwIfAborted();
     const hashes = parseHashes(options.sha256);
-    const openOwn = async (files: Blob[]): Promise<OpenedModel> => {
-      checkHashCount(hashes, files.length);
-      checkSizes(
-        files.map(({ size }) => size),
-        maxSize,
-      );
-      await verify(
-        files.map((file, index) => ({ file, name: nameOf(file), expected: hashes?.[index] })),
-        signal,
-        report,
-      );
-      return unstored(files);
-    };
-    if (source instanceof Blob) return await openOwn([source]);
+    const checks = { hashes, maxSize, signal, report };
+    if (source instanceof Blob) return await openOwn([source], checks);
     const hub = parseHub(options, baseUrl);
     parsed = parseSource(source, hub, baseUrl);
     const store = await openStore();
     const name = store && (await findEntryName(store, parsed, hashes));
     const entry = store && name ? { store, name, id: await entryId(name) } : undefined;
-    if (parsed.kind === 'file') return { ...(await openOwn(await openLocalFiles(parsed.key))), id: entry?.id };
-    const job = { source: parsed, hub, hashes, maxSize, signal, report };
     report({ phase: 'resolve', loaded: 0, total: 0 });
-    const stored = entry && parsed.kind !== 'local' && platform.canWrite() && (await openStored(entry, job));
-    return {
-      ...(stored || unstored(await download((await findFiles(job)).map(partialFileInMemory), job))),
-      id: entry?.id,
-    };
+    return { ...(await openSource({ source: parsed, hub, ...checks }, entry)), id: entry?.id };
   } catch (error) {
     if (signal.aborted) throw new ToolmaskError('aborted', 'Loading the model was aborted.', { cause: signal.reason });
     throw withSourceAdvice(storageError(error), parsed);
@@ -97,6 +79,26 @@ function withSourceAdvice(error: ToolmaskError, source: Source | undefined): Too
     source.advice && (error.code === 'model-not-found' || error.code === 'not-gguf') ? ` ${source.advice}` : '';
   const message = error.message.replaceAll(new URL(source.url).search, () => new URL(source.key).search) + advice;
   return message === error.message ? error : new ToolmaskError(error.code, message, { cause: error.cause });
+}
+
+async function openSource(job: LoadJob, entry: StoreEntry | undefined): Promise<OpenedModel> {
+  const { kind, key } = job.source;
+  if (kind === 'file') return openOwn(await openLocalFiles(key), job);
+  const stored = entry && kind !== 'local' && platform.canWrite() && (await openStored(entry, job));
+  return stored || unstored(await download((await findFiles(job)).map(partialFileInMemory), job));
+}
+
+/** Checks files that the app has already. */
+async function openOwn(
+  files: Blob[],
+  { hashes, maxSize, signal, report }: Omit<LoadJob, 'source' | 'hub'>,
+): Promise<OpenedModel> {
+  const sizes = files.map(({ size }) => size);
+  const candidates = files.map((file, index) => ({ file, name: nameOf(file), expected: hashes?.[index] }));
+  checkHashCount(hashes, files.length);
+  checkSizes(sizes, maxSize);
+  await verify(candidates, signal, report);
+  return unstored(files);
 }
 
 function unstored(files: Blob[]): OpenedModel {
