@@ -13,7 +13,7 @@ import { findBan } from './meaning/ban.js';
 import { actOnMeaning, refuseLength } from './meaning/find-meaning.js';
 import { asMention } from './meaning/mention.js';
 import type { ChoiceCheck } from './meaning/second-opinion.js';
-import { endUnlessMeant, takesUsersWords } from './meaning/users-words.js';
+import { holdToUsersWords, takesUsersWords } from './meaning/users-words.js';
 import type { Predictor } from './predictor.js';
 import { NO_TOKEN, type Sampler } from './sampler.js';
 
@@ -66,9 +66,11 @@ export async function writeTurn(writer: TurnWriter): Promise<Ending> {
     const isHeeded = !isProse && likelihood && (likelihood.isSure || conviction > 0);
     const isWatched = !isProse && likelihood && (isHeeded || hasUsersWords);
     const found = isWatched && !decoding.allows(likelihood.best) && findBan(decoding, likelihood.best);
-    const inWords = found && 'slots' in found && found.slots.some(takesUsersWords);
-    if (inWords && endUnlessMeant(decoding, found, chance)) continue;
-    const ban = isHeeded && !inWords && found;
+    if (found && 'slots' in found && found.slots.some(takesUsersWords)) {
+      holdToUsersWords(decoding, found, likelihood);
+      continue;
+    }
+    const ban = isHeeded && found;
     if (ban && 'wanted' in ban) {
       unmet = refuseLength(decoding, ban);
       break;

@@ -24,3 +24,13 @@ describe.each(SAMPLES)('$title', (sample) => {
     expect(await written(pick(['Pan dulce', 'York']), { York: 1, 'Pan dulce': 0.5 })).toBe('Pan dulce');
   });
 });
+
+test('a model does not get round the mask by an escape', async () => {
+  const template = templateOf('hermes');
+  const wishes = { panes: 1, 'pan\\u0020y': 0.5, pan: 0.1 };
+  const replies = Object.entries(wishes).map(([text, weight]) => [callWith(template, quoted(text)), weight]);
+  const { model } = wilfulModel(template, () => Object.fromEntries(replies), { markers: [] });
+  const chat = model.chat({ tools: { f: { input: fields({ v: quote() }) } } });
+  await chat.send('pan y agua', { temperature: 0 }).result;
+  expect(chat.pending.input).toEqual({ v: 'pan' });
+});

@@ -5,7 +5,9 @@
  * with Granite 4.0 350M it is mostly under 0.02 in the first case, and over 0.1 in the second.
  */
 import type { Slot } from '../../../src/mask/layout.js';
+import { spellingOf } from '../bytes.js';
 import type { Decoding } from '../decoding.js';
+import type { Likelihood } from '../likelihood.js';
 import type { Place } from './ban.js';
 import { respell } from './respell.js';
 import { readScalar } from './spelling.js';
@@ -15,13 +17,28 @@ const LEAST_CHANCE = { required: 0.03, optional: 0.25 };
 
 export const takesUsersWords = ({ kind, hasCandidates }: Slot): boolean => kind === 'open' && hasCandidates === true;
 
-/** Leaves a value empty that has not begun, unless the model finds the mask's pick likely enough. Says whether it did. */
-export function endUnlessMeant(decoding: Decoding, place: Place, chance: number): boolean {
+/** Takes the next step in such a field, where the mask bans what the model wants. */
+export function holdToUsersWords(decoding: Decoding, place: Place, likelihood: Likelihood): void {
   const [slot] = place.slots;
-  if (chance >= LEAST_CHANCE[slot.listed.includes(null) ? 'optional' : 'required']) return false;
-  if (place.endedAt !== undefined || readScalar(decoding.written.slice(place.before.length), slot).text) return false;
-  const ended = respell(decoding, place, '', '');
-  if (!ended || ended.changesNothing) return false;
-  decoding.rewrite(ended.kept, ended.tokens, 1);
-  return true;
+  const token = likeliestAllowed(decoding, likelihood);
+  const chance = likelihood.of(token);
+  const hasBegun = place.endedAt !== undefined || readScalar(decoding.written.slice(place.before.length), slot).text;
+  const isMeant = hasBegun || chance >= LEAST_CHANCE[slot.listed.includes(null) ? 'optional' : 'required'];
+  const none = isMeant ? undefined : respell(decoding, place, '', '');
+  if (none && !none.changesNothing) decoding.rewrite(none.kept, none.tokens, 1);
+  else decoding.accept(token, 'corrected', chance);
+}
+
+/** A backslash may start the escape of any character, so a cornered model takes it. It counts only if nothing else will do. */
+function likeliestAllowed(decoding: Decoding, likelihood: Likelihood): number {
+  const mask = decoding.mask();
+  let best = { token: 0, score: -Infinity };
+  for (let word = 0; word < mask.length; word++) {
+    for (let bits = mask[word]; bits !== 0; bits &= bits - 1) {
+      const token = word * 32 + 31 - Math.clz32(bits & -bits);
+      const score = likelihood.of(token) - (spellingOf(decoding.lexicon.vocabulary, token).includes('\\') ? 2 : 0);
+      if (score > best.score) best = { token, score };
+    }
+  }
+  return best.token;
 }
