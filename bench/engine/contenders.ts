@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { type Browser, chromium } from '@playwright/test';
 import puppeteer from 'puppeteer-core';
@@ -8,7 +9,8 @@ import { type Site, startSite } from '../../e2e/support/site.js';
 import { findFirefox, launchOptions } from '../../scripts/browser.js';
 import { peakGrowth } from '../load/memory.js';
 import { median } from '../statistics.js';
-import type { Exchange, Speed } from './page.js';
+import type { Speed } from './engines.js';
+import type { Exchange } from './page.js';
 
 export const SETUPS = ['two threads', 'one thread', 'compat build', 'Firefox'] as const;
 type Setup = (typeof SETUPS)[number];
@@ -40,6 +42,8 @@ const WARM_UP_TOKENS = 40;
 /** Peers are slow, and so vary less. */
 const ROUNDS = { library: 7, peer: 1 };
 const EXCHANGES = 3;
+/** llama.cpp's threads spin for a while after their work, which would slow the next contender. */
+const REST_MS = 250;
 
 /** Each entrant's median speeds. */
 export function timeSpeeds(contest: Contest): Promise<(Speed & { memory?: number })[]> {
@@ -71,7 +75,9 @@ async function takeTurns<Result>(
   const results = contenders.map((): Result[] => []);
   for (let round = 0; round < counts.library; round++) {
     for (const [index, contender] of contenders.entries()) {
-      if (!contender.isPeer || round < counts.peer) results[index].push(await run(contender, round));
+      if (contender.isPeer && round >= counts.peer) continue;
+      await sleep(REST_MS);
+      results[index].push(await run(contender, round));
     }
   }
   return results;

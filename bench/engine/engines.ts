@@ -1,6 +1,7 @@
 // For the page: each engine behind one interface. Only public APIs are used, so that an earlier release can run too.
 import type { ChatCompletionMessage, ChatCompletionTool } from '@wllama/wllama';
 import { loadStock } from '../../e2e/engine/stock.js';
+import { median } from '../statistics.js';
 
 const CONTEXT = 2304;
 const WRITTEN_TOKENS = 13;
@@ -16,11 +17,25 @@ const TOOLS = {
   search_notes: takingText('query', "Searches the user's notes."),
 };
 
+export interface Speed {
+  /** Tokens a second. */
+  readonly reading: number;
+  readonly writing: number;
+}
+
 export interface Engine {
-  /** Writes a few tokens greedily, and gives how many of the prompt's it had to read. */
-  write(message: string, onToken: () => void): Promise<number>;
+  /** Reads the message, and writes a few tokens greedily. */
+  write(message: string): Promise<Speed>;
   /** Offers the tools, answers the model's calls with `run`, and gives its reply. */
   exchange(message: string, run: (input: { city: string }) => object): Promise<string>;
+}
+
+/** `write` gives how many of the prompt's tokens it had to read. */
+async function timeTokens(write: (onToken: () => void) => Promise<number>): Promise<Speed> {
+  const times = [performance.now()];
+  const read = await write(() => times.push(performance.now()));
+  const steps = times.slice(2).map((time, index) => time - times[index + 1]);
+  return { reading: (1000 * read) / (times[1] - times[0]), writing: 1000 / median(steps) };
 }
 
 /** `url` is that of a built library's folder, of wllama's wasm, or of the other peer's script. */
@@ -37,11 +52,12 @@ export const LOADERS = {
       ]),
     );
     return {
-      async write(message, onToken) {
-        const { usage } = await model.chat().send(message, { temperature: 0, maxTokens: WRITTEN_TOKENS, onToken })
-          .result;
-        return usage.promptTokens - usage.cachedTokens;
-      },
+      write: (message) =>
+        timeTokens(async (onToken) => {
+          const { usage } = await model.chat().send(message, { temperature: 0, maxTokens: WRITTEN_TOKENS, onToken })
+            .result;
+          return usage.promptTokens - usage.cachedTokens;
+        }),
       async exchange(message, run) {
         answer = run;
         return (await model.chat({ tools }).send(message, { temperature: 0, maxTokens: LONGEST_REPLY }).result).text;
@@ -59,26 +75,28 @@ export const LOADERS = {
     });
     const tools = Object.entries(TOOLS).map(([name, rest]) => ({ type: 'function', function: { name, ...rest } }));
     return {
-      async write(content, onToken) {
-        let read = 0;
-        await wllama.createChatCompletion({
-          messages: [{ role: 'user', content }],
-          temperature: 0,
-          max_tokens: WRITTEN_TOKENS,
-          stream: true,
-          onData(chunk) {
-            if (chunk.choices[0]?.delta.content) onToken();
-            read = (chunk as { timings?: { prompt_n: number } }).timings?.prompt_n ?? read;
-          },
-        });
-        if (read === 0) throw new Error('wllama did not say how much it read.');
-        return read;
-      },
+      write: (content) =>
+        timeTokens(async (onToken) => {
+          let read = 0;
+          await wllama.createChatCompletion({
+            messages: [{ role: 'user', content }],
+            temperature: 0,
+            max_tokens: WRITTEN_TOKENS,
+            stream: true,
+            onData(chunk) {
+              if (chunk.choices[0]?.delta.content) onToken();
+              read = (chunk as { timings?: { prompt_n: number } }).timings?.prompt_n ?? read;
+            },
+          });
+          if (read === 0) throw new Error('wllama did not say how much it read.');
+          return read;
+        }),
       async exchange(content, run) {
         const messages: ChatCompletionMessage[] = [{ role: 'user', content }];
         const request = {
           messages,
           tools: tools as unknown as ChatCompletionTool[],
+          parallel_tool_calls: true,
           temperature: 0,
           max_tokens: LONGEST_REPLY,
         };
@@ -98,11 +116,12 @@ export const LOADERS = {
     const { loadModel }: typeof import('@fugood/node-llama-wasm') = await import(/* @vite-ignore */ url);
     const context = await loadModel({ model: modelUrl, n_ctx: CONTEXT, n_threads: 2, wasm: { cacheDownloads: false } });
     return {
-      async write(content, onToken) {
+      async write(content) {
         const request = { messages: [{ role: 'user', content }], temperature: 0, n_predict: WRITTEN_TOKENS };
-        const { timings } = await context.completion(request, onToken);
-        if (!timings?.prompt_n) throw new Error('llama.node did not say how much it read.');
-        return timings.prompt_n;
+        // It passes its tokens on only at the end, so its own clock must serve.
+        const { timings } = await context.completion(request);
+        if (!timings) throw new Error('llama.node gave no timings.');
+        return { reading: timings.prompt_per_second, writing: timings.predicted_per_second };
       },
       exchange: () => Promise.reject(new Error('llama.node is compared only in reading and writing.')),
     };
