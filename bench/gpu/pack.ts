@@ -14,6 +14,7 @@ const RUN = `#!/bin/sh
 set -eu
 files=$(mktemp -d "\${TMPDIR:-/tmp}/toolmask-gpu.XXXXXX")
 trap 'rm -rf "$files"' EXIT
+trap exit INT TERM
 tar -xzf "$(dirname "$0")/${ARCHIVE}" -C "$files"
 "$files/node" --expose-gc "$files/bench.mjs" "$@"
 `;
