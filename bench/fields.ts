@@ -71,12 +71,12 @@ async function reportCache(): Promise<void> {
   );
 }
 
-/** Each message goes to a new chat, after the tools have been read. */
+/** Each message goes to a new chat, after a first round in which the tools are read and the parsers warm up. */
 async function reportReply(): Promise<void> {
   const times = { with: 0, without: 0 };
   const send = (message: string, hasReplies: boolean) =>
     model.chat(salon(library, { clients: CLIENTS }, hasReplies)).send(message).result;
-  await send(SINGLE[SINGLE.length - 1], true);
+  for (const message of MESSAGES) await send(message, true);
   for (const key of ['with', 'without'] as const) {
     for (const message of MESSAGES) {
       const start = performance.now();
