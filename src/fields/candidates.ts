@@ -1,7 +1,7 @@
 import { ToolmaskError } from '../errors.js';
 import type { KeptValue } from '../template/filled-fields.js';
 import type { FieldRequest, Mention, NamedField } from './field.js';
-import { isSameSpan, type Span } from './text/words.js';
+import { isSameSpan, overlap, type Span } from './text/words.js';
 import { blamingField, isSameValue, keep } from './values.js';
 
 export type Candidate = Mention<KeptValue>;
@@ -23,7 +23,19 @@ export async function findCandidates(
       }),
     ),
   );
-  return new Map(fields.map(({ name }, at) => [name, shareOf(found[at], found.slice(0, at), found.slice(at + 1))]));
+  const own = found.map((list) => withoutParts(list, found.filter((other) => other !== list).flat(), request.text));
+  return new Map(fields.map(({ name }, at) => [name, shareOf(own[at], own.slice(0, at), own.slice(at + 1))]));
+}
+
+/** Words may serve two fields, as "tonight" gives a day and a time. A bare number says one thing only. */
+export const isNumber = ({ start, end }: Span, text: string): boolean =>
+  /^[\p{N}\p{P}]+$/u.test(text.slice(start, end));
+
+/** A number within another field's longer value, as the 19 of "19 March", is no value of its own. */
+function withoutParts(own: Candidate[], others: Candidate[], text: string): Candidate[] {
+  const isPart = (one: Candidate) =>
+    others.some((other) => !other.unsure && overlap(other, one) && other.end - other.start > one.end - one.start);
+  return own.filter((one) => !(isNumber(one, text) && isPart(one)));
 }
 
 /** A small model gives "until Friday" to the first field that takes a day. So a span's end is the later field's, and its start the earlier's. */

@@ -68,9 +68,11 @@ async function follow(form: Form, field: NamedField, text: string, others: Reado
     if (field.read && saysNothing(form, field, span)) continue;
     const reading = await form.readAt(field, span);
     if (form.isTaken(span, reading.values)) continue;
-    // An optional field is not asked for on the strength of a word such as "it".
+    // An optional field is not asked for on the strength of a word such as "it", or of words that another field finds.
     const { roleOf } = form.request;
-    const hasName = wordsOf(text).some(({ folded }) => roleOf(folded) === 'name');
+    const othersFinds = form.fields.flatMap((other) => (other === field ? [] : form.candidates(other)));
+    const isAnothers = othersFinds.some((find) => overlap(find, span)) && !candidates.some((own) => overlap(own, span));
+    const hasName = !isAnothers && wordsOf(text).some(({ folded }) => roleOf(folded) === 'name');
     if (!(field.optional && reading.unsure && !hasName)) form.take(field, reading, span);
     return;
   }

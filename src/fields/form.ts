@@ -1,10 +1,10 @@
 /** A call's fields while they are being filled, from the model's words or from the user's answer. */
 import type { Scene } from '../plan/tools/field-set.js';
 import type { FilledFields, KeptValue } from '../template/filled-fields.js';
-import { type Candidate, findCandidates } from './candidates.js';
+import { type Candidate, findCandidates, isNumber } from './candidates.js';
 import { type FieldRequest, MOST_CHOICES, type NamedField, type Reading } from './field.js';
 import { knowing, requestOf, wordSet } from './request.js';
-import { overlap, type Span } from './text/words.js';
+import { isSameSpan, overlap, type Span } from './text/words.js';
 import { blamingField, copyOf, distinct, isSameValue, keep, restore } from './values.js';
 
 export type Written = Readonly<Record<string, unknown>>;
@@ -51,10 +51,15 @@ export class Form {
     return this.values.has(name) || this.open.some(({ field }) => field === name);
   }
 
-  /** Whether a field has taken this value from these words already. One day cannot be both the first and the last. */
+  /**
+   * Whether a field has taken this value from these words already, or any value from this number. One day cannot be both
+   * the first and the last, nor one "4" both the time and the room.
+   */
   isTaken(span: Span, values: readonly KeptValue[]): boolean {
     return this.claims.some(
-      (claim) => overlap(claim, span) && claim.values.some((one) => values.some((other) => isSameValue(one, other))),
+      (claim) =>
+        (isSameSpan(claim, span) && isNumber(span, this.request.text)) ||
+        (overlap(claim, span) && claim.values.some((one) => values.some((other) => isSameValue(one, other)))),
     );
   }
 

@@ -44,7 +44,7 @@ export async function requestOf(
   const before = messages.slice(0, Math.max(at, 0)).findLastIndex(({ role }) => role === 'user');
   // What the user left unanswered is not what the conversation is about.
   const last = messages[at - 1];
-  const earlier = last?.role === 'assistant' && last.asks ? [] : messages.slice(before + 1, at);
+  const earlier = last?.role === 'assistant' && last.asks ? [] : messages.slice(Math.max(before, 0), at);
   const recent = [...earlier, ...messages.slice(at + 1)].toReversed();
   const answered = new Set(recent.flatMap((message) => (message.role === 'tool' ? message.tool_call_id : [])));
   const turns = recent.map((message) =>

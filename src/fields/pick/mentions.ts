@@ -22,8 +22,13 @@ export function mentionsOf<Item>(
   const exact = (hits: readonly Hit[]) => hits.filter(({ written, meant }) => written.folded === meant);
   found.sort(([, a], [, b]) => b.length - a.length || exact(b).length - exact(a).length);
 
-  return found.slice(0, MOST_MENTIONS).map(([thing, hits]) => {
+  const named = found.slice(0, MOST_MENTIONS).map(([thing, hits]) => {
     const run = longestRun(hits, telling);
+    const said = hits.map(({ written }) => written.folded).filter((word) => roleOf(word) === 'name');
+    return { thing, run, said, isWhole: things.isWhole(thing, exact(run), roleOf) };
+  });
+
+  return bestNamed(named, words).map(({ thing, run, isWhole }) => {
     const own = things.names[thing].flat();
     /** A word beside the run belongs to it if the name has another there, as "gas" does against "Water bill". */
     const edge = ({ written, meant }: Hit, step: number): Word => {
@@ -41,9 +46,29 @@ export function mentionsOf<Item>(
       end: edge(run[run.length - 1], 1).end,
       value: items[thing],
       spellings: [...names[thing], ...corrected(names[thing], run)],
-      unsure: !things.isWhole(thing, exact(run), roleOf),
+      unsure: !isWhole,
     };
   });
+}
+
+/** An item with the message's words that are in its name, and whether they make the whole of it. */
+interface Named {
+  readonly said: readonly string[];
+  readonly isWhole: boolean;
+}
+
+/**
+ * Leaves out an item if another has all of its words and more: "Anna rang, the Schmidt one" does not name Anna Kowalska.
+ * A word that is said twice may name both, and one that completes a third item's name says nothing about these two.
+ */
+function bestNamed<Each extends Named>(named: readonly Each[], words: readonly Word[]): Each[] {
+  const isOnce = (word: string) => words.filter(({ folded }) => folded === word).length === 1;
+  const isThirds = (word: string, other: Each) =>
+    named.some((third) => third !== other && third.isWhole && third.said.includes(word));
+  const outdoes = (other: Each, { said }: Each) =>
+    said.every((word) => other.said.includes(word) && isOnce(word)) &&
+    other.said.some((word) => !said.includes(word) && !isThirds(word, other));
+  return named.filter((one) => one.isWhole || !named.some((other) => outdoes(other, one)));
 }
 
 /** The most hits that follow one another, with only small words between them. */

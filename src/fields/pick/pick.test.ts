@@ -49,6 +49,17 @@ describe('a name', () => {
     expect(await outcomeOf(pick(NAMES), 'Book somebody', 'John Doe')).toHaveProperty('asks');
   });
 
+  test.each([
+    ["Cancel Rui's massage", 'Rui', 'Rui massage'],
+    ['Cancel the massage for Rui', 'massage', 'Rui massage'],
+    ['Rui rang, so cancel the massage', 'massage', { asks: ['Rui massage'] }],
+    ['Rui rang about the massage, so cancel that', 'that', { asks: ['Rui massage'] }],
+    ["Cancel Rui, and move Kim's massage", 'Rui', { asks: ['Rui massage', 'Rui haircut'] }],
+    ["Cancel Rui, but keep Rui's massage", 'Rui', { asks: ['Rui massage', 'Rui haircut'] }],
+  ])('is completed by the rest of "%s"', async (text, words, expected) => {
+    expect(await outcomeOf(pick(['Rui massage', 'Rui haircut', 'Kim massage']), text, words)).toEqual(expected);
+  });
+
   test('that the model leaves out does not give way to the default', async () => {
     const member = pick(NAMES, { default: () => 'Milk' });
     expect(await outcomeOf(member, 'Cancel John Doe', '')).toBe('John Doe');
@@ -96,6 +107,14 @@ describe('a word that only points', () => {
     },
     30_000,
   );
+
+  test('means the item that the user asked about, if the answer named others too', async () => {
+    const messages = [
+      { role: 'user', content: 'When is the rent due?' },
+      { role: 'assistant', content: 'Milk: today. Pay rent: Friday.' },
+    ];
+    expect(await outcomeOf(pick(NAMES), 'Cancel it', 'it', { messages })).toBe('Pay rent');
+  });
 
   test('means the default first', async () => {
     const member = pick(NAMES, { default: () => 'Milk', locale: ['en', 'de'] });

@@ -72,7 +72,7 @@ export function pick<Item, const Optional extends boolean = false, const Many ex
 
     const match = listing.index().match(words, roleOf);
     const near = match.values.map((thing) => listing.items[thing]);
-    if (!match.unsure) return { values: near };
+    if (!match.unsure) return near.length > 1 ? toldApart(near, listing, request) : { values: near };
     // A model often writes nothing for words that are no name, and the message itself then has to serve.
     const listed = justListed(listing, request);
     const place = listed.length > 0 ? await placeIn(words || request.text, common.locale, roleOf) : undefined;
@@ -112,6 +112,12 @@ export function pick<Item, const Optional extends boolean = false, const Many ex
 
 const hasRole = (role: ReturnType<FieldRequest['roleOf']>, text: string, { roleOf }: FieldRequest): boolean =>
   wordsOf(text).some(({ folded }) => roleOf(folded) === role);
+
+/** The model often points at a part of what the user said. The rest of the message may tell those items apart. */
+function toldApart<Item>(tied: readonly Item[], listing: Listing<Item>, request: FieldRequest): Reading<Item> {
+  const left = mentionsOf(listing, request).filter(({ value }) => tied.includes(value));
+  return left.length === 1 ? { values: [left[0].value], unsure: left[0].unsure } : { values: tied };
+}
 
 /** Whether a message is no more than "cancel that". In "book a table for Friday", the small words lead up to others. */
 function onlyPoints({ text, roleOf }: FieldRequest): boolean {

@@ -2,6 +2,7 @@
 import type { FieldRequest } from '../field.js';
 import { fold, overlap, placesOf, type Span, wordsOf } from '../text/words.js';
 import type { Listing } from './items.js';
+import { mentionsOf } from './mentions.js';
 
 /** The items that a text names in full, in its order. A name inside a longer one does not count. */
 function namedIn<Item>(text: string, { items, names }: Listing<Item>): Item[] {
@@ -17,7 +18,8 @@ function namedIn<Item>(text: string, { items, names }: Listing<Item>): Item[] {
 }
 
 /** The items that the conversation was just about: those that the latest call picked or gave, or else those last named. */
-export function justDiscussed<Item>(listing: Listing<Item>, { recent, recentValues }: FieldRequest): Item[] {
+export function justDiscussed<Item>(listing: Listing<Item>, request: FieldRequest): Item[] {
+  const { recent, recentValues } = request;
   const { items, names, byId } = listing;
   // Two lists may use the same ids, so the label must agree too.
   const picked = recentValues.flatMap(({ id, label }) => {
@@ -28,7 +30,11 @@ export function justDiscussed<Item>(listing: Listing<Item>, { recent, recentValu
   const result = recent.find(({ isResult }) => isResult)?.text;
   const given = result?.startsWith('{') ? items.filter((item) => jsonOf(item) === result) : [];
   if (given.length > 0) return given;
-  return recent.map(({ text }) => namedIn(text, listing)).find(({ length }) => length > 0) ?? [];
+  const named = recent.map(({ text }) => namedIn(text, listing)).find(({ length }) => length > 0) ?? [];
+  // A tool may give a whole table for a question about one row. That question is the oldest of the texts.
+  const asked = mentionsOf(listing, { ...request, text: recent.at(-1)?.text ?? '' });
+  const both = named.filter((item) => asked.some(({ value }) => value === item));
+  return both.length > 0 ? both : named;
 }
 
 /** The items of the latest list that the conversation has shown. */

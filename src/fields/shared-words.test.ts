@@ -1,0 +1,46 @@
+import { expect, test } from 'vitest';
+import { day, field, pick, time } from '../fields.js';
+import { calling, chatWith, onWednesday } from './testing/chats.js';
+
+onWednesday();
+
+const members = {
+  guest: pick(['Rosa', 'Tom']),
+  day: day({ optional: true }),
+  time: time({ between: ['09:00', '20:00'], optional: true }),
+  waiter: pick(['Kim', 'Rui'], { optional: true }),
+  seats: field({
+    optional: true,
+    find: ({ text }) =>
+      [...text.matchAll(/\d+/g)].map(({ 0: digits, index }) => ({
+        start: index,
+        end: index + digits.length,
+        value: Number(digits),
+      })),
+  }),
+};
+
+test.each([
+  ['Rosa on 19 March', { day: '19 March' }, { day: '2027-03-19' }],
+  ['Rosa on 19 March', { day: '19 March', seats: '19' }, { day: '2027-03-19' }],
+  ['Rosa at 4:30', { time: '4:30' }, { time: '16:30' }],
+  ['Move Rosa to 4', { time: '4' }, { time: '16:00' }],
+  ['Rosa on 19 March, 6 seats', { day: '19 March' }, { day: '2027-03-19', seats: 6 }],
+  ['Rosa at 4 pm, 4 seats', { time: '4 pm', seats: '4' }, { time: '16:00', seats: 4 }],
+  ['Rosa on Friday at 4', { day: 'Friday', time: '4' }, { day: '2027-03-12', time: '16:00' }],
+  ['Rosa on Friday', { day: 'Friday', waiter: 'Rosa' }, { day: '2027-03-12' }],
+])(
+  '"%s" with %j gives each value to one field',
+  async (text, written, values) => {
+    const { chat, ran } = chatWith(members, [calling('act', { guest: 'Rosa', ...written })]);
+    await chat.send(text).result;
+    expect(ran).toEqual([{ guest: 'Rosa', ...values }]);
+  },
+  30_000,
+);
+
+test('an optional field is asked for if the user gave it a name that fits nothing', async () => {
+  const { chat } = chatWith(members, [calling('act', { guest: 'Rosa', waiter: 'Zed' })]);
+  await chat.send('Rosa with Zed').result;
+  expect(chat.pending.question.field).toBe('waiter');
+});
