@@ -1,4 +1,4 @@
-// The job book of a bicycle repair shop, written from the manual alone.
+// The job book of a bicycle repair shop, written from the manual alone and then tuned.
 
 import { type ChatOptions, tool } from 'toolmask';
 import { day, field, fields, pick, quote } from 'toolmask/fields';
@@ -36,7 +36,7 @@ export function garage({ data, selected }: Page): ChatOptions {
   const tools = {
     look_up: tool({
       description: 'Answers a question about the jobs, customers or parts.',
-      examples: ["what's due today?", 'who still owes us?', 'is her bike ready?', 'any tyres left?', "Tom's number?"],
+      examples: ["what's due today?", 'who owes us?', 'is her bike ready?', 'how many tyres left?', "Tom's number?"],
       input: z.object({ table: z.enum(['jobs', 'customers', 'parts']) }),
       execute: ({ table }) => (table === 'jobs' ? data.jobs.map(line) : data[table]),
     }),
@@ -49,13 +49,23 @@ export function garage({ data, selected }: Page): ChatOptions {
     }),
     set_status: edit({
       description: 'Sets how far a job has got.',
-      examples: ["Tom's bike is ready", 'started on this one', 'Mia picked her bike up', 'mark it collected', 'done'],
-      changes: { status: z.enum(['booked', 'in progress', 'ready', 'collected']) },
+      examples: ["Tom's bike is ready", 'started on this one', 'Mia has collected hers', 'mark it in progress', 'done'],
+      changes: { status: pick(['booked', 'in progress', 'ready', 'collected']) },
     }),
-    change_job: edit({
-      description: "Changes a job's due day, mechanic or price.",
-      examples: ['move Tom to Friday', 'push it back', 'give this to Lucy', "Omar will do Mia's", "Tom's job is £40"],
-      changes: { dueDay: day({ optional: true }), ...extras },
+    move_job: edit({
+      description: "Moves a job's due day.",
+      examples: ["move Tom's job to Friday", 'push it back', "Mia's will be late, say Monday", 'change the due day'],
+      changes: { dueDay: day({ ask: 'To which day?' }) },
+    }),
+    assign_job: edit({
+      description: 'Assigns a job to a mechanic.',
+      examples: ['give this to Lucy', "Omar will do Mia's", "assign Tom's job to Dana", 'put Dana on it', 'reassign'],
+      changes: { mechanic: pick(MECHANICS) },
+    }),
+    set_price: edit({
+      description: "Sets a job's price.",
+      examples: ["Tom's job is £40", 'charge Mia 25', 'change the price', 'that one comes to 18', 'price it at 60'],
+      changes: { price: field({ find: numbers, ask: 'How much?' }) },
     }),
     set_paid: edit({
       description: 'Marks a job as paid or unpaid.',
@@ -79,7 +89,7 @@ export function garage({ data, selected }: Page): ChatOptions {
     change_stock: tool({
       description: "Changes a part's stock, after a count, a delivery or a use.",
       examples: ['10 chains came in', 'used 2 tubes', 'set bells to 4', 'I counted 7 tyres', 'take one off the stock'],
-      input: fields({ part, amount: z.int().min(0), event: z.enum(['counted', 'delivered', 'used']) }),
+      input: fields({ part, amount: field({ find: numbers }), event: z.enum(['counted', 'delivered', 'used']) }),
       execute: ({ part, amount, event }) => Object.assign(part, { stock: restock(part.stock, amount)[event] }),
       reply: ({ name, stock }) => `${name}: ${stock} in stock.`,
     }),
@@ -92,5 +102,5 @@ export function garage({ data, selected }: Page): ChatOptions {
       reply: (_, { job }) => `Cancelled ${title(job)}.`,
     }),
   };
-  return { system: 'You keep the job book of a bicycle shop.', tools, noToolExamples: ['how do I fix a puncture?'] };
+  return { system: 'You keep the job book of a bicycle shop.', tools, noToolExamples: ['how do I ride uphill?'] };
 }
