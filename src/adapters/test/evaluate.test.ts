@@ -1,6 +1,7 @@
 import { expect, test, vi } from 'vitest';
 import { z } from 'zod';
 import { ToolmaskError } from '../../errors.js';
+import { fields, pick } from '../../fields.js';
 import { evaluate, scriptedModel } from './index.js';
 
 const handler = vi.fn();
@@ -79,4 +80,12 @@ test.each([
   [{ text: 'Milk', tool: 'add' }, /list of cases/],
 ])('bad cases are refused before any is run: %#', async (cases, advice) => {
   await expect(evaluate(scriptedModel([]), { tools }, cases)).rejects.toThrow(advice);
+});
+
+test('the report shows only the keys that differ, and the question that was asked', async () => {
+  const input = fields({ size: pick(['small', 'large']), colour: pick(['red', 'blue'], { ask: 'What colour?' }) });
+  const model = scriptedModel([{ calls: [{ name: 'order', input: { size: 'large' } }] }]);
+  const cases = [{ text: 'A large crimson one', tool: 'order', input: { size: 'large', colour: 'red' } }];
+  const report = await evaluate(model, { tools: { order: { input } } }, cases);
+  expect(String(report)).toContain('wanted {"colour":"red"}, got {}, and the question "What colour?"');
 });

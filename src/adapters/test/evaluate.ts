@@ -131,11 +131,22 @@ function describe({ right, total, failures }: Omit<Evaluation, 'toString'>): str
     const heading = isInput
       ? `${tool}, with another input`
       : `Wanted ${tool ?? 'no tool'}, got ${got.tool ?? 'no tool'}`;
-    const detail = isInput ? `wanted ${JSON.stringify(input)}, got ${JSON.stringify(got.input)}` : got.error?.code;
+    const detail = isInput ? describeInputs(input, got) : got.error?.code;
     groups.set(heading, [...(groups.get(heading) ?? []), `  ${JSON.stringify(text)}${detail ? `: ${detail}` : ''}`]);
   }
   const sections = [...groups]
     .sort(([, a], [, b]) => b.length - a.length)
     .map(([heading, lines]) => [`${heading} (${lines.length})`, ...lines].join('\n'));
   return [`${right} of ${total} right.`, ...sections].join('\n\n');
+}
+
+/** Shows only the keys that differ, since a field's value may be a whole item. */
+function describeInputs(wanted: unknown, { input, question }: EvaluationFailure['got']): string {
+  const [ours, theirs] = [wanted, input].map((each) => Object(asJson(each)) as Record<string, unknown>);
+  const differing = (side: typeof ours) =>
+    JSON.stringify(
+      Object.fromEntries(Object.entries(side).filter(([key]) => canonical(ours[key]) !== canonical(theirs[key]))),
+    );
+  const asked = question ? `, and the question ${JSON.stringify(question.text)}` : '';
+  return `wanted ${differing(ours)}, got ${differing(theirs)}${asked}`;
 }
