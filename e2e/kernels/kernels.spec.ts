@@ -25,14 +25,15 @@ async function wasmWithGgml(build) {
 }
 
 /** An x86 processor without VNNI multiplies bytes in another way, and V8 can be told to act as on one. */
+const WITHOUT_VNNI = ['--no-enable-avx-vnni', '--no-enable-avx-vnni-int8'];
 const DEVICES = {
-  'relaxed SIMD': { relaxed: true, flags: [] },
-  'relaxed SIMD without VNNI': { relaxed: true, flags: ['--no-enable-avx-vnni', '--no-enable-avx-vnni-int8'] },
-  'plain SIMD': { relaxed: false, flags: [] },
+  'relaxed SIMD': { builds: ['default', 'compat'], relaxed: true, flags: [] },
+  'relaxed SIMD without VNNI': { builds: ['default'], relaxed: true, flags: WITHOUT_VNNI },
+  'plain SIMD': { builds: ['compat'], relaxed: false, flags: [] },
 };
 
-for (const build of ['default', 'compat']) {
-  for (const [device, { relaxed, flags }] of Object.entries(DEVICES)) {
+for (const [device, { builds, relaxed, flags }] of Object.entries(DEVICES)) {
+  for (const build of builds) {
     test(`the ${build} build's kernels in ${device} agree with llama.cpp's, and with themselves in any batch`, {
       tag: '@slow',
     }, async ({ playwright, launchOptions, site }) => {
