@@ -7,6 +7,9 @@ import { hasForm, hasSeveralCalls, wordSet } from './request.js';
 import { fold, isSameSpan, overlap, placesOf, type Span, type Word, wordsOf } from './text/words.js';
 import { blamingField, keep } from './values.js';
 
+/** How many of the words before a value may say which field it is for, as in "return on the 10th". */
+const LEADING_WORDS = 3;
+
 /** The more a field knows of what its words look like, the sooner it gets to claim them. */
 export const surestFirst = (fields: readonly NamedField[]): NamedField[] =>
   fields.toSorted((a, b) => Number(!a.find) - Number(!b.find) || Number(!!a.read) - Number(!!b.read));
@@ -15,9 +18,7 @@ export const surestFirst = (fields: readonly NamedField[]): NamedField[] =>
 export async function fillNamed(fields: readonly NamedField[], written: Written, scene: Scene): Promise<Form> {
   const others = wordSet(otherMembers(fields, written).map(([, value]) => JSON.stringify(value)));
   const form = await Form.start(fields, scene, others);
-  // A model fills the first field from habit. If it then gives the same words to another, that is the one that it means.
-  const order = Object.keys(written);
-  for (const field of surestFirst(fields.toSorted((a, b) => order.indexOf(b.name) - order.indexOf(a.name)))) {
+  for (const field of surestFirst(fields).filter((each) => !isDisputed(form, each, written))) {
     const texts = [written[field.name]].flat().map((text) => String(text ?? '').trim());
     for (const text of new Set(texts)) await follow(form, field, text, others);
   }
@@ -49,6 +50,22 @@ export async function fillFromArguments(fields: readonly NamedField[], written: 
     if (!form.has(field) && (!field.optional || said(field))) form.take(field, { values: [] });
   }
   return form;
+}
+
+/**
+ * Whether the model has given a field the same words as another of its kind, though the user said them once. It is right
+ * about either as often as not. So they go to a field only if a word of its name alone leads up to them, as "to" does.
+ */
+function isDisputed({ fields, request }: Form, field: NamedField, written: Written): boolean {
+  const wordsFor = ({ name }: NamedField) => fold(String(written[name] ?? ''));
+  const rivals = fields.filter(
+    (other) => other !== field && other.hint === field.hint && wordsFor(other) === wordsFor(field),
+  );
+  const places = placesOf(wordsFor(field), request.text);
+  if (rivals.length === 0 || places.length !== 1 || field.byIds) return false;
+  const before = wordsOf(request.text.slice(0, places[0].start)).slice(-LEADING_WORDS);
+  const nearestCue = ({ name }: NamedField) => before.findLastIndex(({ folded }) => hasForm(wordSet([name]), folded));
+  return rivals.some((rival) => nearestCue(rival) >= nearestCue(field));
 }
 
 /** Takes for a field what one text of the model's points at. */
