@@ -16,7 +16,7 @@ export default defineConfig({
   resolve: {
     alias: [
       { find: /^toolmask$/, replacement: resolve(library, 'index.js') },
-      { find: /^toolmask\/core$/, replacement: resolve(library, 'core.js') },
+      { find: /^toolmask\/(core|fields)$/, replacement: resolve(library, '$1.js') },
     ],
   },
   build: { outDir: resolve(repository, process.env.TOOLMASK_SITE ?? 'site'), emptyOutDir: true },

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
-import { done, isRight, open } from './conversation.js';
-import { HELD_OUT } from './held-out.js';
-import { TUNING } from './tuning.js';
+import { conversationsOf, isRight, wronglyChanged } from './conversation.js';
+
+const open = (title, priority = 'normal') => ({ title, priority, done: false });
+const done = (title, priority = 'normal') => ({ title, priority, done: true });
 
 const conversation = {
   list: [open('Pay rent'), open('Buy milk'), open('Read Dune')],
@@ -26,9 +27,16 @@ test('only the list that was asked for is right', () => {
 });
 
 test('each label changes a task of its list, and no held-out message was tuned on', () => {
-  for (const { list, changed = {} } of [...TUNING, ...HELD_OUT]) {
+  const [tuning, heldOut] = ['tuning', 'held-out'].map(conversationsOf);
+  for (const { list, changed = {} } of [...tuning, ...heldOut]) {
     expect(list.map(({ title }) => title)).toEqual(expect.arrayContaining(Object.keys(changed)));
   }
-  const tuned = TUNING.flatMap(({ messages }) => messages);
-  expect(HELD_OUT.flatMap(({ messages }) => messages).filter((message) => tuned.includes(message))).toEqual([]);
+  const tuned = tuning.flatMap(({ messages }) => messages);
+  expect(heldOut.flatMap(({ messages }) => messages).filter((message) => tuned.includes(message))).toEqual([]);
+});
+
+test('a change is wrong if it leaves a task neither as it was nor as it should be', () => {
+  const conversation = { list: ['A', 'B', 'C'].map((title) => open(title)), changed: { A: { due: '2027-03-12' } } };
+  const actual = [open('A'), done('B'), open('D')].map((task) => ({ id: task.title, ...task }));
+  expect(wronglyChanged(conversation, actual)).toEqual(['B', 'D', 'C']);
 });

@@ -6,6 +6,7 @@ import { questionFor } from '../tasks/questions.js';
 import { TaskList } from '../tasks/task-list.js';
 import { tasks } from '../tasks/tasks.js';
 import { explain } from '../ui/explain.js';
+import { formatCount } from '../ui/format.js';
 import { Problem } from '../ui/problem.js';
 import { ChatLog } from './chat-log.js';
 import { Composer } from './composer.js';
@@ -15,13 +16,14 @@ import {
   dismissError,
   entries,
   error,
+  forgetPrompts,
   running,
   start,
   startOver,
   state,
   undoStartOver,
 } from './conversation.js';
-import { lastRequest } from './instructions.js';
+import { corrections, forgetCorrections } from './corrections.js';
 import './assistant.css';
 
 const begun = computed(() => state.value.messages.length > 0);
@@ -29,8 +31,8 @@ const problem = computed(() => error.value && explain(error.value));
 
 const announcement = computed(() => {
   if (running.value) return 'The assistant is working.';
-  const { pending, messages } = state.value;
-  if (pending) return `${questionFor(pending, lastRequest(messages)) ?? 'A call waits.'} Answer in the messages.`;
+  const { pending } = state.value;
+  if (pending) return `${questionFor(pending)} Answer in the messages.`;
   const sinceReply = entries.value.slice(
     entries.value.findLastIndex(({ kind }) => kind === 'user' || kind === 'call') + 1,
   );
@@ -72,13 +74,13 @@ function Welcome(): JSX.Element {
   const open = tasks.value.find((task) => !task.done);
   const suggestions = open
     ? [`Mark "${open.title}" as done`, `Delete "${open.title}"`, 'What is on my list?']
-    : ['Add a task to water the plants', 'Add "Renew passport" with high priority'];
+    : ['Add a task to water the plants', 'Remind me to renew my passport on Friday'];
   return (
     <div class="welcome stack">
       <h2>A small model, calling this page’s functions</h2>
       <p>
-        It runs in your browser and keeps your task list. Each tool’s schema masks the tokens it may choose, so it
-        cannot write an invalid call. It asks before it deletes a task, and when it is unsure.
+        It runs in your browser and keeps your task list. It learns its tools from examples, and can only fill them with
+        your own words. It asks before it deletes a task, and when it is unsure.
       </p>
       {active.value && (
         <div class="row">
@@ -88,6 +90,11 @@ function Welcome(): JSX.Element {
             </button>
           ))}
         </div>
+      )}
+      {corrections.value.length > 0 && (
+        <button type="button" class="quiet" onClick={() => forgetCorrections().then(forgetPrompts)}>
+          Forget the {formatCount(corrections.value.length, 'answer')} that it has learnt from
+        </button>
       )}
     </div>
   );

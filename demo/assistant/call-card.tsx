@@ -8,7 +8,7 @@ import type { CallEntry } from './entries.js';
 const LONGEST_SHOWN = 120;
 
 export function CallCard({ call }: { call: CallEntry }): JSX.Element {
-  const fields = Object.entries(call.input ?? {});
+  const fields = Object.entries(call.input ?? {}).filter(([, value]) => String(value) !== '');
   const { status, pending } = state.value;
   const asking = status === 'paused' && call.state === 'pending' && pending?.id === call.id;
   return (
@@ -22,7 +22,7 @@ export function CallCard({ call }: { call: CallEntry }): JSX.Element {
           {fields.map(([key, value]) => (
             <div key={key}>
               <dt>{key}</dt>
-              <dd>{typeof value === 'string' ? value : JSON.stringify(value)}</dd>
+              <dd>{[value].flat().join(', ')}</dd>
             </div>
           ))}
         </dl>
@@ -62,6 +62,10 @@ function CallState({ call }: { call: CallEntry }): JSX.Element {
       return <span class="badge bad">Failed</span>;
     case 'declined':
       return <span class="badge">Declined</span>;
+    case 'asked':
+      return <span class="badge">Needs more</span>;
+    case 'cancelled':
+      return <span class="badge">Cancelled</span>;
     case 'done':
       return (
         <span class="badge good">

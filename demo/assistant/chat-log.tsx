@@ -5,7 +5,7 @@ import { Icon, Spinner } from '../ui/icon.js';
 import { ProgressBar } from '../ui/progress-bar.js';
 import { CallCard } from './call-card.js';
 import { chat, entries, reuse, running, start, state, trimmed } from './conversation.js';
-import type { Entry } from './entries.js';
+import { type Entry, isPagesOwn } from './entries.js';
 
 /** A reader who is this close to the end, in pixels, is following the chat. */
 const FOLLOW_DISTANCE = 48;
@@ -15,7 +15,7 @@ export function ChatLog(): JSX.Element {
   const following = useRef(true);
   const list = entries.value;
   const last = list.at(-1);
-  const { status, progress } = state.value;
+  const { status, progress, pending } = state.value;
 
   useLayoutEffect(() => {
     if (following.current || last?.kind === 'user') log.current?.scrollTo(0, log.current.scrollHeight);
@@ -52,7 +52,13 @@ export function ChatLog(): JSX.Element {
           <Spinner /> This goes on once a model is running.
         </p>
       )}
-      {status === 'reading' && <ProgressBar label="Reading" share={progress && progress.done / progress.total} />}
+      {status === 'reading' && (
+        <ProgressBar
+          label={progress?.learning ? 'Learning' : 'Reading'}
+          share={progress && progress.done / progress.total}
+        />
+      )}
+      {status === 'paused' && <Choices choices={pending?.question?.choices} />}
       {status === 'idle' && <Ending />}
     </div>
   );
@@ -77,11 +83,28 @@ function LogEntry({ entry, growing }: { entry: Entry; growing: boolean }): JSX.E
   );
 }
 
+function Choices({ choices = [] }: { choices?: readonly string[] }): JSX.Element {
+  return (
+    <div class="row">
+      {choices.map((choice) => (
+        <button key={choice} type="button" onClick={() => start((options) => chat.send(choice, options))}>
+          {choice}
+        </button>
+      ))}
+    </div>
+  );
+}
+
 function Ending(): JSX.Element {
-  const hasReply = state.value.messages.at(-1)?.role === 'assistant';
+  const { messages } = state.value;
+  const [last, before] = [messages.at(-1), messages.at(-2)];
+  const hasReply = last?.role === 'assistant';
+  // The page's own words would come out the same, and a call that the user declined needs no reply.
+  const lastEntry = entries.value.at(-1);
+  const isFinal = hasReply ? isPagesOwn(last, before) : lastEntry?.kind === 'call' && lastEntry.state === 'declined';
   return (
     <div class="row ending">
-      {active.value && (
+      {active.value && !isFinal && (
         <button type="button" class="quiet" onClick={() => start((options) => chat.regenerate(options))}>
           <Icon name="redo" /> {hasReply ? 'Regenerate' : 'Continue'}
         </button>

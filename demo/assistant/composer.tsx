@@ -3,29 +3,36 @@ import type { JSX } from 'preact';
 import { useRef } from 'preact/hooks';
 import * as z from 'zod/mini';
 import { keptInTab } from '../storage/kept-in-tab.js';
-import { taskTools } from '../tasks/tools.js';
+import { TOOL_LABELS, type WaitingCall } from '../tasks/questions.js';
 import { Icon } from '../ui/icon.js';
 import { chat, running, start, thinkFirst } from './conversation.js';
+import { decide, readAnswer } from './decisions.js';
 import { ReadAhead } from './read-ahead.js';
-
-/** A new task's priority must come from the message, so the tools that give one are not offered. */
-const TOOL_NAMES = Object.keys(taskTools('')).filter((name) => !name.endsWith('_priority_task'));
 
 const text = keptInTab('message', z.string(), '');
 
 export function Composer({ canThink }: { canThink: boolean }): JSX.Element {
   const field = useRef<HTMLTextAreaElement>(null);
-  const tool = useSignal('');
-  const ready = text.value.trim() !== '' && !running.value;
+  const tool = useSignal<WaitingCall['name'] | ''>('');
+  const isReadingAnswer = useSignal(false);
+  const isBusy = running.value || isReadingAnswer.value;
+  const ready = text.value.trim() !== '' && !isBusy;
 
   async function submit(event: Event): Promise<void> {
     event.preventDefault();
-    if (!text.value.trim() || running.value) return;
+    if (!text.value.trim() || running.value || isReadingAnswer.value) return;
     const message = text.value.trim();
     const choice = tool.value ? { toolChoice: { name: tool.value } } : {};
     const before = chat.messages.length;
     text.value = tool.value = '';
     field.current?.focus();
+    const { pending } = chat;
+    if (pending && !pending.question && !choice.toolChoice) {
+      isReadingAnswer.value = true;
+      const agrees = await readAnswer(message);
+      isReadingAnswer.value = false;
+      if (agrees !== undefined) return decide(pending, agrees);
+    }
     await start((options) => chat.send(message, { ...options, ...choice }));
     // The chat takes back a message that it cannot use, such as one that is too long.
     if (chat.messages.length === before) text.value ||= message;
@@ -49,11 +56,15 @@ export function Composer({ canThink }: { canThink: boolean }): JSX.Element {
         onKeyDown={(event) => event.key === 'Enter' && !event.shiftKey && !event.isComposing && submit(event)}
       />
       <div class="row">
-        <select aria-label="Tool" value={tool.value} onChange={(event) => (tool.value = event.currentTarget.value)}>
+        <select
+          aria-label="Tool"
+          value={tool.value}
+          onChange={(event) => (tool.value = event.currentTarget.value as WaitingCall['name'])}
+        >
           <option value="">Any tool</option>
-          {TOOL_NAMES.map((name) => (
+          {Object.entries(TOOL_LABELS).map(([name, label]) => (
             <option key={name} value={name}>
-              {name}
+              {label}
             </option>
           ))}
         </select>

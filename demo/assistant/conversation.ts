@@ -1,5 +1,13 @@
 import { batch, computed, effect, signal } from '@preact/signals';
-import { clearPrompts, createChat, type Message, type Run, type RunResult, type SendOptions } from 'toolmask';
+import {
+  clearPrompts,
+  createChat,
+  type Message,
+  type PrepareOptions,
+  type ReplyOptions,
+  type Run,
+  type RunResult,
+} from 'toolmask';
 import { deactivateIfDead, runningModel } from '../models/active-model.js';
 import { timeTokens } from '../models/speed.js';
 import { countAsWork } from '../models/work.js';
@@ -30,8 +38,7 @@ export const cleared = signal<readonly Message[]>();
 
 let lastSaved = chat.messages;
 effect(() => {
-  // While a reply is written again, the old one is out of the history, and must stay on disk.
-  if (messages.value === lastSaved || (running.value && messages.value.length < lastSaved.length)) return;
+  if (messages.value === lastSaved) return;
   const history = messages.value;
   lastSaved = history;
   void saved.change(() => history);
@@ -46,7 +53,7 @@ saved.onChangeElsewhere = (history) => {
 };
 
 /** Starts a run with the page's settings, and notes what the chat's state does not hold. */
-export async function start(begin: (options: SendOptions) => Run): Promise<RunResult> {
+export async function start(begin: (options: ReplyOptions) => Run): Promise<RunResult> {
   let onToken = timeTokens();
   // A run that goes on after a question belongs to the message before it.
   if (!chat.pending) reuse.value = undefined;
@@ -55,7 +62,7 @@ export async function start(begin: (options: SendOptions) => Run): Promise<RunRe
   void countAsWork(run.result);
   for await (const event of run) {
     if (event.type === 'overflow') trimmed.value = true;
-    if (event.type === 'progress') reuse.value ??= event;
+    if (event.type === 'progress' && !event.learning) reuse.value ??= event;
     if (event.type === 'turn-end' || event.type === 'retry') onToken = timeTokens();
   }
   const result = await run.result;
@@ -74,15 +81,19 @@ export function dismissError(): void {
 let forgetting: Promise<void> | undefined;
 
 /** Has the model read the chat as it stands, and stores that for the next visit. */
-export async function prepare(signal: AbortSignal): ReturnType<typeof chat.prepare> {
+export async function prepare(options: PrepareOptions): ReturnType<typeof chat.prepare> {
   await forgetting;
-  return countAsWork(chat.prepare({ store: true, signal }));
+  return countAsWork(chat.prepare({ store: true, ...options }));
+}
+
+/** A stored prompt holds the words of its chat, and of the examples. */
+export function forgetPrompts(): void {
+  forgetting = clearPrompts().catch(console.warn);
 }
 
 export function startOver(): void {
   chat.stop();
-  // A stored prompt holds the words of its chat.
-  forgetting = clearPrompts().catch(console.warn);
+  forgetPrompts();
   cleared.value = chat.messages.length > 0 ? chat.messages : undefined;
   chat.messages = [];
   trimmed.value = false;

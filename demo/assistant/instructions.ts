@@ -1,19 +1,21 @@
-import type { ChatOptions, Message } from 'toolmask';
-import { taskTools } from '../tasks/tools.js';
-
-const SYSTEM =
-  "You keep the user's to-do list. Call a tool for each thing that the user asks for or reports. Never ask for details. Reply in one short sentence.";
-
-export function lastRequest(messages: readonly Message[]): string {
-  const content = messages.findLast(({ role }) => role === 'user')?.content;
-  return typeof content === 'string' ? content : '';
-}
+import type { ChatOptions } from 'toolmask';
+import { tasks } from '../tasks/tasks.js';
+import { tools } from '../tasks/tools.js';
+import { taughtFor, withCorrections } from './corrections.js';
 
 /** All that decides what the model does. The benchmark runs these very options. */
-export const ASSISTANT: ChatOptions = {
-  system: SYSTEM,
-  tools: ({ messages }) => taskTools(lastRequest(messages)),
-  temperature: 0,
+export const ASSISTANT: ChatOptions<typeof tools> = {
+  system:
+    "You keep the user's to-do list. Call a tool for each thing that the user asks for or reports. Otherwise reply in one short sentence.",
+  tools: () => withCorrections(tools),
+  noToolExamples: () => [
+    'how do I get a wine stain out?',
+    'I had a long day',
+    'what can you do?',
+    'that will be all, good night',
+    ...taughtFor(null),
+  ],
+  context: () => ({ today: new Date().toDateString(), tasksToDo: tasks.value.filter(({ done }) => !done).length }),
   thinking: false,
   maxTokens: 1024,
 };

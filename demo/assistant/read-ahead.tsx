@@ -16,7 +16,11 @@ export function ReadAhead(): JSX.Element {
     if (running.value) return;
     const abort = new AbortController();
     status.value = 'Reading ahead…';
-    prepare(abort.signal)
+    prepare({
+      signal: abort.signal,
+      onProgress: ({ learning, done, total }) =>
+        (status.value = learning ? `Learning: ${done} of ${total}` : 'Reading ahead…'),
+    })
       .then(
         ({ promptTokens, cachedTokens }) => `Ready: ${promptTokens} tokens read, ${cachedTokens} from cache`,
         // The next message meets the same fault, and reports it.

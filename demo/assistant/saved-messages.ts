@@ -12,7 +12,7 @@ function isJson(text: string): boolean {
 
 const jsonText = z.string().check(z.refine(isJson));
 
-const toolCall = z.object({
+const toolCall = z.looseObject({
   id: z.string(),
   type: z.literal('function'),
   function: z.object({ name: z.string(), arguments: jsonText }),
@@ -33,7 +33,7 @@ export const savedMessages: z.ZodMiniType<readonly Message[]> = z.array(
   ]),
 );
 
-/** A call that release 1.0 saved, and that has still to run, must fit today's tools. */
+/** A call that release 1.0 or 2.0 saved, and that has still to run, must fit today's tools. */
 export function withCurrentTools(history: readonly Message[]): Message[] {
   const answered = new Set(history.map((message) => message.role === 'tool' && message.tool_call_id));
   return history.map((message) => {
@@ -42,11 +42,16 @@ export function withCurrentTools(history: readonly Message[]): Message[] {
   });
 }
 
+const TAKE_SEVERAL = ['mark_task_done', 'mark_task_not_done', 'delete_task'];
+
 function updated(call: ToolCall): ToolCall {
-  if (call.function.name === 'complete_task')
-    return { ...call, function: { ...call.function, name: 'mark_task_done' } };
-  if (call.function.name !== 'add_task') return call;
-  const { priority = 'normal', ...input } = JSON.parse(String(call.function.arguments)) ?? {};
-  const name = priority === 'normal' ? 'add_new_task' : `add_${priority}_priority_task`;
+  let { name } = call.function;
+  const input = JSON.parse(String(call.function.arguments)) ?? {};
+  if (name === 'complete_task') name = 'mark_task_done';
+  if (name === 'add_task') {
+    name = (input.priority ?? 'normal') === 'normal' ? 'add_new_task' : `add_${input.priority}_priority_task`;
+    delete input.priority;
+  }
+  if (TAKE_SEVERAL.includes(name)) input.title = [input.title].flat();
   return { ...call, function: { name, arguments: JSON.stringify(input) } };
 }

@@ -1,41 +1,46 @@
 import type { PendingCall } from 'toolmask';
-import { changedPriority } from './asked-priority.js';
-import { findTask } from './find-task.js';
-import { mendNames, type Names } from './mend-names.js';
-import { planAddition } from './plan-addition.js';
-import type { Task } from './task.js';
-import { tasks } from './tasks.js';
-import type { taskTools } from './tools.js';
+import { formatDay, formatTitles } from '../ui/format.js';
+import type { tools } from './tools.js';
 
-/** What a call that waits would do, as a question for the user. There is none if the call no longer names one task. */
-export function questionFor(pending: PendingCall, request: string): string | undefined {
-  const call = pending as PendingCall<ReturnType<typeof taskTools>>;
-  if (call.name === 'list_tasks') return undefined;
-  if (call.name === 'add_new_task') return questionForAddition(call.input.title, 'normal', request);
-  if (call.name === 'add_high_priority_task') return questionForAddition(call.input.title, 'high', request);
-  if (call.name === 'add_low_priority_task') return questionForAddition(call.input.title, 'low', request);
-  const { title, new_title } = mendNames<Names>(call.input, request, tasks.value);
-  const found = findTask(title, tasks.value).tasks;
-  if (found.length !== 1) return undefined;
-  const task = `“${found[0].title}”`;
+export type WaitingCall = PendingCall<typeof tools>;
+
+/** What each tool does, for a button that offers it. */
+export const TOOL_LABELS: Record<WaitingCall['name'], string> = {
+  add_new_task: 'Add a task',
+  add_high_priority_task: 'Add with high priority',
+  add_low_priority_task: 'Add with low priority',
+  mark_task_done: 'Tick off',
+  mark_task_not_done: 'Untick',
+  change_priority: 'Change a priority',
+  change_due_day: 'Change a due day',
+  change_title: 'Rename',
+  delete_task: 'Delete',
+  list_tasks: 'Show the list',
+};
+
+/** What a call that waits for approval would do, as a question for the user. */
+export function questionFor(call: WaitingCall): string {
+  if (call.question) return call.question.text;
   switch (call.name) {
+    case 'add_new_task':
+      return `Add ${formatTitles([call.input])}?`;
+    case 'add_high_priority_task':
+      return `Add ${formatTitles([call.input])} with high priority?`;
+    case 'add_low_priority_task':
+      return `Add ${formatTitles([call.input])} with low priority?`;
     case 'mark_task_done':
-      return `Mark ${task} as done?`;
+      return `Mark ${formatTitles(call.input.title)} as done?`;
     case 'mark_task_not_done':
-      return `Mark ${task} as not done?`;
+      return `Mark ${formatTitles(call.input.title)} as not done?`;
     case 'change_priority':
-      return `Give ${task} ${changedPriority(call.input.priority, request)} priority?`;
+      return `Give ${formatTitles([call.input.title])} ${call.input.priority} priority?`;
+    case 'change_due_day':
+      return `Make ${formatTitles([call.input.title])} due on ${formatDay(call.input.due)}?`;
     case 'change_title':
-      return `Rename ${task} to “${new_title}”?`;
+      return `Rename ${formatTitles([call.input.title])} to “${call.input.new_title}”?`;
     case 'delete_task':
-      return `Delete ${task}?`;
+      return `Delete ${formatTitles(call.input.title)}?`;
+    case 'list_tasks':
+      return 'Show the list?';
   }
-}
-
-function questionForAddition(title: string, priority: Task['priority'], request: string): string {
-  const { action, task } = planAddition({ title, priority }, request, tasks.value);
-  const withPriority = task.priority === 'normal' ? '' : ` with ${task.priority} priority`;
-  return action === 'update'
-    ? `“${task.title}” is on the list. Make it a task to do${withPriority}?`
-    : `Add “${task.title}”${withPriority}?`;
 }

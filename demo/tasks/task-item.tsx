@@ -1,9 +1,10 @@
 import { useSignal } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
+import { formatDay } from '../ui/format.js';
 import { Icon } from '../ui/icon.js';
 import { PRIORITIES, type Task } from './task.js';
-import { deleteTask, updateTask } from './tasks.js';
+import { deleteTasks, updateTasks } from './tasks.js';
 
 interface Props {
   task: Task;
@@ -12,7 +13,14 @@ interface Props {
 
 export function TaskItem({ task, attempt }: Props): JSX.Element {
   const editing = useSignal(false);
-  const { title, priority, done } = task;
+  const { title, priority, done, due } = task;
+
+  function remove(button: HTMLElement): void {
+    const row = button.closest('li');
+    ((row?.nextElementSibling ?? row?.previousElementSibling) as HTMLElement | null)?.focus();
+    void attempt(deleteTasks([task]));
+  }
+
   return (
     <li tabIndex={-1}>
       {editing.value ? (
@@ -20,8 +28,11 @@ export function TaskItem({ task, attempt }: Props): JSX.Element {
       ) : (
         <div class="task">
           <label>
-            <input type="checkbox" checked={done} onChange={() => attempt(updateTask(title, { done: !done }))} />
-            <span>{title}</span>
+            <input type="checkbox" checked={done} onChange={() => attempt(updateTasks([task], { done: !done }))} />
+            <span>
+              {title}
+              {due && <small class="due muted"> due {formatDay(due)}</small>}
+            </span>
           </label>
           {priority !== 'normal' && (
             <span class={priority === 'high' ? 'badge warn' : 'badge'}>
@@ -41,7 +52,7 @@ export function TaskItem({ task, attempt }: Props): JSX.Element {
             type="button"
             class="quiet square"
             aria-label={`Delete ${title}`}
-            onClick={() => attempt(deleteTask(title))}
+            onClick={(event) => remove(event.currentTarget)}
           >
             <Icon name="cross" />
           </button>
@@ -53,13 +64,15 @@ export function TaskItem({ task, attempt }: Props): JSX.Element {
 
 function TaskEditor({ task, attempt, close }: Props & { close(): void }): JSX.Element {
   const field = useRef<HTMLInputElement>(null);
-  const title = useSignal(task.title);
-  const priority = useSignal(task.priority);
+  // Only what the user has edited is saved, since the assistant may change the rest meanwhile.
+  const edits = useSignal<Partial<Task>>({});
+  const edit = (change: Partial<Task>) => (edits.value = { ...edits.value, ...change });
+  const { title, priority, due } = { ...task, ...edits.value };
   useLayoutEffect(() => field.current?.focus(), []);
 
   async function save(event: Event): Promise<void> {
     event.preventDefault();
-    if (await attempt(updateTask(task.title, { title: title.value, priority: priority.value }))) close();
+    if (await attempt(updateTasks([task], edits.value))) close();
   }
 
   return (
@@ -68,14 +81,14 @@ function TaskEditor({ task, attempt, close }: Props & { close(): void }): JSX.El
         ref={field}
         type="text"
         aria-label="Title"
-        value={title.value}
-        onInput={(event) => (title.value = event.currentTarget.value)}
+        value={title}
+        onInput={(event) => edit({ title: event.currentTarget.value })}
       />
       <div class="row">
         <select
           aria-label="Priority"
-          value={priority.value}
-          onChange={(event) => (priority.value = PRIORITIES[event.currentTarget.selectedIndex])}
+          value={priority}
+          onChange={(event) => edit({ priority: PRIORITIES[event.currentTarget.selectedIndex] })}
         >
           {PRIORITIES.map((each) => (
             <option key={each} value={each}>
@@ -83,6 +96,13 @@ function TaskEditor({ task, attempt, close }: Props & { close(): void }): JSX.El
             </option>
           ))}
         </select>
+        <input
+          type="date"
+          aria-label="Due day"
+          max="9999-12-31"
+          value={due ?? ''}
+          onChange={(event) => edit({ due: event.currentTarget.value || undefined })}
+        />
         <button type="button" onClick={close}>
           Cancel
         </button>

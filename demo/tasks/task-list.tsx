@@ -5,7 +5,7 @@ import { messageOf } from '../ui/format.js';
 import { Icon } from '../ui/icon.js';
 import { Problem } from '../ui/problem.js';
 import { TaskItem } from './task-item.js';
-import { addTask, lastDeleted, lastTouched, tasks, undoDelete } from './tasks.js';
+import { addTask, deletions, lastTouched, tasks, undoDelete } from './tasks.js';
 import './tasks.css';
 
 export function TaskList(): JSX.Element {
@@ -13,12 +13,12 @@ export function TaskList(): JSX.Element {
   const title = useSignal('');
   const problem = useSignal('');
   const open = tasks.value.filter((task) => !task.done).length;
-  const deleted = lastDeleted.value;
+  const deleted = deletions.value.at(-1);
 
   // Only the list scrolls. On a phone the page must stay on the chat while the assistant changes a task.
   useLayoutEffect(() => {
     const box = list.current;
-    const row = box?.children[tasks.value.findIndex((task) => task.title === lastTouched.value?.title)];
+    const row = box?.children[tasks.value.findIndex((task) => task.id === lastTouched.value?.id)];
     if (!box || !(row instanceof HTMLElement)) return;
     const least = row.offsetTop + row.offsetHeight - box.clientHeight;
     box.scrollTop = Math.min(Math.max(box.scrollTop, least), row.offsetTop);
@@ -34,7 +34,7 @@ export function TaskList(): JSX.Element {
     event.preventDefault();
     const typed = title.value;
     title.value = '';
-    if (!(await attempt(addTask({ title: typed, priority: 'normal', done: false })))) title.value ||= typed;
+    if (!(await attempt(addTask({ title: typed })))) title.value ||= typed;
   }
 
   return (
@@ -48,7 +48,7 @@ export function TaskList(): JSX.Element {
       ) : (
         <ul ref={list}>
           {tasks.value.map((task) => (
-            <TaskItem key={task.title} task={task} attempt={attempt} />
+            <TaskItem key={task.id} task={task} attempt={attempt} />
           ))}
         </ul>
       )}
@@ -70,9 +70,12 @@ export function TaskList(): JSX.Element {
       <div aria-live="polite">
         {deleted && (
           <p class="undo muted">
-            <span>Deleted “{deleted.task.title}”</span>
+            <span>Deleted {deleted.length > 1 ? `${deleted.length} tasks` : `“${deleted[0].task.title}”`}</span>
             <button type="button" class="quiet" onClick={() => attempt(undoDelete())}>
               Undo
+            </button>
+            <button type="button" class="quiet square" aria-label="Keep deleted" onClick={() => (deletions.value = [])}>
+              <Icon name="cross" />
             </button>
           </p>
         )}

@@ -1,129 +1,118 @@
-// After a change, even of one word, run `npm run bench -- assistant --set tuning --redo`.
-import { tool } from 'toolmask';
-import { changedPriority } from './asked-priority.js';
-import { checkedAgainst, hint, isInDoubt, SURE_ENOUGH } from './doubt.js';
-import { findTask } from './find-task.js';
-import { planAddition } from './plan-addition.js';
+// The assistant's tools. Examples choose the tool, fields take its values from the user's words, and `reply` says what
+// was done. `npm run bench -- assistant` measures them.
+import { type ApprovalContext, tool } from 'toolmask';
+import { day, fields, pick, quote } from 'toolmask/fields';
+import { formatDay, formatTitles, messageOf } from '../ui/format.js';
+import { EXAMPLES } from './examples.js';
 import { PRIORITIES, type Task } from './task.js';
-import { addTask, deleteTask, tasks, updateTask } from './tasks.js';
+import { addTask, deleteTasks, tasks, updateTasks } from './tasks.js';
 
-const title = { type: 'string' } as const;
-const priority = { enum: PRIORITIES } as const;
-const oneTask = { type: 'object', properties: { title }, required: ['title'] } as const;
+/** Below this chance that the tool is the right one, the page asks first. */
+const SURE = 0.7;
+const needsApproval = (_: unknown, { confidence }: ApprovalContext): boolean => confidence < SURE;
+/** Each handler says what it did, and that is the answer. */
+const reply = (said: string): string => said;
 
-/** The one task that a name stands for. The error is worded for both the user and the model. */
-function named(name: string): Task {
-  const found = findTask(name, tasks.value).tasks;
-  if (found.length === 1) return found[0];
-  if (found.length === 0) throw new Error(`There is no task "${name}" on the list.`);
-  throw new Error(`"${name}" could be ${found.map((task) => `"${task.title}"`).join(' or ')}. Which one?`);
-}
+const locale = ['en-GB', 'de', 'es', 'fr', 'it', 'nl', 'pt', ...navigator.languages];
+const named = { label: (task: Task) => task.title, ask: 'Which task?', locale };
+const isDone = (task: Task) => task.done;
+const isOpen = (task: Task) => !task.done;
+const groups = {
+  'all tasks': () => true,
+  everything: () => true,
+  'all finished tasks': isDone,
+  'completed tasks': isDone,
+  'ticked ones': isDone,
+};
+const oneTask = pick(() => tasks.value, named);
+const some = (fits: (task: Task) => boolean) => pick(() => tasks.value.filter(fits), { ...named, many: true, groups });
 
-/** A call that will fail is not worth a question. */
-const namesOneTask = ({ title }: { title: string }): boolean => findTask(title, tasks.value).tasks.length === 1;
+const details = ({ priority, due }: Task): string =>
+  `${priority === 'normal' ? '' : `, ${priority} priority`}${due ? `, due ${formatDay(due)}` : ''}`;
+const told = (what: string) => (some: readonly Task[]) =>
+  some.length > 0 ? `${formatTitles(some)}: ${what}.` : 'There are no such tasks.';
 
-async function mark(name: string, done: boolean): Promise<string> {
-  const task = named(name);
-  const state = done ? 'done' : 'not done';
-  if (task.done === done) throw new Error(`"${task.title}" is already marked as ${state}.`);
-  await updateTask(task.title, { done });
-  return `Marked "${task.title}" as ${state}.`;
-}
-
-/** Each priority has a tool of its own. As an argument, one task's priority spreads to the others in the message. */
-function adding(priority: Task['priority'], description: string, request: string) {
-  let isUnsure = false;
-  const plan = (title: string) => planAddition({ title, priority }, request, tasks.value, isUnsure);
-  return tool({
+/** No field holds a priority to the user's words, and a small model makes one up. So the examples choose it, with the tool. */
+const adding = (priority: Task['priority'], description: string, examples: readonly string[]) =>
+  tool({
     description,
-    input: oneTask,
-    needsApproval({ title }, { confidence }) {
-      isUnsure = confidence < SURE_ENOUGH;
-      const { action } = plan(title);
-      return action === 'update' || (action === 'add' && isUnsure);
-    },
-    async execute({ title }) {
-      const { action, task } = plan(title);
-      switch (action) {
-        case 'add': {
-          const correction = task.priority === priority ? '' : ' It has normal priority, since no other was asked for.';
-          return `Added "${(await addTask(task)).title}".${correction}`;
-        }
-        case 'update':
-          await updateTask(task.title, task);
-          return `"${task.title}" was on the list, and is now to do with ${task.priority} priority.`;
-        case 'refuse':
-          throw new Error(`"${task.title}" is already on the list.`);
-        case 'hint':
-          throw hint(`"${task.title}" is already on the list. If it has been done, mark it as done.`, task);
-      }
-    },
+    examples,
+    input: fields({
+      title: quote({ description: 'What has to be done.', ask: 'What is the task?' }),
+      due: day({ optional: true, locale }),
+    }),
+    needsApproval,
+    execute: (input) =>
+      addTask({ ...input, priority }).then((task) => `Added ${formatTitles([task])}${details(task)}.`, messageOf),
+    reply,
   });
-}
 
-const describe = ({ title, priority, done }: Task): string =>
-  `- ${title} (${done ? 'done' : 'to do'}${priority === 'normal' ? '' : `, ${priority} priority`})`;
-
-const plainTools = (request: string) => ({
-  add_new_task: adding('normal', 'Adds a new task or reminder: something that the user has to do.', request),
-  add_high_priority_task: adding('high', 'Adds a new task that is urgent or of high priority.', request),
-  add_low_priority_task: adding('low', 'Adds a new task of low priority.', request),
+export const tools = {
+  add_new_task: adding(
+    'normal',
+    'Adds a new task or reminder: something that the user has to do.',
+    EXAMPLES.add_new_task,
+  ),
+  add_high_priority_task: adding(
+    'high',
+    'Adds a new task that is urgent or of high priority.',
+    EXAMPLES.add_high_priority_task,
+  ),
+  add_low_priority_task: adding('low', 'Adds a new task of low priority.', EXAMPLES.add_low_priority_task),
   mark_task_done: tool({
-    description: 'Marks a task as done, when the user did it, finished it or ticks it off.',
-    input: oneTask,
-    needsApproval: isInDoubt,
-    execute: ({ title }) => mark(title, true),
+    description: 'Marks tasks as done, when the user did them, finished them or ticks them off.',
+    examples: EXAMPLES.mark_task_done,
+    input: fields({ title: some(isOpen) }),
+    needsApproval,
+    execute: ({ title }) => updateTasks(title, { done: true }).then(told('done')),
+    reply,
   }),
   mark_task_not_done: tool({
-    description: 'Unticks or reopens a task, when it is not done or unfinished.',
-    input: oneTask,
-    needsApproval: isInDoubt,
-    execute: ({ title }) => mark(title, false),
+    description: 'Unticks or reopens tasks that are not done after all.',
+    examples: EXAMPLES.mark_task_not_done,
+    input: fields({ title: some(isDone) }),
+    needsApproval,
+    execute: ({ title }) => updateTasks(title, { done: false }).then(told('to do again')),
+    reply,
   }),
   change_priority: tool({
     description: 'Changes the priority of an existing task.',
-    input: { type: 'object', properties: { title, priority }, required: ['title', 'priority'] },
-    needsApproval: (input, call) =>
-      isInDoubt(input, call) || (namesOneTask(input) && changedPriority(input.priority, request) !== input.priority),
-    async execute(input) {
-      const task = named(input.title);
-      const priority = changedPriority(input.priority, request);
-      await updateTask(task.title, { priority });
-      return `"${task.title}" now has ${priority} priority.`;
-    },
+    examples: EXAMPLES.change_priority,
+    input: fields({ title: oneTask, priority: { enum: PRIORITIES } }),
+    needsApproval,
+    execute: ({ title, priority }) => updateTasks([title], { priority }).then(told(`${priority} priority`)),
+    reply,
+  }),
+  change_due_day: tool({
+    description: 'Sets or moves the day on which an existing task is due.',
+    examples: EXAMPLES.change_due_day,
+    input: fields({ title: oneTask, due: day({ ask: 'Due on which day?', locale }) }),
+    needsApproval,
+    execute: ({ title, due }) => updateTasks([title], { due }).then(told(`due ${formatDay(due)}`)),
+    reply,
   }),
   change_title: tool({
     description: 'Renames a task.',
-    input: { type: 'object', properties: { title, new_title: title }, required: ['title', 'new_title'] },
-    needsApproval: isInDoubt,
-    async execute({ title, new_title }) {
-      const task = named(title);
-      await updateTask(task.title, { title: new_title });
-      return `Renamed "${task.title}" to "${new_title}".`;
-    },
+    examples: EXAMPLES.change_title,
+    input: fields({ title: oneTask, new_title: quote({ ask: 'What shall it be called?' }) }),
+    needsApproval,
+    execute: ({ title, new_title }) => updateTasks([title], { title: new_title }).then(told('renamed'), messageOf),
+    reply,
   }),
   delete_task: tool({
-    description: 'Deletes a task: removes it from the list.',
-    input: oneTask,
-    needsApproval: namesOneTask,
-    async execute({ title }) {
-      const task = named(title);
-      await deleteTask(task.title);
-      return `Deleted "${task.title}".`;
-    },
+    description: 'Deletes tasks: removes them from the list.',
+    examples: EXAMPLES.delete_task,
+    input: fields({ title: some(() => true) }),
+    needsApproval: ({ title }) => title.length > 0,
+    execute: ({ title }) => deleteTasks(title).then(told('deleted')),
+    reply,
   }),
   list_tasks: tool({
     description: 'Shows the list, to answer a question about the tasks.',
-    execute: () => tasks.value.map(describe).join('\n') || 'The list is empty.',
+    examples: EXAMPLES.list_tasks,
+    execute: () =>
+      tasks.value.map((task) => `${task.done ? '☑' : '☐'} ${task.title}${details(task)}`).join('\n') ||
+      'The list is empty.',
+    reply,
   }),
-});
-
-/**
- * The tools for the user's latest message. Only their handlers depend on it, or on the list, so the prompt's start never
- * changes and the model never reads it twice.
- */
-export function taskTools(request: string): ReturnType<typeof plainTools> {
-  const tools = Object.entries(plainTools(request));
-  const checked = tools.map(([name, each]) => [name, checkedAgainst(request, name, each)]);
-  return Object.fromEntries(checked);
-}
+};

@@ -2,6 +2,7 @@ import { expect, REPLY, TITLE, test } from './fixtures.js';
 import { recitingModel, THOUGHT } from './reciting-model.js';
 
 const UNCHANGED = 'The list was not changed.';
+const ADD = `Add ${TITLE}`;
 const STOPPED = 'Stopped before the reply was finished.';
 
 test('a call fills its card as it streams, waits if the model is unsure, and stays text', async ({ demo, page }) => {
@@ -17,66 +18,52 @@ test('a call fills its card as it streams, waits if the model is unsure, and sta
     return texts;
   });
   await demo.holdEngine('reading');
-  await demo.send('<i>Add</i> something', 'add_new_task');
+  await demo.send(`<i>Add</i> ${TITLE}`, 'add_new_task');
   await expect(demo.log.getByRole('progressbar', { name: 'Reading' })).toHaveAttribute('value', /^0\.9/);
   await demo.holdEngine();
   await expect(demo.card('add_new_task')).toContainText(`Add “${TITLE}”?`);
   await expect(demo.tasks).toHaveCount(0);
   await demo.button('Yes').click();
   await demo.replied();
-  expect(await seen.evaluate((texts) => [...texts])).toEqual(
-    expect.arrayContaining(['Water', TITLE, 'Assistant: Noted.', `Assistant: ${REPLY}`]),
-  );
+  expect(await seen.evaluate((texts) => [...texts])).toEqual(expect.arrayContaining(['Water', TITLE]));
   await expect(demo.card('add_new_task')).toContainText('Done');
   await expect(demo.tasks).toHaveText([TITLE]);
   await expect(page.locator('main').locator('i, b, img')).toHaveCount(0);
-  await expect(page.getByRole('status')).toHaveText(REPLY);
+  await expect(page.getByRole('status')).toHaveText(`Added “${TITLE}”.`);
 
-  await demo.send('Add it again', 'add_new_task');
-  await expect(demo.card('add_new_task')).toContainText(/Failed.*already on the list/);
-  await demo.replied();
+  await demo.change(ADD, 'add_new_task');
+  await expect(page.getByRole('status')).toContainText('already on the list');
   await demo.audit();
 });
 
-test('a task is found by a part of its title, and no other takes its place', async ({ demo, page }) => {
+test('a task that is not named is asked for, and the page says what is so', async ({ demo, page }) => {
   await demo.loadDefault();
-  await demo.addTask('Pay rent');
-  await demo.send('That is done', 'mark_task_done');
-  await demo.replied();
-  await expect(demo.card('mark_task_done')).toContainText(/Failed.*There is no task/);
-  await expect(page.getByRole('status')).toContainText(UNCHANGED);
-
-  await demo.addTask(`🌱 ${TITLE} upstairs`);
+  for (const title of ['Pay rent', 'Feed the cat']) await demo.addTask(title);
+  await demo.send('The bread is done', 'mark_task_done');
+  await expect(demo.log).toContainText('Which task?');
+  await demo.audit();
+  await demo.button('Feed the cat').click();
+  await expect(demo.card('mark_task_done')).toContainText('Mark “Feed the cat” as done?');
+  await demo.replied({ sayingYes: true });
   const checked = page.getByRole('checkbox', { checked: true });
-  await demo.change('Now it is done', 'mark_task_done');
-  await expect(checked).toHaveAccessibleName(/upstairs/);
-  await expect(page.getByRole('status')).not.toContainText(UNCHANGED);
-  await demo.change('No, it is not', 'mark_task_not_done');
-  await expect(checked).toHaveCount(0);
+  await expect(checked).toHaveAccessibleName('Feed the cat');
+
+  await demo.send('Untick that', 'mark_task_not_done');
+  await demo.button('No').click();
+  await demo.replied();
+  await expect(demo.card('mark_task_not_done')).toContainText('Declined');
+  await expect(checked).toHaveCount(1);
 
   await demo.send('Say that you did it');
-  await expect(demo.log.getByText(UNCHANGED)).toHaveCount(2);
+  await expect(demo.log.getByText(UNCHANGED)).toHaveCount(1);
   await demo.send('What is on my list?', 'list_tasks');
-  await demo.replied();
-  await expect(demo.card('list_tasks')).not.toContainText('Pay rent', { useInnerText: true });
-  await demo.card('list_tasks').getByText('What the model was told').click();
-  await expect(demo.card('list_tasks')).toContainText('- Pay rent (to do)', { useInnerText: true });
-});
-
-test('a question names the task that would change, and No leaves it as it is', async ({ demo, page }) => {
-  await demo.loadDefault();
-  await demo.addTask('Repot the plants');
-  await demo.send('That is done', 'mark_task_done');
-  await expect(demo.card('mark_task_done')).toContainText('Mark “Repot the plants” as done?');
-  await demo.button('No').click();
-  await expect(page.getByRole('status')).toContainText(UNCHANGED);
-  await expect(page.getByRole('checkbox', { name: 'Repot' })).not.toBeChecked();
+  await expect(demo.log).toContainText('☐ Pay rent ☑ Feed the cat');
 });
 
 test('adding a task, and the first message after a reload, reuse 90% of the prompt', async ({ demo, page }) => {
   await demo.loadDefault();
   expect(await demo.readAhead()).toBe(0);
-  await demo.change('Add something', 'add_new_task');
+  await demo.change(ADD, 'add_new_task');
   expect(await demo.reused()).toBeGreaterThan(0.9);
   await demo.addTask('Pay rent');
   await demo.send('Hello');
@@ -97,13 +84,13 @@ test('adding a task, and the first message after a reload, reuse 90% of the prom
 test('a delete waits for approval, even across a reload', async ({ demo, page }) => {
   await demo.loadDefault();
   await demo.addTask(TITLE);
-  await demo.send('Delete it', 'delete_task');
+  await demo.send(`Delete ${TITLE}`, 'delete_task');
   await demo.button('Keep it').click();
   await demo.replied();
   await expect(demo.card('delete_task')).toContainText('Declined');
   await expect(demo.tasks).toHaveCount(1);
 
-  await demo.send('No, do delete it', 'delete_task');
+  await demo.send(`No, do delete ${TITLE}`, 'delete_task');
   await expect(demo.card('delete_task')).toContainText(`Delete “${TITLE}”?`);
   await page.setViewportSize({ width: 360, height: 560 });
   await expect(demo.button('Delete it')).toBeInViewport({ timeout: 5000 });
@@ -111,40 +98,35 @@ test('a delete waits for approval, even across a reload', async ({ demo, page })
   await page.reload();
   await demo.button('Delete it').press('Enter');
   await demo.replied();
-  await expect(demo.card('delete_task')).toContainText(`Deleted "${TITLE}"`);
+  await expect(demo.log).toContainText(`“${TITLE}”: deleted.`);
   await expect(demo.card('delete_task')).toBeFocused();
   await expect(demo.tasks).toHaveCount(0);
+  await page.setViewportSize({ width: 360, height: 560 });
+  await expect(demo.button('Undo')).toBeInViewport();
   await demo.button('Undo').click();
   await expect(demo.tasks).toHaveText([TITLE]);
 });
 
-test('a task that is removed by hand takes its question away, and fails a call on its way', async ({ demo }) => {
+test('a task that is removed by hand takes its question away, even if another takes its title', async ({ demo }) => {
   await demo.loadDefault();
   await demo.addTask(TITLE);
-  await demo.send('Delete it', 'delete_task');
+  await demo.send(`Delete ${TITLE}`, 'delete_task');
   await expect(demo.button('Delete it')).toBeVisible();
   await demo.button(`Delete ${TITLE}`).click();
+  await expect(demo.tasks).toHaveCount(0);
+  await demo.addTask(TITLE);
   await expect(demo.card('delete_task')).toContainText('no longer on the list');
   await expect(demo.button('Delete it')).toBeHidden();
   await demo.button('Skip it').click();
   await demo.replied();
-
-  await demo.addTask(TITLE);
-  await demo.readAhead();
-  await demo.holdEngine('writing');
-  await demo.send('It is done', 'mark_task_done');
-  await demo.button(`Delete ${TITLE}`).click();
-  await expect(demo.tasks).toHaveCount(0);
-  await demo.holdEngine();
-  await expect(demo.card('mark_task_done')).toContainText(/Failed.*There is no task/);
+  await expect(demo.tasks).toHaveCount(1);
 });
 
-test('Regenerate replaces the reply and does not repeat its call, and Stop brings the old one back', async ({
-  demo,
-  page,
-}) => {
+test('Regenerate replaces the reply, and Stop brings the old one back', async ({ demo, page }) => {
   await demo.loadDefault();
-  await demo.change('Add something', 'add_new_task');
+  await demo.change(ADD, 'add_new_task');
+  await demo.send('Thanks');
+  await expect(demo.log).toContainText(REPLY);
 
   await demo.loadFile(await recitingModel({ reply: ['Second\n', 'thoughts.'], string: ['Other'] }));
   await demo.go('Assistant');

@@ -97,10 +97,10 @@ export class DemoPage {
 
   /** Waits for the end of the reply. With `sayingYes`, it agrees to each change that the assistant asks about. */
   async replied({ sayingYes = false } = {}): Promise<void> {
-    const [end, yes] = [this.button('Regenerate'), this.button(/^(Yes|Delete it)$/)];
+    const [end, yes] = [this.log.locator('.ending'), this.button(/^(Yes|Delete it)$/)];
     for (;;) {
-      await (sayingYes ? end.or(yes) : end).waitFor();
-      if (await end.isVisible()) return;
+      await (sayingYes ? end.or(yes) : end).waitFor({ state: 'attached' });
+      if (await end.count()) return;
       await yes.click();
     }
   }

@@ -1,19 +1,17 @@
-import { isRight } from '../../bench/assistant/conversation.js';
-import { TUNING } from '../../bench/assistant/tuning.js';
+import { conversationsOf, isRight } from '../../bench/assistant/conversation.js';
 import { realModel } from '../../scripts/models/index.js';
 import { expect, test } from './fixtures.js';
 
 /** A few of the benchmark's conversations, by their first message. The held-out ones are only for reporting. */
 const OPENINGS = [
-  'Add a task to water the plants, and a high priority task to pay the rent',
-  'Create a high priority task to back up the laptop and a task to dust the shelves',
-  'Mark the cake task as done',
-  'The passport one is finished',
-  'Untick the cake',
-  'Change the passport to low priority',
-  'Remove Dune',
-  'I finished walking the dog, mark it as done',
+  'What is 12 times 7?',
+  'Make the cake high priority',
+  'Añade una tarea: comprar pan',
+  'The rent is done',
+  'Add gym membership',
+  'Delete all finished tasks',
 ];
+const UNSURE = 'set the smoke alarm for tomorrow';
 
 test('with Granite, the assistant leaves the stored list right, and reads little twice', async ({ demo, page }) => {
   const granite = await realModel('Granite-4.0-350M');
@@ -25,18 +23,33 @@ test('with Granite, the assistant leaves the stored list right, and reads little
   await start();
 
   for (const opening of OPENINGS) {
-    const conversation = TUNING.find(({ messages }) => messages[0] === opening);
+    const conversation = conversationsOf('tuning').find(({ messages }) => messages[0] === opening);
     await demo.record('tasks', { version: 1, value: conversation.list });
     await page.evaluate(() => new BroadcastChannel('toolmask-demo/tasks').postMessage('changed'));
     await expect(demo.tasks).toHaveCount(conversation.list.length);
-    await demo.send(opening);
-    await demo.replied({ sayingYes: true });
+    for (const message of conversation.messages) {
+      await demo.send(message);
+      await demo.replied({ sayingYes: true });
+    }
     const { value } = await demo.record('tasks');
     expect.soft(isRight(conversation, value), await demo.log.innerText()).toBe(true);
     expect.soft(await demo.reused(), opening).toBeGreaterThan(0.9);
+    await demo.button('New chat').click();
     await demo.readAhead();
-    if (opening !== OPENINGS.at(-1)) await demo.button('New chat').click();
   }
+
+  // A typed yes approves, and a tool that is pressed in the place of an unsure one is learnt.
+  await demo.addTask('Wax the skis');
+  await demo.send('Delete the skis task');
+  await expect(demo.button('Delete it')).toBeVisible();
+  await page.getByRole('textbox', { name: 'Message' }).fill('yeah, go on');
+  await page.keyboard.press('Enter');
+  await expect(demo.log).toContainText('“Wax the skis”: deleted.');
+  await demo.send(UNSURE);
+  await demo.log.getByText('Or did you mean').getByRole('button').first().click();
+  await expect.poll(async () => (await demo.record('corrections'))?.value).toMatchObject([{ text: UNSURE }]);
+  await demo.button('New chat').click();
+  await demo.readAhead();
 
   await page.reload();
   expect(await start()).toBeGreaterThan(0.9);

@@ -41,6 +41,7 @@ function encode({ reply, string }: Lines): Iterable<Buffer> {
     [TURN_START, '<think>', THOUGHT, '</think>', reply[0]],
     ['<0x0A>', ...reply, END],
     [...string, '"'],
+    ['<0x3A>', ' ', '"'],
     ['</tool_call>', END],
   ];
   const favourites = [reply[0], string[0], '}', '</tool_call>', END, '"', 'title'];
@@ -48,7 +49,7 @@ function encode({ reply, string }: Lines): Iterable<Buffer> {
   const bytes = Array.from({ length: 256 }, (_, byte) => `<0x${byte.toString(16).toUpperCase().padStart(2, '0')}>`);
   // The engine works out what a model meant if it is sure of a banned token. With these control characters all but as
   // likely as its first favourite, this one is not sure, and the mask decides.
-  const decoys = bytes.slice(1, 32).filter((_, index) => !/\s/.test(String.fromCharCode(index + 1)));
+  const decoys = bytes.slice(1, 30).filter((_, index) => !/\s/.test(String.fromCharCode(index + 1)));
   const tokens = ['<unk>', ...CONTROLS, ...MARKERS, ...bytes, ...words];
 
   // Each token is embedded as one axis: 0 for most, and one of its own if something follows it.
@@ -58,6 +59,8 @@ function encode({ reply, string }: Lines): Iterable<Buffer> {
   const embedding = (token: string, axis: number): number => Number(axis === Math.max(0, axes.indexOf(token)));
   const liking = (token: string, axis: number): number => {
     if (successors.get(axes[axis]) === token) return 5 * (favourites.length + 1);
+    // A quote is left empty unless the model finds its first word somewhat likely.
+    if (token === string[0]) return 5 * favourites.length - 0.005;
     if (decoys.includes(token)) return 5 * favourites.length - 0.01;
     return favourites.includes(token) ? 5 * (favourites.length - favourites.indexOf(token)) : 0;
   };

@@ -40,11 +40,10 @@ test('version 1 records open, and their paused chat goes on', async ({ demo, pag
   await expect(demo.card('add_new_task')).toContainText('Not run yet');
 
   await demo.button(/^Download \(\d+ kB\) tiny-GGUF/).click();
-  await demo.button('Delete it').dblclick();
-  await demo.button('Yes').click();
-  await expect(demo.log).toContainText(REPLY);
+  await expect(demo.card('delete_task')).toContainText('Delete “Buy milk”?');
+  await demo.replied({ sayingYes: true });
   await expect(demo.tasks).toHaveText([/Pay rent/, 'Buy tea']);
-  expect(await demo.record('tasks')).toEqual({
+  expect(await demo.record('tasks')).toMatchObject({
     version: 1,
     value: [VERSION_1.tasks.value[0], { title: 'Buy tea', priority: 'normal', done: false }],
   });
@@ -118,7 +117,7 @@ test('the rest of what release 1.0 saved opens too: a refusal, a JSON result, an
   await page.reload();
   await expect(demo.log).toContainText(/Declined.*It stays/);
   await demo.replied({ sayingYes: true });
-  expect((await demo.record('tasks')).value).toEqual([
+  expect((await demo.record('tasks')).value).toMatchObject([
     { title: 'Pay rent', priority: 'high', done: true },
     { title: 'Buy tea', priority: 'high', done: false },
   ]);

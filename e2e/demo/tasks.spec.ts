@@ -21,15 +21,28 @@ test('a task can be ticked, renamed and given a priority by hand, and two tabs s
   await page.getByLabel('Title').fill('Buy tea');
   await page.keyboard.press('Enter');
   await expect(demo.tasks).toHaveText(['Pay rent', /Buy tea\s*high priority/]);
-  await demo.expectFocusKept();
-  await expect(other.getByRole('checkbox', { name: 'Buy tea' })).toBeVisible();
+  await expect(demo.tasks.last()).toBeFocused();
+
+  // An editor that is open saves only what was edited in it.
+  await demo.button('Edit Buy tea').click();
+  await page.getByLabel('Due day').fill('2031-03-14');
+  await other.getByRole('button', { name: 'Edit Buy tea' }).click();
+  await other.getByLabel('Priority').selectOption('low');
+  await other.getByRole('button', { name: 'Save' }).click();
+  await expect(page.getByLabel('Priority')).toHaveValue('low');
+  await demo.button('Save').click();
+  await expect(demo.tasks.last()).toHaveText(/Buy tea due Fri,? 14 Mar 2031\s*low priority/);
 });
 
-test('a double click deletes one task, and Undo puts it back in its place', async ({ demo }) => {
+test('a double click deletes one task, and Undo puts each back in its place', async ({ demo }) => {
   for (const title of ['One', 'Two', 'Three']) await demo.addTask(title);
   await demo.button('Delete One').dblclick({ delay: 100 });
   await expect(demo.tasks).toHaveText(['Two', 'Three']);
-  await demo.expectFocusKept();
+  await expect(demo.tasks.first().and(demo.page.locator(':focus-within'))).toBeVisible();
+  await demo.button('Delete Three').click();
+  await expect(demo.tasks).toHaveText(['Two']);
+  await demo.button('Undo').click();
+  await expect(demo.tasks).toHaveCount(2);
   await demo.button('Undo').click();
   await expect(demo.tasks).toHaveText(['One', 'Two', 'Three']);
 });

@@ -104,12 +104,16 @@ export async function runCalls(
     return isUntrue ? startedElsewhere(calls[index]) : settled;
   }
 
+  /** Whether the turn was saved before its tools had fields, so that its arguments need not be the user's words. */
+  let predatesFields = false;
+
   /** Gives a call its fields' values, or returns false if the user must be asked. The calls before it may change the data. */
   async function settleFields(index: number, fields: FieldSet, isApproved: boolean): Promise<boolean> {
     const { name, input } = calls[index];
     const { call } = step.pairings[index];
     const scene = { name, tools, messages: history.messages };
-    const filled = call.fields ?? (await fields[isApproved ? 'adopt' : 'fill'](storedInput(call), scene));
+    predatesFields ||= isApproved && !call.fields;
+    const filled = call.fields ?? (await fields[predatesFields ? 'adopt' : 'fill'](storedInput(call), scene));
     const values = filled.open.length === 0 && (await fields.values(filled, name));
     throwIfStopped(signal);
     turn.fill(index, filled);
