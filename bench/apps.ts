@@ -1,4 +1,5 @@
 // Whether chats choose the right tool, with examples and without. docs/performance.md has the method.
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import type { JSHandle, Page } from '@playwright/test';
@@ -13,6 +14,7 @@ import type { Answer, loadAsker, timeLearning } from './apps/page.js';
 import { CONFIDENCE, GRANITE_ROWS, OTHER_MODELS_ROWS, SPEED } from './apps/rows.js';
 import { oneOf } from './calls/ask-all.js';
 import { Results } from './calls/results.js';
+import { drawChart } from './chart.js';
 import { mean, round } from './statistics.js';
 
 const TIMED_CALLS = 30;
@@ -22,6 +24,7 @@ const { values } = parseArgs({
     model: { type: 'string', default: 'Granite-4.0-350M' },
     only: { type: 'string', multiple: true },
     baseline: { type: 'string' },
+    chart: { type: 'string' },
     redo: { type: 'boolean', default: false },
     'one-thread': { type: 'boolean', default: false },
   },
@@ -53,6 +56,7 @@ await withPage(
 );
 reportRows();
 reportConfidence();
+if (values.chart) writeFileSync(values.chart, chartOfGains());
 
 async function inPage(page: Page, site: Site, name: string, ...given: unknown[]): Promise<JSHandle> {
   const url = await site.moduleUrl(join(import.meta.dirname, 'apps/page.ts'));
@@ -107,6 +111,20 @@ function reportRows(): void {
     return { row, requests, right: percent(right), 'a wrong call': percent(wrong), ...byApp, target };
   });
   console.table(table);
+}
+
+function chartOfGains(): string {
+  const panel = (title: string, key: 'right' | 'wrong') => {
+    const of = (row: string) => 100 * (sharesOf(row)?.[key] ?? Number.NaN);
+    const pairs = ['0', '5', '10'].map((row) => ({ label: `${row} a tool`, ours: of(row), theirs: of('plain') }));
+    return { title: `${title}, % of requests`, pairs };
+  };
+  return drawChart({
+    title: 'What examples gain',
+    names: { ours: 'With examples', theirs: 'Without' },
+    panels: [panel('The right tool, or rightly none', 'right'), panel('A wrong call', 'wrong')],
+    full: 100,
+  });
 }
 
 function reportConfidence(): void {

@@ -1,5 +1,4 @@
 // How fast the CPU path reads and writes, against two peers and an earlier release, and whether its results are as good.
-import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { onBareEngine } from '../e2e/support/bare-engine.js';
@@ -9,7 +8,6 @@ import { corpusPath, NO_CORPUS } from '../scripts/corpus.js';
 import { quantisedModel } from '../scripts/models/quantise.js';
 import { DIST } from '../scripts/paths.js';
 import { readCases } from './calls/cases.js';
-import { drawChart } from './engine/chart.js';
 import { type Peer, SETUPS, timeExchanges, timeSpeeds } from './engine/contenders.js';
 import type { StepTimes } from './engine/jobs.js';
 import { mean, round, standardError } from './statistics.js';
@@ -38,7 +36,6 @@ const { values } = parseArgs({
     weights: { type: 'string', multiple: true },
     peer: { type: 'string', multiple: true, default: ['wllama', 'llama.node'] },
     baseline: { type: 'string' },
-    chart: { type: 'string' },
     tokens: { type: 'string', default: '1024' },
     threads: { type: 'string', default: '2' },
   },
@@ -78,7 +75,6 @@ async function speed(): Promise<boolean> {
   }
   console.log('Tokens a second on two threads, with a prompt of about 200 tokens.');
   console.table(rows);
-  if (values.chart) await writeFile(values.chart, drawChart(rows.filter(({ peer }) => peer === 'wllama')));
   return rows.every((row) => row['×'] >= row.target);
 }
 

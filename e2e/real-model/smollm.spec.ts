@@ -2,10 +2,10 @@ import { Ajv } from 'ajv';
 import { realModel } from '../../scripts/models/index.js';
 import { expect, printTranscript, test } from './fixtures.js';
 
-// The README's example runs on threads, as it does on a site that follows the manual.
+// This runs on threads, as it does on a site that follows the manual.
 test.use({ isolated: true });
 
-test("the README's example calls the tool and answers from its result", async ({ page, site }) => {
+test('a weather assistant calls its tool and answers from its result', async ({ page, site }) => {
   const { status, text, calls, messages } = await page.evaluate(
     async (url) => {
       const { loadModel, tool } = window.toolmask;

@@ -24,7 +24,7 @@ test("all-MiniLM-L6-v2 gives the CPU's vectors on WebGPU", async ({ page, site }
   expect(await worstError({ page, site }, subject)).toBeLessThan(TOLERANCE);
 });
 
-test("Granite runs the README's example on WebGPU", async ({ page, site }) => {
+test('Granite makes a call on WebGPU, and answers from its result', async ({ page, site }) => {
   const { device, result, messages } = await page.evaluate(
     async (url) => {
       const { loadModel, tool } = window.toolmask;

@@ -12,6 +12,7 @@ import { CACHE, ROOT } from '../paths.js';
 const TYPE_FUNCTIONS = new Set([
   ...['SchemaOutput', 'SchemaRaw', 'Described', 'ByType', 'ByBranch', 'ByAllOf', 'OfType', 'ObjectOf', 'RequiredKeys'],
   ...['Scalars', 'Flatten', 'AsObject', 'NoArguments', 'ToolInput', 'ToolRaw', 'OneOf'],
+  ...['OutputOf', 'WithOptionals', 'HasFields', 'Waiting'],
 ]);
 
 const packageJsonFullPath = join(ROOT, 'package.json');
