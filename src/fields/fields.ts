@@ -64,7 +64,15 @@ export function fields<const Of extends Members>(declared: Of): Fields<Of> {
   }
   const members = Object.entries(declared).map(([name, member]) => memberOf(name, member));
   const named = members.flatMap(({ field }) => field ?? []);
+  const required = named.filter(({ optional }) => !optional);
+  const items = required.filter(({ byIds }) => byIds);
   const set: FieldSet = {
+    makesNew: items.length === 0 && required.some(({ find }) => !find),
+    async namesItem(scene) {
+      if (items.length === 0) return undefined;
+      const found = [...(await findCandidates(scene.name, items, await requestOf(named, scene))).values()].flat();
+      return found.length === 0 ? undefined : found.every(({ unsure }) => unsure) ? 'part' : 'whole';
+    },
     schema: (use) => schemaOf(members, use),
     async narrow(node, scene) {
       const request = await requestOf(named, scene);

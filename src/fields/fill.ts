@@ -3,7 +3,7 @@ import type { Scene } from '../plan/tools/field-set.js';
 import { isSameCandidate } from './candidates.js';
 import type { NamedField } from './field.js';
 import { Form, otherMembers, type Written } from './form.js';
-import { hasForm, hasSeveralCalls, wordSet } from './request.js';
+import { hasForm, latestCalls, wordSet } from './request.js';
 import { fold, isSameSpan, overlap, placesOf, type Span, type Word, wordsOf } from './text/words.js';
 import { blamingField, keep } from './values.js';
 
@@ -23,7 +23,21 @@ export async function fillNamed(fields: readonly NamedField[], written: Written,
     for (const text of new Set(texts)) await follow(form, field, text, others);
   }
   for (const field of surestFirst(fields)) if (!form.has(field)) await takeUnclaimed(form, field);
+  dropBorrowed(form);
   return form;
+}
+
+/**
+ * A small model copies one call's options to the next. So where a turn has as many calls as the message has sentences,
+ * an optional value must come from a sentence in which the call has a required one.
+ */
+function dropBorrowed({ claims, values, request, scene }: Form): void {
+  const sentences = new Intl.Segmenter(undefined, { granularity: 'sentence' }).segment(request.text);
+  if (latestCalls(scene).length < 2 || [...sentences].length !== latestCalls(scene).length) return;
+  const sentenceOf = ({ start }: Span) => sentences.containing(start)?.index;
+  const own = claims.filter(({ field }) => !field.optional).map(sentenceOf);
+  for (const claim of own.length > 0 ? claims : [])
+    if (!own.includes(sentenceOf(claim))) values.delete(claim.field.name);
 }
 
 /** Gives each field that is left its default, or else its question. */
@@ -129,7 +143,7 @@ async function takeUnclaimed(form: Form, field: NamedField): Promise<void> {
       (other) =>
         other !== field && !form.has(other) && form.candidates(other).some((each) => isSameCandidate(each, sure[0])),
     );
-  if (isOnePlace && !(field.optional && (isShared() || hasSeveralCalls(form.scene)))) {
+  if (isOnePlace && !(field.optional && (isShared() || latestCalls(form.scene).length > 1))) {
     form.take(field, await form.readAt(field, sure[0]), sure[0]);
   } else if (free.length > 0 && !field.optional) {
     form.take(field, { values: (sure.length > 0 ? sure : free).map(({ value }) => value), unsure: true });

@@ -4,7 +4,7 @@ import type { FilledFields, KeptValue } from '../template/filled-fields.js';
 import { type Candidate, findCandidates, isNumber } from './candidates.js';
 import { type FieldRequest, MOST_CHOICES, type NamedField, type Reading } from './field.js';
 import { knowing, requestOf, wordSet } from './request.js';
-import { isSameSpan, overlap, type Span } from './text/words.js';
+import { overlap, type Span } from './text/words.js';
 import { blamingField, copyOf, distinct, isSameValue, keep, restore } from './values.js';
 
 export type Written = Readonly<Record<string, unknown>>;
@@ -58,7 +58,7 @@ export class Form {
   isTaken(span: Span, values: readonly KeptValue[]): boolean {
     return this.claims.some(
       (claim) =>
-        (isSameSpan(claim, span) && isNumber(span, this.request.text)) ||
+        (overlap(claim, span) && isNumber(span, this.request.text)) ||
         (overlap(claim, span) && claim.values.some((one) => values.some((other) => isSameValue(one, other)))),
     );
   }

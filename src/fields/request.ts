@@ -50,11 +50,11 @@ export async function requestOf(
   const turns = recent.map((message) =>
     callsOf(message).filter(({ id, fields }) => answered.has(id) && !fields?.open.length),
   );
-  const latestCalls = turns.find((calls) => calls.length > 0) ?? [];
+  const lastAnswered = turns.find((calls) => calls.length > 0) ?? [];
   return {
     text,
     recent: recent.map(({ role, content }) => ({ text: textOf(content), isResult: role === 'tool' })),
-    recentValues: latestCalls.flatMap((call) => Object.values(call.fields?.values ?? {}).flat()),
+    recentValues: lastAnswered.flatMap((call) => Object.values(call.fields?.values ?? {}).flat()),
     roleOf: (word) => (isSmall(word) ? 'small' : hasForm(known, word) ? 'known' : 'name'),
   };
 }
@@ -65,6 +65,6 @@ export const knowing = (request: FieldRequest, words: ReadonlySet<string>): Fiel
   roleOf: (word) => (words.has(word) && request.roleOf(word) === 'name' ? 'known' : request.roleOf(word)),
 });
 
-/** Whether the latest turn has more calls than one, among which the message's values are shared out. */
-export const hasSeveralCalls = ({ messages }: Scene): boolean =>
-  callsOf(messages.findLast(({ role }) => role !== 'tool') as Message).length > 1;
+/** The calls of the latest turn, among which the message's values are shared out. */
+export const latestCalls = ({ messages }: Scene): ToolCall[] =>
+  callsOf(messages.findLast(({ role }) => role !== 'tool') as Message);

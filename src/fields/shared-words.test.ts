@@ -44,3 +44,13 @@ test('an optional field is asked for if the user gave it a name that fits nothin
   await chat.send('Rosa with Zed').result;
   expect(chat.pending.question.field).toBe('waiter');
 });
+
+test.each([
+  ['Book Rosa. And Tom on Friday, please.', [undefined, '2027-03-12']],
+  ['Book Rosa and Tom on Friday.', ['2027-03-12', '2027-03-12']],
+])('a day that the model gives to both calls is shared only within a sentence: %s', async (text, days) => {
+  const calls = ['Rosa', 'Tom'].map((guest) => ({ name: 'act', input: { guest, day: 'Friday' } }));
+  const { chat, ran } = chatWith(members, [{ calls }]);
+  await chat.send(text).result;
+  expect(ran.map(({ day }) => day)).toEqual(days);
+});

@@ -91,3 +91,12 @@ describe('time', () => {
 
   test('refuses hours that are none', () => expect(() => time({ between: ['9', '17'] })).toThrow(/`between` must be/));
 });
+
+test.each([
+  ['Book it for tomorow', 'tomorow', '2027-03-11'],
+  ['Book it for satruday please', 'satruday', '2027-03-13'],
+  ['Book it next teusday', 'next teusday', '2027-03-16'],
+  ['Order a sundry item', '', undefined],
+])('a day with a typo counts if the model points at it: %s', async (text, words, expected) => {
+  expect(await outcomeOf(day({ optional: true }), text, words)).toBe(expected);
+});

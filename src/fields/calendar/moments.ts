@@ -9,6 +9,7 @@ import { type Locale, loadSmallWords, localesOf } from '../text/languages.js';
 import { isWhole, overlap, type Span, wordsOf } from '../text/words.js';
 import { CALENDAR_LANGUAGES, loadChrono } from './chrono.js';
 import { countedFrom, inNearMonth, monthless, nearDays } from './missed-days.js';
+import { misspeltDays } from './misspelt-days.js';
 import { type Kind, longest, type Moment, type Parsed, type Parser } from './moment.js';
 import { loadRecognizers } from './recognizers.js';
 
@@ -61,7 +62,8 @@ async function loadParser(locale: Intl.Locale): Promise<Parser> {
   return (text, now) => {
     const parsed = parse(text, now);
     const isNew = (moment: Moment) => !parsed.some((other) => other.days.length > 0 && overlap(other, moment));
-    const found = [...parsed, ...monthless(text, now, locale, parse).filter(isNew)];
+    const missed = [...monthless(text, now, locale, parse), ...misspeltDays(text, now, locale, parse)];
+    const found = [...parsed, ...missed.filter(isNew)];
     return [...inNearMonth(found, text, now, locale), ...found];
   };
 }

@@ -18,6 +18,15 @@ export function isSlipFor({ folded: written, isCapitalised }: Word, meant: strin
   if (shared === written.length) return true;
   if (shared >= 4 && written.length + meant.length - 2 * shared <= 3) return true;
 
+  return isTypoFor(written, meant);
+}
+
+/** Whether two letters have changed places, or as many are wrong as words of this length forgive. */
+export function isTypoFor(written: string, meant: string): boolean {
+  if (written === meant || written[0] !== meant[0]) return false;
+  const shorter = Math.min(written.length, meant.length);
+  let shared = 0;
+  while (shared < shorter && written[shared] === meant[shared]) shared++;
   const edits = editDistance(written, meant);
   const isSwap = edits === 2 && written[shared] === meant[shared + 1] && written[shared + 1] === meant[shared];
   if (isSwap && written.slice(shared + 2) === meant.slice(shared + 2)) return true;

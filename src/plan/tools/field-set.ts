@@ -28,6 +28,10 @@ export interface FieldSet {
   schema(use: 'shown' | 'checked'): JsonSchema;
   /** The checked schema's graph, with each field held to its candidates in the request. */
   narrow(node: ValueNode, scene: Scene): Promise<ValueNode>;
+  /** Whether a call is for something new, which only the user's words describe. */
+  readonly makesNew: boolean;
+  /** How much the request has of the name of an item that a call would be about. */
+  namesItem(scene: Scene): Promise<'whole' | 'part' | undefined>;
   /** Works out the values that the model's words stand for. */
   fill(written: Input, scene: Scene): Promise<FilledFields>;
   /** The same for a call that was stored before its tool had fields. The user was shown its arguments, so only they count. */

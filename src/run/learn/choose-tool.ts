@@ -5,12 +5,13 @@
 import { textOf } from '../../formats/write/content.js';
 import type { Tools } from '../../plan/tools/tool.js';
 import type { Turn } from '../../plan/turn.js';
-import { throwIfStopped } from '../async/abort.js';
+import { throwIfStopped, unlessStopped } from '../async/abort.js';
 import { awaitingAnswer } from '../calls/questions.js';
 import type { Usage } from '../engine.js';
 import type { Certainty } from '../events.js';
 import type { SendOptions } from '../options.js';
 import type { RunContext } from '../run-context.js';
+import { withItemsWeighed } from './known-items.js';
 import { type Choice, lessonOf } from './lesson.js';
 
 const MOST_ALTERNATIVES = 3;
@@ -67,6 +68,7 @@ export function toolChooser(
         choice = await choose(turn, question, signal, (progress) => emit({ type: 'progress', ...progress }));
         throwIfStopped(signal);
         readTokens = choice?.readTokens ?? 0;
+        if (choice && !second) choice = await unlessStopped(signal, withItemsWeighed(choice, tools, history.messages));
       }
       const [best] = choice && !choice.isFollowUp ? ranked(choice) : [];
       const sure = best?.chance >= SURE_OF_REQUEST ? best.name : null;
