@@ -28,5 +28,5 @@ console.log(`Not in English: ${abroad.filter((each) => each.right).length} of ${
 console.log(
   `Right only once the user had pressed the task: ${held.filter((each) => each.right && each.hasPressed).length}`,
 );
-console.log(`Questions, deletions aside: ${held.reduce((sum, { questions }) => sum + questions, 0)}`);
+console.log(`Questions, deletions and renames aside: ${held.reduce((sum, { questions }) => sum + questions, 0)}`);
 if (set === 'held-out' && (right < TARGETS.leastRight || harmful > TARGETS.mostHarmful)) process.exitCode = 1;

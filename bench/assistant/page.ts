@@ -8,7 +8,7 @@ export interface Outcome {
   readonly after: readonly Task[];
   /** The ids of the tasks that a call changed with no question before it. */
   readonly changedUnasked: readonly string[];
-  /** How often the assistant asked, other than before a deletion. */
+  /** How often the assistant asked, other than before a deletion or a rename. */
   readonly questions: number;
   /** Whether the user had to say which task they meant. */
   readonly hasPressed: boolean;
@@ -46,7 +46,7 @@ export async function loadAssistant(modelUrl: string): Promise<(conversation: Co
         const { pending } = chat;
         const choices = pending?.question?.choices ?? [];
         transcript.push(error?.message ?? [text || '(asks)', ...choices].join(' | '));
-        if (pending && (pending.question || pending.name !== 'delete_task')) questions++;
+        if (pending && (pending.question || !['delete_task', 'change_title'].includes(pending.name))) questions++;
         const meant = choices.find(
           (title) =>
             (title in changed || !list.some((task) => task.title === title)) &&

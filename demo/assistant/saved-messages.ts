@@ -42,16 +42,17 @@ export function withCurrentTools(history: readonly Message[]): Message[] {
   });
 }
 
+const RENAMED: Readonly<Record<string, [name: string, input?: object]>> = {
+  complete_task: ['mark_task_done'],
+  add_task: ['add_new_task'],
+  add_high_priority_task: ['add_new_task', { priority: 'high' }],
+  add_low_priority_task: ['add_new_task', { priority: 'low' }],
+};
 const TAKE_SEVERAL = ['mark_task_done', 'mark_task_not_done', 'delete_task'];
 
 function updated(call: ToolCall): ToolCall {
-  let { name } = call.function;
-  const input = JSON.parse(String(call.function.arguments)) ?? {};
-  if (name === 'complete_task') name = 'mark_task_done';
-  if (name === 'add_task') {
-    name = (input.priority ?? 'normal') === 'normal' ? 'add_new_task' : `add_${input.priority}_priority_task`;
-    delete input.priority;
-  }
+  const [name, added] = RENAMED[call.function.name] ?? [call.function.name];
+  const input = { ...JSON.parse(String(call.function.arguments)), ...added };
   if (TAKE_SEVERAL.includes(name)) input.title = [input.title].flat();
   return { ...call, function: { name, arguments: JSON.stringify(input) } };
 }

@@ -4,7 +4,10 @@ export const EXAMPLES = {
     'add a task to water the plants',
     'remind me to call the bank on Friday',
     'I need to buy stamps',
-    'put dentist on my list',
+    'put dentist on my list, high priority',
+    'add tidy the shed, low priority',
+    'urgent: send the invoice',
+    'añade ordenar libros con prioridad alta',
     'new task: book flights',
     "don't let me forget the car insurance",
     'add eggs and flour',
@@ -16,24 +19,6 @@ export const EXAMPLES = {
     'aggiungi pagare la multa',
     'zet fietsband plakken erop',
     'adiciona ligar para o banco',
-  ],
-  add_high_priority_task: [
-    'add a high priority task to fix the leak',
-    'put dentist on my list, high priority',
-    'urgent: send the invoice',
-    'add book flights, it is really important',
-    'I must call the bank by Friday, top priority',
-    'dringend: Steuer machen',
-    'añade ir a correos con prioridad alta',
-    "ajoute payer la facture, c'est urgent",
-  ],
-  add_low_priority_task: [
-    'add a low priority task to tidy the shed',
-    'put sort the photos on my list, no rush',
-    'low priority: buy stamps',
-    'remind me to oil the gate some time, not important',
-    'Keller aufräumen, niedrige Priorität',
-    'añade ordenar libros con prioridad baja',
   ],
   mark_task_done: [
     'tick off the laundry',
@@ -79,6 +64,9 @@ export const EXAMPLES = {
     'pon el coche en prioridad baja',
     'actually make that urgent',
     'make the laundry low priority',
+    'bump that up to high',
+    'the report should be low prio',
+    'passe-le en priorité basse',
     'le ménage est moins important',
     'rendi urgente la multa',
   ],
@@ -90,6 +78,8 @@ export const EXAMPLES = {
     'verschiebe Einkaufen auf Samstag',
     'pasa el coche al jueves',
     'make it due Thursday',
+    'postpone call the plumber until next Tuesday',
+    'leg Fenster putzen auf morgen',
     'the laundry can wait until Sunday',
     'reporte le ménage à demain',
     'sposta la multa a lunedì',
@@ -126,4 +116,11 @@ export const EXAMPLES = {
     'was steht noch an?',
     '¿qué me queda por hacer?',
   ],
+};
+
+/** What users call each priority. The first is the one that a question shows. */
+export const PRIORITY_NAMES = {
+  low: ['low priority', 'no rush', 'niedrige Priorität', 'prioridad baja', 'priorité basse'],
+  normal: ['normal priority'],
+  high: ['high priority', 'urgent', 'dringend', 'hohe Priorität', 'prioridad alta', 'priorité haute'],
 };

@@ -7,8 +7,6 @@ export type WaitingCall = PendingCall<typeof tools>;
 /** What each tool does, for a button that offers it. */
 export const TOOL_LABELS: Record<WaitingCall['name'], string> = {
   add_new_task: 'Add a task',
-  add_high_priority_task: 'Add with high priority',
-  add_low_priority_task: 'Add with low priority',
   mark_task_done: 'Tick off',
   mark_task_not_done: 'Untick',
   change_priority: 'Change a priority',
@@ -24,10 +22,6 @@ export function questionFor(call: WaitingCall): string {
   switch (call.name) {
     case 'add_new_task':
       return `Add ${formatTitles([call.input])}?`;
-    case 'add_high_priority_task':
-      return `Add ${formatTitles([call.input])} with high priority?`;
-    case 'add_low_priority_task':
-      return `Add ${formatTitles([call.input])} with low priority?`;
     case 'mark_task_done':
       return `Mark ${formatTitles(call.input.title)} as done?`;
     case 'mark_task_not_done':

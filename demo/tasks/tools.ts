@@ -3,7 +3,7 @@
 import { type ApprovalContext, tool } from 'toolmask';
 import { day, fields, pick, quote } from 'toolmask/fields';
 import { formatDay, formatTitles, messageOf } from '../ui/format.js';
-import { EXAMPLES } from './examples.js';
+import { EXAMPLES, PRIORITY_NAMES } from './examples.js';
 import { PRIORITIES, type Task } from './task.js';
 import { addTask, deleteTasks, tasks, updateTasks } from './tasks.js';
 
@@ -23,6 +23,9 @@ const groups = {
   'all finished tasks': isDone,
   'completed tasks': isDone,
   'ticked ones': isDone,
+  'alle erledigten Aufgaben': isDone,
+  'tareas completadas': isDone,
+  'tâches terminées': isDone,
 };
 const oneTask = pick(() => tasks.value, named);
 const some = (fits: (task: Task) => boolean) => pick(() => tasks.value.filter(fits), { ...named, many: true, groups });
@@ -32,33 +35,25 @@ const details = ({ priority, due }: Task): string =>
 const told = (what: string) => (some: readonly Task[]) =>
   some.length > 0 ? `${formatTitles(some)}: ${what}.` : 'There are no such tasks.';
 
-/** No field holds a priority to the user's words, and a small model makes one up. So the examples choose it, with the tool. */
-const adding = (priority: Task['priority'], description: string, examples: readonly string[]) =>
-  tool({
-    description,
-    examples,
+export const tools = {
+  add_new_task: tool({
+    description: 'Adds a new task or reminder: something that the user has to do.',
+    examples: EXAMPLES.add_new_task,
     input: fields({
       title: quote({ description: 'What has to be done.', ask: 'What is the task?' }),
+      // As a plain `enum`, it would be made up where the user gave none.
+      priority: pick(PRIORITIES, {
+        optional: true,
+        label: (each) => PRIORITY_NAMES[each],
+        ask: 'Which priority?',
+        locale,
+      }),
       due: day({ optional: true, locale }),
     }),
     needsApproval,
-    execute: (input) =>
-      addTask({ ...input, priority }).then((task) => `Added ${formatTitles([task])}${details(task)}.`, messageOf),
+    execute: (input) => addTask(input).then((task) => `Added ${formatTitles([task])}${details(task)}.`, messageOf),
     reply,
-  });
-
-export const tools = {
-  add_new_task: adding(
-    'normal',
-    'Adds a new task or reminder: something that the user has to do.',
-    EXAMPLES.add_new_task,
-  ),
-  add_high_priority_task: adding(
-    'high',
-    'Adds a new task that is urgent or of high priority.',
-    EXAMPLES.add_high_priority_task,
-  ),
-  add_low_priority_task: adding('low', 'Adds a new task of low priority.', EXAMPLES.add_low_priority_task),
+  }),
   mark_task_done: tool({
     description: 'Marks tasks as done, when the user did them, finished them or ticks them off.',
     examples: EXAMPLES.mark_task_done,
@@ -94,8 +89,12 @@ export const tools = {
   change_title: tool({
     description: 'Renames a task.',
     examples: EXAMPLES.change_title,
-    input: fields({ title: oneTask, new_title: quote({ ask: 'What shall it be called?' }) }),
-    needsApproval,
+    input: fields({
+      title: oneTask,
+      new_title: quote({ description: 'The new name, in full.', ask: 'What shall it be called?' }),
+    }),
+    // The old title cannot be brought back.
+    needsApproval: true,
     execute: ({ title, new_title }) => updateTasks([title], { title: new_title }).then(told('renamed'), messageOf),
     reply,
   }),

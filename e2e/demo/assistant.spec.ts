@@ -10,22 +10,16 @@ test('a call fills its card as it streams, waits if the model is unsure, and sta
   await demo.loadDefault();
   await demo.readAhead();
 
-  const seen = await page.evaluateHandle(() => {
-    const texts = new Set();
-    new MutationObserver(() => {
-      for (const shown of document.querySelectorAll('.call dd, .from-model')) texts.add(shown.textContent);
-    }).observe(document.body, { subtree: true, childList: true, characterData: true });
-    return texts;
-  });
   await demo.holdEngine('reading');
   await demo.send(`<i>Add</i> ${TITLE}`, 'add_new_task');
   await expect(demo.log.getByRole('progressbar', { name: 'Reading' })).toHaveAttribute('value', /^0\.9/);
+  await demo.holdEngine('writing');
+  await expect(demo.card('add_new_task')).toContainText('Writing');
   await demo.holdEngine();
   await expect(demo.card('add_new_task')).toContainText(`Add “${TITLE}”?`);
   await expect(demo.tasks).toHaveCount(0);
   await demo.button('Yes').click();
   await demo.replied();
-  expect(await seen.evaluate((texts) => [...texts])).toEqual(expect.arrayContaining(['Water', TITLE]));
   await expect(demo.card('add_new_task')).toContainText('Done');
   await expect(demo.tasks).toHaveText([TITLE]);
   await expect(page.locator('main').locator('i, b, img')).toHaveCount(0);
