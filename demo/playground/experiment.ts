@@ -14,7 +14,7 @@ export const TOKEN_LIMITS = [100, 300, 1000, 3000];
 
 /** One side of the comparison. */
 export interface Attempt {
-  state: 'idle' | 'queued' | 'running' | 'valid' | 'invalid' | 'cut-off' | 'stopped' | 'failed';
+  state: 'idle' | 'queued' | 'running' | 'valid' | 'invalid' | 'refused' | 'cut-off' | 'stopped' | 'failed';
   tokens: readonly TokenReport[];
   problem?: string;
 }
@@ -58,7 +58,7 @@ export async function compare(model: Model, schema: Schema): Promise<void> {
       await model.generateObject({ ...request, constrain, onToken, maxRetries: 0, thinking: false });
       update({ state: 'valid' });
     } catch (error) {
-      update(verdictOn(error, maxTokens));
+      update(verdictOn(error, maxTokens, constrain));
       if (error instanceof ToolmaskError) deactivateIfDead(error);
     }
   }
@@ -70,7 +70,7 @@ export async function compare(model: Model, schema: Schema): Promise<void> {
   running.value = undefined;
 }
 
-function verdictOn(error: unknown, maxTokens: number): Pick<Attempt, 'state' | 'problem'> {
+function verdictOn(error: unknown, maxTokens: number, isMasked: boolean): Pick<Attempt, 'state' | 'problem'> {
   if (!(error instanceof ToolmaskError)) return { state: 'failed', problem: explain(error) };
   switch (error.code) {
     case 'aborted':
@@ -78,7 +78,11 @@ function verdictOn(error: unknown, maxTokens: number): Pick<Attempt, 'state' | '
       return { state: 'stopped' };
     case 'max-retries':
       // With no retries allowed, this wraps what the validator found in the one attempt.
-      return { state: 'invalid', problem: messageOf(error.cause) };
+      if (!isMasked) return { state: 'invalid', problem: messageOf(error.cause) };
+      return {
+        state: 'refused',
+        problem: `${messageOf(error.cause)} No other value is put in its place: an app would ask the model again.`,
+      };
     case 'max-tokens':
       return { state: 'cut-off', problem: `The value was not finished at the limit of ${maxTokens} tokens.` };
     default:

@@ -73,6 +73,8 @@ function Verdict({ attempt: { state, tokens } }: { attempt: Attempt }): JSX.Elem
           <Icon name="cross" /> Invalid
         </span>
       );
+    case 'refused':
+      return <span class="badge warn">Refused</span>;
     case 'cut-off':
       return <span class="badge warn">Cut off</span>;
     case 'stopped':

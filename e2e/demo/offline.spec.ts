@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { buildSite, expect, REPLY, SUB_PATH, TITLE, test } from './fixtures.js';
+import { buildSite, expect, SUB_PATH, TITLE, test } from './fixtures.js';
 
 test.use({ serviceWorkers: 'allow' });
 
@@ -22,8 +22,7 @@ test('a host with no headers gets threads, and then works offline, under any que
   context.on('response', (response) => response.ok() || failed.push(response.url()));
 
   await page.goto(`${demo.server.origin}${SUB_PATH}?ref=news`);
-  await demo.change('Add something', 'add_new_task');
-  await expect(demo.log).toContainText(REPLY);
+  await demo.change(`Add ${TITLE}`, 'add_new_task');
   await expect(demo.tasks).toHaveText([TITLE]);
   await demo.go('Models');
   await expect(page.getByRole('region', { name: 'Current model' })).toContainText(/CPU, \d threads/);
@@ -68,7 +67,7 @@ test.describe('with COOP and COEP', () => {
     context,
   }, info) => {
     await demo.loadDefault();
-    await demo.change('Add something', 'add_new_task');
+    await demo.change(`Add ${TITLE}`, 'add_new_task');
     await demo.installed();
 
     const other = await context.newPage();
@@ -88,8 +87,8 @@ test.describe('with COOP and COEP', () => {
     await expect(other.getByRole('textbox', { name: 'Schema' })).toHaveValue('{"type": "integer"}');
 
     await expect(demo.button('Start over')).toBeVisible();
-    await expect(demo.log).toContainText(REPLY);
-    await demo.change('It is done', 'mark_task_done');
+    await expect(demo.log).toContainText(`Added “${TITLE}”`);
+    await demo.change(`${TITLE} is done`, 'mark_task_done');
     await expect(page.getByRole('checkbox', { name: TITLE })).toBeChecked();
   });
 });

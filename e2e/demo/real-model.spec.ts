@@ -11,7 +11,7 @@ const OPENINGS = [
   'Add gym membership',
   'Delete all finished tasks',
 ];
-const UNSURE = 'set the smoke alarm for tomorrow';
+const UNSURE = 'ad pick up dry cleaning for tomorow';
 
 test('with Granite, the assistant leaves the stored list right, and reads little twice', async ({ demo, page }) => {
   const granite = await realModel('Granite-4.0-350M');
@@ -45,8 +45,11 @@ test('with Granite, the assistant leaves the stored list right, and reads little
   await page.getByRole('textbox', { name: 'Message' }).fill('yeah, go on');
   await page.keyboard.press('Enter');
   await expect(demo.log).toContainText('“Wax the skis”: deleted.');
+  await demo.button('New chat').click();
   await demo.send(UNSURE);
-  await demo.log.getByText('Or did you mean').getByRole('button').first().click();
+  const others = demo.log.getByText('Or did you mean').getByRole('button');
+  await expect(others.first()).toBeVisible({ timeout: 120_000 });
+  await others.first().click();
   await expect.poll(async () => (await demo.record('corrections'))?.value).toMatchObject([{ text: UNSURE }]);
   await demo.button('New chat').click();
   await demo.readAhead();

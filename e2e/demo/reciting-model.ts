@@ -40,7 +40,8 @@ function encode({ reply, string }: Lines): Iterable<Buffer> {
   const chains = [
     [TURN_START, '<think>', THOUGHT, '</think>', reply[0]],
     ['<0x0A>', ...reply, END],
-    [...string, '"'],
+    // After a bare quote it would go on to its reply, which looks like more of the string.
+    [...string, '",'],
     ['<0x3A>', ' ', '"'],
     ['</tool_call>', END],
   ];

@@ -138,8 +138,12 @@ test('a follow-up turn reuses at least 95% of the earlier prompt', async ({ page
     });
     const usages = [];
     for (const content of ['Tide?', null, 'And tomorrow?']) {
-      const { usage, calls } = await chat.send(content).result;
-      chat.messages = [...chat.messages, { role: 'tool', tool_call_id: calls[0].id, content: 'high' }];
+      // A message's demand for a call is met once, so the turn after the result is held to a few words.
+      const { usage, calls } = await chat.send(content, content ? {} : { toolChoice: 'none', maxTokens: 4 }).result;
+      chat.messages = [
+        ...chat.messages,
+        ...calls.map(({ id }) => ({ role: 'tool', tool_call_id: id, content: 'high' })),
+      ];
       usages.push(usage);
     }
     return usages;
