@@ -12,6 +12,8 @@ test('a host with no headers gets threads, and then works offline, under any que
   // Nothing has been touched yet, so the page reloads by itself.
   await page.waitForFunction(() => crossOriginIsolated);
   await demo.loadDefault();
+  // Until then the page is still fetching its date parsers, and leaving it would cancel those requests.
+  await demo.readAhead();
 
   // Offline emulation does not reach every kind of worker, so the hosts go away too.
   await context.setOffline(true);

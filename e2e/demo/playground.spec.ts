@@ -59,7 +59,7 @@ test('with the mask the value is valid and its tokens are told apart; without it
   await expect(page.locator('main').locator('b, img')).toHaveCount(0);
   await demo.audit();
 
-  await page.getByRole('textbox', { name: 'Schema' }).fill('{"type": "string", "maxlength": 3}');
+  await page.getByRole('textbox', { name: 'Schema' }).fill(JSON.stringify({ ...schema, maxproperties: 3 }));
   await expect(on.getByRole('status')).toHaveText('Mask on: Out of date');
   await demo.button('Generate').click();
   await expect(on.getByRole('status')).toHaveText('Mask on: Only partly checked');
