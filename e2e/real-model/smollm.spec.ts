@@ -64,6 +64,8 @@ const TEMPTATIONS = {
     name: 'pick',
     input: object({ numbers: { type: 'array', items: INTEGER, minItems: 1, maxItems: 2 } }),
     prompt: 'Pick "numbers": [4, 8, 15, 16, "many"].',
+    // To stop at two would drop the others in silence.
+    refusal: /at most 2/,
   },
   'a nested object': {
     name: 'move',
