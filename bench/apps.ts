@@ -115,8 +115,13 @@ function reportRows(): void {
 
 function chartOfGains(): string {
   const panel = (title: string, key: 'right' | 'wrong') => {
-    const of = (row: string) => 100 * (sharesOf(row)?.[key] ?? Number.NaN);
-    const pairs = ['0', '5', '10'].map((row) => ({ label: `${row} a tool`, ours: of(row), theirs: of('plain') }));
+    const of = (row: string): number => {
+      const shares = sharesOf(row);
+      if (!shares) throw new Error(`The chart needs the whole of a row that is not answered. Add \`--only ${row}\`.`);
+      return 100 * shares[key];
+    };
+    const theirs = of(values.baseline ? 'baseline' : 'plain');
+    const pairs = ['0', '5', '10'].map((row) => ({ label: `${row} a tool`, ours: of(row), theirs }));
     return { title: `${title}, % of requests`, pairs };
   };
   return drawChart({
