@@ -96,7 +96,7 @@ async function follow(form: Form, field: NamedField, text: string, others: Reado
   const found = candidates.filter((candidate) => copied.some((place) => overlap(place, candidate)));
   const holding = found.filter(({ start, end }) => copied.some((place) => start <= place.start && place.end <= end));
   for (const span of field.read ? [...copied, ...spelt] : [...spelt, ...holding, ...found]) {
-    if (field.read && saysNothing(form, field, span)) continue;
+    if (field.read && (saysNothing(form, field, span) || goesOnFromName(form, field, span))) continue;
     const reading = await form.readAt(field, span);
     if (form.isTaken(span, reading.values)) continue;
     // An optional field is not asked for on the strength of a word such as "it", or of words that another field finds.
@@ -129,6 +129,14 @@ function saysNothing({ claims, request, scene }: Form, field: NamedField, span: 
     );
   };
   return free.every(isEmpty) && (free.length < words.length || !field.find);
+}
+
+/** A model may cut "the rent is done" into two items. Words with no name that run on from one are not a second. */
+function goesOnFromName({ claims, request: { text, roleOf } }: Form, field: NamedField, { start, end }: Span): boolean {
+  return (
+    claims.some((claim) => claim.field === field && claim.end <= start && !text.slice(claim.end, start).trim()) &&
+    wordsOf(text.slice(start, end)).every(({ folded }) => roleOf(folded) !== 'name')
+  );
 }
 
 /** A small model often leaves out a value that the user gave. If nothing else has used those words, they are the field's. */

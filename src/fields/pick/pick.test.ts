@@ -97,6 +97,7 @@ describe('a word that only points', () => {
     ['Cancel the cake thing', 'thing', [], { asks: ['🎂 Bake a cake for Lena'] }],
     ['Cancel Zorblax', 'Zorblax', ['Call mum is due.'], { asks: [] }],
     ['I fed the cat, tick it off', 'it', ['Call mum is due.'], { asks: ['Call mum'] }],
+    ['The cake is for that', 'for that', ['Call mum is due.'], { asks: ['Call mum', '🎂 Bake a cake for Lena'] }],
     ['The second one', 'second one', ['Milk, Call mum, Pay rent'], 'Call mum'],
     ['The last one', 'last one', ['Milk, Call mum, Pay rent'], 'Pay rent'],
     ['The fifth one', 'fifth one', ['Milk, Call mum, Pay rent'], { asks: [] }],
@@ -151,6 +152,18 @@ describe('many', () => {
     ['Drop all old tasks', ['all old tasks'], { asks: NAMES.slice(0, 5) }],
     ['Drop all tasks that are not paid', ['all tasks that are not paid'], { asks: NAMES.slice(0, 5) }],
   ])('%s', async (text, words, expected) => expect(await outcomeOf(member, text, words)).toEqual(expected));
+
+  test.each([
+    ['The cake is that', ['cake', 'is that'], [NAMES[2]]],
+    ['Drop the cake one', ['the cake', 'one'], [NAMES[2]]],
+    ['Drop it and the cake', ['it', 'the cake'], ['Call mum', NAMES[2]]],
+  ])('%s, after talk of another item', async (text, words, expected) => {
+    const messages = [
+      { role: 'user', content: 'What is next?' },
+      { role: 'assistant', content: 'Call mum is due.' },
+    ];
+    expect(await outcomeOf(member, text, words, { messages })).toEqual(expected);
+  });
 
   test('keeps the items that are clear while it asks for one that is not', async () => {
     const { chat, ran } = chatWith({ tasks: member }, [calling('act', { tasks: ['milk', 'pay'] })]);

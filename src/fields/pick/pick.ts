@@ -87,7 +87,9 @@ export function pick<Item, const Optional extends boolean = false, const Many ex
   async function pointedAt(words: string, near: Item[], listing: Listing<Item>, request: FieldRequest) {
     const chosen = await common.default?.();
     const meant = chosen === undefined || chosen === null ? justDiscussed(listing, request) : [chosen];
-    const named = mentionsOf(listing, request).filter(({ unsure }) => !unsure);
+    // The words may point back at a part of a name in the message itself, as in "the rent is done".
+    const [place] = placesOf(words, request.text);
+    const named = mentionsOf(listing, request).filter(({ unsure, end }) => !unsure || (place && end <= place.start));
     const rivals = [...named.map(({ value }) => value), ...near];
     const points = hasRole('small', words, request);
     const values = [...new Map([...meant, ...rivals].map((item) => [idOf(item, naming), item])).values()];
