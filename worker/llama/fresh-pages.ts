@@ -1,11 +1,11 @@
+/**
+ * llama.cpp zeroes a context's whole cache when it makes one, and again whenever it restores a state. That takes longer
+ * than to read the weights, and makes the system give it memory that a short chat never uses.
+ */
 import { hook } from './hooks.js';
 import type { Runtime } from './runtime.js';
 
-/**
- * llama.cpp zeroes a new context's whole cache, which takes longer than to read the weights, and makes the system give
- * it memory that a short chat never uses. What the wasm memory has just grown by is zero already, and is left untouched
- * while `create` runs.
- */
+/** What the wasm memory has just grown by is zero already, and is left untouched while `create` runs. */
 export async function sparingFreshPages<T>(runtime: Runtime, create: () => Promise<T>): Promise<T> {
   const { heap, layout } = runtime;
   /** For each new buffer, where the memory ended before it was allocated. */
@@ -31,4 +31,10 @@ export async function sparingFreshPages<T>(runtime: Runtime, create: () => Promi
   } finally {
     for (const unhook of unhooks) unhook();
   }
+}
+
+/** A state overwrites the cells that it uses. The others are masked, as are those of any tokens that were dropped. */
+export function withoutZeroing<T>(runtime: Runtime, restore: () => Promise<T>): Promise<T> {
+  const unhook = hook(runtime, 'clear', () => 0);
+  return restore().finally(unhook);
 }

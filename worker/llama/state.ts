@@ -2,6 +2,7 @@
 import { ALL_SEQUENCES, RECURRENT_PART, STATE_FILE_HEADER } from './abi.js';
 import type { LlamaContext } from './context.js';
 import { readableBytes, withFiles } from './files.js';
+import { withoutZeroing } from './fresh-pages.js';
 
 const PATH = '/state';
 
@@ -36,7 +37,9 @@ export async function restoreState({ runtime, address }: LlamaContext, state: Ui
   const read = await runtime.heap.scoped((allocate) =>
     withFiles(runtime, { [PATH]: readableBytes(state) }, () => {
       const unused = allocate(runtime.layout.pointerSize);
-      return runtime.run('readStateFile', address, allocate(PATH), ALL_SEQUENCES, unused, 0, unused);
+      return withoutZeroing(runtime, () =>
+        runtime.run('readStateFile', address, allocate(PATH), ALL_SEQUENCES, unused, 0, unused),
+      );
     }),
   );
   return read === state.length;
