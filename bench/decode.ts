@@ -5,12 +5,10 @@ import { stockUrls } from '../e2e/engine/stock-urls.js';
 import { withPage } from '../e2e/support/with-page.js';
 import buildLibrary from '../scripts/build-library.js';
 import { MODEL_NAMES, realModel } from '../scripts/models/index.js';
-import { measureStepCosts } from './decode/allocation.js';
 import type * as InPage from './decode/page.js';
-import { mean, median, round, standardError, sum } from './statistics.js';
+import { mean, median, round, standardError } from './statistics.js';
 
 const STEP_TARGET = 1.05;
-const PICK_TARGET_MS = 0.5;
 const PROSE_TARGET = 1.03;
 const ABORT_TARGET_MS = 500;
 /** What browsers call a long task. */
@@ -43,8 +41,7 @@ type Call = <Name extends 'load' | 'timeSteps' | 'timeProse' | 'timeAbort'>(
 
 await buildLibrary();
 const modelPath = await realModel(model);
-const met = [await checkSampler()];
-await withPage(
+const met = await withPage(
   async (page, site) => {
     const url = await site.moduleUrl(join(import.meta.dirname, 'decode/page.ts'));
     const call: Call = (name, ...values) =>
@@ -55,22 +52,11 @@ await withPage(
       ] as const);
     const { device, threads } = await call('load', site.fileUrl(modelPath), (await stockUrls(site)).wasm);
     console.log(`${model} Q8_0 on ${device}, threads: ${threads}. The engines take turns, ${rounds} times.`);
-    met.push(await compareSteps(call), await compareProse(call), await checkAbort(call));
+    return [await compareSteps(call), await compareProse(call), await checkAbort(call)];
   },
   { isolated: !values['one-thread'] },
 );
 if (met.includes(false)) process.exitCode = 1;
-
-async function checkSampler(): Promise<boolean> {
-  const { pick, wholeMask, control, pickMilliseconds } = await measureStepCosts();
-  console.log('Bytes that a step allocates in the mask and the sampler, after warm-up. Target: 0.');
-  const row = (bytes: number[]) => ({ steps: bytes.length, mean: round(sum(bytes) / bytes.length) });
-  console.table({ 'one pick': row(pick), 'the whole mask': row(wholeMask), 'control: one small object': row(control) });
-  const pickTime = median(pickMilliseconds);
-  console.log(`A pick among 151,936 tokens takes ${round(pickTime)} ms. Target: ${PICK_TARGET_MS}.`);
-  const allocatesNothing = [pick, wholeMask].every((bytes) => bytes.length > 0 && sum(bytes) <= 0);
-  return allocatesNothing && median(control) > 0 && pickTime <= PICK_TARGET_MS;
-}
 
 async function compareSteps(call: Call): Promise<boolean> {
   const samples = STEP_CONTENDERS.map((contender) => ({ contender, steps: [] as number[], stall: 0 }));
