@@ -6,6 +6,7 @@ import { qwenVocabulary } from '../../src/mask/testing/vocabularies.js';
 import { tokenBytes } from '../../src/mask/vocabulary/vocabulary.js';
 import { Tokenizer } from '../tokens/tokenizer.js';
 import { Decoding } from './decoding.js';
+import { cautionFor } from './meaning/caution.js';
 
 const { vocabulary, encode } = qwenVocabulary();
 const [END, START] = encode('<|im_end|><|im_start|>');
@@ -19,7 +20,7 @@ const textOf = (tokens) => Buffer.concat(tokens.map((token) => tokenBytes(vocabu
 
 function start(schema, options = {}) {
   const automaton = schema ? compileSchema(schema, { undeclaredKeys: 'forbid' }).automaton : OPEN_AUTOMATON;
-  return new Decoding(lexicon, tokenizer, { automaton, stop: [], maxTokens: 500, ...options });
+  return new Decoding(lexicon, tokenizer, { automaton, stop: [], maxTokens: 500, caution: cautionFor({}), ...options });
 }
 
 /** Plays a model that wants these tokens, and goes on from wherever forcing leaves it. */

@@ -1,20 +1,27 @@
 import type { Automaton } from '../../src/mask/layout.js';
-import { EngineMatcher, SLOT_BITS, VALUE_BITS } from '../../src/mask/matcher/engine-matcher.js';
+import { EngineMatcher } from '../../src/mask/matcher/engine-matcher.js';
 import { tokenBytes } from '../../src/mask/vocabulary/vocabulary.js';
-import type { DecodingFlags, TokenReport } from '../../src/run/engine.js';
+import type { TokenReport } from '../../src/run/engine.js';
 import type { Lexicon } from '../tokens/token-table.js';
 import type { Tokenizer } from '../tokens/tokenizer.js';
 import { type Bytes, spellingOf, toArray } from './bytes.js';
 import { type ForcingContext, forcedTokens } from './forcing.js';
-import { MOMENT_BYTES, mayBeMoment } from './meaning/moments.js';
-import { mayGoOn } from './meaning/spelling.js';
 import { TurnText } from './turn-text.js';
 
-interface DecodingOptions extends Partial<DecodingFlags> {
+/** Where a turn must not run ahead of its model. `written` is the turn so far, and `matcher` has followed it. */
+export interface Caution {
+  /** Whether the model is asked before a token that leaves no choice. `after` has followed that token too. */
+  mustAsk(written: Bytes, matcher: EngineMatcher, after: EngineMatcher): boolean;
+  /** Whether the last tokens are held back, so that `rewrite` can still replace them. */
+  mayBeRewritten(written: Bytes, matcher: EngineMatcher): boolean;
+}
+
+interface DecodingOptions {
   readonly automaton: Automaton;
   /** Markers that end the turn as an end token does. */
   readonly stop: readonly string[];
   readonly maxTokens: number;
+  readonly caution: Caution;
 }
 
 /** What is new in a turn, and final. */
@@ -26,12 +33,10 @@ export interface TurnUpdate {
   readonly text: string;
 }
 
-/** A value in one of these slots may yet be swapped for the one that the model meant, so its tokens are held back. */
-const HELD_KINDS = SLOT_BITS.name | SLOT_BITS.listed;
-
 /**
  * One turn's output: what may come next, what must, and when it is over. This is where the mask is applied, by a matcher
- * that follows the turn's tokens. The loop that picks them is in write-turn.ts.
+ * that follows the turn's tokens. The loop that picks them is in write-turn.ts, and every reason to hold one back or to
+ * replace it is in meaning/.
  */
 export class Decoding {
   readonly lexicon: Lexicon;
@@ -51,8 +56,6 @@ export class Decoding {
   readonly #mask: Uint32Array;
   readonly #signedMask: Int32Array;
   readonly #forcing: ForcingContext | undefined;
-  /** Forcing stops at these slots, since a value that the model did not choose is a wrong one. */
-  readonly #askedKinds: number;
   readonly #text: TurnText;
   /** The stop markers that are tokens. They may come wherever an end token may. */
   readonly #stopTokens: number[];
@@ -63,7 +66,7 @@ export class Decoding {
 
   constructor(lexicon: Lexicon, tokenizer: Tokenizer, options: DecodingOptions) {
     const { vocabulary, markers } = lexicon;
-    const { automaton, stop, refusesNames } = options;
+    const { automaton, stop } = options;
     const matcher = new EngineMatcher(automaton, vocabulary);
     this.lexicon = lexicon;
     this.tokenizer = tokenizer;
@@ -73,7 +76,6 @@ export class Decoding {
     this.#mask = new Uint32Array(Math.ceil(vocabulary.size / 32));
     this.#signedMask = new Int32Array(this.#mask.buffer);
     this.#forcing = automaton.open ? undefined : { matcher, vocabulary, tokenizer, mask: () => this.mask() };
-    this.#askedKinds = VALUE_BITS | (refusesNames ? SLOT_BITS.name : 0);
     this.#text = new TurnText(stop);
     this.#stopTokens = stop.flatMap((marker) => markers.get(marker) ?? []);
     this.#force();
@@ -94,9 +96,8 @@ export class Decoding {
     return this.tokens.length - this.#held.length;
   }
 
-  /** How likely the model found the listed value so far, if the turn is in one and no other is possible there. */
-  get choiceChance(): number | undefined {
-    if (this.#matcher.openKinds !== SLOT_BITS.listed) return undefined;
+  /** How likely the model found the tokens that are held back. */
+  get heldChance(): number {
     return this.#held.reduce((product, { chance }) => product * chance, 1);
   }
 
@@ -189,7 +190,7 @@ export class Decoding {
   #acceptUnasked(token: number): boolean {
     const trial = this.trial();
     trial.accept(token);
-    if (trial.touchedKinds & this.#askedKinds || mayGoOn(this.written, this.#matcher.sinceValue)) this.due = token;
+    if (this.options.caution.mustAsk(this.written, this.#matcher, trial)) this.due = token;
     else this.#accept(token, 'forced', 1);
     return this.due === undefined && !this.#finish;
   }
@@ -202,17 +203,10 @@ export class Decoding {
     this.tokens.push(token);
     this.written += spellingOf(vocabulary, token);
     this.#held.push({ kind, chance, ends });
-    if (ends || this.room <= 0 || !this.#mayBeRewritten() || this.#canEnd()) this.#release();
+    const isHeld = !ends && this.room > 0 && this.options.caution.mayBeRewritten(this.written, this.#matcher);
+    if (!isHeld || this.#canEnd()) this.#release();
     if (ends || (this.#mayBeAtStop() && this.#text.cutAtStop())) this.#finish = 'end';
     else if (this.room <= 0) this.#finish = 'length';
-  }
-
-  #mayBeRewritten(): boolean {
-    const { openKinds, openLength } = this.#matcher;
-    if (openKinds & HELD_KINDS) return true;
-    return (
-      (openKinds & SLOT_BITS.open) !== 0 && openLength <= MOMENT_BYTES && mayBeMoment(this.written.slice(-openLength))
-    );
   }
 
   #release(): void {

@@ -7,6 +7,8 @@ import { createVocabulary } from '../../src/mask/vocabulary/vocabulary.js';
 import { Tokenizer } from '../tokens/tokenizer.js';
 import { Sequence } from './cache/sequence.js';
 import { Decoding } from './decoding.js';
+import { cautionFor } from './meaning/caution.js';
+import { reviewFor } from './meaning/review.js';
 import { Predictor } from './predictor.js';
 import { Sampler } from './sampler.js';
 import { FakeModel } from './testing/fake-model.js';
@@ -47,6 +49,7 @@ async function write(
     automaton,
     stop: [],
     maxTokens: 60,
+    caution: cautionFor({}),
     ...options,
   });
   for (const token of [1, ...decoding.tokens]) await sequence.append([token], { outputs: 1 });
@@ -57,7 +60,8 @@ async function write(
   const onUpdate = (step) => steps.push(step);
   const predictor = new Predictor(sequence, [1], [...decoding.tokens], shouldStop);
   const { finish } = await writeTurn({
-    prompt: [1],
+    flags: {},
+    review: reviewFor({ prompt: [1], decoding, predictor, flags: {} }),
     predictor,
     sampler,
     decoding,

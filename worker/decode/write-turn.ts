@@ -3,28 +3,21 @@
  * mask add any that are forced. Logits that a draft has already given cost no pass through the model.
  */
 import { ToolmaskError } from '../../src/errors.js';
-import type { UnmetValue } from '../../src/plan/read/unmet-value.js';
-import type { Ending, TokenReport } from '../../src/run/engine.js';
-import type { Item } from './backend.js';
+import type { DecodingFlags, Ending, TokenReport } from '../../src/run/engine.js';
 import { spellingOf, textOf } from './bytes.js';
 import type { Decoding, TurnUpdate } from './decoding.js';
 import { Likelihood } from './likelihood.js';
-import { findBan } from './meaning/ban.js';
-import { actOnMeaning, refuseLength } from './meaning/find-meaning.js';
-import { asMention } from './meaning/mention.js';
-import type { ChoiceCheck } from './meaning/second-opinion.js';
-import { holdToUsersWords, takesUsersWords } from './meaning/users-words.js';
 import type { Predictor } from './predictor.js';
 import { NO_TOKEN, type Sampler } from './sampler.js';
 
 interface TurnWriter {
-  readonly prompt: readonly Item[];
   readonly predictor: Predictor;
   readonly sampler: Sampler;
   readonly decoding: Decoding;
   /** Tokens that the model's file says must never be sampled. */
   readonly suppressed: readonly number[];
-  readonly checkChoice?: ChoiceCheck;
+  readonly flags: Pick<DecodingFlags, 'weighsProse' | 'isGreedyInCalls'>;
+  readonly review: Review;
   draft(): readonly number[];
   onUpdate(update: TurnUpdate): void;
 }
@@ -35,15 +28,18 @@ interface PickedToken {
   readonly chance: number;
 }
 
+/** The token is taken, or the review has written something in its place, or the turn is over. */
+export type Verdict = 'stands' | 'overruled' | Ending;
+
+/** Sees each token before it is taken. It may run the model, which overwrites the logits. Free text may go unweighed. */
+export type Review = (picked: PickedToken & { readonly likelihood: Likelihood | undefined }) => Promise<Verdict>;
+
 /** Below any real logit, and yet a number, for the case that the mask allows nothing else. */
 const SUPPRESSED_LOGIT = -1e30;
 
 export async function writeTurn(writer: TurnWriter): Promise<Ending> {
-  const { predictor, sampler, decoding, suppressed, onUpdate } = writer;
-  let unmet: UnmetValue | undefined;
-  // How many more of this value's tokens the model was sure of than not. Free text has open choices, and is still meant.
-  let conviction = 0;
-  const hasUsersWords = decoding.options.automaton.slots.some(takesUsersWords);
+  const { predictor, sampler, decoding, suppressed, flags, onUpdate } = writer;
+  let ending: Ending | undefined;
   while (!decoding.finish) {
     let logits = predictor.known(decoding.tokens);
     if (!logits) {
@@ -55,47 +51,23 @@ export async function writeTurn(writer: TurnWriter): Promise<Ending> {
     for (let index = 0; index < suppressed.length; index++) logits[suppressed[index]] = SUPPRESSED_LOGIT;
     const isProse = decoding.inProse();
     if (isProse) sampler.penalise(logits);
-    const likelihood = isProse && !decoding.options.weighsProse ? undefined : new Likelihood(logits);
-    // This comes first, since finding out what the model meant overwrites the logits.
+    const likelihood = isProse && !flags.weighsProse ? undefined : new Likelihood(logits);
     const { token, kind, chance } = pick(writer, logits, likelihood, isProse);
     // A shortlist has not settled it, and the next round gets all the logits.
     if (token === NO_TOKEN && predictor.ceiling !== undefined) continue;
     if (token === NO_TOKEN) throw whyNoToken(decoding);
 
-    conviction = (decoding.isInScalar ? conviction : 0) + (likelihood?.isSure ? 1 : -1);
-    const isHeeded = !isProse && likelihood && (likelihood.isSure || conviction > 0);
-    const isWatched = !isProse && likelihood && (isHeeded || hasUsersWords);
-    const found = isWatched && !decoding.allows(likelihood.best) && findBan(decoding, likelihood.best);
-    if (found && 'slots' in found && found.slots.some(takesUsersWords)) {
-      holdToUsersWords(decoding, found, likelihood);
-      continue;
+    const verdict = await writer.review({ token, kind, chance, likelihood });
+    if (verdict === 'stands') {
+      decoding.accept(token, kind, chance);
+      if (isProse && decoding.inProse()) sampler.count(token);
+    } else if (verdict !== 'overruled') {
+      if (verdict.finish === 'aborted') return verdict;
+      ending = verdict;
     }
-    const ban = isHeeded && found;
-    if (ban && 'wanted' in ban) {
-      unmet = refuseLength(decoding, ban);
-      break;
-    }
-    if (ban) {
-      const outcome = await actOnMeaning(decoding, predictor, ban, likelihood, conviction > 1);
-      if (outcome === 'aborted') return { finish: 'aborted' };
-      if (typeof outcome === 'object') unmet = outcome;
-      conviction = 0;
-      if (outcome !== 'mask') continue;
-    }
-    const objection = isProse ? undefined : await writer.checkChoice?.(token, chance);
-    if (objection === 'aborted') return { finish: 'aborted' };
-    if (objection) {
-      unmet = objection;
-      break;
-    }
-    const mention = isProse ? asMention(decoding, writer.prompt, token) : undefined;
-    for (const each of mention ?? []) if (!decoding.finish) decoding.accept(each, 'corrected');
-    if (mention) continue;
-    decoding.accept(token, kind, chance);
-    if (isProse && decoding.inProse()) sampler.count(token);
   }
   onUpdate(decoding.takeUpdate());
-  return { finish: decoding.finish ?? 'end', unmet };
+  return ending ?? { finish: decoding.finish };
 }
 
 function pick(
@@ -110,7 +82,7 @@ function pick(
   const { ceiling } = writer.predictor;
   const draw = 2 * decoding.tokens.length;
   const first =
-    decoding.options.isGreedyInCalls && !isProse && likelihood?.isSure
+    writer.flags.isGreedyInCalls && !isProse && likelihood?.isSure
       ? likelihood.best
       : sampler.pick(logits, draw, undefined, ceiling);
   const token =

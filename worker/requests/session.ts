@@ -11,6 +11,8 @@ import { Drafter } from '../decode/drafts/drafter.js';
 import { Odds } from '../decode/drafts/odds.js';
 import { countTokens, sharedLength } from '../decode/items.js';
 import { lastMessageOf } from '../decode/last-message.js';
+import { cautionFor } from '../decode/meaning/caution.js';
+import { reviewFor } from '../decode/meaning/review.js';
 import { SecondOpinion } from '../decode/meaning/second-opinion.js';
 import { Predictor } from '../decode/predictor.js';
 import { Sampler, type SamplingSettings } from '../decode/sampler.js';
@@ -80,7 +82,7 @@ export class Session {
     const maxTokens = Math.min(request.maxTokens ?? Infinity, this.#roomAfter(promptTokens));
     const begun = turns.get(request);
     const { decoding, sampler, usage } = begun ?? {
-      decoding: new Decoding(lexicon, tokenizer, { ...request, maxTokens }),
+      decoding: new Decoding(lexicon, tokenizer, { ...request, maxTokens, caution: cautionFor(request) }),
       sampler: this.#sampler,
       usage: { ...noUsage(), promptTokens },
     };
@@ -104,13 +106,16 @@ export class Session {
     predictor.onPass = (tokens, milliseconds) => this.#odds.notePass(tokens, milliseconds);
     const message = lastMessageOf(prompt, lexicon);
     const drafter = new Drafter(decoding, message, this.#odds);
+    const checkChoice = request.checksChoices
+      ? this.#secondOpinion?.checkFor(decoding, message, shouldStop)
+      : undefined;
     return writeTurn({
-      prompt,
       predictor,
       sampler,
       decoding,
       suppressed: lexicon.suppressed,
-      checkChoice: request.checksChoices ? this.#secondOpinion?.checkFor(decoding, message, shouldStop) : undefined,
+      flags: request,
+      review: reviewFor({ prompt, decoding, predictor, flags: request, checkChoice }),
       // A recurrent model that has just lost its place finds it again before it risks another guess.
       draft: () => (predictor.mustReadAgain(decoding.tokens) ? [] : drafter.draft(request.drafts === false)),
       onUpdate({ tokens, chances, text }) {

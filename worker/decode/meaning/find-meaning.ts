@@ -9,60 +9,55 @@
  */
 import { EXAMPLE_TOOL_NAME } from '../../../src/formats/write/instructions.js';
 import type { Scalar, Slot } from '../../../src/mask/layout.js';
-import type { UnmetValue } from '../../../src/plan/read/unmet-value.js';
 import { bytesOf } from '../bytes.js';
 import type { Decoding } from '../decoding.js';
 import type { Likelihood } from '../likelihood.js';
-import type { Predictor } from '../predictor.js';
-import { type Place, type WrongLength, wrongLength } from './ban.js';
+import type { Verdict } from '../write-turn.js';
+import { type Place, wrongLength } from './ban.js';
 import { likeliest } from './likeliest.js';
 import { respellingsOfMoment } from './moments.js';
 import { nearValues, plainMatch, saysTheSame } from './plain-match.js';
+import { refuse, refuseLength } from './refuse.js';
 import { type Rewrite, respell, rewrite } from './respell.js';
 import { bareValue } from './spelling.js';
-import { type Meant, writeOn } from './write-on.js';
-
-/** What the model meant if the turn was broken off, and `'mask'` if the next token is left to the mask. */
-type Outcome = UnmetValue | 'rewritten' | 'mask' | 'aborted';
-
-/** To drop an item, or to have the model make one up, changes the list. */
-export function refuseLength(decoding: Decoding, { wanted, allowed }: WrongLength): UnmetValue {
-  decoding.breakOff(wanted === 'more' ? `${allowed},` : `${allowed} `);
-  return { kind: 'length', wanted };
-}
+import { type Meant, type RunningTurn, writeOn } from './write-on.js';
 
 export async function actOnMeaning(
-  decoding: Decoding,
-  predictor: Predictor,
+  turn: RunningTurn,
   place: Place,
   wanted: Likelihood,
   isProven: boolean,
-): Promise<Outcome> {
-  const meant = await writeOn(decoding, predictor, place, wanted, isProven);
-  if (typeof meant === 'string') return meant;
+): Promise<Verdict> {
+  const { decoding, flags } = turn;
+  const meant = await writeOn(turn, place, wanted, isProven);
+  if (meant === 'aborted') return { finish: 'aborted' };
   const { slots, before, endedAt = -1 } = place;
-  if (meant.bytes.length <= endedAt) return 'mask';
+  if (!meant || meant.bytes.length <= endedAt) return 'stands';
   const listed = [...new Set(slots.flatMap((slot) => slot.listed))];
 
   const same = inAllowedSpelling(decoding, place, meant, listed);
   if (same) {
-    if (same.changesNothing) return 'mask';
+    if (same.changesNothing) return 'stands';
     decoding.rewrite(same.kept, same.tokens, meant.chance);
     const length = same.endsWithValue && meant.tail ? wrongLength(decoding, meant.tail) : undefined;
-    return length ? refuseLength(decoding, length) : 'rewritten';
+    return length ? refuseLength(decoding, length) : 'overruled';
   }
 
   const isName = slots.every(({ kind }) => kind === 'name');
   // A small model copies the name from the prompt's example. It then means to make a call, and no absent tool.
   const isSettled = isName
-    ? !decoding.options.refusesNames || meant.value === EXAMPLE_TOOL_NAME
+    ? !flags.refusesNames || meant.value === EXAMPLE_TOOL_NAME
     : slots.some(({ hasCandidates }) => hasCandidates);
-  if (isSettled) return takeLikeliest(decoding, predictor, place, listed, meant.tail);
+  if (isSettled) return takeLikeliest(turn, place, listed, meant.tail);
 
-  decoding.breakOff((before + meant.bytes).slice(decoding.written.length));
+  const rest = (before + meant.bytes).slice(decoding.written.length);
   const value = meant.tail === undefined ? `${meant.text}…` : meant.value;
   const closest = meant.isInList ? [] : nearValues(String(value), listed);
-  return { kind: isName ? 'name' : 'value', value: meant.isInList ? [value, '…'] : value, closest };
+  return refuse(decoding, rest, {
+    kind: isName ? 'name' : 'value',
+    value: meant.isInList ? [value, '…'] : value,
+    closest,
+  });
 }
 
 function inAllowedSpelling(decoding: Decoding, place: Place, meant: Meant, listed: Scalar[]): Rewrite | undefined {
@@ -100,19 +95,18 @@ function readings({ value, text, quotes, tail }: Meant, listed: Scalar[], slots:
 }
 
 async function takeLikeliest(
-  decoding: Decoding,
-  predictor: Predictor,
+  { decoding, predictor }: RunningTurn,
   place: Place,
   listed: Scalar[],
   tail = '',
-): Promise<Outcome> {
+): Promise<Verdict> {
   const rewrites = listed
     .flatMap((value) => respell(decoding, place, value, tail) ?? [])
     .filter(
       ({ kept, tokens, changesNothing }) => !changesNothing && kept + tokens.length <= decoding.options.maxTokens,
     );
-  if (rewrites.length === 0) return 'mask';
+  if (rewrites.length === 0) return 'stands';
   const best = await likeliest(predictor, decoding.tokens, rewrites);
   if (best) decoding.rewrite(best.kept, best.tokens, best.chance);
-  return best ? 'rewritten' : 'aborted';
+  return best ? 'overruled' : { finish: 'aborted' };
 }

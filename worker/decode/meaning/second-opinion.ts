@@ -8,7 +8,7 @@
  * these. A choice that they do not bear out goes back to the model.
  */
 import type { Scalar } from '../../../src/mask/layout.js';
-import type { UnmetValue } from '../../../src/plan/read/unmet-value.js';
+import { SLOT_BITS } from '../../../src/mask/matcher/engine-matcher.js';
 import { memoise } from '../../../src/schema/memo.js';
 import type { Backend, ShouldStop } from '../backend.js';
 import { type Bytes, bytesOf, spellingOf, textOf } from '../bytes.js';
@@ -18,8 +18,10 @@ import { shareIn, trigramsOf } from '../drafts/trigrams.js';
 import type { LastMessage } from '../last-message.js';
 import { Likelihood } from '../likelihood.js';
 import { Predictor } from '../predictor.js';
+import type { Review } from '../write-turn.js';
 import { chanceOfWhole } from './likeliest.js';
 import { withoutOrnament } from './plain-match.js';
+import { refuse } from './refuse.js';
 import { spell } from './spelling.js';
 
 /**
@@ -46,9 +48,6 @@ interface Weighed {
   readonly isMeant: boolean;
 }
 
-/** Checks the token that is about to be accepted, and breaks the turn off if it ends a title that was not asked for. */
-export type ChoiceCheck = (token: number, chance: number) => Promise<UnmetValue | 'aborted' | undefined>;
-
 export class SecondOpinion {
   readonly #openContext: (size: number) => Promise<Backend>;
   #sequence: Sequence | undefined;
@@ -59,10 +58,11 @@ export class SecondOpinion {
     this.#openContext = openContext;
   }
 
-  checkFor(decoding: Decoding, message: LastMessage, shouldStop: ShouldStop): ChoiceCheck {
-    return async (token, chance) => {
+  /** Breaks the turn off at a token that ends a title which was not asked for. */
+  checkFor(decoding: Decoding, message: LastMessage, shouldStop: ShouldStop): Review {
+    return async ({ token, chance }) => {
       const choice = choiceEndedBy(decoding, token, chance);
-      if (!choice) return undefined;
+      if (!choice) return 'stands';
       const { title, titles, before } = choice;
       const said = new Set(trigramsOf(textOf(message.bytes)));
       const others = titles
@@ -71,20 +71,19 @@ export class SecondOpinion {
         .slice(0, MOST.others)
         .map(({ other }) => other);
       const weighed = await this.#weigh(decoding, message, before, [title, ...others], shouldStop);
-      if (!weighed) return 'aborted';
+      if (!weighed) return { finish: 'aborted' };
 
       const [own, ...rivals] = weighed;
-      if (own.lift >= LIFT.named) return undefined;
+      if (own.lift >= LIFT.named) return 'stands';
       const better = rivals.filter(({ isMeant, lift }) => isMeant && (!own.isMeant || lift - own.lift >= LIFT.clear));
       // The title may have been named before what was weighed, as when the user now says only "cancel it".
       const mayBeEarlier =
         message.tokens.length > MOST.message || message.history.includes(bytesOf(withoutOrnament(title)));
       const isDescribed = choice.chance >= CHANCE.confident && own.lift >= LIFT.clear;
-      if (better.length === 0 && (own.isMeant || isDescribed || mayBeEarlier)) return undefined;
+      if (better.length === 0 && (own.isMeant || isDescribed || mayBeEarlier)) return 'stands';
       const best = Math.max(...better.map(({ lift }) => lift));
-      decoding.breakOff(choice.rest);
       const closest = better.filter(({ lift }) => best - lift < LIFT.clear).map((rival) => rival.title);
-      return { kind: 'unasked', value: title, closest };
+      return refuse(decoding, choice.rest, { kind: 'unasked', value: title, closest });
     };
   }
 
@@ -148,10 +147,11 @@ export class SecondOpinion {
 
 /** The title that `token` would end, with the turn's bytes before it and those of it that are still to be written. */
 function choiceEndedBy(decoding: Decoding, token: number, tokenChance: number) {
-  const chance = (decoding.choiceChance ?? 0) * tokenChance;
+  const chance = decoding.heldChance * tokenChance;
   if (chance < CHANCE.noise || chance >= CHANCE.certain) return undefined;
   const { written, lexicon } = decoding;
   const matcher = decoding.trial();
+  if (matcher.openKinds !== SLOT_BITS.listed) return undefined;
   const start = written.length - matcher.openLength;
   const slots = matcher.slots();
   matcher.accept(token);

@@ -1,4 +1,5 @@
 import { RAW, type Slot } from '../../../src/mask/layout.js';
+import type { DecodingFlags } from '../../../src/run/engine.js';
 import { type Bytes, bytesOf, spellingOf } from '../bytes.js';
 import type { Decoding } from '../decoding.js';
 import { Likelihood } from '../likelihood.js';
@@ -11,6 +12,12 @@ const MOST_TOKENS = 32;
 /** Noise is sure of a token now and then. A model that is unsure of this many next ones in a row meant nothing. */
 const UNSURE_TOKENS = 3;
 
+export interface RunningTurn {
+  readonly decoding: Decoding;
+  readonly predictor: Predictor;
+  readonly flags: DecodingFlags;
+}
+
 /** A value as the model wrote it with no mask. */
 export interface Meant extends Spelt {
   /** From the value's place to the end of its text. */
@@ -21,16 +28,15 @@ export interface Meant extends Spelt {
 }
 
 /**
- * Lets the model write its likeliest tokens to the value's end. Gives `'mask'` if it writes no value, or turns out to be
+ * Lets the model write its likeliest tokens to the value's end. Gives undefined if it writes no value, or turns out to be
  * noise. `isProven` says that it cannot be, since it was sure of the value's earlier tokens too.
  */
 export async function writeOn(
-  decoding: Decoding,
-  predictor: Predictor,
+  { decoding, predictor, flags }: RunningTurn,
   place: Place,
   wanted: Likelihood,
   isProven: boolean,
-): Promise<Meant | 'mask' | 'aborted'> {
+): Promise<Meant | 'aborted' | undefined> {
   const { vocabulary, end } = decoding.lexicon;
   let slot = place.slots.find(({ quotes }) => quotes.length > 0) ?? place.slots[0];
   const tokens = [...decoding.tokens];
@@ -51,7 +57,7 @@ export async function writeOn(
     turn += ends ? '\n' : spelling;
     chance *= next.of(next.best);
     const meant = read(turn.slice(place.before.length), slot, place);
-    if (!meant) return 'mask';
+    if (!meant) return undefined;
     if (ends && meant.tail === undefined) {
       const unclosed = read(soFar, slot, place) ?? meant;
       return { ...unclosed, tail: '', isUnclear: true, chance };
@@ -59,8 +65,8 @@ export async function writeOn(
     if (ends) return { ...meant, tail: meant.tail?.slice(0, -1), chance };
     const isAtLimit = count >= Math.min(MOST_TOKENS, decoding.room);
     // A small model that fills in an object may recite the schema's list. In a call, the list may mean "all of them".
-    const recital = meant.isInList && !decoding.options.weighsProse && recitalOf(turn.slice(place.before.length), slot);
-    if (recital === 'whole' || (recital && isAtLimit)) return 'mask';
+    const recital = meant.isInList && !flags.weighsProse && recitalOf(turn.slice(place.before.length), slot);
+    if (recital === 'whole' || (recital && isAtLimit)) return undefined;
     // What comes after the value says how the turn is to go on from it.
     if ((meant.tail && !recital) || isAtLimit) return { ...meant, chance };
 
@@ -68,7 +74,7 @@ export async function writeOn(
     const logits = await predictor.after(tokens);
     if (!logits) return 'aborted';
     next = new Likelihood(logits);
-    if (!isProven && !next.isSure && ++unsure === count && count === UNSURE_TOKENS) return 'mask';
+    if (!isProven && !next.isSure && ++unsure === count && count === UNSURE_TOKENS) return undefined;
   }
 }
 
