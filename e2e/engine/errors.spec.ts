@@ -4,7 +4,7 @@ import { STRICT_CSP, startServer } from '../support/server.js';
 import { tinyModel } from '../support/tiny-model.js';
 import { expect, test, VALID_TIDE } from './fixtures.js';
 import { STOCK_WASM } from './stock-urls.js';
-import { mockThreads, WITHOUT_JSPI } from './threads.js';
+import { countWorkers, mockThreads, WITHOUT_JSPI } from './threads.js';
 
 const loadFailure = (page, url, options = {}) =>
   page.evaluate(([url, options]) => window.helpers.failureOf(window.toolmask.loadModel(url, options)), [url, options]);
@@ -52,7 +52,7 @@ test('bad options and files give typed errors', async ({ page, site, modelUrl })
   expect(await loadFailure(page, serve('words.gguf', respelled('llama', 'other')))).toEqual(
     typed('unsupported-model', /tokeniser is "other"/),
   );
-  await expect.poll(() => page.workers().length).toBe(0);
+  await expect.poll(() => countWorkers(page)).toBe(0);
 });
 
 test('a context that does not fit in memory says so', async ({ page, site }) => {
@@ -99,7 +99,7 @@ test('a part of the library that does not load fails the load, and says why', as
   site.route('/lib/chunk-worker-model.js', (_, response) => response.writeHead(404).end());
   const failure = await page.evaluate((url) => window.helpers.failureOf(window.toolmask.loadModel(url)), modelUrl);
   expect(failure).toMatchObject({ code: 'network-unavailable', message: expect.stringContaining('Reload the page') });
-  await expect.poll(() => page.workers().length).toBe(0);
+  await expect.poll(() => countWorkers(page)).toBe(0);
 });
 
 test.describe('with threads', () => {
@@ -117,7 +117,7 @@ test.describe('with threads', () => {
     test(`a thread that ${when} fails the load, and none outlives it`, async ({ page, site, modelUrl }) => {
       mockThreads(site, { helper });
       expect(await loadFailure(page, modelUrl)).toEqual(typed('engine-failed', /crash/));
-      await expect.poll(() => page.workers().length).toBe(0);
+      await expect.poll(() => countWorkers(page)).toBe(0);
     });
   }
 
@@ -138,9 +138,9 @@ test.describe('with threads', () => {
 
   test('no thread outlives a model that is disposed of', async ({ page, modelUrl }) => {
     const model = await page.evaluateHandle((url) => window.toolmask.loadModel(url), modelUrl);
-    expect(page.workers().length).toBeGreaterThan(1);
+    expect(await countWorkers(page)).toBeGreaterThan(1);
     await model.evaluate((model) => model.dispose());
-    await expect.poll(() => page.workers().length).toBe(0);
+    await expect.poll(() => countWorkers(page)).toBe(0);
   });
 });
 

@@ -1,6 +1,6 @@
 import { tinyModel } from '../support/tiny-model.js';
 import { expect, test, VALID_TIDE } from './fixtures.js';
-import { mockThreads, onCue } from './threads.js';
+import { countWorkers, mockThreads, onCue } from './threads.js';
 
 test('an abort at any point of a run leaves the model ready for the next', async ({ sharedModel }) => {
   const model = await sharedModel(await tinyModel());
@@ -111,7 +111,7 @@ test('an abort in any phase of loading rejects, ends the worker, and a new load 
     phases: ['load', 'done'],
     inputs: VALID_TIDE,
   });
-  await expect.poll(() => page.workers().length).toBe(0);
+  await expect.poll(() => countWorkers(page)).toBe(0);
 });
 
 test('dispose() ends `generate` as aborted, with its usage', async ({ page, modelUrl }) => {

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Page } from '@playwright/test';
 import { DIST } from '../../scripts/paths.js';
 import type { Site } from '../support/site.js';
 
@@ -18,3 +19,15 @@ export const onCue = (channel: string, code: string): string =>
 
 /** Makes a thread look like Safari's, which has no promise integration. */
 export const WITHOUT_JSPI = 'delete WebAssembly.Suspending; delete WebAssembly.promising;';
+
+/**
+ * How many workers of the page's origin the browser is running. Playwright hears of a nested worker's end only through
+ * its parent, so `page.workers()` keeps one for good if the parent's end is reported first.
+ */
+export async function countWorkers(page: Page): Promise<number> {
+  const devtools = await page.context().newCDPSession(page);
+  const { targetInfos } = await devtools.send('Target.getTargets');
+  await devtools.detach();
+  const { origin } = new URL(page.url());
+  return targetInfos.filter(({ type, url }) => type === 'worker' && url.includes(`${origin}/`)).length;
+}
