@@ -27,6 +27,7 @@ const { values } = parseArgs({
 const name = oneOf(MODEL_NAMES, values.model);
 const halves = values.half.map((each) => oneOf(HALVES, each));
 const configurations = values.only.map((each) => oneOf(CONFIGURATIONS, each));
+if (values.baseline) configurations.push('baseline');
 if (!/^[1-9]\d*$/.test(values.cases)) throw new Error(`--cases takes a count, not ${values.cases}.`);
 
 const casesPath = corpusPath('bfcl/cases.jsonl');

@@ -9,7 +9,7 @@ import { embeddingModel } from '../scripts/models/embedding-model.js';
 import { download } from '../scripts/models/real-model.js';
 import { CACHE } from '../scripts/paths.js';
 import type * as InPage from './embed/page.js';
-import { median } from './statistics.js';
+import { median, round } from './statistics.js';
 
 const TARGET = 1.5;
 /** Both sides round the weights to eight bits, each in its own way. */
@@ -47,7 +47,7 @@ const ours = median(times.toolmask);
 console.log(`On ${threads} threads, median of ${values.rounds}. Target: ${TARGET}× the peer's best.`);
 const rows = Object.entries(times).map(([name, all]) => [
   name,
-  { ms: Math.round(median(all)), 'toolmask is faster by': Number((median(all) / ours).toFixed(2)) },
+  { ms: Math.round(median(all)), 'toolmask is faster by': round(median(all) / ours) },
 ]);
 console.table(Object.fromEntries(rows));
 console.log(`The least cosine between the two sides' vectors is ${cosine.toFixed(4)}.`);

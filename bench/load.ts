@@ -13,7 +13,7 @@ import { randomModel } from '../scripts/models/index.js';
 import { quantisedModel } from '../scripts/models/quantise.js';
 import { peakGrowth } from './load/memory.js';
 import type * as InPage from './load/page.js';
-import { median } from './statistics.js';
+import { median, round } from './statistics.js';
 
 /** How many times as fast as stock wllama. The other two are shares of its time. */
 const STORED_LOAD_TARGET = 2;
@@ -42,15 +42,12 @@ const { values } = parseArgs({
   options: {
     rounds: { type: 'string', default: '5' },
     only: { type: 'string' },
-    // Tries the benchmark out on files of a few megabytes. Its figures mean nothing.
-    tiny: { type: 'boolean', default: false },
   },
 });
 if (!/^[1-9]\d*$/.test(values.rounds)) throw new Error(`--rounds takes a count, not ${values.rounds}.`);
 
 // Qwen3-0.6B's vocabulary, layer count and KV cache. The larger file has about its size too.
-const modelOfWidth = (embedding: number): Promise<string> =>
-  randomModel(values.tiny ? { vocabulary: 'sentencepiece', embedding: embedding / 4 } : { kv: 'realistic', embedding });
+const modelOfWidth = (embedding: number): Promise<string> => randomModel({ kv: 'realistic', embedding });
 const rounds = Number(values.rounds);
 const PARTS: Record<string, () => Promise<boolean>> = {
   stored: async () => compareStored(await quantisedModel('Granite-4.0-350M', 'Q4_K_M')),
@@ -67,11 +64,11 @@ async function compareStored(path: string): Promise<boolean> {
   const samples = { wllama: [] as InPage.Visit[], toolmask: [] as InPage.Visit[] };
   await withPage(
     async (page, site) => {
-      // Round 0 stores the model.
-      for (let round = 0; round <= rounds; round++) {
+      // Pass 0 stores the model.
+      for (let pass = 0; pass <= rounds; pass++) {
         for (const name of names) {
           const visit = (await call(page, site, 'timeVisit', name, { path })) as InPage.Visit;
-          if (round > 0) samples[name].push(visit);
+          if (pass > 0) samples[name].push(visit);
         }
       }
     },
@@ -82,7 +79,7 @@ async function compareStored(path: string): Promise<boolean> {
   console.log(`Loading a stored Granite on two threads, median of ${rounds}. Target: ${STORED_LOAD_TARGET}× as fast.`);
   const rows = (['loaded', 'firstToken'] as const).map((until) => {
     const [stock, ours] = names.map((name) => Math.round(time(name, until)));
-    return [until, { 'wllama, ms': stock, 'toolmask, ms': ours, '×': Number((stock / ours).toFixed(2)) }];
+    return [until, { 'wllama, ms': stock, 'toolmask, ms': ours, '×': round(stock / ours) }];
   });
   console.table(Object.fromEntries(rows));
   return time('wllama', 'loaded') / time('toolmask', 'loaded') >= STORED_LOAD_TARGET;
@@ -92,13 +89,13 @@ async function compareTimes(model: ModelFile): Promise<boolean> {
   const samples: { name: Contender; first: number; cached: number }[] = [];
   await withPage(
     async (page, site) => {
-      // The contenders take turns, so that other work on the machine slows them alike. Round 0 warms the caches.
-      for (let round = 0; round <= rounds; round++) {
+      // The contenders take turns, so that other work on the machine slows them alike. Pass 0 warms the caches.
+      for (let pass = 0; pass <= rounds; pass++) {
         for (const name of NAMES) {
           await call(page, site, 'clearStorage', name, model);
           const first = Number(await call(page, site, 'timeLoad', name, model));
           const cached = Number(await call(page, site, 'timeLoad', name, model));
-          if (round > 0) samples.push({ name, first, cached });
+          if (pass > 0) samples.push({ name, first, cached });
         }
       }
     },
@@ -113,9 +110,9 @@ async function compareTimes(model: ModelFile): Promise<boolean> {
   );
   printTable((name) => ({
     'first, ms': Math.round(time(name, 'first')),
-    'first, ×': Number(ratio(name, 'first').toFixed(2)),
+    'first, ×': round(ratio(name, 'first')),
     'cached, ms': Math.round(time(name, 'cached')),
-    'cached, ×': Number(ratio(name, 'cached').toFixed(2)),
+    'cached, ×': round(ratio(name, 'cached')),
   }));
   return NAMES.every(
     (name) => ratio(name, 'first') <= FIRST_LOAD_TARGET && ratio(name, 'cached') <= CACHED_LOAD_TARGET,
@@ -133,7 +130,7 @@ async function compareMemory(small: ModelFile, large: ModelFile): Promise<boolea
   printTable((name) => ({
     [`${megabytes(small.size)} MB file, MB`]: megabytes(peaks[name][0]),
     [`${megabytes(large.size)} MB file, MB`]: megabytes(peaks[name][1]),
-    slope: Number(slope(name).toFixed(2)),
+    slope: round(slope(name)),
   }));
   return NAMES.every((name) => name === 'wllama' || slope(name) < MEMORY_SLOPE_TARGET);
 }

@@ -12,7 +12,7 @@ import { prepareSteps, type Timings, timeToolmask, timeXGrammar } from './mask/m
 import { requireXGrammar, timeLlguidance, XGRAMMAR_SCRIPT } from './mask/peers.js';
 import { measureGrowth } from './mask/scaling.js';
 import { readWork } from './mask/work.js';
-import { percentile } from './statistics.js';
+import { mean, percentile, round } from './statistics.js';
 
 const corpus = corpusPath('schemas/schemas.jsonl');
 if (!corpus) throw new Error(NO_CORPUS);
@@ -32,7 +32,6 @@ function compare(title: string, ours: Timings, peer: Timings): Record<'setUp' | 
       timings && ours.cases[index] && peer.cases[index] ? [timings] : [],
     );
     const masks = common.flatMap((timings) => timings.masks);
-    const mean = masks.reduce((sum, time) => sum + time) / masks.length;
     return {
       taken: cases.filter(Boolean).length,
       firstSetUp: setUps[0],
@@ -41,7 +40,7 @@ function compare(title: string, ours: Timings, peer: Timings): Record<'setUp' | 
         common.map(({ first }) => first),
         0.5,
       ),
-      mean,
+      mean: mean(masks),
       p99: percentile(masks, 0.99),
     };
   });
@@ -50,7 +49,7 @@ function compare(title: string, ours: Timings, peer: Timings): Record<'setUp' | 
     'first set-up, ms': Math.round(firstSetUp / 1000),
     'median set-up, ms': Math.round(setUp / 1000),
     'first mask, median µs': Math.round(first),
-    'mask, mean µs': Number(mean.toFixed(2)),
+    'mask, mean µs': round(mean),
     'mask, p99 µs': Number(p99.toFixed(1)),
   });
   console.log(`\n${title}`);

@@ -5,18 +5,10 @@ import { STOCK_WASM } from '../../e2e/engine/stock-urls.js';
 import type { Site } from '../../e2e/support/site.js';
 import type { Case, ToolDefinition } from './cases.js';
 import type { Answer } from './score.js';
-import type { Ask, Variant } from './settings.js';
+import type { Ask } from './settings.js';
 
-/** How each configuration of this library differs from its defaults. */
-const VARIANTS = {
-  toolmask: {},
-  sampled: { options: { temperature: 0.5 } },
-  reasoned: { ending: '\n\nFirst say in one short sentence what is needed. Then call a tool, if one fits.' },
-  unmasked: { options: { constrain: false, temperature: 0, maxRetries: 0 } },
-  selected: { selects: true },
-} satisfies Record<string, Variant>;
-
-export const CONFIGURATIONS = ['toolmask', 'sampled', 'reasoned', 'unmasked', 'selected', 'baseline', 'stock'] as const;
+/** `selected` is this library with every case's tools at once, through `relevantTools`. */
+export const CONFIGURATIONS = ['toolmask', 'selected', 'baseline', 'stock'] as const;
 export type Configuration = (typeof CONFIGURATIONS)[number];
 
 export interface Setting {
@@ -56,8 +48,10 @@ export function createAsker(page: Page, site: Site, setting: Setting) {
   }
 
   return async (configuration: Configuration, testCase: Case): Promise<Answer> => {
-    const variant: Variant = VARIANTS[configuration as keyof typeof VARIANTS] ?? {};
     const library = await libraryFor(configuration);
-    return library.evaluate((ask, { testCase, variant }) => ask(testCase, variant), { testCase, variant });
+    return library.evaluate((ask, { testCase, selects }) => ask(testCase, selects), {
+      testCase,
+      selects: configuration === 'selected',
+    });
   };
 }

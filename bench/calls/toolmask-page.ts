@@ -13,7 +13,7 @@ export async function loadToolmask(folder: string, modelUrl: string, allTools: T
   // The browser optimises the engine during its first second or so.
   await model.chat().send('Count to twenty.', { maxTokens: 20 }).result;
 
-  return async ({ question, tools }, { options, selects, ending = '' }) => {
+  return async ({ question, tools }, selects) => {
     const start = performance.now();
     let firstSampled: number | undefined;
     let text = '';
@@ -21,8 +21,7 @@ export async function loadToolmask(folder: string, modelUrl: string, allTools: T
     const chat = model.chat({
       tools: selects ? (relevantTools(toTools([...allTools, ...tools]), { limit: SELECTED }) as never) : toTools(tools),
     });
-    const { usage, error, calls } = await chat.send(question + ending, {
-      ...options,
+    const { usage, error, calls } = await chat.send(question, {
       seed: 1,
       maxTokens: MAX_TOKENS,
       maxTurns: 1,

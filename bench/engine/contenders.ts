@@ -19,7 +19,7 @@ const PEERS = { wllama: STOCK_WASM, 'llama.node': fileURLToPath(import.meta.reso
 export type Peer = keyof typeof PEERS;
 
 /** A peer, or the folder of a built library. */
-export type Entrant = Peer | { readonly library: string };
+type Entrant = Peer | { readonly library: string };
 
 interface Contest {
   readonly entrants: readonly Entrant[];
