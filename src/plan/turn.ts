@@ -25,7 +25,7 @@ export interface SampleCalls {
 }
 
 /** @internal What it takes to choose a turn's tool before the turn is written. */
-export interface Steering<TurnReader> {
+interface Steering<TurnReader> {
   sampleCalls(): SampleCalls;
   /** The same turn, with no call, or with a first call only to this tool. With `isDue`, that call must be made. */
   holdTo(name: string | null, isDue: boolean): Turn<TurnReader>;

@@ -3,11 +3,16 @@ export function memoise<Result>(size: number): (key: string, compute: () => Resu
   const results = new Map<string, Result>();
   return (key, compute) => {
     const result = results.has(key) ? (results.get(key) as Result) : compute();
-    results.delete(key);
-    results.set(key, result);
-    if (results.size > size) results.delete(results.keys().next().value as string);
+    keepRecent(results, key, result, size);
     return result;
   };
+}
+
+/** Makes an entry the map's last, and past `size` entries forgets the one that was used longest ago. */
+export function keepRecent<Value>(map: Map<string, Value>, key: string, value: Value, size: number): void {
+  map.delete(key);
+  map.set(key, value);
+  if (map.size > size) map.delete(map.keys().next().value as string);
 }
 
 /** The map's value for `key`, made on first use. */

@@ -19,7 +19,7 @@ const SCORE_UNIT = 0.08;
 const CONTENDERS = 3;
 
 /** Gives the model's probability of each choice, exactly for the contenders, or undefined if it cannot be had. */
-export type AskModel = (contenders: readonly number[]) => Promise<readonly number[] | undefined>;
+type AskModel = (contenders: readonly number[]) => Promise<readonly number[] | undefined>;
 
 /** `classScores` has one for each tool, then that for no tool, and last that for a follow-up. */
 export async function chancesOf(classScores: readonly number[], mustCall: boolean, ask: AskModel): Promise<Chances> {

@@ -4,7 +4,7 @@
  */
 import { LIMITS } from '../../src/limits.js';
 import type { Lesson } from '../../src/run/learn/lesson.js';
-import { memoise } from '../../src/schema/memo.js';
+import { keepRecent, memoise } from '../../src/schema/memo.js';
 import type { StoredPrompts } from '../../src/store/prompts/stored-prompts.js';
 import type { ShouldStop } from '../decode/backend.js';
 import { type Classifier, type Example, fitClassifier } from './classifier.js';
@@ -18,7 +18,7 @@ const CLAIMED_BY_A_TOOL = 0.15;
 const KEPT_TEXTS = 4 * LIMITS.examples;
 const KEPT_CLASSIFIERS = 4;
 
-export interface LearnOptions {
+interface LearnOptions {
   /** Set if what is learnt is to be stored: the time at which the app asked for that. */
   readonly storeSince?: number;
   readonly shouldStop: ShouldStop;
@@ -31,7 +31,6 @@ export interface LearnOptions {
 export class Learner {
   readonly #model: TextModel;
   readonly #stored: StoredPrompts<string>;
-  /** The least recently used comes first. */
   readonly #features = new Map<string, Float32Array>();
   readonly #classifiers = memoise<Classifier>(KEPT_CLASSIFIERS);
   #reader: TextFeatures | undefined;
@@ -70,7 +69,7 @@ export class Learner {
   async featuresOf(message: string, shouldStop: ShouldStop): Promise<Float32Array | undefined> {
     const text = plainText(message);
     const features = this.#features.get(text) ?? (await (await this.#openReader()).of(text, shouldStop));
-    if (features) this.#remember(text, features);
+    if (features) keepRecent(this.#features, text, features, KEPT_TEXTS);
     return features;
   }
 
@@ -80,7 +79,7 @@ export class Learner {
     const add = (text: string, features: Float32Array | undefined): void => {
       if (!features) return;
       all.set(text, features);
-      this.#remember(text, features);
+      keepRecent(this.#features, text, features, KEPT_TEXTS);
     };
     // In this order, a text often starts with tokens that the model still holds from the one before.
     const distinct = [...new Set(texts)].sort();
@@ -97,12 +96,6 @@ export class Learner {
       onProgress(all.size, distinct.length);
     }
     return all;
-  }
-
-  #remember(text: string, features: Float32Array): void {
-    this.#features.delete(text);
-    this.#features.set(text, features);
-    if (this.#features.size > KEPT_TEXTS) this.#features.delete(this.#features.keys().next().value as string);
   }
 
   /** The further context is made on first need, so a model whose chats have no examples never pays for it. */

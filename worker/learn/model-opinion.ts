@@ -8,7 +8,7 @@ import type { Lexicon } from '../tokens/token-table.js';
 /** Names that start alike take a pass to tell apart. They get it if they are this likely together, or one contends. */
 const WORTH_A_PASS = 0.05;
 
-export interface OpinionRequest {
+interface OpinionRequest {
   /** The tokens of a call to each tool. */
   readonly calls: readonly (readonly number[])[];
   /** They start with an empty block of reasoning. Whether a model then calls says little, so only names are weighed. */

@@ -1,5 +1,6 @@
 import { xxhash128 } from 'hash-wasm';
 import { messageOf, ToolmaskError } from '../../src/errors.js';
+import { keepRecent } from '../../src/schema/memo.js';
 import type { Item, ShouldStop, Tile } from '../decode/backend.js';
 import { countTokens } from '../decode/items.js';
 import type { LlamaContext } from '../llama/context.js';
@@ -41,9 +42,7 @@ export class Images {
       const hash = await xxhash128(new Uint8Array(await file.arrayBuffer()));
       this.#files.set(hash, file);
       const fitted = this.#fitted.get(hash) ?? (await this.#fit(hash));
-      this.#fitted.delete(hash);
-      this.#fitted.set(hash, fitted);
-      if (this.#fitted.size > REMEMBERED) this.#fitted.delete([...this.#fitted.keys()][0]);
+      keepRecent(this.#fitted, hash, fitted, REMEMBERED);
       lists.push(fitted.items);
     }
     return lists;

@@ -3,15 +3,7 @@ import { checkOptions, type Rules, SIGNAL } from '../../options.js';
 import { isObject } from '../../schema/json.js';
 import { outputOrThrow } from './call-result.js';
 import { callTool, type ListedTool, listAllTools, type McpClient, runsTasks } from './client.js';
-import {
-  faultOfTool,
-  LISTED_TOOL_RULES,
-  type ListedToolOptions,
-  type McpTool,
-  skipWithWarning,
-  unusable,
-  withApproval,
-} from './usable-tools.js';
+import { LISTED_TOOL_RULES, type ListedToolOptions, type McpTool, unusable, usableTools } from './usable-tools.js';
 
 export type { McpRequestOptions } from './client.js';
 export { type PageTool, type PageToolsOptions, pageTools } from './page-tools.js';
@@ -39,26 +31,19 @@ const RULES: Rules<McpOptions> = {
  * const chat = model.chat({ tools: await mcpTools(client) });
  */
 export async function mcpTools(client: McpClient, options: McpOptions = {}): Promise<Record<string, McpTool>> {
-  const { signal, timeout, needsApproval, onSkip } = checkOptions(options, RULES);
-  const skip = onSkip ?? skipWithWarning;
-  const tools = new Map<string, McpTool>();
-
-  for (const listed of await listAllTools(client, { signal, timeout })) {
-    const { name } = listed;
-    if (!isForModel(listed)) {
-      // Nothing is amiss here, so only an app that asks is told.
-      onSkip?.(name, unusable(name, "The server keeps it for its app's interface."));
-      continue;
-    }
-    const tool = toTool(client, listed, timeout);
-    const fault = tools.has(name) ? unusable(name, 'An earlier tool has its name.') : faultOf(client, listed, tool);
-    if (fault) {
-      skip(name, fault);
-      continue;
-    }
-    tools.set(name, await withApproval(tool, listed, { needsApproval }, mayDestroy(listed)));
+  const { signal, timeout, ...others } = checkOptions(options, RULES);
+  const listings = await listAllTools(client, { signal, timeout });
+  for (const { name } of listings.filter((listing) => !isForModel(listing))) {
+    // Nothing is amiss here, so only an app that asks is told.
+    others.onSkip?.(name, unusable(name, "The server keeps it for its app's interface."));
   }
-  return Object.fromEntries(tools);
+  const offers = listings.filter(isForModel).map((listing) => ({
+    listing,
+    tool: toTool(client, listing, timeout),
+    isRisky: mayDestroy(listing),
+    fault: faultOf(client, listing),
+  }));
+  return usableTools(offers, others);
 }
 
 /** In MCP, `readOnlyHint` defaults to false and `destructiveHint` to true. A tool that claims both is not trusted. */
@@ -81,11 +66,11 @@ function toTool(client: McpClient, listed: ListedTool, timeout: number | undefin
   };
 }
 
-/** Why a chat could not use the tool. */
-function faultOf(client: McpClient, { name, execution }: ListedTool, tool: McpTool): ToolmaskError | undefined {
+/** Why the tool could not be called. */
+function faultOf(client: McpClient, { name, execution }: ListedTool): ToolmaskError | undefined {
   if (typeof name !== 'string') return unusable(String(name), 'It has no name.');
   if (execution?.taskSupport === 'required' && !runsTasks(client)) {
     return unusable(name, 'It must be called as a task, and the server does not offer tasks.');
   }
-  return faultOfTool(name, tool);
+  return undefined;
 }

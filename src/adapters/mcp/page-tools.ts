@@ -3,15 +3,7 @@ import { ToolmaskError } from '../../errors.js';
 import { checkOptions } from '../../options.js';
 import { isObject } from '../../schema/json.js';
 import { type CallResult, outputOrThrow } from './call-result.js';
-import {
-  faultOfTool,
-  LISTED_TOOL_RULES,
-  type ListedToolOptions,
-  type McpTool,
-  skipWithWarning,
-  unusable,
-  withApproval,
-} from './usable-tools.js';
+import { LISTED_TOOL_RULES, type ListedToolOptions, type McpTool, usableTools } from './usable-tools.js';
 
 /** A tool as the page lists it. */
 export interface PageTool {
@@ -47,30 +39,25 @@ interface ModelContext {
 export async function pageTools(options: PageToolsOptions = {}): Promise<Record<string, McpTool>> {
   // An app may write `tools: pageTools`, and the chat then passes `{ messages, signal }`, which are no options.
   const given = isObject(options) && 'messages' in options ? {} : options;
-  const { needsApproval, onSkip = skipWithWarning } = checkOptions<PageToolsOptions>(given, LISTED_TOOL_RULES);
+  const checked = checkOptions<PageToolsOptions>(given, LISTED_TOOL_RULES);
   const context = (globalThis.document as { modelContext?: ModelContext } | undefined)?.modelContext;
   if (!context?.getTools) {
     const advice = 'Serve the page over HTTPS, and load `@mcp-b/webmcp-polyfill` before its tools are registered.';
     throw new ToolmaskError('unsupported-environment', `There is no \`document.modelContext\` here. ${advice}`);
   }
 
-  const tools = new Map<string, McpTool>();
-  for (const listed of await context.getTools()) {
-    const { name, description, inputSchema, annotations } = listed;
+  const offers = (await context.getTools()).map((listing) => {
+    const { description, inputSchema, annotations } = listing;
     const tool: McpTool = {
       description,
       input: typeof inputSchema === 'string' ? JSON.parse(inputSchema || 'null') : inputSchema,
       annotations,
-      execute: async (input, { signal }) => outputOf(await context.executeTool(listed, inBothForms(input), { signal })),
+      execute: async (input, { signal }) =>
+        outputOf(await context.executeTool(listing, inBothForms(input), { signal })),
     };
-    const fault = tools.has(name) ? unusable(name, 'A tool of another frame has its name.') : faultOfTool(name, tool);
-    if (fault) {
-      onSkip(name, fault);
-      continue;
-    }
-    tools.set(name, await withApproval(tool, listed, { needsApproval }, isConsequential(listed)));
-  }
-  return Object.fromEntries(tools);
+    return { listing, tool, isRisky: isConsequential(listing) };
+  });
+  return usableTools(offers, checked);
 }
 
 /**

@@ -27,15 +27,33 @@ export const LISTED_TOOL_RULES: Rules<ListedToolOptions<never>> = {
   onSkip: FUNCTION,
 };
 
-/** The tool with the `needsApproval` that the app wants for it. If the app does not say, `isRisky` decides. */
-export async function withApproval<Listing>(
-  tool: McpTool,
-  listing: Listing,
-  { needsApproval }: ListedToolOptions<Listing>,
-  isRisky: boolean,
-): Promise<McpTool> {
-  const wish = typeof needsApproval === 'function' ? await needsApproval(listing) : needsApproval;
-  return { ...tool, needsApproval: wish ?? isRisky };
+/** A listing as a tool. `isRisky` says whether it needs approval if the app does not, and `fault` why it cannot be used. */
+interface Offer<Listing> {
+  readonly listing: Listing;
+  readonly tool: McpTool;
+  readonly isRisky: boolean;
+  readonly fault?: ToolmaskError;
+}
+
+/** The tools that a chat can use, by name, each with the `needsApproval` that the app wants for it. */
+export async function usableTools<Listing extends { name: string }>(
+  offers: readonly Offer<Listing>[],
+  { needsApproval, onSkip = skipWithWarning }: ListedToolOptions<Listing>,
+): Promise<Record<string, McpTool>> {
+  const tools = new Map<string, McpTool>();
+  for (const { listing, tool, isRisky, fault: known } of offers) {
+    const { name } = listing;
+    const fault = tools.has(name)
+      ? unusable(name, 'An earlier tool has its name.')
+      : (known ?? faultOfTool(name, tool));
+    if (fault) {
+      onSkip(name, fault);
+      continue;
+    }
+    const wish = typeof needsApproval === 'function' ? await needsApproval(listing) : needsApproval;
+    tools.set(name, { ...tool, needsApproval: wish ?? isRisky });
+  }
+  return Object.fromEntries(tools);
 }
 
 /** Why a chat would refuse this tool, if it would. */
@@ -53,6 +71,6 @@ export function unusable(tool: string, problem: string): ToolmaskError {
   return new ToolmaskError('invalid-tool', `Tool ${JSON.stringify(tool)}: ${problem}`, { tool });
 }
 
-export function skipWithWarning(_name: string, error: ToolmaskError): void {
+function skipWithWarning(_name: string, error: ToolmaskError): void {
   console.warn(`toolmask left out a tool. ${error.message}`);
 }
