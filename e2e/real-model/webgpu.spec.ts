@@ -2,7 +2,8 @@ import { embeddingModel } from '../../scripts/models/embedding-model.js';
 import { realModel } from '../../scripts/models/index.js';
 import { quantisedModel } from '../../scripts/models/quantise.js';
 import { expect, test, worstError } from '../gpu/fixtures.js';
-import { granitePath, printTranscript } from './fixtures.js';
+import { granitePath } from './fixtures.js';
+import { readmeExample, readmeOutput } from './readme-example.js';
 
 /** As a share of the spread of a row of logits, or of a vector. */
 const TOLERANCE = 0.03;
@@ -24,33 +25,10 @@ test("all-MiniLM-L6-v2 gives the CPU's vectors on WebGPU", async ({ page, site }
   expect(await worstError({ page, site }, subject)).toBeLessThan(TOLERANCE);
 });
 
-test('Granite makes a call on WebGPU, and answers from its result', async ({ page, site }) => {
-  const { device, result, messages } = await page.evaluate(
-    async (url) => {
-      const { loadModel, tool } = window.toolmask;
-      const { z } = window;
-      const model = await loadModel(url, { device: 'webgpu' });
-      const chat = model.chat({
-        system: 'Use current weather data.',
-        tools: {
-          get_weather: tool({
-            description: 'Gets the weather for one city.',
-            input: z.object({ city: z.string().min(1), unit: z.enum(['celsius', 'fahrenheit']) }),
-            execute: async ({ city, unit }) => ({ city, unit, temperature: 21 }),
-          }),
-        },
-      });
-      const result = await chat.send('What is the weather in Zagreb?', { temperature: 0 }).result;
-      return { device: model.info.device, result, messages: chat.messages };
-    },
-    site.fileUrl(await granitePath()),
-  );
-  printTranscript(messages);
-  console.log(result.usage);
-  expect(device).toBe('webgpu');
-  expect(result).toMatchObject({
-    status: 'answered',
-    calls: [{ name: 'get_weather', input: { city: 'Zagreb' } }],
-    text: expect.stringContaining('21'),
-  });
+test("the README's example asks its question and makes its booking, on WebGPU", async ({ page, site }) => {
+  const program = readmeExample((name) => `${site.origin}/lib/${name}.js`, site.fileUrl(await granitePath()), 'webgpu');
+  const lines = [];
+  page.on('console', (message) => message.type() === 'log' && lines.push(message.text()));
+  await page.evaluate((url) => import(url), `data:text/javascript,${encodeURIComponent(program)}`);
+  expect(lines).toEqual(readmeOutput());
 });
