@@ -13,7 +13,8 @@ import { countTokens, sharedLength } from '../decode/items.js';
 import { lastMessageOf } from '../decode/last-message.js';
 import { cautionFor } from '../decode/meaning/caution.js';
 import { reviewFor } from '../decode/meaning/review.js';
-import { SecondOpinion } from '../decode/meaning/second-opinion.js';
+import { secondOpinion } from '../decode/meaning/second-opinion.js';
+import { TitleScores } from '../decode/meaning/title-scores.js';
 import { Predictor } from '../decode/predictor.js';
 import { Sampler, type SamplingSettings } from '../decode/sampler.js';
 import { writeTurn } from '../decode/write-turn.js';
@@ -58,7 +59,7 @@ export class Session {
   readonly #sampler: Sampler;
   readonly #prompts: PromptItems;
   readonly #odds = new Odds();
-  readonly #secondOpinion: SecondOpinion | undefined;
+  readonly #titleScores: TitleScores | undefined;
 
   constructor(parts: SessionParts) {
     const { backend, lexicon, tokenizer, images, cacheBytes } = parts;
@@ -67,7 +68,7 @@ export class Session {
     this.#cache = new PromptCache(this.#sequence, { maxBytes: cacheBytes, endTokens: lexicon.end });
     this.#prompts = new PromptItems(tokenizer, lexicon.bos, images);
     this.#sampler = new Sampler(lexicon.vocabulary.size);
-    this.#secondOpinion = parts.openContext && new SecondOpinion(parts.openContext);
+    this.#titleScores = parts.openContext && new TitleScores(parts.openContext);
   }
 
   async countTokens(prompt: Prompt): Promise<number> {
@@ -106,9 +107,8 @@ export class Session {
     predictor.onPass = (tokens, milliseconds) => this.#odds.notePass(tokens, milliseconds);
     const message = lastMessageOf(prompt, lexicon);
     const drafter = new Drafter(decoding, message, this.#odds);
-    const checkChoice = request.checksChoices
-      ? this.#secondOpinion?.checkFor(decoding, message, shouldStop)
-      : undefined;
+    const scorer = request.checksChoices ? this.#titleScores : undefined;
+    const checkChoice = scorer && secondOpinion(scorer, decoding, message, shouldStop);
     return writeTurn({
       predictor,
       sampler,

@@ -8,7 +8,7 @@ const TEMPLATE = parseTemplate('{% for m in messages %}{{ m.role }}: {{ m.conten
 const TITLES = ['Read Dune', '🎂 Bake a cake', 'Renew passport'];
 const call = (title) => `{"tool_calls": [{"name": "f", "arguments": {"v": "${title}"}}]}`;
 
-/** With no list in sight, this model knows one thing: after a message about a Kuchen, the title is `cake`. */
+/** With no list in sight, this model writes `cake` after a message about a Kuchen. A Reise hardly adds to its `passport`. */
 async function openContext() {
   const model = new FakeModel({ batchSize: 64 });
   model.logitsFor = (_, tokens) => {
@@ -16,6 +16,8 @@ async function openContext() {
     const logits = new Float32Array(257);
     const begun = text.slice(text.lastIndexOf('"') + 1);
     if (text.includes('Kuchen') && 'cake'.startsWith(begun)) logits['cake"'.charCodeAt(begun.length)] = 9;
+    if (!text.includes('Kuchen') && 'passport'.startsWith(begun))
+      logits['passport"'.charCodeAt(begun.length)] = text.includes('Reise') ? 12 : 7;
     return logits;
   };
   return model;
@@ -48,6 +50,13 @@ test('a title that nothing points to is refused once, with no hint, and the mode
   expect(ran).toEqual([TITLES[0]]);
   expect(feedback).toContain('did not ask for');
   expect(feedback).not.toContain('closest');
+});
+
+test('a title that the message hardly points to stands if the model chose it, and is not offered', async () => {
+  const passport = { [call(TITLES[2])]: 9, [call(TITLES[0])]: 1 };
+  expect(await send('Die Reise', passport)).toEqual({ ran: [TITLES[2]] });
+  expect((await send('The dog is walked', passport)).feedback).toContain('did not ask for');
+  expect((await send('Die Reise', HABIT)).feedback).not.toContain('closest');
 });
 
 test('a choice stands if the model is certain, if no retry is left, or if the list is of single words', async () => {
