@@ -4,21 +4,34 @@ export interface Example {
   schema: object;
 }
 
+/** The default model gets each of these right with the mask. Without it, it misspells the first one's currency. */
 export const EXAMPLES: Example[] = [
   {
-    name: 'Calendar event',
-    prompt:
-      'Lunch with the design team on March 5th 2027, at half past noon, for an hour and a half. Remind me by text.',
+    name: 'Receipt',
+    prompt: 'Receipt from Acme Tools: 129.50 EUR, paid by Credit Card.',
     schema: {
       type: 'object',
       properties: {
-        title: { type: 'string', maxLength: 40 },
-        date: { type: 'string', format: 'date' },
-        start: { type: 'string', pattern: '^\\d\\d:\\d\\d$' },
+        shop: { type: 'string' },
+        total: { type: 'number', minimum: 0 },
+        currency: { enum: ['eur', 'usd', 'gbp'] },
+        payment: { enum: ['cash', 'credit_card', 'transfer'] },
+      },
+      required: ['shop', 'total', 'currency', 'payment'],
+    },
+  },
+  {
+    name: 'Calendar event',
+    prompt: 'Dentist appointment, 2027-03-05 09:15, 45 minutes, with an Email reminder.',
+    schema: {
+      type: 'object',
+      properties: {
+        title: { type: 'string' },
+        start: { type: 'string', format: 'date-time' },
         minutes: { type: 'integer', multipleOf: 15 },
         reminder: { enum: ['email', 'sms', 'none'] },
       },
-      required: ['title', 'date', 'start', 'minutes', 'reminder'],
+      required: ['title', 'start', 'minutes', 'reminder'],
     },
   },
   {
