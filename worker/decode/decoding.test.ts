@@ -155,3 +155,11 @@ describe('text', () => {
 test('a banned token that the sampler picks all the same is an error', () => {
   expect(() => start({ type: 'integer' }).accept(encode('x')[0], 'free')).toThrow(/banned/);
 });
+
+test('a rewrite counts as a correction from the first token that it changes', () => {
+  const decoding = start({ enum: ['red wine', 'red meat'] });
+  for (const token of encode('"red').slice(decoding.tokens.length)) decoding.accept(token, 'free');
+  decoding.rewrite(decoding.finalCount, encode('"red meat"').slice(decoding.finalCount), 1);
+  const corrected = decoding.takeUpdate().tokens.filter(({ kind }) => kind === 'corrected');
+  expect(corrected.map(({ text }) => text)).toEqual([' meat']);
+});

@@ -6,6 +6,7 @@ import type { Lexicon } from '../tokens/token-table.js';
 import type { Tokenizer } from '../tokens/tokenizer.js';
 import { type Bytes, spellingOf, toArray } from './bytes.js';
 import { type ForcingContext, forcedTokens } from './forcing.js';
+import { sharedLength } from './items.js';
 import { TurnText } from './turn-text.js';
 
 /** Where a turn must not run ahead of its model. `written` is the turn so far, and `matcher` has followed it. */
@@ -139,8 +140,10 @@ export class Decoding {
     this.#force();
   }
 
-  /** Puts `tokens` in the place of all after the first `count`. The first of them inherits the chances of those that go. */
-  rewrite(count: number, tokens: readonly number[], chance: number): void {
+  /** Puts `wanted` in the place of all after the first `kept`. The first that differs inherits the chances of those that go. */
+  rewrite(kept: number, wanted: readonly number[], chance: number): void {
+    const same = sharedLength(this.tokens.slice(kept), wanted.slice(0, -1));
+    const [count, tokens] = [kept + same, wanted.slice(same)];
     const dropped = this.#held.splice(count - this.finalCount);
     this.tokens.length = count;
     this.written = this.tokens.map((token) => spellingOf(this.lexicon.vocabulary, token)).join('');
