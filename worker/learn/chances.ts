@@ -12,9 +12,9 @@ const MODEL_WEIGHT = 0.02;
 /** A small model is often sure and wrong, so no log-probability counts as less than this. */
 const LEAST_LOG = -10;
 /** A wrong call costs more than a missed one, and what needs no tool is more varied than any examples of it. */
-const NO_TOOL_BONUS = 0.08;
+const NO_TOOL_BONUS = 0.07;
 /** A lead of this much makes a choice e times as likely. It is set so that chances come true as often as they say. */
-const SCORE_UNIT = 0.08;
+const SCORE_UNIT = 0.07;
 /** The model's opinion is made exact for so many of the classifier's best choices. */
 const CONTENDERS = 3;
 

@@ -1,21 +1,32 @@
 /**
- * Kernel ridge regression from features to classes. A text's score for a class is near 1 if it is like that class's
+ * Kernel ridge regression from texts to classes. A text's score for a class is near 1 if it is like that class's
  * examples and unlike the others', and near 0 for every class if it is like no example at all.
  */
+import { trigramsOf } from '../decode/drafts/trigrams.js';
 
 /** How far the fit may miss an example. */
 const RIDGE = 0.05;
-/** How much more a close example counts than a distant one. */
-const SHARPNESS = 3;
+/** The share that spelling has in a likeness. It tells what a small model misses, such as a typo or a turn of phrase. */
+const SPELLING = 0.2;
 
-export interface Example {
+/** A text, and what the model made of it. */
+export interface Sample {
+  readonly text: string;
   readonly features: Float32Array;
+}
+
+export interface Example extends Sample {
   /** The index of its class. */
   readonly label: number;
 }
 
 /** Gives a score for each class. */
-export type Classifier = (features: Float32Array) => number[];
+export type Classifier = (sample: Sample) => number[];
+
+interface Point {
+  readonly vector: Float32Array;
+  readonly trigrams: ReadonlySet<string>;
+}
 
 /**
  * `doubtful` examples are those that may be wrong for this set of classes. Each is scored by the other examples alone,
@@ -28,11 +39,23 @@ export function fitClassifier(
   isKept: (scores: number[]) => boolean,
 ): Classifier {
   const standardise = standardiser([...examples, ...doubtful].map(({ features }) => features));
+  const pointOf = ({ text, features }: Sample): Point => ({
+    vector: standardise(features),
+    trigrams: new Set(trigramsOf(text)),
+  });
   const fit = new RidgeFit(classCount);
-  for (const { features, label } of examples) fit.add(standardise(features), label);
-  const kept = doubtful.filter(({ features }) => isKept(fit.scores(standardise(features))));
-  for (const { features, label } of kept) fit.add(standardise(features), label);
-  return (features) => fit.scores(standardise(features));
+  for (const example of examples) fit.add(pointOf(example), example.label);
+  const kept = doubtful.filter((example) => isKept(fit.scores(pointOf(example))));
+  for (const example of kept) fit.add(pointOf(example), example.label);
+  return (sample) => fit.scores(pointOf(sample));
+}
+
+/** It is 1 for the same text, and near 0 for most others. A close meaning counts for more than its cosine. */
+function likeness(one: Point, other: Point): number {
+  let shared = 0;
+  for (const trigram of one.trigrams) if (other.trigrams.has(trigram)) shared++;
+  const spelling = shared && shared / Math.sqrt(one.trigrams.size * other.trigrams.size);
+  return SPELLING * spelling + ((1 - SPELLING) * Math.expm1(dot(one.vector, other.vector))) / Math.expm1(1);
 }
 
 /** Centres and scales each feature as it varies over these vectors, and then gives a vector the length 1. */
@@ -57,29 +80,28 @@ function standardiser(vectors: readonly Float32Array[]): (vector: Float32Array) 
  */
 class RidgeFit {
   readonly #classCount: number;
-  readonly #rows: { vector: Float32Array; factor: Float32Array; diagonal: number; labels: number[] }[] = [];
+  readonly #rows: { point: Point; factor: Float32Array; diagonal: number; labels: number[] }[] = [];
 
   constructor(classCount: number) {
     this.#classCount = classCount;
   }
 
-  add(vector: Float32Array, label: number): void {
-    const factor = this.#solve(vector);
+  add(point: Point, label: number): void {
+    const factor = this.#solve(point);
     const diagonal = Math.sqrt(1 + RIDGE - dot(factor, factor));
     const labels = this.#combine(factor).map((score, index) => (Number(index === label) - score) / diagonal);
-    this.#rows.push({ vector, factor, diagonal, labels });
+    this.#rows.push({ point, factor, diagonal, labels });
   }
 
-  scores(vector: Float32Array): number[] {
-    return this.#combine(this.#solve(vector));
+  scores(point: Point): number[] {
+    return this.#combine(this.#solve(point));
   }
 
   /** L⁻¹k, by forward substitution. */
-  #solve(vector: Float32Array): Float32Array {
+  #solve(point: Point): Float32Array {
     const solved = new Float32Array(this.#rows.length);
     for (const [index, row] of this.#rows.entries()) {
-      const likeness = Math.expm1(SHARPNESS * dot(row.vector, vector)) / Math.expm1(SHARPNESS);
-      solved[index] = (likeness - dot(row.factor, solved)) / row.diagonal;
+      solved[index] = (likeness(row.point, point) - dot(row.factor, solved)) / row.diagonal;
     }
     return solved;
   }

@@ -27,8 +27,7 @@ function learnerOf({ isRecurrent = false, files = [] } = {}) {
   const tokenizer = new Tokenizer((text) => [...new TextEncoder().encode(text)], new Map());
   const lexicon = { vocabulary, markers: new Map(), unused: new Set() };
   const learner = new Learner({ lexicon, tokenizer, openContext: async () => backend }, stored);
-  const scores = async (lesson, text) =>
-    (await learner.learn(lesson, GO))(await learner.featuresOf(text, GO.shouldStop));
+  const scores = async (lesson, text) => (await learner.learn(lesson, GO))(await learner.read(text, GO.shouldStop));
   const best = async (lesson, text) => scores(lesson, text).then((all) => all.indexOf(Math.max(...all)));
   return { learner, backend, scores, best };
 }

@@ -7,7 +7,7 @@ import type { Lesson } from '../../src/run/learn/lesson.js';
 import { keepRecent, memoise } from '../../src/schema/memo.js';
 import type { StoredPrompts } from '../../src/store/prompts/stored-prompts.js';
 import type { ShouldStop } from '../decode/backend.js';
-import { type Classifier, type Example, fitClassifier } from './classifier.js';
+import { type Classifier, type Example, fitClassifier, type Sample } from './classifier.js';
 import { FOLLOW_UPS, NEED_NO_TOOL } from './own-examples.js';
 import { loadFeatures, storeFeatures } from './stored-features.js';
 import { plainText, TextFeatures, type TextModel } from './text-features.js';
@@ -54,7 +54,7 @@ export class Learner {
 
     const noTool = lesson.tools.length;
     const labelled = (texts: readonly string[], label: number): Example[] =>
-      texts.map((text) => ({ features: features.get(text) as Float32Array, label }));
+      texts.map((text) => ({ text, features: features.get(text) as Float32Array, label }));
     return this.#classifiers(JSON.stringify(classes), () =>
       fitClassifier(
         noTool + 2,
@@ -66,11 +66,11 @@ export class Learner {
   }
 
   /** A message is remembered too, since it may come back as an example. Gives undefined after an abort. */
-  async featuresOf(message: string, shouldStop: ShouldStop): Promise<Float32Array | undefined> {
+  async read(message: string, shouldStop: ShouldStop): Promise<Sample | undefined> {
     const text = plainText(message);
     const features = this.#features.get(text) ?? (await (await this.#openReader()).of(text, shouldStop));
     if (features) keepRecent(this.#features, text, features, KEPT_TEXTS);
-    return features;
+    return features && { text, features };
   }
 
   async #readAll(texts: readonly string[], { shouldStop, shouldPause, onProgress }: LearnOptions) {

@@ -10,14 +10,19 @@ import { sharedLength } from '../decode/items.js';
 import type { Lexicon } from '../tokens/token-table.js';
 import type { Tokenizer } from '../tokens/tokenizer.js';
 
-/** Answers in English give texts of the same meaning like features, whatever their language. */
-export const BEFORE_TEXT = `Messages to an assistant, and what each asks for, in English:
-"could you get me a cab to the airport" => taxi booking
-"¿qué tal estás?" => greeting
+/**
+ * Answers in English give texts of the same meaning like features, whatever their language. Each starts with a verb,
+ * since an app's tools differ more in what they do than in what they do it to.
+ */
+export const BEFORE_TEXT = `Messages to an assistant, and what it should do, in English:
+"could you get me a cab to the airport" => book taxi
+"¿qué tal estás?" => chat
 "写真を削除して" => delete photo
-"is my parcel here yet" => delivery status
-"wer war napoleon?" => history
+"is my parcel here yet" => check status
+"wer war napoleon?" => explain history
+"the invoice went out this morning" => mark sent
 "i can't read this tiny text" => enlarge font
+"ben's meeting is on tuesday now" => reschedule meeting
 "`;
 const AFTER_TEXT = '" =>';
 
