@@ -92,25 +92,18 @@ async function reportReply(): Promise<void> {
   );
 }
 
-/** Whether things that no call has used tell that a request was dropped, and what the chat then does. */
+/** Whether a message gets a call for each of its requests, and no other. */
 async function reportSecondRequests(): Promise<void> {
   const options = salon(library, { clients: CLIENTS }, true, true);
-  const rows = [];
-  for (const message of [...SINGLE, ...DOUBLE]) {
-    const chat = model.chat(options);
-    await chat.send(message).result;
-    const turns = chat.messages.flatMap((each) => (each.role === 'assistant' && each.tool_calls ? [each] : []));
-    const named = (at: number) => turns[at]?.tool_calls?.map((call) => call.function.name) ?? [];
-    const needed = DOUBLE.includes(message) ? 2 : 1;
-    const row = { message, dropped: named(0).length < needed, first: `${named(0)}`, second: `${named(1)}` };
-    console.log(row, ...turns.flatMap(({ tool_calls = [] }) => tool_calls.map((call) => call.function.arguments)));
-    rows.push(row);
-  }
-  for (const dropped of [true, false]) {
-    const some = rows.filter((row) => row.dropped === dropped);
-    const count = some.filter(({ second }) => second).length;
-    console.log(
-      `The chat went on for ${count} of ${some.length} messages with ${dropped ? 'a' : 'no'} dropped request.`,
-    );
+  for (const [needed, messages] of [SINGLE, DOUBLE].map((each, at) => [at + 1, each] as const)) {
+    let right = 0;
+    for (const message of messages) {
+      const chat = model.chat(options);
+      await chat.send(message).result;
+      const calls = chat.messages.flatMap((each) => (each.role === 'assistant' && each.tool_calls) || []);
+      if (calls.length === needed) right++;
+      else console.log(message, ...calls.map((call) => `${call.function.name} ${call.function.arguments}`));
+    }
+    console.log(`Of ${messages.length} messages that need ${needed} calls, ${right} get that many.`);
   }
 }

@@ -11,5 +11,6 @@ export {
   type Reading,
 } from './fields/field.js';
 export { type Fields, type FieldsInput, type FieldsOutput, fields, type Members } from './fields/fields.js';
+export { type NumberOptions, number } from './fields/number.js';
 export { type PickOptions, pick } from './fields/pick/pick.js';
 export { quote } from './fields/quote.js';

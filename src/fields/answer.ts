@@ -8,7 +8,9 @@ import type { FilledFields, KeptValue } from '../template/filled-fields.js';
 import type { FieldRequest, NamedField, Reading } from './field.js';
 import { fillNamed, surestFirst } from './fill.js';
 import { Form, type Written } from './form.js';
-import { hasForm, toolWords } from './request.js';
+import { onlyHolder } from './item-values.js';
+import { speaksOfAnother } from './pick/referents.js';
+import { isForeign } from './request.js';
 import { NameIndex } from './text/name-index.js';
 import { placeIn } from './text/ordinals.js';
 import { fold, isSameSpan, overlap, placesOf, type Span, type Word, wordsOf } from './text/words.js';
@@ -50,6 +52,14 @@ export async function mergedAnswer(
   const form = await fillNamed(fields, written, scene);
   const { values, open } = asked.filled;
   const isOpen = ({ name }: NamedField) => open.some(({ field }) => field === name);
+  // The model writes "it" or "her" again for an item that the call has already.
+  const isRepeat = (field: NamedField) =>
+    field.byIds &&
+    values[field.name] &&
+    !isOpen(field) &&
+    form.found(field).length === 0 &&
+    !speaksOfAnother(form.requestFor(field));
+  form.open = form.open.filter((question) => !fields.some((field) => field.name === question.field && isRepeat(field)));
   const differs = (field: NamedField) =>
     form.has(field) &&
     !form.values.get(field.name)?.every((one) => values[field.name].some((old) => isSameValue(one, old)));
@@ -77,7 +87,13 @@ async function choiceIn(
   if (at >= 0) return values[at];
   if (choices.length === 0 || form.candidates(field).length > 0) return undefined;
   const place = await placeIn(text, field.locale, roleOf);
-  return place && values.at(place.index);
+  if (place && place.index < values.length) return values.at(place.index);
+  // "The one on Friday" tells the choices apart. With more words than that, it may be a new request.
+  const finds = await form.foundByAnyTool();
+  const rest = wordsOf(text).filter(
+    (word) => roleOf(word.folded) === 'name' && !finds.some((find) => overlap(find, word)),
+  );
+  return rest.length <= 1 && !rest.some(({ start }) => start === 0) ? onlyHolder(form, field, values) : undefined;
 }
 
 /** Takes what the message has for a field. Returns false if it names another item than the call is about. */
@@ -113,11 +129,6 @@ function isLittleButValues(form: Form): boolean {
   const { text, roleOf } = request;
   const rest = wordsOf(text).filter((word) => !claims.some((claim) => overlap(claim, word)));
   const telling = rest.filter(({ folded }) => roleOf(folded) !== 'small');
-  const otherTools = Object.entries(scene.tools).flatMap(([name, tool]) =>
-    name === scene.name ? [] : toolWords(name, tool),
-  );
-  const own = toolWords(scene.name, scene.tools[scene.name]);
-  const isForeign = (word: string) => !hasForm(own, word) && otherTools.some((words) => hasForm(words, word));
   const places = claims.filter((claim, at) => at === claims.findIndex((other) => isSameSpan(claim, other)));
   const candidates = form.fields.flatMap((field) => form.candidates(field));
   // A number, a name or a second day would be lost.
@@ -127,7 +138,7 @@ function isLittleButValues(form: Form): boolean {
     places.length > 0 &&
     rest.length <= (/[?？؟]/.test(text) ? 0 : places.length + 1) &&
     telling.length <= 1 &&
-    !telling.some((word) => isForeign(word.folded) || matters(word))
+    !telling.some((word) => isForeign(word.folded, scene) || matters(word))
   );
 }
 

@@ -7,6 +7,7 @@
  */
 import { ToolmaskError } from '../errors.js';
 import { BOOLEAN, checkOptions, either, FUNCTION, type Rule, type Rules, STRING, STRINGS } from '../options.js';
+import type { FieldSet } from '../plan/tools/field-set.js';
 
 export type Awaitable<Value> = Value | PromiseLike<Value>;
 
@@ -65,6 +66,8 @@ export interface FieldDefinition<Value> {
   find?(request: FieldRequest): Awaitable<readonly Mention<Value>[]>;
   /** What the words that the model pointed at stand for. They are empty if a required field got none. */
   read?(words: string, request: FieldRequest): Awaitable<Reading<Value>>;
+  /** The value that a message which names none may mean, since it was just spoken of. */
+  recall?(request: FieldRequest): Awaitable<Value | undefined>;
   /** Words that mean something to `read` and are no value's name, such as "all tasks". They can answer a question. */
   readonly phrases?: readonly string[];
   /** A value in words, as a question offers it. By default, it is the string itself or its JSON. */
@@ -89,6 +92,13 @@ export interface Field<Output = unknown, Optional extends boolean = boolean> {
 /** A field with its name in a tool. */
 export type NamedField = Field['~field'] & { readonly name: string };
 
+/** What `fields()` gives a chat, as this layer knows it. */
+export type OwnFieldSet = FieldSet & {
+  readonly named: readonly NamedField[];
+  /** How many members it has, those that are plain schemas included. */
+  readonly size: number;
+};
+
 /** The most choices that a question offers. */
 export const MOST_CHOICES = 8;
 
@@ -105,6 +115,7 @@ const DEFINITION_RULES: Rules<FieldDefinition<unknown>> = {
   hint: STRING,
   find: FUNCTION,
   read: FUNCTION,
+  recall: FUNCTION,
   phrases: STRINGS,
   label: FUNCTION,
   id: FUNCTION,

@@ -1,19 +1,18 @@
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from '@standard-schema/spec';
 import { ToolmaskError } from '../errors.js';
-import type { FieldSet } from '../plan/tools/field-set.js';
 import type { SchemaOutput, SchemaRaw } from '../plan/tools/schema-type.js';
 import { isObject } from '../schema/json.js';
 import { isLibrarySchema, type SchemaInput } from '../schema/libraries/to-json-schema.js';
 import type { FilledFields } from '../template/filled-fields.js';
 import { mergedAnswer, plainAnswer } from './answer.js';
-import { findCandidates } from './candidates.js';
-import type { Field, NamedField } from './field.js';
-import { fillFromArguments, fillNamed, fillRest } from './fill.js';
-import type { Written } from './form.js';
-import { leftOver } from './left-over.js';
+import type { Field, NamedField, OwnFieldSet } from './field.js';
+import { fillFromArguments, fillNamed } from './fill.js';
+import { Form, type Written } from './form.js';
 import { narrow } from './mask.js';
 import { type Member, schemaOf, validateMembers } from './members.js';
-import { requestOf } from './request.js';
+import { weigh } from './routing/evidence.js';
+import { split } from './routing/split.js';
+import { fillUnnamed } from './unnamed.js';
 import { fieldError, restore } from './values.js';
 
 export type Members = Readonly<Record<string, Field | SchemaInput>>;
@@ -54,7 +53,7 @@ export interface Fields<Of extends Members = Members> {
  *
  * @example
  * const bookTable = tool({
- *   input: fields({ guest: pick(() => guests, { label: (guest) => guest.name }), day: day(), people: z.int() }),
+ *   input: fields({ guest: pick(() => guests, { label: (guest) => guest.name }), day: day(), people: number() }),
  *   execute: ({ guest, day, people }) => bookings.add(guest.id, day, people),
  * });
  */
@@ -64,25 +63,16 @@ export function fields<const Of extends Members>(declared: Of): Fields<Of> {
   }
   const members = Object.entries(declared).map(([name, member]) => memberOf(name, member));
   const named = members.flatMap(({ field }) => field ?? []);
-  const required = named.filter(({ optional }) => !optional);
-  const items = required.filter(({ byIds }) => byIds);
-  const set: FieldSet = {
-    makesNew: items.length === 0 && required.some(({ find }) => !find),
-    async namesItem(scene) {
-      if (items.length === 0) return undefined;
-      const found = [...(await findCandidates(scene.name, items, await requestOf(named, scene))).values()].flat();
-      return found.length === 0 ? undefined : found.every(({ unsure }) => unsure) ? 'part' : 'whole';
-    },
+  const set: OwnFieldSet = {
+    named,
+    size: members.length,
+    routing: { weigh, split },
     schema: (use) => schemaOf(members, use),
-    async narrow(node, scene) {
-      const request = await requestOf(named, scene);
-      return narrow(node, named, await findCandidates(scene.name, named, request), request.text);
-    },
-    fill: async (written, scene) => (await fillRest(await fillNamed(named, written, scene))).finish(written),
+    narrow: async (node, scene) => narrow(node, await Form.start(named, scene)),
+    fill: async (written, scene) => (await fillUnnamed(await fillNamed(named, written, scene))).finish(written),
     adopt: async (written, scene) => (await fillFromArguments(named, written, scene)).finish(written),
     answer: (asked, scene) => plainAnswer(named, asked, scene),
     merge: (asked, written, scene) => mergedAnswer(named, asked, written, scene),
-    leftOver: (scene) => leftOver(named, scene),
     values: (filled, tool) => valuesOf(named, filled, tool),
   };
   const shown = () => set.schema('shown') as Record<string, unknown>;

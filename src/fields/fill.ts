@@ -3,9 +3,10 @@ import type { Scene } from '../plan/tools/field-set.js';
 import { isSameCandidate } from './candidates.js';
 import type { NamedField } from './field.js';
 import { Form, otherMembers, type Written } from './form.js';
+import { consultItems } from './item-values.js';
+import { placesMeant } from './pointing.js';
 import { hasForm, latestCalls, wordSet } from './request.js';
-import { fold, isSameSpan, overlap, placesOf, type Span, type Word, wordsOf } from './text/words.js';
-import { blamingField, keep } from './values.js';
+import { fold, isSameSpan, overlap, placesOf, type Span, wordsOf } from './text/words.js';
 
 /** How many of the words before a value may say which field it is for, as in "return on the 10th". */
 const LEADING_WORDS = 3;
@@ -23,6 +24,7 @@ export async function fillNamed(fields: readonly NamedField[], written: Written,
     for (const text of new Set(texts)) await follow(form, field, text, others);
   }
   for (const field of surestFirst(fields)) if (!form.has(field)) await takeUnclaimed(form, field);
+  await consultItems(form);
   dropBorrowed(form);
   return form;
 }
@@ -38,19 +40,6 @@ function dropBorrowed({ claims, values, request, scene }: Form): void {
   const own = claims.filter(({ field }) => !field.optional).map(sentenceOf);
   for (const claim of own.length > 0 ? claims : [])
     if (!own.includes(sentenceOf(claim))) values.delete(claim.field.name);
-}
-
-/** Gives each field that is left its default, or else its question. */
-export async function fillRest(form: Form): Promise<Form> {
-  for (const field of form.fields.filter((each) => !form.has(each))) {
-    const values = await blamingField(form.scene.name, field, async () => {
-      const value = await field.default?.();
-      return value === undefined || value === null ? [] : [keep(field, value)];
-    });
-    if (values.length > 0) form.take(field, { values });
-    else if (!field.optional) form.take(field, await form.read(field, ''));
-  }
-  return form;
 }
 
 /** Reads a call's arguments as if they were the message. What "it" or a default stood for is not known, so it is asked. */
@@ -93,58 +82,40 @@ async function follow(form: Form, field: NamedField, text: string, others: Reado
     [value.label, ...spellings].some((spelling) => fold(spelling) === fold(text)),
   );
   const copied = placesOf(text, message);
+  const recalled = copied.length === 0 && (await form.recall(field));
+  if (recalled && fold(recalled.label) === fold(text)) return form.take(field, { values: [recalled] });
   const found = candidates.filter((candidate) => copied.some((place) => overlap(place, candidate)));
   const holding = found.filter(({ start, end }) => copied.some((place) => start <= place.start && place.end <= end));
   for (const span of field.read ? [...copied, ...spelt] : [...spelt, ...holding, ...found]) {
-    if (field.read && (saysNothing(form, field, span) || goesOnFromName(form, field, span))) continue;
-    const reading = await form.readAt(field, span);
-    if (form.isTaken(span, reading.values)) continue;
-    // An optional field is not asked for on the strength of a word such as "it", or of words that another field finds.
-    const { roleOf } = form.request;
-    const othersFinds = form.fields.flatMap((other) => (other === field ? [] : form.candidates(other)));
-    const isAnothers = othersFinds.some((find) => overlap(find, span)) && !candidates.some((own) => overlap(own, span));
-    const hasName = !isAnothers && wordsOf(text).some(({ folded }) => roleOf(folded) === 'name');
-    if (!(field.optional && reading.unsure && !hasName)) form.take(field, reading, span);
-    return;
+    let isFollowed = false;
+    for (const place of field.read ? placesMeant(form, field, span) : [span]) {
+      const reading = await form.readAt(field, place);
+      if (form.isTaken(place, reading.values)) continue;
+      isFollowed = true;
+      if (!(field.optional && reading.unsure && !hasOwnName(form, field, place))) form.take(field, reading, place);
+    }
+    if (isFollowed) return;
   }
 }
 
-/**
- * A model that has nothing to put in a field reaches for another field's words, for "there" or "I", or for what the tool
- * itself calls the thing, as "the apartment" for the name of one. A field that finds things knows what those point at.
- */
-function saysNothing({ claims, request, scene }: Form, field: NamedField, span: Span): boolean {
-  const all = wordsOf(request.text);
-  const words = all.filter((word) => overlap(word, span));
-  const free = words.filter((word) => !claims.some((claim) => claim.field !== field && overlap(claim, word)));
-  const own = wordSet([scene.name, field.name]);
-  const isEmpty = (word: Word) => {
-    const before = all[all.indexOf(word) - 1]?.folded ?? '';
-    const isDescribed =
-      request.roleOf(before) === 'small' && placesOf(`${before} ${word.folded}`, field.description ?? '').length > 0;
-    const isTitle = word.isCapitalised && word.start > 0 && word.folded.length > 1;
-    return (
-      !isTitle &&
-      (request.roleOf(word.folded) === 'small' || hasForm(own, word.folded) || (field.optional && isDescribed))
-    );
-  };
-  return free.every(isEmpty) && (free.length < words.length || !field.find);
-}
-
-/** A model may cut "the rent is done" into two items. Words with no name that run on from one are not a second. */
-function goesOnFromName({ claims, request: { text, roleOf } }: Form, field: NamedField, { start, end }: Span): boolean {
-  return (
-    claims.some((claim) => claim.field === field && claim.end <= start && !text.slice(claim.end, start).trim()) &&
-    wordsOf(text.slice(start, end)).every(({ folded }) => roleOf(folded) !== 'name')
-  );
+/** An optional field is not asked for on the strength of a word such as "it", or of words that another field has. */
+function hasOwnName(form: Form, field: NamedField, span: Span): boolean {
+  const { text, roleOf } = form.request;
+  const isAt = (each: NamedField) => form.candidates(each).some((find) => overlap(find, span));
+  const isAnothers = !isAt(field) && form.fields.some(isAt);
+  return !isAnothers && wordsOf(text.slice(span.start, span.end)).some(({ folded }) => roleOf(folded) === 'name');
 }
 
 /** A small model often leaves out a value that the user gave. If nothing else has used those words, they are the field's. */
 async function takeUnclaimed(form: Form, field: NamedField): Promise<void> {
-  const free = form
-    .candidates(field)
-    .filter((candidate) => !form.claims.some((claim) => claim.field.read && overlap(claim, candidate)));
-  const sure = free.filter(({ unsure }) => !unsure);
+  const outside = (claims: readonly Span[]) =>
+    form.candidates(field).filter((candidate) => !claims.some((claim) => overlap(claim, candidate)));
+  // "Friday" may be in a label too, and names that item only if nothing else names one.
+  const clear = field.read ? outside(form.claims) : [];
+  const free = clear.length > 0 ? clear : outside(form.claims.filter((claim) => claim.field.read));
+  const whole = free.filter(({ unsure }) => !unsure);
+  // A field that reads words can tell whether a part of a name is enough.
+  const sure = whole.length === 0 && field.read && !field.optional ? free : whole;
   const isOnePlace = sure.length > 0 && sure.every((candidate) => isSameSpan(candidate, sure[0]));
   const isShared = () =>
     form.fields.some(

@@ -1,9 +1,9 @@
 /** A call's fields while they are being filled, from the model's words or from the user's answer. */
 import type { Scene } from '../plan/tools/field-set.js';
 import type { FilledFields, KeptValue } from '../template/filled-fields.js';
-import { type Candidate, findCandidates, isNumber } from './candidates.js';
+import { type Candidate, type Find, findCandidates, findEverywhere, isNumber, recalled } from './candidates.js';
 import { type FieldRequest, MOST_CHOICES, type NamedField, type Reading } from './field.js';
-import { knowing, requestOf, wordSet } from './request.js';
+import { knowing, requestOf, toolWords, verbsIn, wordSet } from './request.js';
 import { overlap, type Span } from './text/words.js';
 import { blamingField, copyOf, distinct, isSameValue, keep, restore } from './values.js';
 
@@ -19,15 +19,23 @@ interface Claim extends Span {
   readonly values: readonly KeptValue[];
 }
 
+interface Question {
+  readonly field: string;
+  readonly values: readonly KeptValue[];
+  /** The user's words fit each of the values, and no other. */
+  readonly isTie?: boolean;
+}
+
 export class Form {
   readonly values = new Map<string, readonly KeptValue[]>();
   /** The fields to ask for, each with the values that might be meant. One that takes `many` may be here twice. */
-  open: { field: string; values: readonly KeptValue[] }[] = [];
+  open: Question[] = [];
   readonly claims: Claim[] = [];
   readonly fields: readonly NamedField[];
   readonly scene: Scene;
   readonly request: FieldRequest;
   readonly #candidates: ReadonlyMap<string, readonly Candidate[]>;
+  #everywhere?: Promise<Find[]>;
 
   /** `known` are words that the call accounts for in other ways. */
   static async start(fields: readonly NamedField[], scene: Scene, known: ReadonlySet<string> = new Set()) {
@@ -63,15 +71,47 @@ export class Form {
     );
   }
 
-  /** A field's candidates that are still to be had. */
-  candidates({ name }: NamedField): Candidate[] {
-    return (this.#candidates.get(name) ?? []).filter((candidate) => !this.isTaken(candidate, [candidate.value]));
+  found({ name }: NamedField): readonly Candidate[] {
+    return this.#candidates.get(name) ?? [];
   }
 
-  /** The request, in which the words that other fields have taken are accounted for. */
+  /** A field's candidates that are still to be had. */
+  candidates(field: NamedField): Candidate[] {
+    return this.found(field).filter((candidate) => !this.isTaken(candidate, [candidate.value]));
+  }
+
+  /** What the fields of all of the chat's tools find in the message. */
+  foundByAnyTool(): Promise<Find[]> {
+    this.#everywhere ??= findEverywhere(this.scene.tools, this.request);
+    return this.#everywhere;
+  }
+
+  /** The request, in which the tool's verbs and the words that other fields have taken are accounted for. */
   requestFor(field: NamedField): FieldRequest {
     const others = this.claims.filter((claim) => claim.field !== field);
-    return knowing(this.request, wordSet(others.map(({ start, end }) => this.request.text.slice(start, end))));
+    const labels = wordSet(this.found(field).map(({ value }) => value.label));
+    const verbs = field.find ? verbsIn(this.request.text, this.scene).filter((verb) => !labels.has(verb)) : [];
+    return knowing(
+      this.request,
+      wordSet([...verbs, ...others.map(({ start, end }) => this.request.text.slice(start, end))]),
+    );
+  }
+
+  defaultOf(field: NamedField): Promise<KeptValue[]> {
+    return blamingField(this.scene.name, field, async () => {
+      const value = await field.default?.();
+      return value === undefined || value === null ? [] : [keep(field, value)];
+    });
+  }
+
+  /** The value of the exchange before, for a field that finds none in this message. */
+  async recall(field: NamedField): Promise<KeptValue | undefined> {
+    if (this.candidates(field).length > 0) return undefined;
+    const found = this.fields.flatMap((other) => this.found(other));
+    const { name, tools } = this.scene;
+    const usual = [...toolWords(name, tools[name])].filter((word) => this.request.text.includes(word));
+    const known = wordSet([...usual, ...found.map(({ start, end }) => this.request.text.slice(start, end))]);
+    return recalled(this.scene, field, knowing(this.requestFor(field), known));
   }
 
   read(field: NamedField, words: string): Promise<Reading<KeptValue>> {
@@ -93,8 +133,9 @@ export class Form {
     const { name, many } = field;
     const values = distinct(reading.values);
     const isSettled = !reading.unsure && (values.length === 1 || (reading.together && many));
+    const isTie = !reading.unsure && values.length <= MOST_CHOICES;
     if (isSettled) this.values.set(name, distinct([...((many && this.values.get(name)) || []), ...values]));
-    else this.open.push({ field: name, values: values.slice(0, MOST_CHOICES) });
+    else this.open.push({ field: name, values: values.slice(0, MOST_CHOICES), isTie });
     if (span && !reading.unsure) this.claims.push({ start: span.start, end: span.end, field, values });
   }
 

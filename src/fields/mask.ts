@@ -6,6 +6,7 @@ import { memoise } from '../schema/memo.js';
 import type { ObjectShape, Property, Shape, ValueNode } from '../schema/normal-form/normal-form.js';
 import type { Candidate } from './candidates.js';
 import type { NamedField } from './field.js';
+import type { Form } from './form.js';
 import { stretchesOf } from './text/stretches.js';
 import { isSameSpan, wordsOf } from './text/words.js';
 
@@ -15,17 +16,14 @@ const MOST_WORDS = 8;
 /** Every field that takes the user's words shares one language, and so one table in the automaton. */
 const recently = memoise<ReturnType<typeof stretchesOf>>(1);
 
-export function narrow(
-  node: ValueNode,
-  fields: readonly NamedField[],
-  candidates: ReadonlyMap<string, readonly Candidate[]>,
-  text: string,
-): ValueNode {
+export async function narrow(node: ValueNode, form: Form): Promise<ValueNode> {
+  const { fields, request } = form;
+  const recalled = await Promise.all(fields.map((field) => form.recall(field)));
   const whole = node.shapes[0] as ObjectShape;
   const properties = whole.properties.flatMap((property): Property | [] => {
     const field = fields.find(({ name }) => name === property.name);
     if (!field) return property;
-    const shapes = shapesOf(field, candidates.get(field.name) ?? [], text);
+    const shapes = shapesOf(field, form.candidates(field), request.text, recalled[fields.indexOf(field)]?.label);
     if (shapes.length === 0) return [];
     const { pointer } = property.value;
     const one = nodeOf(pointer, [...(field.optional ? ['', null] : ['']).map(listed), ...shapes]);
@@ -40,9 +38,9 @@ const listed = (value: string | null): Shape => ({ kind: 'literal', value, isCan
 
 const nodeOf = (pointer: string, shapes: Shape[]): ValueNode => ({ pointer, shapes, simplest: shapes[0] });
 
-function shapesOf(field: NamedField, candidates: readonly Candidate[], text: string): Shape[] {
+function shapesOf(field: NamedField, candidates: readonly Candidate[], text: string, recalled = ''): Shape[] {
   const spellings = candidates.flatMap(({ value, spellings = [] }) => [value.label, ...spellings]);
-  const texts = new Set([...spellings, ...(field.read ? [] : partsOf(candidates, text))]);
+  const texts = new Set([...spellings, recalled, ...(field.read ? [] : partsOf(candidates, text))]);
   texts.delete('');
   const shapes = [...texts].map(listed);
   if (!field.read || !text.trim()) return shapes;

@@ -1,5 +1,6 @@
 import { checkOptions } from '../options.js';
 import { FIELD_RULES, type Field, type FieldOptions, field } from './field.js';
+import { quotedIn, wordsOf } from './text/words.js';
 
 /**
  * A stretch of the user's own words, as they wrote them.
@@ -13,6 +14,13 @@ export function quote<const Optional extends boolean = false>(
   return field<string, Optional>({
     ...checkOptions(options, FIELD_RULES),
     hint: "In the user's own words.",
-    read: (words) => ({ values: words ? [words] : [] }),
+    read(words, { text, roleOf }) {
+      const quoted = quotedIn(text).map(({ start, end }) => text.slice(start, end).trim());
+      // Quotation marks say where the words end, better than a model that has dropped the first of them.
+      if (words)
+        return { values: [quoted.find((each) => each.includes(words) && each.length < 2 * words.length) ?? words] };
+      const free = quoted.filter((each) => wordsOf(each).some(({ folded }) => roleOf(folded) === 'name'));
+      return { values: free.length === 1 ? free : [] };
+    },
   });
 }

@@ -9,7 +9,7 @@ import type { Message } from './messages.js';
 /** What each role may have besides `role`, `content` and `name`. */
 const ROLE_FIELDS: Readonly<Record<string, RegExp | undefined>> = {
   user: /^context$/,
-  assistant: /^(tool_calls|refusal|fitted|asks|answersTo)$|^reasoning|^thinking/,
+  assistant: /^(tool_calls|refusal|fitted|asks)$|^reasoning|^thinking/,
   tool: /^(tool_?name|reply)$/i,
 };
 const ROLES = ['system', 'developer', 'user', 'assistant', 'tool'];

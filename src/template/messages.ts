@@ -22,6 +22,8 @@ export interface ToolCall {
   function: { name: string; arguments: string | Record<string, unknown> };
   /** A chat's own record of what the tool's `fields` came to. Keep it when you save the message. */
   fields?: FilledFields;
+  /** Where the user's message asked for several things, the part of it that this call is for. */
+  answersTo?: string;
 }
 
 export interface SystemMessage {
@@ -51,8 +53,6 @@ export interface AssistantMessage {
   fitted?: object;
   /** The message is a question about the fields of the call with this id. */
   asks?: string;
-  /** The turn is for this part of the user's message, which the turn before it had left out. */
-  answersTo?: string;
 }
 
 export interface ToolMessage {

@@ -131,11 +131,12 @@ export class Session {
   async choose(request: ChooseRequest, { shouldStop, onOutput }: Requester): Promise<Choice | undefined> {
     const { learner, lexicon, tokenizer } = this.#parts;
     const classify = await learner.learn(request.lesson, { shouldStop, onProgress: reportLearning(onOutput) });
-    const features = classify && (await learner.featuresOf(request.message, shouldStop));
-    if (!features) return undefined;
+    const message = classify && (await learner.read(request.message, shouldStop));
+    if (!message) return undefined;
 
     let readTokens = 0;
-    const chances = await chancesOf(classify(features), request.mustCall, async (contenders) => {
+    const chances = await chancesOf(classify(message), request.mustCall, async (contenders) => {
+      if (request.calls.length === 0) return undefined;
       const prompt = await this.#prompts.itemsOf(request);
       const usage = { ...noUsage(), promptTokens: countTokens(prompt) };
       const calls = request.calls.map((call) => tokenizer.continuation(call, true));

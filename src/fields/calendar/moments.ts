@@ -19,7 +19,7 @@ const PIECE = /.{1,400}(?:$|(?<=\p{L}{4}[.!?])\s|\n)|.{1,400}\s|.{1,400}/gsu;
 const ABBREVIATION = 3;
 
 /** All of a message's fields ask in turn, before the model writes and after. */
-const recently = memoise<Parsed[]>(4);
+const recently = memoise<Parsed[]>(16);
 
 export function checkLanguages(locale: Locale): void {
   const unknown = locale && localesOf(locale).find(({ language }) => !CALENDAR_LANGUAGES.includes(language));
@@ -36,7 +36,7 @@ export async function momentsIn(message: string, kind: Kind, locale: Locale): Pr
     ({ language }, at, all) =>
       CALENDAR_LANGUAGES.includes(language) && at === all.findIndex((other) => other.language === language),
   );
-  const [isSmall, ...parsers] = await Promise.all([loadSmallWords(locales), ...locales.map(loadParser)]);
+  const [isSmall, ...parsers] = await Promise.all([loadSmallWords(locales, text), ...locales.map(loadParser)]);
   const now = new Date();
   const parse = (part: string): Parsed[] => {
     const words = wordsOf(part);

@@ -1,5 +1,5 @@
 import type { FieldRequest } from '../field.js';
-import { type Span, wordsOf } from '../text/words.js';
+import { placesOf, type Span, wordsOf } from '../text/words.js';
 
 /**
  * The groups that some words name. A group may be the whole list, and one word may turn its meaning round, so this
@@ -28,7 +28,7 @@ function groupsNamed(text: string, groups: readonly string[], roleOf: FieldReque
 export function groupIn(
   { text, roleOf }: FieldRequest,
   groups: readonly string[],
-): (Span & { name: string; unsure: boolean }) | undefined {
+): (Span & { name: string; unsure: boolean; isExact: boolean }) | undefined {
   const words = wordsOf(text);
   const longest = Math.max(0, ...groups.map((group) => wordsOf(group).length + 1));
   for (let count = longest; count > 0; count--) {
@@ -38,7 +38,8 @@ export function groupIn(
       if (name === undefined) continue;
       const [rest] = text.slice(end).split(/\p{Terminal_Punctuation}/u);
       const around = [...(first > 1 ? [words[first - 1]] : []), ...wordsOf(rest)];
-      return { start, end, name, unsure: around.some(({ folded }) => roleOf(folded) === 'name') };
+      const isExact = placesOf(name, text).length > 0;
+      return { start, end, name, isExact, unsure: around.some(({ folded }) => roleOf(folded) === 'name') };
     }
   }
 }

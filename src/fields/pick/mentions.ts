@@ -1,6 +1,6 @@
 import type { FieldRequest, Mention } from '../field.js';
 import type { Hit } from '../text/name-index.js';
-import { type Word, wordsOf } from '../text/words.js';
+import { between, type Word, wordsOf } from '../text/words.js';
 import type { Listing } from './items.js';
 
 /** The most items whose names the model may write for one message. Others it reaches by the user's own words. */
@@ -28,18 +28,25 @@ export function mentionsOf<Item>(
     return { thing, run, said, isWhole: things.isWhole(thing, exact(run), roleOf) };
   });
 
-  return bestNamed(named, words).map(({ thing, run, isWhole }) => {
+  return bestNamed(named, words).map(({ thing, run, said, isWhole }) => {
     const own = things.names[thing].flat();
-    /** A word beside the run belongs to it if the name has another there, as "gas" does against "Water bill". */
+    /** The last word of the mention on one side. "Gas" belongs to it against "Water bill", as "dentist" does against "Call mum". */
     const edge = ({ written, meant }: Hit, step: number): Word => {
-      const neighbour = words[(positions.get(written) as number) + step];
-      const rival = own[own.findIndex(({ folded }) => folded === meant) + step];
-      const isName = (word?: Word) => word !== undefined && roleOf(word.folded) === 'name';
-      const between =
-        neighbour && text.slice(Math.min(written.end, neighbour.end), Math.max(written.start, neighbour.start));
-      // In "Tom please", capitals show where the name ends.
-      const isOutside = written.isCapitalised && rival?.isCapitalised && !neighbour?.isCapitalised;
-      return isName(neighbour) && isName(rival) && !between.trim() && !isOutside ? neighbour : written;
+      const beside = (all: readonly Word[], at: number): Word | undefined =>
+        step < 0 ? all[at - 1] : all.slice(at + 1).find(({ folded }) => roleOf(folded) !== 'small');
+      const neighbour = beside(words, positions.get(written) as number);
+      const rival = beside(
+        own,
+        own.findIndex(({ folded }) => folded === meant),
+      );
+      if (!neighbour || !rival || said.includes(rival.folded)) return written;
+      const gap = between(text, written, neighbour).trim();
+      const namesAnother = named.some((other) => other.said.includes(neighbour.folded));
+      // A proper name's words stand side by side. In "Tom please", capitals show where it ends.
+      const isOutside =
+        (gap && (rival.isCapitalised || namesAnother || /\p{Terminal_Punctuation}/u.test(gap))) ||
+        (rival.isCapitalised && written.isCapitalised && !neighbour.isCapitalised);
+      return !isOutside && [neighbour, rival].every(({ folded }) => roleOf(folded) === 'name') ? neighbour : written;
     };
     return {
       start: edge(run[0], -1).start,

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { fields } from '../fields.js';
 import { calling, chatWith, outcomeOf } from '../testing/chats.js';
 import { pick } from './pick.js';
 
@@ -52,18 +53,40 @@ describe('a name', () => {
   test.each([
     ["Cancel Rui's massage", 'Rui', 'Rui massage'],
     ['Cancel the massage for Rui', 'massage', 'Rui massage'],
-    ['Rui rang, so cancel the massage', 'massage', { asks: ['Rui massage'] }],
-    ['Rui rang about the massage, so cancel that', 'that', { asks: ['Rui massage'] }],
+    ['Rui rang, so cancel the massage', 'massage', 'Rui massage'],
+    ['Rui rang about the massage, so cancel that', 'that', 'Rui massage'],
     ["Cancel Rui, and move Kim's massage", 'Rui', { asks: ['Rui massage', 'Rui haircut'] }],
     ["Cancel Rui, but keep Rui's massage", 'Rui', { asks: ['Rui massage', 'Rui haircut'] }],
   ])('is completed by the rest of "%s"', async (text, words, expected) => {
     expect(await outcomeOf(pick(['Rui massage', 'Rui haircut', 'Kim massage']), text, words)).toEqual(expected);
   });
 
+  test.each([
+    ['I paid the water bill', 'paid the water bill', 'Pay the water bill'],
+    ['The water bill payment went through', 'water bill payment', 'Pay the water bill'],
+    ['Kowalska is late, so move the booking', 'late', 'Anna Kowalska'],
+    ["chloe's mum rang", "chloe's", 'Chloé Martin'],
+    ['Do the gas bill', 'bill', { asks: ['Pay the water bill'] }],
+    ['Kowalska rang, so cancel Rui', 'Rui', { asks: ['Anna Kowalska'] }],
+    ['I paid the rent, so drop the insurance', 'insurance', { asks: ['Pay rent'] }],
+    ['remvoe bread', 'bread', 'Buy bread'],
+    ['sell bread', 'bread', { asks: ['Buy bread'] }],
+  ])('in "%s" is found by code, where the model points at "%s"', async (text, words, expected) => {
+    const names = NAMES.filter((name) => name !== 'Call mum');
+    expect(await outcomeOf(pick(names), text, words, { tool: { examples: ['remove the shopping'] } })).toEqual(
+      expected,
+    );
+  });
+
+  test("has a word that is small only in another of the app's languages", async () => {
+    const member = pick(['Van', 'Car'], { locale: ['en', 'nl'], default: () => 'Car' });
+    expect(await outcomeOf(member, 'I have washed the van', 'the van')).toBe('Van');
+  });
+
   test('that the model leaves out does not give way to the default', async () => {
     const member = pick(NAMES, { default: () => 'Milk' });
     expect(await outcomeOf(member, 'Cancel John Doe', '')).toBe('John Doe');
-    expect(await outcomeOf(member, 'Cancel John', '')).toEqual({ asks: ['John Doe'] });
+    expect(await outcomeOf(member, 'Cancel John', '')).toBe('John Doe');
     expect(await outcomeOf(member, 'Cancel', '')).toBe('Milk');
   });
 
@@ -89,15 +112,15 @@ describe('a word that only points', () => {
     ['I did that one', 'that one', ['Milk?', 'Call mum is due.'], 'Call mum'],
     ['Cancel it', 'it', ['Milk, Call mum'], { asks: ['Milk', 'Call mum'] }],
     ['Cancel it', 'it', ['Call mum is due.', 'Hello!'], { asks: [] }],
-    ['Cancel', '', ['Call mum is due.'], { asks: ['Call mum'] }],
+    ['Cancel', '', ['Call mum is due.'], 'Call mum'],
     ['Do that', '', ['Call mum is due.'], 'Call mum'],
-    ['Act for a value', '', ['Call mum is due.'], { asks: ['Call mum'] }],
+    ['Book an act', '', ['Call mum is due.'], { asks: ['Call mum'] }],
     ['Do that for Zorblax', '', ['Call mum is due.'], { asks: ['Call mum'] }],
     ['The second one', '', ['Milk, Call mum, Pay rent'], 'Call mum'],
     ['Cancel the cake thing', 'thing', [], { asks: ['🎂 Bake a cake for Lena'] }],
     ['Cancel Zorblax', 'Zorblax', ['Call mum is due.'], { asks: [] }],
     ['I fed the cat, tick it off', 'it', ['Call mum is due.'], { asks: ['Call mum'] }],
-    ['The cake is for that', 'for that', ['Call mum is due.'], { asks: ['Call mum', '🎂 Bake a cake for Lena'] }],
+    ['The cake is for that', 'for that', ['Call mum is due.'], '🎂 Bake a cake for Lena'],
     ['The second one', 'second one', ['Milk, Call mum, Pay rent'], 'Call mum'],
     ['The last one', 'last one', ['Milk, Call mum, Pay rent'], 'Pay rent'],
     ['The fifth one', 'fifth one', ['Milk, Call mum, Pay rent'], { asks: [] }],
@@ -123,6 +146,13 @@ describe('a word that only points', () => {
     expect(await outcomeOf(member, 'Lösch das', 'das')).toBe('Milk');
   });
 
+  test('is not assumed where the message names an item of another list', async () => {
+    const tools = { enrol: { input: fields({ pupil: pick(['Kofi', 'Daisy']) }) } };
+    const lesson = pick(['Daisy Tuesday'], { default: () => 'Daisy Tuesday' });
+    expect(await outcomeOf(lesson, 'kofi has paid', '', { tools })).toEqual({ asks: [] });
+    expect(await outcomeOf(lesson, 'she has paid', '', { tools })).toBe('Daisy Tuesday');
+  });
+
   test('means the very item that the last call picked, among namesakes', async () => {
     const items = [1, 2].map((id) => ({ id, name: 'Tom' }));
     const script = [calling('act', { who: 'Tom' }), calling('act', { who: 'him' })];
@@ -142,6 +172,10 @@ describe('many', () => {
   test.each([
     ['Drop milk and the rent', ['milk', 'the rent'], ['Milk', 'Pay rent']],
     ['Drop all my paid tasks', ['all my paid tasks'], NAMES.slice(0, 2)],
+    ['Drop milk and the rent', ['milk and the rent'], ['Milk', 'Pay rent']],
+    ['Drop milk, expired', ['milk', 'expired'], ['Milk']],
+    ['Drop milk and the eggs', ['milk', 'eggs'], { asks: ['Milk'] }],
+    ['Drop all tasks, but not the cake', [], { asks: NAMES.slice(0, 5) }],
     ['Drop all paid tasks', ['all'], NAMES.slice(0, 2)],
     ['Drop all paid tasks', [], NAMES.slice(0, 2)],
     ['Drop the bread', ['all tasks'], { asks: NAMES.slice(0, 5) }],

@@ -17,7 +17,7 @@ import { overlap, placesOf, wordsOf } from '../text/words.js';
 import { groupIn } from './groups.js';
 import { idOf, type Listing, listingOf, namesOf } from './items.js';
 import { mentionsOf } from './mentions.js';
-import { followsName, justDiscussed, justListed } from './referents.js';
+import { followsName, justDiscussed, justListed, speaksOfAnother } from './referents.js';
 
 export interface PickOptions<Item, Optional extends boolean = boolean, Many extends boolean = boolean>
   extends FieldOptions<Item, Optional> {
@@ -64,7 +64,7 @@ export function pick<Item, const Optional extends boolean = false, const Many ex
     const listing = await list();
     const { roleOf } = request;
     const group = groupIn(request, groupNames);
-    if (group && (!words || placesOf(words, request.text).some((place) => overlap(place, group)))) {
+    if (group && (!words || group.isExact || placesOf(words, request.text).some((place) => overlap(place, group)))) {
       // An item beside a group may be an exception to it, as in "everything but the cake".
       const unsure = group.unsure || mentionsOf(listing, request).some((mention) => !overlap(mention, group));
       return { values: listing.items.filter((item) => groups[group.name](item)), together: true, unsure };
@@ -103,6 +103,11 @@ export function pick<Item, const Optional extends boolean = false, const Many ex
     phrases: groupNames,
     find: async (request) => mentionsOf(await list(), request),
     read,
+    async recall(request) {
+      const meant = justDiscussed(await list(), request);
+      const isFree = meant.length === 1 && !speaksOfAnother(request);
+      return isFree && (await common.default?.()) == null ? meant[0] : undefined;
+    },
     label: (item) => namesOf(item, naming)[0] ?? String(idOf(item, naming)),
     id: (item) => idOf(item, naming),
     async byIds(ids) {
@@ -118,7 +123,7 @@ const hasRole = (role: ReturnType<FieldRequest['roleOf']>, text: string, { roleO
 /** The model often points at a part of what the user said. The rest of the message may tell those items apart. */
 function toldApart<Item>(tied: readonly Item[], listing: Listing<Item>, request: FieldRequest): Reading<Item> {
   const left = mentionsOf(listing, request).filter(({ value }) => tied.includes(value));
-  return left.length === 1 ? { values: [left[0].value], unsure: left[0].unsure } : { values: tied };
+  return left.length === 1 ? { values: [left[0].value] } : { values: tied };
 }
 
 /** Whether a message is no more than "cancel that". In "book a table for Friday", the small words lead up to others. */

@@ -51,6 +51,14 @@ export function followsName(words: string, { text, roleOf }: FieldRequest): bool
   });
 }
 
+/** Whether a message has a name, or a word with its article, that nothing accounts for. It may be an item that is not there. */
+export function speaksOfAnother({ text, roleOf }: FieldRequest): boolean {
+  return wordsOf(text).some(
+    ({ folded, isCapitalised }, at, words) =>
+      at > 0 && roleOf(folded) === 'name' && (isCapitalised || roleOf(words[at - 1].folded) === 'small'),
+  );
+}
+
 function jsonOf(item: unknown): string | undefined {
   try {
     return JSON.stringify(item);

@@ -42,8 +42,14 @@ export function localesOf(locale: Locale): Intl.Locale[] {
   });
 }
 
-/** A test for the articles, pronouns and the like of these languages. It takes a folded word. */
-export async function loadSmallWords(locales: readonly Intl.Locale[]): Promise<(word: string) => boolean> {
+/**
+ * A test for the articles, pronouns and the like of a text's language. It takes a folded word. That language is the first
+ * of these with the most such words in the text, since a Dutch "van" is no small word in English.
+ */
+export async function loadSmallWords(
+  locales: readonly Intl.Locale[],
+  text: string,
+): Promise<(word: string) => boolean> {
   const languages = [...new Set(locales.map(({ language }) => language))].filter((name) => name in SMALL_WORDS);
   const lists = await Promise.all(
     languages.map(async (language) => {
@@ -51,5 +57,8 @@ export async function loadSmallWords(locales: readonly Intl.Locale[]): Promise<(
       return getOrMake(loaded, language, () => new Set(wordsOf(stopwords.join(' ')).map(({ folded }) => folded)));
     }),
   );
-  return (word) => lists.some((list) => list.has(word));
+  const words = wordsOf(text);
+  const counts = lists.map((list) => words.filter(({ folded }) => list.has(folded)).length);
+  const own = lists.at(counts.indexOf(Math.max(...counts)));
+  return (word) => own?.has(word) ?? false;
 }

@@ -12,6 +12,11 @@ const CULTURES: Record<string, string> = {
   zh: 'zh-cn',
 };
 
+/** The names that Recognizers-Text has for those of the languages whose numbers it reads. */
+export const culturesOf = (locale: Locale): string[] => [
+  ...new Set(localesOf(locale).flatMap(({ language }) => CULTURES[language] ?? [])),
+];
+
 /**
  * The place in a list that words such as "the second one" or "2" give, as an index for `at`, with the words that give it.
  * There is none if any other word may be a name.
@@ -28,7 +33,7 @@ export async function placeIn(
   if (names.length > 1) return undefined;
 
   const { recognizeOrdinal } = await import('@microsoft/recognizers-text-number/dist/recognizers-text-number.es5.js');
-  for (const culture of new Set(localesOf(locale).flatMap(({ language }) => CULTURES[language] ?? []))) {
+  for (const culture of culturesOf(locale)) {
     const [found] = recognizeOrdinal(text, culture);
     const span = found && { start: found.start, end: found.end + 1 };
     // It gives 0 for "last".

@@ -21,6 +21,10 @@ export const overlap = (a: Span, b: Span): boolean => a.start < b.end && b.start
 
 export const isSameSpan = (a: Span, b: Span): boolean => a.start === b.start && a.end === b.end;
 
+/** The text between two spans, in either order. */
+export const between = (text: string, a: Span, b: Span): string =>
+  text.slice(Math.min(a.end, b.end), Math.max(a.start, b.start));
+
 /** Going by way of capitals makes "ß" the same as "ss". */
 export const fold = (text: string): string =>
   text
@@ -64,3 +68,10 @@ export function placesOf(part: string, text: string, words: readonly Word[] = wo
     };
   });
 }
+
+/** What stands between each pair of quotation marks. */
+export const quotedIn = (text: string): Span[] =>
+  [...text.matchAll(/["“„«][^"“”„«»]+["”“»]/gu)].map(({ 0: { length }, index }) => ({
+    start: index + 1,
+    end: index + length - 1,
+  }));

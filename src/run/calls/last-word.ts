@@ -2,13 +2,9 @@ import type { Message } from '../../template/messages.js';
 import { type HistoryStep, stepsOf } from '../history/history.js';
 import { DECLINED } from './execute.js';
 
-/** The calls of the history's last turn. A turn for a second request in one message counts as one with the first. */
-export function lastCalls(messages: readonly Message[]): HistoryStep['pairings'] {
-  const steps = stepsOf(messages);
-  const last = steps.at(-1)?.message;
-  const isSecond = last?.role === 'assistant' && last.answersTo && last.tool_calls?.length;
-  return steps.slice(isSecond ? -2 : -1).flatMap(({ pairings }) => pairings);
-}
+/** The calls of the history's last turn. */
+export const lastCalls = (messages: readonly Message[]): HistoryStep['pairings'] =>
+  stepsOf(messages).at(-1)?.pairings ?? [];
 
 /**
  * The text with which the app ends a run, if the history's last turn leaves the model nothing to say. That is so when

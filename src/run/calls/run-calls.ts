@@ -111,7 +111,7 @@ export async function runCalls(
   async function settleFields(index: number, fields: FieldSet, isApproved: boolean): Promise<boolean> {
     const { name, input } = calls[index];
     const { call } = step.pairings[index];
-    const scene = { name, tools, messages: history.messages };
+    const scene = { name, tools, messages: history.messages, words: call.answersTo };
     predatesFields ||= isApproved && !call.fields;
     const filled = call.fields ?? (await fields[predatesFields ? 'adopt' : 'fill'](storedInput(call), scene));
     const values = filled.open.length === 0 && (await fields.values(filled, name));

@@ -1,37 +1,41 @@
 /**
- * One turn of a chat. This file asks the app for the system text and the tools, and says what a chat takes for a valid
+ * One turn of a chat. This file gathers what its prompt is made of, and says what a chat takes for a valid
  * reply. `completeTurn` does the rest.
  */
 import type { Outcome, ReaderEvent } from '../../plan/read/reader.js';
+import type { RequestPart } from '../../plan/tools/field-set.js';
 import type { Tools } from '../../plan/tools/tool.js';
-import type { AssistantMessage } from '../../template/messages.js';
+import type { AssistantMessage, Message } from '../../template/messages.js';
 import { throwIfStopped } from '../async/abort.js';
 import type { TurnToRun } from '../calls/questions.js';
 import type { Call } from '../events.js';
 import { rejectCall } from '../generate/feedback.js';
 import { completeTurn, type Valid, type Verdict } from '../generate/turn-loop.js';
 import { validateWithLibrary } from '../generate/validate-with-library.js';
-import { NO_SECOND_REQUEST, type SecondRequest, type ToolChooser, toolChooser } from '../learn/choose-tool.js';
+import { type ToolChooser, toolChooser } from '../learn/choose-tool.js';
 import type { SendOptions } from '../options.js';
 import { gatherIngredients } from '../prompt/prompt-ingredients.js';
 import type { RunContext } from '../run-context.js';
 
 export type ValidTurn = { type: 'answer' | 'refusal'; message: AssistantMessage } | TurnToRun;
 
-/** Generates until the model writes a whole, valid turn. Nothing is run, and the history is left alone. */
+/**
+ * Generates until the model writes a whole, valid turn. Nothing is run, and the history is left alone. Given
+ * a `part` of the user's message, the model reads that in its place.
+ */
 export async function takeTurn(
   run: RunContext,
+  tools: Tools,
   toolChoice: SendOptions['toolChoice'],
-  second?: SecondRequest,
+  part?: RequestPart,
 ): Promise<ValidTurn> {
   const { model, settings, options, signal, history, images, resultSoFar, emit } = run;
   throwIfStopped(signal);
-  const { system, tools, build } = await gatherIngredients(run, toolChoice, [
-    ...history.messages,
-    { role: 'assistant', answersTo: second?.words },
-  ]);
-  const chooser = toolChooser(run, tools, toolChoice, second);
-  if (second && !chooser) throw NO_SECOND_REQUEST;
+  const request = { tools, messages: history.messages, words: part?.words };
+  const { system, build } = await gatherIngredients(run, toolChoice, request);
+  const chooser = toolChooser(run, tools, toolChoice, part);
+  const withPart = (message: Message): Message =>
+    part && message === request.messages.at(-1) ? { ...message, content: part.words } : message;
   resultSoFar.text = '';
   return completeTurn<ReaderEvent, Outcome, ValidTurn>({
     engine: model.engine,
@@ -41,7 +45,7 @@ export async function takeTurn(
     messages: history.messages,
     window: settings.overflow === 'fail' ? undefined : run.window,
     images,
-    build,
+    build: (messages: readonly Message[], others?: Tools) => build(messages.map(withPart), others),
     usage: resultSoFar.usage,
     steer: chooser?.steer,
     onAttempt: chooser?.countReading,

@@ -18,7 +18,7 @@ import { DEFAULT_MAX_TURNS, type SendOptions } from '../options.js';
 import { explainOverflow } from '../overflow/explain-overflow.js';
 import { readTools } from '../prompt/live-options.js';
 import type { RunContext } from '../run-context.js';
-import { turnForSecondRequest } from './second-request.js';
+import { turnForSeveralRequests } from './several-requests.js';
 import { takeTurn, type ValidTurn } from './take-turn.js';
 
 export type RunEnding = 'answered' | 'refused' | 'paused';
@@ -35,14 +35,13 @@ export async function runToolLoop(run: RunContext): Promise<RunEnding> {
     history.messages = withAllResults(history.messages);
     const question = nextQuestion(history.messages);
     if (question) return endWith(question, 'paused', run);
-    const second = toolChoice !== 'none' && turn < maxTurns && (await turnForSecondRequest(run));
-    const text = second ? undefined : lastWord(history.messages);
+    const text = lastWord(history.messages);
     if (text !== undefined) return endWith({ role: 'assistant', content: text }, 'answered', run);
     if (turn === maxTurns) throw outOfTurns(history.messages, maxTurns);
     const asked = turn === 0 || toolChoice === 'none' ? (toolChoice ?? 'auto') : 'auto';
     // A model that is stuck on one call is made to answer in words.
     const choice = asked === 'auto' && endsInRepeat(history.messages) ? 'none' : asked;
-    const reply = second || (await nextTurn(run, choice).catch((thrown) => explainOverflow(thrown, run)));
+    const reply = await nextTurn(run, choice).catch((thrown) => explainOverflow(thrown, run));
     const message = run.window.recordOn(reply.message, history.messages);
     if (reply.type !== 'calls') {
       addAnswer(message, run);
@@ -56,13 +55,14 @@ export async function runToolLoop(run: RunContext): Promise<RunEnding> {
 /** The model's turn, unless the user's message answers a question, and so completes an earlier call. */
 async function nextTurn(run: RunContext, toolChoice: SendOptions['toolChoice']): Promise<ValidTurn> {
   const asked = toolChoice === 'none' ? [] : awaitingAnswer(run.history.messages);
-  if (asked.length === 0) return takeTurn(run, toolChoice);
-  const plain = await unlessStopped(run.signal, answeredTurn(run, asked, await readTools(run)));
+  const tools = await readTools(run);
+  if (asked.length === 0) {
+    return (await turnForSeveralRequests(run, tools, toolChoice)) ?? takeTurn(run, tools, toolChoice);
+  }
+  const plain = await unlessStopped(run.signal, answeredTurn(run, asked, tools));
   if (plain) return plain;
-  const turn = await takeTurn(run, toolChoice);
-  return (
-    (turn.type === 'calls' && (await unlessStopped(run.signal, answeredTurn(run, asked, turn.tools, turn)))) || turn
-  );
+  const turn = await takeTurn(run, tools, toolChoice);
+  return (turn.type === 'calls' && (await unlessStopped(run.signal, answeredTurn(run, asked, tools, turn)))) || turn;
 }
 
 function addAnswer(message: AssistantMessage, { history, signal, emit }: RunContext): void {

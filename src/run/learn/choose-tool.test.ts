@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { day, fields } from '../../fields.js';
 import { LIMITS } from '../../limits.js';
 import { acceptsText } from '../../mask/testing/walk.js';
 import { call, scripted } from '../testing/harness.js';
@@ -72,20 +71,6 @@ test.each([
   await model.chat({ tools: TOOLS, maxRetries: 0, ...options }).send('Hi').result;
   expect(admitted()[0]).toEqual(allowed);
   expect(questions.map(({ mustCall }) => mustCall)).toEqual(Array(asked).fill(options.toolChoice === 'required'));
-});
-
-test.each([
-  ['what may answer a question is left to the model', [0.02, 0.03, 0.95], ['lights_on', 'text']],
-  ['a plain new request after a question is held', [0.95, 0.03, 0.02], ['lights_on']],
-])('%s', async (_, later, allowed) => {
-  const chances = [0, 1, 0];
-  const { model, admitted } = choosing([call('mute'), call('lights_on'), 'Done.'], chances);
-  const mute = { ...TOOLS.mute, input: fields({ from: day({ ask: 'From when?' }) }) };
-  const chat = model.chat({ tools: { ...TOOLS, mute } });
-  expect((await chat.send('Hush').result).text).toBe('From when?');
-  chances.splice(0, 3, ...later);
-  await chat.send('Well, you know').result;
-  expect(admitted()[1].filter((name) => name !== 'mute')).toEqual(allowed);
 });
 
 test('too many examples are refused before anything is read', async () => {

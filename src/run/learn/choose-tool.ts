@@ -3,30 +3,17 @@
  * holds the turn's first call to that. What the model does after that call, in this turn or later ones, is its own.
  */
 import { textOf } from '../../formats/write/content.js';
+import { type RequestPart, routingOf } from '../../plan/tools/field-set.js';
 import type { Tools } from '../../plan/tools/tool.js';
-import type { Turn } from '../../plan/turn.js';
+import type { SampleCalls, Turn } from '../../plan/turn.js';
 import { throwIfStopped, unlessStopped } from '../async/abort.js';
-import { awaitingAnswer } from '../calls/questions.js';
-import type { Usage } from '../engine.js';
+import type { EnginePrompt, ReadingProgress, Usage } from '../engine.js';
 import type { Certainty } from '../events.js';
 import type { SendOptions } from '../options.js';
 import type { RunContext } from '../run-context.js';
-import { withItemsWeighed } from './known-items.js';
-import { type Choice, lessonOf } from './lesson.js';
+import { type Chances, type ChoiceQuestion, lessonOf } from './lesson.js';
 
 const MOST_ALTERNATIVES = 3;
-
-/** The least chance at which words count as a request of their own, if they are left over or follow a question. */
-const SURE_OF_REQUEST = 0.8;
-
-/** A part of the user's message that no call has used, and the tools whose fields find something in it. */
-export interface SecondRequest {
-  readonly words: string;
-  readonly tools: readonly string[];
-}
-
-/** Thrown before anything is written, if those words turn out to need none of those tools. */
-export const NO_SECOND_REQUEST = Symbol('no second request');
 
 export interface ToolChooser {
   /** The same turn, held to the choice. The choice is made for the first attempt, and holds for the retries. */
@@ -37,46 +24,56 @@ export interface ToolChooser {
   countReading(attempt: { usage: Usage }): void;
 }
 
-/** Gives undefined where there is nothing to choose, or nothing to choose by. */
+/** What to ask the engine about the message that the history ends in, unless there is nothing to choose, or to choose by. */
+export function questionFor(
+  { model, settings, options, history }: RunContext,
+  tools: Tools,
+  toolChoice: SendOptions['toolChoice'] = 'auto',
+): Omit<ChoiceQuestion, keyof SampleCalls> | undefined {
+  const lesson = lessonOf(tools, settings.noToolExamples);
+  const last = history.messages.at(-1);
+  const message = last?.role === 'user' && textOf(last.content).trim();
+  const mustCall = toolChoice === 'required';
+  const canChoose = model.engine.choose && options.constrain !== false && (mustCall || toolChoice === 'auto');
+  return lesson && message && canChoose ? { lesson, message, mustCall } : undefined;
+}
+
+/** For a `part` of a message, the choice has been made already. */
 export function toolChooser(
   run: RunContext,
   tools: Tools,
-  toolChoice: SendOptions['toolChoice'] = 'auto',
-  second?: SecondRequest,
+  toolChoice: SendOptions['toolChoice'],
+  part?: RequestPart,
 ): ToolChooser | undefined {
-  const { model, settings, options, history, signal, emit } = run;
-  const { choose } = model.engine;
-  const lesson = lessonOf(tools, settings.noToolExamples);
-  const last = history.messages.at(-1);
-  const message = second?.words ?? (last?.role === 'user' && textOf(last.content).trim());
-  const mustCall = toolChoice === 'required';
-  if (!lesson || !choose || !message || options.constrain === false || !(mustCall || toolChoice === 'auto')) return;
+  const { model, history, signal, emit } = run;
+  const question = questionFor(run, tools, toolChoice);
+  if (!question) return undefined;
 
   const names = [...Object.keys(tools), null];
-  let choice: Choice | undefined;
+  let choice: Chances | undefined;
   let readTokens = 0;
-  const ranked = ({ chances }: Choice) =>
+  const ranked = ({ chances }: Chances) =>
     names.map((name, index) => ({ name, chance: chances[index] })).sort((a, b) => b.chance - a.chance);
+
+  const choose = async (turn: EnginePrompt, calls: SampleCalls): Promise<Chances | undefined> => {
+    const report = (progress: ReadingProgress) => emit({ type: 'progress', ...progress });
+    const chosen = await model.engine.choose?.(turn, { ...question, ...calls }, signal, report);
+    throwIfStopped(signal);
+    readTokens = chosen?.readTokens ?? 0;
+    const weighing = chosen && routingOf(tools)?.weigh(chosen.chances, { tools, messages: history.messages });
+    return weighing ? { chances: await unlessStopped(signal, weighing), isFollowUp: false } : chosen;
+  };
 
   return {
     async steer(turn) {
       const { steering } = turn;
       if (!steering) return turn;
       const isRetry = choice !== undefined;
-      if (!choice) {
-        const question = { lesson, message, mustCall, ...steering.sampleCalls() };
-        choice = await choose(turn, question, signal, (progress) => emit({ type: 'progress', ...progress }));
-        throwIfStopped(signal);
-        readTokens = choice?.readTokens ?? 0;
-        if (choice && !second) choice = await unlessStopped(signal, withItemsWeighed(choice, tools, history.messages));
-      }
-      const [best] = choice && !choice.isFollowUp ? ranked(choice) : [];
-      const sure = best?.chance >= SURE_OF_REQUEST ? best.name : null;
-      if (second && !(sure && second.tools.includes(sure))) throw NO_SECOND_REQUEST;
-      // A follow-up is left to the model, which has the conversation. So is what may be the answer to a field's question.
-      if (!best || (!sure && awaitingAnswer(history.messages).length > 0)) return turn;
+      choice ??= part ? { chances: part.chances, isFollowUp: false } : await choose(turn, steering.sampleCalls());
+      // A follow-up is left to the model, which has the conversation. Fields have that too, and do better with it.
+      if (!choice || choice.isFollowUp) return turn;
       // After a call was refused, the model must be free to tell the user so, or it could only bend a value.
-      return steering.holdTo(best.name, !isRetry);
+      return steering.holdTo(ranked(choice)[0].name, !isRetry);
     },
     weigh(called) {
       if (!choice) return undefined;

@@ -22,7 +22,7 @@ export interface Chances {
   readonly isFollowUp: boolean;
 }
 
-/** @internal Which tool does this message need? */
+/** @internal Which tool does this message need? With no sample calls, only the examples say. */
 export interface ChoiceQuestion extends SampleCalls {
   readonly lesson: Lesson;
   readonly message: string;

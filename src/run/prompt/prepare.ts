@@ -6,6 +6,7 @@ import { withAllResults } from '../history/history.js';
 import { lessonOf } from '../learn/lesson.js';
 import type { PromptContext } from '../run-context.js';
 import { fitPrompt, roomForReply } from './fit-prompt.js';
+import { readTools } from './live-options.js';
 import { gatherIngredients } from './prompt-ingredients.js';
 
 export interface PrepareOptions {
@@ -30,7 +31,8 @@ export async function prepare(
   const { model, settings, history, window, images, signal } = context;
   const { engine } = model;
   // Fields find nothing in an empty conversation, but they load their parsers.
-  const { system, tools, build } = await gatherIngredients(context, undefined, []);
+  const tools = await readTools(context);
+  const { system, build } = await gatherIngredients(context, undefined, { tools, messages: [] });
   const lesson = lessonOf(tools, settings.noToolExamples);
   const known = withAllResults(history.messages);
   const isClosed = known.findLast((message) => message.role === 'user')?.withdrawn || lastWord(known) !== undefined;

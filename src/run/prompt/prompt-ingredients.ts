@@ -1,5 +1,5 @@
 import { compilePlan } from '../../plan/plan.js';
-import { fieldSetOf } from '../../plan/tools/field-set.js';
+import { fieldSetOf, type Situation } from '../../plan/tools/field-set.js';
 import { prepareSchema } from '../../plan/tools/prepared-schema.js';
 import type { Tools } from '../../plan/tools/tool.js';
 import type { Turn } from '../../plan/turn.js';
@@ -18,21 +18,21 @@ interface PromptIngredients {
   build(messages: readonly Message[], tools?: Tools): Turn;
 }
 
-/** Asks the app for the system text and the tools as they are now. Their fields take candidates from `conversation`. */
+/** Asks the app for the system text as it is now, and for the tools unless a `request` has them. Fields take candidates from that. */
 export async function gatherIngredients(
   context: PromptContext,
   toolChoice: SendOptions['toolChoice'],
-  conversation?: readonly Message[],
+  request?: Situation,
 ): Promise<PromptIngredients> {
   const { template, engine } = context.model;
   const { format, refusals } = context.settings;
   const { maxCalls, thinking } = context.options;
   const system = await readSystem(context);
-  const tools = await readTools(context);
+  const tools = request?.tools ?? (await readTools(context));
   const plan = compilePlan({ template, tools, format, refusals });
   // New tools take a while to plan, and so does the turn that follows.
   await engine.pause?.();
-  const narrowed = conversation && (await unlessStopped(context.signal, narrowedInputs(tools, conversation)));
+  const narrowed = request && (await unlessStopped(context.signal, narrowedInputs(request)));
   return {
     system,
     tools,
@@ -43,12 +43,12 @@ export async function gatherIngredients(
   };
 }
 
-async function narrowedInputs(tools: Tools, messages: readonly Message[]): Promise<Map<string, ValueNode>> {
+async function narrowedInputs(situation: Situation): Promise<Map<string, ValueNode>> {
   const nodes = new Map<string, ValueNode>();
-  for (const [name, { input }] of Object.entries(tools)) {
+  for (const [name, { input }] of Object.entries(situation.tools)) {
     const fields = fieldSetOf(input);
     if (input && fields)
-      nodes.set(name, await fields.narrow(prepareSchema(input, 'tool').node, { name, tools, messages }));
+      nodes.set(name, await fields.narrow(prepareSchema(input, 'tool').node, { ...situation, name }));
   }
   return nodes;
 }
