@@ -46,7 +46,7 @@ export async function loadAssistant(modelUrl: string): Promise<(conversation: Co
         const { pending } = chat;
         const choices = pending?.question?.choices ?? [];
         transcript.push(error?.message ?? [text || '(asks)', ...choices].join(' | '));
-        if (pending && (pending.question || !['delete_task', 'change_title'].includes(pending.name))) questions++;
+        if (pending && (pending.question || !/^delete|^change_title/.test(pending.name))) questions++;
         const meant = choices.find(
           (title) =>
             (title in changed || !list.some((task) => task.title === title)) &&

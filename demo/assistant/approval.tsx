@@ -19,7 +19,7 @@ export function Approval({ call }: { call: WaitingCall }): JSX.Element {
       </footer>
     );
   }
-  const deletes = call.name === 'delete_task';
+  const deletes = call.name.startsWith('delete');
   const others = call.alternatives?.filter(({ chance }) => chance >= LEAST_OFFERED) ?? [];
   return (
     <>

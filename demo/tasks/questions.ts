@@ -1,5 +1,6 @@
 import type { PendingCall } from 'toolmask';
 import { formatDay, formatTitles } from '../ui/format.js';
+import { tasks } from './tasks.js';
 import type { tools } from './tools.js';
 
 export type WaitingCall = PendingCall<typeof tools>;
@@ -13,6 +14,7 @@ export const TOOL_LABELS: Record<WaitingCall['name'], string> = {
   change_due_day: 'Change a due day',
   change_title: 'Rename',
   delete_task: 'Delete',
+  delete_finished_tasks: 'Clear finished tasks',
   list_tasks: 'Show the list',
 };
 
@@ -34,6 +36,8 @@ export function questionFor(call: WaitingCall): string {
       return `Rename ${formatTitles([call.input.title])} to “${call.input.new_title}”?`;
     case 'delete_task':
       return `Delete ${formatTitles(call.input.title)}?`;
+    case 'delete_finished_tasks':
+      return `Delete ${formatTitles(tasks.value.filter(({ done }) => done))}?`;
     case 'list_tasks':
       return 'Show the list?';
   }

@@ -8,7 +8,7 @@ import { PRIORITIES, type Task } from './task.js';
 import { addTask, deleteTasks, tasks, updateTasks } from './tasks.js';
 
 /** Below this chance that the tool is the right one, the page asks first. */
-const SURE = 0.7;
+const SURE = 0.8;
 const needsApproval = (_: unknown, { confidence }: ApprovalContext): boolean => confidence < SURE;
 /** Each handler says what it did, and that is the answer. */
 const reply = (said: string): string => said;
@@ -17,16 +17,7 @@ const locale = ['en-GB', 'de', 'es', 'fr', 'it', 'nl', 'pt', ...navigator.langua
 const named = { label: (task: Task) => task.title, ask: 'Which task?', locale };
 const isDone = (task: Task) => task.done;
 const isOpen = (task: Task) => !task.done;
-const groups = {
-  'all tasks': () => true,
-  everything: () => true,
-  'all finished tasks': isDone,
-  'completed tasks': isDone,
-  'ticked ones': isDone,
-  'alle erledigten Aufgaben': isDone,
-  'tareas completadas': isDone,
-  'tâches terminées': isDone,
-};
+const groups = { 'all tasks': () => true, everything: () => true, 'all finished tasks': isDone };
 const oneTask = pick(() => tasks.value, named);
 const some = (fits: (task: Task) => boolean) => pick(() => tasks.value.filter(fits), { ...named, many: true, groups });
 
@@ -104,6 +95,14 @@ export const tools = {
     input: fields({ title: some(() => true) }),
     needsApproval: ({ title }) => title.length > 0,
     execute: ({ title }) => deleteTasks(title).then(told('deleted')),
+    reply,
+  }),
+  delete_finished_tasks: tool({
+    description: 'Clears away all the tasks that are completed.',
+    examples: EXAMPLES.delete_finished_tasks,
+    input: fields({}),
+    needsApproval: () => tasks.value.some(isDone),
+    execute: () => deleteTasks(tasks.value.filter(isDone)).then(told('deleted')),
     reply,
   }),
   list_tasks: tool({
