@@ -1,18 +1,20 @@
-// How often two assistants that were written from the manual leave their records right, on Granite 4.0 350M. The
-// conversations are model-labelled, and were written without sight of the tools. Tune on the garage, and report the school.
+// How often assistants that were written from the manual leave their records right, on Granite 4.0 350M. The conversations
+// are model-labelled, and were written without sight of the tools. Tune on the garage and the school, and report the vet.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
+import { oneOf } from './calls/ask-all.js';
 import { HOLD_OPTIONS, hold, report } from './conversations/hold.js';
 import { type Conversation, judge, type Row } from './trades/conversation.js';
 import type { Outcome, Trial } from './trades/page.js';
 
-/** Of the school's 50. */
+const APPS = ['vet', 'garage', 'school'] as const;
+/** Of the vet's 50. */
 const TARGETS = { leastRight: 40, mostHarmful: 2 };
 
-const { values } = parseArgs({ options: { app: { type: 'string', default: 'school' }, ...HOLD_OPTIONS } });
-const { app, ...options } = values;
-if (app !== 'garage' && app !== 'school') throw new Error(`--app takes garage or school, not ${app}.`);
+const { values } = parseArgs({ options: { app: { type: 'string', default: 'vet' }, ...HOLD_OPTIONS } });
+const { app: name, ...options } = values;
+const app = oneOf(APPS, name);
 
 const read = <Line>(name: string): Line[] =>
   readFileSync(join(import.meta.dirname, `trades/${app}-${name}.jsonl`), 'utf8')
@@ -33,4 +35,4 @@ const held = await hold<Trial, Outcome>(
   },
 );
 const { right, harmful } = report(held.map((each) => ({ ...each, ...judge(each, data, each.after) })));
-if (app === 'school' && (right < TARGETS.leastRight || harmful > TARGETS.mostHarmful)) process.exitCode = 1;
+if (app === 'vet' && (right < TARGETS.leastRight || harmful > TARGETS.mostHarmful)) process.exitCode = 1;

@@ -1,4 +1,4 @@
-// The lesson book of a music school, written from the manual alone. It is held out: nothing is tuned on its results.
+// The lesson book of a music school, written from the manual alone. The library is tuned on it.
 
 import { type ChatOptions, tool } from 'toolmask';
 import { day, field, fields, pick, quote, time } from 'toolmask/fields';
