@@ -56,6 +56,25 @@ test.describe('WebGPU', { tag: '@slow' }, () => {
     expect(result.phases).not.toContain('download');
   });
 
+  // Dawn in Node would wait for ever for its own report to end.
+  test('a device that reports an error is destroyed only after the report', async ({ page, site, modelUrl }) => {
+    mockThreads(site, {
+      worker: `let moment = 'before';
+      Object.defineProperty(GPUDevice.prototype, 'onuncapturederror', { set(report) {
+        this.destroy = () => console.log('destroyed', moment);
+        ${onCue('fail', "{ moment = 'during'; report({ error: { message: 'bad' } }); moment = 'after'; }")}
+      } });`,
+    });
+    const lines = [];
+    page.on('console', (message) => lines.push(message.text()));
+    await page.evaluate(async (url) => {
+      window.model = await window.toolmask.loadModel(url, { device: 'webgpu', contextSize: 256 });
+      window.helpers.cue('fail');
+    }, modelUrl);
+    await expect.poll(() => page.evaluate(() => window.model.closed.reason?.code)).toBe('device-lost');
+    expect(lines).toEqual(['destroyed after']);
+  });
+
   test.describe('with threads', () => {
     test.use({ isolated: true });
 

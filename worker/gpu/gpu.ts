@@ -73,7 +73,8 @@ export class Gpu implements ModelGpu {
       const device = await adapter.requestDevice(descriptor);
       device.lost.then(({ message }) => this.#fail(gpuFailure(`The GPU device was lost (${message}).`)));
       device.onuncapturederror = ({ error }) => this.#fail(gpuFailure(`The GPU failed (${error.message}).`));
-      this.#life.signal.addEventListener('abort', () => device.destroy());
+      // In Node, Dawn hangs if a device is destroyed while it reports an error.
+      this.#life.signal.addEventListener('abort', () => queueMicrotask(() => device.destroy()));
       this.hasFlashAttention = device.features.has('subgroups');
       this.#recorder = new Recorder(device);
       return this.#recorder.standIn();
