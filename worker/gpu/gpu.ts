@@ -6,6 +6,7 @@ import type { ModelGpu } from '../llama/model.js';
 import { Runtime, type RuntimeOptions } from '../llama/runtime.js';
 import { ADAPTER_OPTIONS } from './device.js';
 import { graphKeys } from './graph-keys.js';
+import { limitsToShow } from './limits.js';
 import { placeWeights } from './output-layer.js';
 import { Recorder } from './recorder.js';
 
@@ -79,7 +80,7 @@ export class Gpu implements ModelGpu {
       this.#recorder = new Recorder(device);
       return this.#recorder.standIn();
     };
-    return { info, limits, features, requestDevice } as GPUAdapter;
+    return { info, limits: limitsToShow(limits), features, requestDevice } as GPUAdapter;
   }
 
   #fail(error: ToolmaskError): void {
