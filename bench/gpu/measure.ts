@@ -1,6 +1,7 @@
 // Runs where WebGPU is: in a browser's worker, or in Node with Dawn.
 import { ADAPTER_OPTIONS, describeAdapter, isSoftware } from '../../worker/gpu/device.js';
 import { Gpu } from '../../worker/gpu/gpu.js';
+import { limitsToShow } from '../../worker/gpu/limits.js';
 import { placeWeights } from '../../worker/gpu/output-layer.js';
 import { difference, sampleOf } from '../../worker/gpu/trial.js';
 import { LlamaContext } from '../../worker/llama/context.js';
@@ -26,7 +27,9 @@ export interface Settings {
   readonly rounds: number;
 }
 
-export type Path = 'toolmask' | 'untouched';
+/** The second is toolmask with only llama.cpp's shaders, which is how it runs what its own do not know. */
+const PATHS = ['toolmask', 'unfused', 'untouched'] as const;
+export type Path = (typeof PATHS)[number];
 
 export interface Results {
   readonly adapter: string;
@@ -49,30 +52,31 @@ export async function measure(
   if (!adapter?.features.has('shader-f16')) throw new Error('There is no WebGPU adapter with shader-f16.');
   const file = [readableBytes(weights)];
   const { runtime, gpu } = await Gpu.start(options);
+  const unfused = await Gpu.start(options, { isFused: false });
   const { wgslLanguageFeatures } = navigator.gpu;
-  const api = { requestAdapter: () => navigator.gpu.requestAdapter(ADAPTER_OPTIONS), wgslLanguageFeatures };
-  // This path gets its output layer on the GPU too. On the CPU, that layer's arithmetic would count as the host's time.
+  // This path is shown the same limits, and gets its output layer on the GPU too, whose arithmetic would count as the host's.
+  const { info, features, limits } = adapter;
+  const shown = { info, features, limits: limitsToShow(limits), requestDevice: adapter.requestDevice.bind(adapter) };
+  const api = { requestAdapter: async () => shown as GPUAdapter, wgslLanguageFeatures };
   const plain = {
     hasFlashAttention: true,
     batchSize: CONTEXT.batchSize,
-    placeWeights: (runtime: Runtime) => placeWeights(runtime, adapter.limits),
+    placeWeights: (runtime: Runtime) => placeWeights(runtime, limits),
     finish: async () => {},
   };
   const stock = await Runtime.start({ ...options, module: untouched, gpu: api });
   const contexts = {
     toolmask: await LlamaContext.create(await LlamaModel.load(runtime, file, gpu), CONTEXT),
+    unfused: await LlamaContext.create(await LlamaModel.load(unfused.runtime, file, unfused.gpu), CONTEXT),
     untouched: await LlamaContext.create(await LlamaModel.load(stock, file, plain), CONTEXT),
   };
-  const onBoth = async <T>(work: (context: LlamaContext) => Promise<T>): Promise<Record<Path, T>> => ({
-    toolmask: await settle().then(() => work(contexts.toolmask)),
-    untouched: await settle().then(() => work(contexts.untouched)),
-  });
+  const onEach = <T>(work: (context: LlamaContext) => Promise<T>): Promise<Record<Path, T>> =>
+    byPath((path) => settle().then(() => work(contexts[path])));
   /** The paths take turns, and the first round is not counted. */
   const race = async (count: number, time: (context: LlamaContext) => Promise<number>) => {
     const all: Record<Path, number>[] = [];
-    for (let round = 0; round <= count; round++) all.push(await onBoth(time));
-    const of = (path: Path): number => median(all.slice(1).map((times) => times[path]));
-    return { toolmask: of('toolmask'), untouched: of('untouched') };
+    for (let round = 0; round <= count; round++) all.push(await onEach(time));
+    return byPath(async (path) => median(all.slice(1).map((times) => times[path])));
   };
   const singles = Array<number>(WRITTEN_TOKENS).fill(1);
   const write = async (context: LlamaContext) => (await timePasses(context, singles, PROMPT_TOKENS)) / WRITTEN_TOKENS;
@@ -82,9 +86,9 @@ export async function measure(
   const { dispatchWorkgroups } = prototype;
   prototype.dispatchWorkgroups = () => undefined;
   // A load reads one token too.
-  await onBoth((context) => timePasses(context, [1], 0));
-  await onBoth(read);
-  const counts = await onBoth(async (context) => {
+  await onEach((context) => timePasses(context, [1], 0));
+  await onEach(read);
+  const counts = await onEach(async (context) => {
     const { counts, stop } = countCalls();
     await write(context).finally(stop);
     for (const kind of Object.keys(counts) as (keyof Counts)[]) counts[kind] /= WRITTEN_TOKENS;
@@ -103,6 +107,12 @@ export async function measure(
   times['a whole call'] = await race(rounds, (context) => timePasses(context, CALL, PROMPT_TOKENS));
   const onCpu = await LlamaContext.create(await LlamaModel.load(runtime, file), CONTEXT);
   return { ...results, error: difference(await logitsOf(onCpu), await logitsOf(contexts.toolmask)) };
+}
+
+async function byPath<T>(work: (path: Path) => Promise<T>): Promise<Record<Path, T>> {
+  const results: Partial<Record<Path, T>> = {};
+  for (const path of PATHS) results[path] = await work(path);
+  return results as Record<Path, T>;
 }
 
 /** The untouched path's bind groups live until they are collected, and lavapipe crashes if they pile up. */

@@ -2,10 +2,10 @@ import { parseArgs } from 'node:util';
 import { TOLERANCE } from '../../worker/gpu/check.js';
 import { round } from '../statistics.js';
 import { GRANITE } from './granite-shape.js';
-import type { Results, Settings } from './measure.js';
+import type { Path, Results, Settings } from './measure.js';
 
-/** For a written token. The last two are how many times as fast toolmask must be. */
-const TARGETS = { groupsAndWrites: 40, waits: 2, host: 3, writing: 1.5 };
+/** For a written token. The last three are how many times as fast toolmask must be. */
+const TARGETS = { groupsAndWrites: 40, waits: 2, host: 3, writing: 1.5, fusion: 1.5 };
 
 /** The options that the benchmark and its packed folder share, and `--pack`. */
 export function readOptions(): Settings & { layers: number; pack: boolean } {
@@ -26,10 +26,10 @@ export function readOptions(): Settings & { layers: number; pack: boolean } {
 
 /** Prints the results, and gives whether they meet their targets. */
 export function report({ adapter, counts, times, error }: Results): boolean {
-  const gain = (name: string): number => times[name].untouched / times[name].toolmask;
+  const gain = (name: string, peer: Path = 'untouched'): number => times[name][peer] / times[name].toolmask;
   const rounded = (row: object) => Object.fromEntries(Object.entries(row).map(([key, value]) => [key, round(value)]));
   console.log(`Adapter: ${adapter}\n\nFor a written token:`);
-  console.table({ toolmask: rounded(counts.toolmask), untouched: rounded(counts.untouched) });
+  console.table(Object.fromEntries(Object.entries(counts).map(([path, row]) => [path, rounded(row)])));
   console.log("Milliseconds. The host's are with the dispatches left out.");
   const rows = Object.entries(times).map(([name, row]) => [name, rounded({ ...row, 'times as fast': gain(name) })]);
   console.table(Object.fromEntries(rows));
@@ -42,6 +42,7 @@ export function report({ adapter, counts, times, error }: Results): boolean {
     [`The host is ${TARGETS.host} times as fast`]: gain('host, a token') >= TARGETS.host,
     ...(error !== undefined && {
       [`Writing is ${TARGETS.writing} times as fast`]: gain('writing a token') >= TARGETS.writing,
+      [`Fusion makes it ${TARGETS.fusion} times as fast`]: gain('writing a token', 'unfused') >= TARGETS.fusion,
       [`The logits are the CPU's, but for ${round(100 * error)}%`]: error <= TOLERANCE,
     }),
   };

@@ -8,7 +8,8 @@ import { Projector } from '../../worker/llama/projector.js';
 import type { RuntimeOptions } from '../../worker/llama/runtime.js';
 
 /** Each continues the text of those before it, or is a text of its own for an embedding model. */
-const BATCHES = [64, 5, 4, 3, 2, 1];
+const BATCHES = [64, 13, 5, 4, 3, 2, 1];
+const BATCH_SIZE = 128;
 const MOST_OUTPUTS = 5;
 const TEXT = `When the ferry is late, Ines rings the school and then walks up to the bakery, where bread costs 2.40 a loaf.
 {"name": "get_weather", "arguments": {"city": "Zagreb"}} She has lived on the island since 1998, and knows every
@@ -20,11 +21,14 @@ export interface Subject {
   /** The text then follows an image. */
   readonly projector?: string;
   readonly embedding?: ContextOptions['embedding'];
+  /** They take the place of the text. Those that the batches do not need are read first. */
+  readonly tokens?: readonly number[];
+  readonly isFused?: boolean;
 }
 
 /** By the size of the batch: the distance of its worst row from the CPU's, as a share of that row's spread. */
 export async function compare(options: RuntimeOptions, subject: Subject): Promise<Record<number, number>> {
-  const { runtime, gpu } = await Gpu.start(options);
+  const { runtime, gpu } = await Gpu.start(options, subject);
   const file = await fetchFile(subject.url);
   const expected = await rowsOf(await LlamaModel.load(runtime, [file]), subject);
   const actual = await rowsOf(await LlamaModel.load(runtime, [file], gpu), subject);
@@ -43,11 +47,22 @@ async function fetchFile(url: string): Promise<VirtualFile> {
   return readableBytes(new Uint8Array(await (await fetch(url)).arrayBuffer()));
 }
 
-async function rowsOf(model: LlamaModel, { projector, embedding }: Subject): Promise<Float32Array[][]> {
+async function rowsOf(model: LlamaModel, { projector, embedding, tokens }: Subject): Promise<Float32Array[][]> {
   const maxOutputs = embedding ? undefined : MOST_OUTPUTS;
-  const context = await LlamaContext.create(model, { size: 512, batchSize: 128, maxOutputs, embedding });
+  const context = await LlamaContext.create(model, {
+    size: tokens?.length ?? 512,
+    batchSize: BATCH_SIZE,
+    maxOutputs,
+    embedding,
+  });
   let position = projector ? await readPicture(await Projector.load(model, await fetchFile(projector)), context) : 0;
-  const text = model.tokenize(`${TEXT} ${TEXT}`, { addSpecial: true });
+  const text = tokens ? [...tokens] : model.tokenize(`${TEXT} ${TEXT}`, { addSpecial: true });
+  const lead = tokens ? text.splice(0, text.length - BATCHES.reduce((sum, size) => sum + size)) : [];
+  while (lead.length > 0) {
+    const batch = lead.splice(0, BATCH_SIZE);
+    await context.decode(batch, position, { outputs: 0 });
+    position += batch.length;
+  }
   const rows: Float32Array[][] = [];
   for (const size of BATCHES) {
     const outputs = Math.min(size, maxOutputs ?? size);

@@ -1,9 +1,17 @@
 // What a reply asks of WebGPU, through the public API.
 import { quantise } from '../../scripts/models/quantise.js';
-import { mockThreads } from '../engine/threads.js';
+import { mockThreads, WITHOUT_JSPI } from '../engine/threads.js';
 import { tinyModel } from '../support/tiny-model.js';
 import { askWorker, expect, test } from './fixtures.js';
-import { AS_FAST_HARDWARE, AS_NVIDIA, onReadBack, REPORTING, WITHOUT_SUBGROUPS, withBindingsOf } from './mocks.js';
+import {
+  AS_FAST_HARDWARE,
+  AS_NVIDIA,
+  claiming,
+  onReadBack,
+  REPORTING,
+  WITHOUT_SUBGROUPS,
+  withBindingsOf,
+} from './mocks.js';
 
 const WORDS = (count) => 'a '.repeat(count);
 
@@ -51,6 +59,22 @@ test.describe('the host', { tag: '@slow' }, () => {
       expect((await askWorker(page)).labels).toEqual(labels);
       // A cache that was laid out for flash attention, and then used without it, is copied at every step.
       expect(labels.filter((label) => label.startsWith('cpy_f16'))).toEqual([]);
+    });
+  }
+
+  for (const [name, mocks] of Object.entries({
+    'if bindings may start at any word': claiming('minStorageBufferOffsetAlignment', 4),
+    'in the compat build, if buffers may have 4 GiB': WITHOUT_JSPI + claiming('maxBufferSize', 2 ** 32),
+  })) {
+    test(`makes six dispatches for a quantised layer, ${name}`, async ({ page, site }) => {
+      const dispatchesOf = async (layers) => {
+        const modelUrl = site.fileUrl(quantise(await tinyModel({ layers }), 'Q8_0'));
+        const model = await load({ page, site, modelUrl }, AS_NVIDIA + mocks);
+        const count = await countsOf(page, model, 'Hi', 1);
+        await model.evaluate((model) => model.dispose());
+        return count('dispatches');
+      };
+      expect((await dispatchesOf(3)) - (await dispatchesOf(2))).toBe(6);
     });
   }
 

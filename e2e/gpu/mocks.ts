@@ -26,6 +26,14 @@ export const WITHOUT_SUBGROUPS = `{ const { has } = GPUSupportedFeatures.prototy
 export const withBindingsOf = (bytes: number): string =>
   `Object.defineProperty(GPUSupportedLimits.prototype, 'maxStorageBufferBindingSize', { value: ${bytes} });`;
 
+/** The adapter claims a limit, and still gives a device when asked for it. */
+export const claiming = (limit: string, value: number): string => `{ const { requestDevice } = GPUAdapter.prototype;
+  Object.defineProperty(GPUSupportedLimits.prototype, '${limit}', { value: ${value} });
+  GPUAdapter.prototype.requestDevice = function (descriptor) {
+    delete descriptor.requiredLimits?.${limit};
+    return requestDevice.call(this, descriptor);
+  }; }`;
+
 /** Runs `code` on `values`, the floats of each read-back, before llama.cpp gets them. */
 export const onReadBack = (code: string): string => `{ const { getMappedRange } = GPUBuffer.prototype;
   GPUBuffer.prototype.getMappedRange = function (...range) {

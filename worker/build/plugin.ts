@@ -44,7 +44,7 @@ export async function glueSource(script: string): Promise<string> {
   return `function ({ Module, navigator, Worker, require, module, __dirname }) {
     const Atomics = { __proto__: globalThis.Atomics, waitAsync: undefined };
     ${await readPackageFile(script)}
-    ;return () => ({ wasmModule, wasmMemory, wasmExports, wasmTable, Asyncify, FS, PThread, _malloc, _free, _wllama_start });
+    ;return () => ({ wasmModule, wasmMemory, wasmExports, wasmTable, Asyncify, FS, PThread, WebGPU, _malloc, _free, _wllama_start });
   }`;
 }
 

@@ -4,17 +4,16 @@
  * its own, which never changes and is named at the dispatch.
  */
 
-/** Past either limit, all starts anew. A graph of 28 layers takes about 400 bind groups, and each size of it 50 slots. */
+/** Past either limit, all starts anew. A graph of 28 layers takes up to about 400 bind groups, and each size of it 50 slots. */
 export const LIMITS = { groups: 8192, slots: 16_384 } as const;
-/** The bytes that llama.cpp allows a dispatch's parameters. */
-const PARAMETER_BYTES = 128;
-/** No device needs offsets further apart. */
+/** The room for a dispatch's parameters. No device needs offsets further apart. */
 const SLOT_BYTES = 256;
 
 export interface Range {
   readonly buffer: GPUBuffer;
   readonly offset: number;
   readonly size: number;
+  readonly isReadOnly?: boolean;
 }
 
 /** What one dispatch works on. */
@@ -32,7 +31,7 @@ export interface Binding {
 export class BindGroups {
   readonly #device: GPUDevice;
   readonly #onClear: () => void;
-  readonly #layouts: GPUBindGroupLayout[] = [];
+  readonly #layouts = new Map<string, GPUBindGroupLayout>();
   readonly #bufferIds = new WeakMap<GPUBuffer, number>();
   #bufferCount = 0;
   readonly #groups = new Map<string, GPUBindGroup>();
@@ -48,16 +47,18 @@ export class BindGroups {
     this.#onClear = onClear;
   }
 
-  /** The layout for a shader with this many bindings. */
-  layout(length: number): GPUBindGroupLayout {
-    this.#layouts[length] ??= this.#device.createBindGroupLayout({
-      entries: Array.from({ length }, (_, binding) => ({
-        binding,
-        visibility: GPUShaderStage.COMPUTE,
-        buffer: binding < length - 1 ? { type: 'storage' } : { type: 'uniform', hasDynamicOffset: true },
-      })),
-    });
-    return this.#layouts[length];
+  /** The layout for a shader with such operands, and then its parameters. */
+  layout(operands: readonly Range[]): GPUBindGroupLayout {
+    const types = operands.map(
+      ({ isReadOnly }) => (isReadOnly ? 'read-only-storage' : 'storage') as GPUBufferBindingType,
+    );
+    const known = this.#layouts.get(types.join());
+    if (known) return known;
+    const buffers = [...types.map((type) => ({ type })), { type: 'uniform', hasDynamicOffset: true } as const];
+    const entries = buffers.map((buffer, binding) => ({ binding, visibility: GPUShaderStage.COMPUTE, buffer }));
+    const layout = this.#device.createBindGroupLayout({ entries });
+    this.#layouts.set(types.join(), layout);
+    return layout;
   }
 
   /** Call `flush` before the dispatch is submitted. A slot has zeros after its parameters. */
@@ -91,17 +92,19 @@ export class BindGroups {
   }
 
   #groupFor(operands: readonly Range[]): GPUBindGroup {
-    const key = operands.map(({ buffer, offset }) => `${this.#idOf(buffer)} ${offset}`).join();
+    const key = operands
+      .map(({ buffer, offset, isReadOnly }) => `${this.#idOf(buffer)} ${offset} ${isReadOnly}`)
+      .join();
     const known = this.#groups.get(key);
     if (known) return known;
     const usage = GPUBufferUsage.UNIFORM | GPUBufferUsage.COPY_DST;
     this.#parameters ??= this.#device.createBuffer({ size: LIMITS.slots * SLOT_BYTES, usage });
     const resources = [
       ...operands.map((operand) => this.#widest(operand, operands)),
-      { buffer: this.#parameters, size: PARAMETER_BYTES },
+      { buffer: this.#parameters, size: SLOT_BYTES },
     ];
     const group = this.#device.createBindGroup({
-      layout: this.layout(resources.length),
+      layout: this.layout(operands),
       entries: resources.map((resource, binding) => ({ binding, resource })),
     });
     this.#groups.set(key, group);
@@ -109,8 +112,8 @@ export class BindGroups {
   }
 
   /** A shader knows its operands' sizes from its parameters. So a range may reach as far as it can without an overlap. */
-  #widest({ buffer, offset }: Range, all: readonly Range[]): GPUBufferBinding {
-    const later = all.filter((other) => other.buffer === buffer && other.offset > offset);
+  #widest({ buffer, offset, isReadOnly }: Range, all: readonly Range[]): GPUBufferBinding {
+    const later = isReadOnly ? [] : all.filter((other) => other.buffer === buffer && other.offset > offset);
     const end = Math.min(buffer.size, ...later.map((other) => other.offset));
     const most = this.#device.limits.maxStorageBufferBindingSize;
     return { buffer, offset, size: Math.min(end - offset, most - (most % Uint32Array.BYTES_PER_ELEMENT)) };

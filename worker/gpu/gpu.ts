@@ -5,6 +5,8 @@ import { gpuFailure } from '../llama/log.js';
 import type { ModelGpu } from '../llama/model.js';
 import { Runtime, type RuntimeOptions } from '../llama/runtime.js';
 import { ADAPTER_OPTIONS } from './device.js';
+import { encodeFused } from './fused/fuse.js';
+import { readGraph } from './fused/graph.js';
 import { graphKeys } from './graph-keys.js';
 import { limitsToShow } from './limits.js';
 import { placeWeights } from './output-layer.js';
@@ -23,8 +25,14 @@ export class Gpu implements ModelGpu {
   readonly #life: AbortController;
   #recorder: Recorder | undefined;
 
-  /** Starts llama.cpp with a GPU. The runtime stops, with `device-lost`, if that fails in any way. */
-  static async start(options: Omit<RuntimeOptions, 'gpu' | 'life'>): Promise<{ runtime: Runtime; gpu: Gpu }> {
+  /**
+   * Starts llama.cpp with a GPU. The runtime stops, with `device-lost`, if that fails in any way. Tests and benchmarks turn
+   * `isFused` off, to reach the shaders of llama.cpp that other models depend on.
+   */
+  static async start(
+    options: Omit<RuntimeOptions, 'gpu' | 'life'>,
+    { isFused = true } = {},
+  ): Promise<{ runtime: Runtime; gpu: Gpu }> {
     const life = new AbortController();
     const gpu = new Gpu(life);
     const wgslLanguageFeatures = navigator.gpu.wgslLanguageFeatures ?? new Set();
@@ -39,7 +47,8 @@ export class Gpu implements ModelGpu {
     }
     const keyOf = graphKeys(runtime, await createXXHash128());
     hook(runtime, 'compute', (compute, _backend, graph) => {
-      gpu.#recorder?.run(keyOf(graph), compute);
+      const recorder = gpu.#recorder as Recorder;
+      recorder.run(keyOf(graph), isFused ? () => encodeFused(readGraph(runtime, graph), recorder, compute) : compute);
       return SUCCESS;
     });
     // llama.cpp waits before it writes each input, and a queue keeps its order anyway. Read-backs still wait.

@@ -2,7 +2,7 @@
  * Keeps the output layer on the GPU under WebGPU's default limit of 128 MiB for one binding. llama.cpp would leave it to the
  * CPU, though it is a third of a small model.
  */
-import { MATRIX_MULTIPLY } from '../llama/abi.js';
+import { OP } from '../llama/abi.js';
 import { hook } from '../llama/hooks.js';
 import type { Runtime } from '../llama/runtime.js';
 import type { Work } from './bind-groups.js';
@@ -36,7 +36,7 @@ export function placeWeights(runtime: Runtime, limits: Limits): () => void {
     return isWeights && bytes > limits.maxStorageBufferBindingSize && bytes <= limits.maxBufferSize;
   };
   const unhook = hook(runtime, 'supports', (supports, _device, node) => {
-    const isMultiply = heap.int(node + fields.operation) === MATRIX_MULTIPLY;
+    const isMultiply = heap.int(node + fields.operation) === OP.matrixMultiply;
     // A load asks about 512 tokens, but the output layer gets only the few whose logits are wanted.
     const ask = isMultiply && isLoading ? () => withOneRow(node, supports) : supports;
     // llama.cpp also asks about the matrix by itself.

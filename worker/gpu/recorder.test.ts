@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { beforeAll, expect, test, vi } from 'vitest';
 import { LIMITS } from './bind-groups.js';
-import { MAX_RECORDINGS, Recorder } from './recorder.js';
+import { MAX_RECORDINGS, PART_LENGTH, Recorder } from './recorder.js';
 
 beforeAll(() => {
   vi.stubGlobal('GPUBufferUsage', { UNIFORM: 64 });
@@ -119,7 +119,7 @@ test.each([
   [1000, 5],
 ])('a graph of five parts that took %i ms is then submitted in %i', async (milliseconds, parts) => {
   const { run, made, recorder } = setUp();
-  const graph = graphOf(5, (parameter) => ({ parameter }));
+  const graph = graphOf(5 * PART_LENGTH, (parameter) => ({ parameter }));
   const now = vi.spyOn(performance, 'now').mockReturnValue(0);
   run(graph);
   now.mockReturnValue(milliseconds);

@@ -5,12 +5,14 @@ import type { LlamaModel } from '../llama/model.js';
 const TEXT =
   'The harbour master keeps a list of ships. Three came in before noon, with 120 tons of grain. Is it raining? ';
 /**
- * Batches of one to four tokens each have a multiply of their own, and larger ones share one. From 20 tokens on, attention
- * has another shader. So the first five compile all that a turn runs, and the last two are timed with nothing to compile.
+ * In llama.cpp, batches of one to four tokens each have a multiply of their own, and by 20 tokens every shader for large
+ * batches is in use. So the first five compile all that a turn runs, and the last two are timed with nothing to compile.
  */
 export const TRIAL_BATCHES: readonly number[] = [20, 4, 3, 2, 1, 32, 1];
-/** The output layer sees only the tokens that get logits, and from this many on it is the larger multiply too. */
-const MOST_OUTPUTS = 5;
+/** The output layer sees only the tokens that get logits. In the first batch all do, which compiles its larger multiply. */
+const MOST_OUTPUTS = TRIAL_BATCHES[0];
+/** Any later batch has at most this many rows of logits, and so many are compared. */
+const COMPARED_OUTPUTS = 5;
 /** How many of a row's values are kept. */
 const SAMPLE_LENGTH = 256;
 
@@ -36,7 +38,7 @@ export async function runTrial(
   let position = 0;
   for (const length of batches) {
     const tokens = Array.from({ length }, (_, index) => text[(position + index) % text.length]);
-    const outputs = Math.min(length, maxOutputs ?? length);
+    const outputs = embedding || position === 0 ? length : Math.min(length, COMPARED_OUTPUTS);
     const start = performance.now();
     await context.decode(tokens, position, { outputs });
     times.push((performance.now() - start) / length);
@@ -44,7 +46,8 @@ export async function runTrial(
       results.push(sampleOf(await context.pooledEmbedding()));
       context.clear();
     } else {
-      results.push(tokens.slice(-outputs).flatMap((_, output) => sampleOf(context.logits(output))));
+      const rows = Array.from({ length: outputs }, (_, output) => context.logits(output));
+      results.push(rows.slice(-COMPARED_OUTPUTS).flatMap(sampleOf));
       position += length;
     }
   }

@@ -88,8 +88,35 @@ export const STATE_FILE_HEADER = 12;
 export const DECODE_ABORTED = 2;
 export const MEAN_POOLING = 1;
 export const NO_FLASH_ATTENTION = 0;
-export const MATRIX_MULTIPLY = 29;
 export const TEXT_CHUNK = 0;
+
+/** `ggml_op` */
+export const OP = {
+  none: 0,
+  add: 2,
+  multiply: 7,
+  rmsNorm: 25,
+  matrixMultiply: 29,
+  scale: 32,
+  reshape: 36,
+  view: 37,
+  permute: 38,
+  transpose: 39,
+  setRows: 42,
+  rope: 48,
+  attention: 74,
+  gate: 101,
+} as const;
+/** The values of `ggml_type` that are not quantised. */
+export const TYPE = { f32: 0, f16: 1, i32: 26, i64: 27 } as const;
+/** `ggml_tensor_flag` */
+export const FLAG = { output: 2, compute: 16 } as const;
+/** `ggml_glu_op` */
+export const GATES = { gelu: 1, silu: 2 } as const;
+/** `GGML_ROPE_TYPE_*`: a value turns with its neighbour, or with the one half a head away. */
+export const ROPE_MODES = { neighbours: 0, halves: 2 } as const;
+/** llama.cpp gives the first byte of every WebGPU buffer this address. */
+export const GPU_BUFFER_BASE = 0x1000;
 
 /** `mtmd_decode_use_non_causal`: whether an image's tokens all attend to each other, as Gemma's do. */
 export function attendsBothWays(projectorType: number, width: number): boolean {
@@ -173,16 +200,29 @@ export function layoutOf(build: Build) {
     chunk: { type: 0, tokens: P, image: 4 * P, size: 6 * P },
     /** `ggml_backend_buffer` */
     buffer: { bytes: 15 * P, size: 16 * P },
-    /** `ggml_cgraph` */
-    graph: { count: 4, nodes: either(16, 12), id: either(88, 48) },
+    /** `ggml_cgraph`. It has a hash table from each node to the number of its readers. */
+    graph: {
+      count: 4,
+      nodes: either(16, 12),
+      readerCounts: either(48, 28),
+      tableSize: either(56, 32),
+      tableKeys: either(72, 40),
+      id: either(88, 48),
+    },
     /** `ggml_tensor`. All that a computation depends on comes before its name. */
     tensor: {
+      buffer: P,
+      sizes: 2 * P,
       rows: 2 * P + 8,
       layers: 2 * P + 16,
+      strides: 2 * P + 32,
       rowBytes: 3 * P + 32,
       operation: 6 * P + 32,
+      settings: 6 * P + 36,
+      flags: 6 * P + 100,
       sources: 6 * P + 104,
       sourceCount: 10,
+      data: 18 * P + 104,
       name: 19 * P + 104,
     },
     /** libc++'s `std::vector` */

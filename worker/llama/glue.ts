@@ -40,6 +40,8 @@ export interface GlueInsides {
   /** Starts llama.cpp's backends and its log. In the default build it gives a promise. */
   readonly _wllama_start: WasmFunction;
   readonly PThread: { terminateAllThreads(): void };
+  /** Knows the objects behind the wasm's handles. */
+  readonly WebGPU: { getJsObject(handle: number): GPUBuffer };
 }
 
 /** One build's Emscripten script, as a function. Each call starts an instance of its own. */
