@@ -40,8 +40,29 @@ describe('day', () => {
     ['es', 'pasado mañana', '2027-03-12'],
     ['ru', 'в пятницу', '2027-03-12'],
     ['ja', '明日', '2027-03-11'],
+    ['fr', 'ce week-end', { asks: [] }],
+    ['en', 'in Q1', { asks: [] }],
+    [['en', 'fr'], 'this weekend', '2027-03-13'],
     [['de', 'en'], 'so what do I do', { asks: [] }],
   ])('in %s, %s', async (locale, text, expected) => expect(await outcomeOf(day({ locale }), text)).toEqual(expected));
+
+  test.each(['en-GB', 'en-US', 'es', 'fr', 'zh'])('in %s, no stretch of time fails the run', async (locale) => {
+    const periods = [
+      'weekend',
+      'week-end',
+      'fin de semana',
+      '周末',
+      'summer',
+      'Q1',
+      'Christmas',
+      'noël',
+      '2027',
+      'decade',
+    ];
+    for (const text of ['this', 'until', 'ce', 'este'].flatMap((lead) => periods.map((each) => `${lead} ${each}`))) {
+      expect(await outcomeOf(day({ locale }), text), text).not.toBeInstanceOf(Error);
+    }
+  });
 
   test('looks back with `past`', async () => {
     expect(await outcomeOf(day({ past: true }), 'on Friday')).toBe('2027-03-05');

@@ -78,6 +78,8 @@ const moved = <Found extends Span>(span: Found, by: number): Found => ({
 function endsOf({ to, ...whole }: Parsed, text: string, kind: Kind, parse: (text: string) => Parsed[]): Moment[] {
   if (!to?.[kind].length || `${to[kind]}` === `${whole[kind]}`) return [whole];
   const words = wordsOf(text.slice(whole.start, whole.end)).map((word) => moved(word, whole.start));
+  // One word for a whole span, such as "Q1", names neither of its ends.
+  if (words.length < 2) return [];
   const isSingle = ({ start }: Span) => {
     const [first, ...more] = parse(text.slice(start, whole.end));
     return first?.start === 0 && !first.to && more.length === 0;

@@ -8,7 +8,8 @@ const ENGLISH_DAY_FIRST = 'en-*';
 
 /** One reading of some words. `timex` is what they say, such as `XXXX-03-12T15`, and the rest is worked out from it. */
 interface Resolution {
-  readonly timex: string;
+  /** It is missing where the words were found and not understood, as "this weekend" is in French. */
+  readonly timex?: string;
   readonly type: string;
   readonly Mod?: string;
   readonly value?: string;
@@ -41,7 +42,7 @@ export async function loadRecognizers(
       const [entity] = model.parse(text, new Date());
       const [length] = entity?.resolution?.values ?? [];
       const isWhole = length?.type === 'duration' && entity.start === 0 && entity.end + 1 === text.length;
-      return (isWhole && Number(/^P(\d+)W$/.exec(length.timex)?.[1])) || undefined;
+      return (isWhole && Number(/^P(\d+)W$/.exec(length.timex ?? '')?.[1])) || undefined;
     },
   };
 }
@@ -49,7 +50,7 @@ export async function loadRecognizers(
 function parsed({ start, end: last, resolution }: Entity, text: string): Parsed | undefined {
   const readings = resolution?.values ?? [];
   const [first] = readings;
-  if (!first || first.type === 'duration' || first.type === 'set') return undefined;
+  if (!first?.timex || first.type === 'duration' || first.type === 'set') return undefined;
   const span = { start, end: last + 1 };
   const [from, to] = first.timex.replace('(', '').split(',');
   const stamps = (key: 'value' | 'start' | 'end') => readings.map((reading) => reading[key] ?? '');
