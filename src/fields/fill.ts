@@ -19,11 +19,12 @@ export const surestFirst = (fields: readonly NamedField[]): NamedField[] =>
 export async function fillNamed(fields: readonly NamedField[], written: Written, scene: Scene): Promise<Form> {
   const others = wordSet(otherMembers(fields, written).map(([, value]) => JSON.stringify(value)));
   const form = await Form.start(fields, scene, others);
+  const textsFor = ({ name }: NamedField) => [written[name]].flat().map((text) => String(text ?? '').trim());
   for (const field of surestFirst(fields).filter((each) => !isDisputed(form, each, written))) {
-    const texts = [written[field.name]].flat().map((text) => String(text ?? '').trim());
-    for (const text of new Set(texts)) await follow(form, field, text, others);
+    for (const text of new Set(textsFor(field))) await follow(form, field, text, others);
   }
-  for (const field of surestFirst(fields)) if (!form.has(field)) await takeUnclaimed(form, field);
+  const pointedAt = fields.flatMap(textsFor).flatMap((text) => placesOf(text, form.request.text));
+  for (const field of surestFirst(fields)) if (!form.has(field)) await takeUnclaimed(form, field, pointedAt);
   await consultItems(form);
   dropBorrowed(form);
   return form;
@@ -107,15 +108,17 @@ function hasOwnName(form: Form, field: NamedField, span: Span): boolean {
 }
 
 /** A small model often leaves out a value that the user gave. If nothing else has used those words, they are the field's. */
-async function takeUnclaimed(form: Form, field: NamedField): Promise<void> {
+async function takeUnclaimed(form: Form, field: NamedField, pointedAt: readonly Span[]): Promise<void> {
   const outside = (claims: readonly Span[]) =>
     form.candidates(field).filter((candidate) => !claims.some((claim) => overlap(claim, candidate)));
   // "Friday" may be in a label too, and names that item only if nothing else names one.
   const clear = field.read ? outside(form.claims) : [];
   const free = clear.length > 0 ? clear : outside(form.claims.filter((claim) => claim.field.read));
   const whole = free.filter(({ unsure }) => !unsure);
-  // A field that reads words can tell whether a part of a name is enough.
-  const sure = whole.length === 0 && field.read && !field.optional ? free : whole;
+  // A field that reads words can tell whether a part of a name is enough. An optional one needs a sign that the part is
+  // a value at all: the model has written it, if only for the wrong field.
+  const parts = field.optional ? free.filter((part) => pointedAt.some((place) => isSameSpan(place, part))) : free;
+  const sure = whole.length === 0 && field.read ? parts : whole;
   const isOnePlace = sure.length > 0 && sure.every((candidate) => isSameSpan(candidate, sure[0]));
   const isShared = () =>
     form.fields.some(

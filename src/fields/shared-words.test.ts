@@ -54,3 +54,17 @@ test.each([
   await chat.send(text).result;
   expect(ran.map(({ day }) => day)).toEqual(days);
 });
+
+test.each([
+  [{ item: 'Carlos' }, { member: 'Carlos Ruiz' }],
+  [{ item: 'Carlos', member: '' }, { member: 'Carlos Ruiz' }],
+  [{ item: '' }, {}],
+])('a first name that the model gave to another optional field finds its own: %j', async (written, expected) => {
+  const members = {
+    item: pick(['Ladder', 'Drill'], { optional: true }),
+    member: pick(['Carlos Ruiz', 'Lena Fischer'], { optional: true }),
+  };
+  const { chat, ran } = chatWith(members, [calling('act', written)]);
+  await chat.send('What has Carlos borrowed?').result;
+  expect(ran).toEqual([expected]);
+});
