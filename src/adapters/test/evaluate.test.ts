@@ -89,3 +89,12 @@ test('the report shows only the keys that differ, and the question that was aske
   const report = await evaluate(model, { tools: { order: { input } } }, cases);
   expect(String(report)).toContain('wanted {"colour":"red"}, got {}, and the question "What colour?"');
 });
+
+test('stops a long answer in words, which counts as no call', async () => {
+  const model = scriptedModel(() => ({ text: 'word '.repeat(2000), calls: [CLEAR] }), { delay: 1 });
+  const report = await evaluate(model, { tools }, [
+    { text: 'Tell me a story', tool: null },
+    { text: 'Wipe it', tool: 'clear' },
+  ]);
+  expect(report.failures).toEqual([{ text: 'Wipe it', tool: 'clear', got: { tool: null } }]);
+});

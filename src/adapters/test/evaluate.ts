@@ -40,6 +40,8 @@ const CASE_RULES: Rules<EvaluationCase> = {
 
 /** These are the model's failings, and count as no call. Any other error is the test's, and is thrown. */
 const MODEL_FAILINGS: readonly string[] = ['max-retries', 'max-tokens', 'repetition'];
+/** So many characters before any call are taken for an answer in words, which could otherwise go on for minutes. */
+const LONGEST_PREAMBLE = 500;
 
 /**
  * Sends each case to a new chat with these options, and judges the model's first turn. No handler runs. The temperature
@@ -102,7 +104,15 @@ async function failureOf(
   { text, tool, input, messages = options.messages }: EvaluationCase,
 ): Promise<EvaluationFailure['got'] | undefined> {
   const chat = model.chat({ ...options, messages });
-  const { status, error, calls } = await chat.send(text).result;
+  const run = chat.send(text);
+  let said = 0;
+  for await (const event of run) {
+    if (event.type === 'text') said += event.text.length;
+    if (event.type === 'retry') said = 0;
+    if (said > LONGEST_PREAMBLE) chat.stop();
+  }
+  const { status, error, calls } = await run.result;
+  if (status === 'aborted' && said > LONGEST_PREAMBLE) return tool === null ? undefined : { tool: null };
   if (error && !MODEL_FAILINGS.includes(error.code)) throw error;
   if (status === 'aborted') throw new ToolmaskError('aborted', 'The evaluation was aborted.');
   const { pending } = chat;
