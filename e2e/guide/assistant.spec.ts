@@ -75,6 +75,7 @@ for (const [name, { body, code }] of Object.entries(PROGRAMS)) {
       const replies = [retitle('Oak'), retitle('Elm'), undefined, 'Changed.'];
       const { complaints, button, send, lines } = await open(page, site, { replies });
       await send('Call it Oak');
+      await expect(button('Send')).toBeDisabled();
       await button('Deny').click();
       await expect(button('Deny')).toBeHidden();
       await expect(lines).toHaveText(['Call it Oak']);

@@ -29,7 +29,7 @@ export async function describeAdapter(): Promise<string> {
 }
 
 async function webGpuObstacle(evenIfSlow: boolean): Promise<string | undefined> {
-  if (!navigator.gpu) return 'This browser has no WebGPU in workers.';
+  if (!navigator.gpu) return 'Workers have no WebGPU here. In Node, it takes the `webgpu` package.';
   const adapter = await navigator.gpu.requestAdapter(ADAPTER_OPTIONS);
   if (!adapter) return 'WebGPU found no adapter.';
   if (!adapter.features.has('shader-f16')) return 'The WebGPU adapter lacks the shader-f16 feature.';
