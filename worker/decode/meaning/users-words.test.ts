@@ -34,3 +34,13 @@ test('a model does not get round the mask by an escape', async () => {
   await chat.send('pan y agua', { temperature: 0 }).result;
   expect(chat.pending.input).toEqual({ v: 'pan' });
 });
+
+test("a model that skips one of the user's words is led over it, and not cut off", async () => {
+  const template = templateOf('hermes');
+  const wishes = { 'pan agua': 1, pan: 0.1, 'pan y agua': 0.01 };
+  const replies = Object.entries(wishes).map(([text, weight]) => [callWith(template, quoted(text)), weight]);
+  const { model } = wilfulModel(template, () => Object.fromEntries(replies));
+  const chat = model.chat({ tools: { f: { input: fields({ v: quote() }) } } });
+  await chat.send('pan y agua', { temperature: 0 }).result;
+  expect(chat.pending.input).toEqual({ v: 'pan y agua' });
+});

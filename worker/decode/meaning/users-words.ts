@@ -14,15 +14,22 @@ import { readScalar } from './spelling.js';
 
 /** A field that lists `null` is optional, and such a field is mostly not given. */
 const LEAST_CHANCE = { required: 0.03, optional: 0.25 };
+/** Inside a stretch of a message, few tokens are allowed. In one too long to mask, nearly all are. */
+const MOST_BRIDGES = 64;
 
 export const takesUsersWords = ({ kind, hasCandidates }: Slot): boolean => kind === 'open' && hasCandidates === true;
 
 /** Takes the next step in such a field, where the mask bans what the model wants. */
 export function holdToUsersWords(decoding: Decoding, place: Place, likelihood: Likelihood): void {
   const [slot] = place.slots;
-  const token = likeliestAllowed(decoding, likelihood);
-  const chance = likelihood.of(token);
   const hasBegun = place.endedAt !== undefined || readScalar(decoding.written.slice(place.before.length), slot).text;
+  const allowed = allowedByChance(decoding, likelihood);
+  // A model that shortens "email the recruiter" to "email recruiter" would otherwise be cut off after "email".
+  const bridge = hasBegun
+    ? allowed.slice(0, MOST_BRIDGES).find((each) => leadsTo(decoding, each, likelihood.best))
+    : undefined;
+  const token = bridge ?? allowed[0];
+  const chance = likelihood.of(token);
   const isMeant = hasBegun || chance >= LEAST_CHANCE[slot.listed.includes(null) ? 'optional' : 'required'];
   const none = isMeant ? undefined : respell(decoding, place, '', '');
   if (none && !none.changesNothing) decoding.rewrite(none.kept, none.tokens, 1);
@@ -30,15 +37,21 @@ export function holdToUsersWords(decoding: Decoding, place: Place, likelihood: L
 }
 
 /** A backslash may start the escape of any character, so a cornered model takes it. It counts only if nothing else will do. */
-function likeliestAllowed(decoding: Decoding, likelihood: Likelihood): number {
+function allowedByChance(decoding: Decoding, likelihood: Likelihood): number[] {
   const mask = decoding.mask();
-  let best = { token: 0, score: -Infinity };
+  const allowed: { token: number; score: number }[] = [];
   for (let word = 0; word < mask.length; word++) {
     for (let bits = mask[word]; bits !== 0; bits &= bits - 1) {
       const token = word * 32 + 31 - Math.clz32(bits & -bits);
       const score = likelihood.of(token) - (spellingOf(decoding.lexicon.vocabulary, token).includes('\\') ? 2 : 0);
-      if (score > best.score) best = { token, score };
+      allowed.push({ token, score });
     }
   }
-  return best.token;
+  return allowed.sort((a, b) => b.score - a.score).map(({ token }) => token);
+}
+
+/** Whether the value goes on with `wanted` once it has taken `token`. */
+function leadsTo(decoding: Decoding, token: number, wanted: number): boolean {
+  const matcher = decoding.trial();
+  return matcher.accept(token) && matcher.openKinds !== 0 && matcher.allows(wanted);
 }
