@@ -20,7 +20,11 @@ export async function fillNamed(fields: readonly NamedField[], written: Written,
   const others = wordSet(otherMembers(fields, written).map(([, value]) => JSON.stringify(value)));
   const form = await Form.start(fields, scene, others);
   const textsFor = ({ name }: NamedField) => [written[name]].flat().map((text) => String(text ?? '').trim());
-  for (const field of surestFirst(fields).filter((each) => !isDisputed(form, each, written))) {
+  // In "give that one to Tomas", the name is spoken for before "that one" is weighed against the items that have it too.
+  const isWhole = (field: NamedField) =>
+    form.found(field).some(({ unsure, value }) => !unsure && textsFor(field).map(fold).includes(fold(value.label)));
+  const namedFirst = fields.toSorted((a, b) => Number(isWhole(b)) - Number(isWhole(a)));
+  for (const field of surestFirst(namedFirst).filter((each) => !isDisputed(form, each, written))) {
     for (const text of new Set(textsFor(field))) await follow(form, field, text, others);
   }
   const pointedAt = fields.flatMap(textsFor).flatMap((text) => placesOf(text, form.request.text));

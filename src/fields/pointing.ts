@@ -24,7 +24,9 @@ export function placesMeant(form: Form, field: NamedField, span: Span): Span[] {
   const isLabel = labels.some((label) => fold(label) === fold(text.slice(span.start, span.end)));
   if (isLabel || mayNameAnother(form, field, span, named)) return [span];
   const hits = candidates.filter((candidate) => overlap(candidate, span));
-  if (hits.length > 0) return field.many ? separate(hits) : [hull(hits)];
+  // In "Frank's Bella to Helen", the other Bella's words run on past the model's, which one item has all of.
+  const holding = hits.filter(({ start, end }) => start <= span.start && span.end <= end);
+  if (hits.length > 0) return field.many ? separate(hits) : [hull(holding.length > 0 ? holding : hits)];
 
   // A name's words may lie apart, as in "the books that I took to the library", and a candidate has one run of them.
   const apart = said.find(({ folded }, at) => roles[at] === 'name' && wordSet(labels).has(folded));

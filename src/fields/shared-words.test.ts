@@ -1,5 +1,5 @@
-import { expect, test } from 'vitest';
-import { day, field, pick, time } from '../fields.js';
+import { describe, expect, test } from 'vitest';
+import { day, field, fields, pick, time } from '../fields.js';
 import { calling, chatWith, onWednesday } from './testing/chats.js';
 
 onWednesday();
@@ -67,4 +67,31 @@ test.each([
   const { chat, ran } = chatWith(members, [calling('act', written)]);
   await chat.send('What has Carlos borrowed?').result;
   expect(ran).toEqual([expected]);
+});
+
+describe("a word that is in several items' names", () => {
+  const visits = ['Bella, Frank, Priya', 'Bella, Nadia, Helen', 'Milo, Grace, Marcus', 'Ziggy, Leo, Tomas'];
+  const members = { visit: pick(visits, { default: () => visits[2] }), vet: pick(['Helen', 'Tomas']) };
+
+  test.each([
+    ['Give that one to Tomas', { visit: 'that one', vet: 'Tomas' }, visits[2]],
+    ["Switch Frank's Bella to Helen", { visit: "Frank's Bella", vet: 'Helen' }, visits[0]],
+  ])('counts only for the field that has it: %s', async (text, written, visit) => {
+    const { chat, ran } = chatWith(members, [calling('act', written)]);
+    await chat.send(text).result;
+    expect(ran).toEqual([{ visit, vet: written.vet }]);
+  });
+});
+
+test('"he" may be the item that the last call\'s item stands for', async () => {
+  const weighed = [];
+  const weigh = {
+    input: fields({ pet: pick(['Rocky the dog', 'Luna the cat']) }),
+    execute: ({ pet }) => weighed.push(pet),
+  };
+  const script = [calling('act', { visit: 'Rocky' }), calling('weigh', { pet: '' }), 'Done.'];
+  const { chat } = chatWith({ visit: pick(['Rocky at 11', 'Luna at 9']) }, script, { tools: { weigh } });
+  await chat.send('Rocky is here').result;
+  await chat.send('Weigh him').result;
+  expect(weighed).toEqual(['Rocky the dog']);
 });

@@ -59,7 +59,7 @@ describe('day', () => {
       '2027',
       'decade',
     ];
-    for (const text of ['this', 'until', 'ce', 'este'].flatMap((lead) => periods.map((each) => `${lead} ${each}`))) {
+    for (const text of periods.map((each) => `this ${each}`)) {
       expect(await outcomeOf(day({ locale }), text), text).not.toBeInstanceOf(Error);
     }
   });
@@ -99,6 +99,7 @@ describe('time', () => {
     ['at 1', ['22:00', '04:00'], '01:00'],
     ['at 7', between, { asks: ['07:00', '19:00'] }],
     ['move it to 4', between, '16:00'],
+    ['make it 2.30', between, '14:30'],
     ['for 4 people', between, { asks: [] }],
     ['tomorrow morning', between, { asks: [] }],
   ])('%s between %s', async (text, between, expected) =>

@@ -47,13 +47,14 @@ export function time<const Optional extends boolean = false>(
   });
 }
 
-/** A number that counts nothing and is part of no day, as in "move it to 4", may be one of the hours that make sense. */
+/** A number that counts nothing and is part of no day, as in "move it to 4" or "to 4.30", may be one of the hours that make sense. */
 async function bareHours({ text, roleOf }: FieldRequest, between: Between, locale: Locale): Promise<Moment[]> {
   const days = await momentsIn(text, 'days', locale);
-  return [...text.matchAll(/(?<!\S)(\d\d?)(?=[.,!?]?(?:\s|$))/g)].flatMap(({ 1: digits, index: start }) => {
+  return [...text.matchAll(/(?<!\S)(\d\d?)(?:\.([0-5]\d))?(?=[.,!?]?(?:\s|$))/g)].flatMap((number) => {
+    const { 0: digits, 1: hour, 2: minute = '0', index: start } = number;
     const span = { start, end: start + digits.length };
     const [next] = /^ +\p{L}+/u.exec(text.slice(span.end)) ?? [];
-    const times = bothHalves(Number(digits), 0).filter((each) => isBetween(each, between));
+    const times = bothHalves(Number(hour), Number(minute)).filter((each) => isBetween(each, between));
     const counts = next !== undefined && roleOf(fold(next.trim())) !== 'small';
     return counts || days.some((day) => overlap(day, span)) ? [] : { ...span, days: [], times, unsure: true };
   });

@@ -44,7 +44,7 @@ export function mentionsOf<Item>(
       const namesAnother = named.some((other) => other.said.includes(neighbour.folded));
       // A proper name's words stand side by side. In "Tom please", capitals show where it ends.
       const isOutside =
-        (gap && (rival.isCapitalised || namesAnother || /\p{Terminal_Punctuation}/u.test(gap))) ||
+        (gap && (rival.isCapitalised || namesAnother || /[\p{Terminal_Punctuation}\p{Math}]/u.test(gap))) ||
         (rival.isCapitalised && written.isCapitalised && !neighbour.isCapitalised);
       return !isOutside && [neighbour, rival].every(({ folded }) => roleOf(folded) === 'name') ? neighbour : written;
     };

@@ -33,7 +33,11 @@ export function justDiscussed<Item>(listing: Listing<Item>, request: FieldReques
   const named = recent.map(({ text }) => namedIn(text, listing)).find(({ length }) => length > 0) ?? [];
   // A tool may give a whole table for a question about one row. That question is the oldest of the texts.
   const asked = mentionsOf(listing, { ...request, text: recent.at(-1)?.text ?? '' });
-  const both = named.filter((item) => asked.some(({ value }) => value === item));
+  // An item of another list may stand for one of these, as Rocky's visit does for Rocky.
+  const labels = recentValues.map(({ label }) => label).join('\n');
+  const related =
+    named.length > 0 ? named : mentionsOf(listing, { ...request, text: labels }).map(({ value }) => value);
+  const both = related.filter((item) => asked.some(({ value }) => value === item));
   return both.length > 0 ? both : named;
 }
 
