@@ -51,6 +51,11 @@ export async function mergedAnswer(
 ): Promise<FilledCall | undefined> {
   const form = await fillNamed(fields, written, scene);
   const { values, open } = asked.filled;
+  // Asked for free text, a model often calls again and leaves it empty. The message may be that text, so it is offered.
+  const wanted = fields.find(({ name }) => name === open[0].field);
+  if (wanted && !wanted.find && !form.has(wanted)) {
+    form.take(wanted, { ...(await form.read(wanted, form.request.text.trim())), unsure: true });
+  }
   const isOpen = ({ name }: NamedField) => open.some(({ field }) => field === name);
   // The model writes "it" or "her" again for an item that the call has already.
   const isRepeat = (field: NamedField) =>

@@ -3,7 +3,7 @@ import type { Scene } from '../plan/tools/field-set.js';
 import { isSameCandidate } from './candidates.js';
 import type { NamedField } from './field.js';
 import { Form, otherMembers, type Written } from './form.js';
-import { consultItems } from './item-values.js';
+import { consultItems, readWithValues } from './item-values.js';
 import { placesMeant } from './pointing.js';
 import { hasForm, latestCalls, wordSet } from './request.js';
 import { fold, isSameSpan, overlap, placesOf, type Span, wordsOf } from './text/words.js';
@@ -25,7 +25,10 @@ export async function fillNamed(fields: readonly NamedField[], written: Written,
     form.found(field).some(({ unsure, value }) => !unsure && textsFor(field).map(fold).includes(fold(value.label)));
   const namedFirst = fields.toSorted((a, b) => Number(isWhole(b)) - Number(isWhole(a)));
   for (const field of surestFirst(namedFirst).filter((each) => !isDisputed(form, each, written))) {
-    for (const text of new Set(textsFor(field))) await follow(form, field, text, others);
+    for (const text of new Set(textsFor(field))) {
+      const isQuoted = fields.some((other) => !other.find && textsFor(other).includes(text));
+      if (!(isQuoted && (await isNamedElsewhere(form, field, text)))) await follow(form, field, text, others);
+    }
   }
   const pointedAt = fields.flatMap(textsFor).flatMap((text) => placesOf(text, form.request.text));
   for (const field of surestFirst(fields)) if (!form.has(field)) await takeUnclaimed(form, field, pointedAt);
@@ -76,6 +79,13 @@ function isDisputed({ fields, request }: Form, field: NamedField, written: Writt
   return rivals.some((rival) => nearestCue(rival) >= nearestCue(field));
 }
 
+/** In "put Happy Birthday Ruth on Amara's cake", the model may give the free text to the field for the order too. */
+async function isNamedElsewhere(form: Form, field: NamedField, text: string): Promise<boolean> {
+  const places = placesOf(text, form.request.text);
+  const isOutside = (candidate: Span) => !places.some((place) => overlap(place, candidate));
+  return form.candidates(field).some(isOutside) && Boolean((await form.read(field, text)).unsure);
+}
+
 /** Takes for a field what one text of the model's points at. */
 async function follow(form: Form, field: NamedField, text: string, others: ReadonlySet<string>): Promise<void> {
   const { text: message } = form.request;
@@ -94,7 +104,7 @@ async function follow(form: Form, field: NamedField, text: string, others: Reado
   for (const span of field.read ? [...copied, ...spelt] : [...spelt, ...holding, ...found]) {
     let isFollowed = false;
     for (const place of field.read ? placesMeant(form, field, span) : [span]) {
-      const reading = await form.readAt(field, place);
+      const reading = await readWithValues(form, field, place);
       if (form.isTaken(place, reading.values)) continue;
       isFollowed = true;
       if (!(field.optional && reading.unsure && !hasOwnName(form, field, place))) form.take(field, reading, place);

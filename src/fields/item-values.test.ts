@@ -47,3 +47,13 @@ test('of two numbers, the one that the item has is the old one', async () => {
   const written = { booking: 'Tom', people: '5' };
   expect(await outcome({ people: number() }, written, 'Tom is 6 now, not 5')).toEqual({ booking: 3, people: 6 });
 }, 30_000);
+
+test.each([
+  ["Rosa's Friday booking", { booking: 2 }],
+  ["Tom's Friday booking", 'booking'],
+  ["Rosa Smith's Friday booking", 'booking'],
+])(
+  'a day among the words for an item must be its own: %s',
+  async (words, expected) => expect(await outcome({}, { booking: words }, `Cancel ${words}`)).toEqual(expected),
+  30_000,
+);

@@ -4,9 +4,9 @@
  */
 import type { KeptValue } from '../template/filled-fields.js';
 import type { Candidate } from './candidates.js';
-import type { NamedField } from './field.js';
+import type { NamedField, Reading } from './field.js';
 import type { Form } from './form.js';
-import { isSameSpan, overlap } from './text/words.js';
+import { isSameSpan, overlap, placesOf, type Span, wordsOf } from './text/words.js';
 import { restore } from './values.js';
 
 /** A day or a time may be a part of a longer text, as in "2027-03-12T14:30". */
@@ -16,6 +16,9 @@ const holds = (item: unknown, { value: { id } }: Candidate): boolean =>
 
 const isText = (id: unknown): id is string => typeof id === 'string' && id !== '';
 
+const daysAndTimes = async (form: Form): Promise<Candidate[]> =>
+  (await form.foundByAnyTool()).filter((find) => !find.field.byIds && isText(find.value.id));
+
 /** The only one of some items that has the days and times in the message, leaving out those at the `spent` places. */
 export async function onlyHolder(
   form: Form,
@@ -24,13 +27,33 @@ export async function onlyHolder(
   spent: readonly Candidate[] = [],
 ): Promise<KeptValue | undefined> {
   if (!field.byIds || tied.length < 2) return undefined;
-  const said = (await form.foundByAnyTool()).filter(
-    (find) => !find.field.byIds && isText(find.value.id) && !spent.some((other) => overlap(other, find)),
-  );
+  const said = (await daysAndTimes(form)).filter((find) => !spent.some((other) => overlap(other, find)));
   const items = await restore(form.scene.name, field, tied);
   const telling = said.filter((find) => items.some((item) => holds(item, find)));
   const left = tied.filter((_, at) => telling.every((find) => holds(items[at], find)));
   return left.length === 1 ? left[0] : undefined;
+}
+
+/**
+ * Reads words such as "Rosa's Friday lesson", where only an item's own values say whether it is on Friday. If none of
+ * Rosa's is, she is asked.
+ */
+export async function readWithValues(form: Form, field: NamedField, place: Span): Promise<Reading<KeptValue>> {
+  const { text } = form.request;
+  const plain = await form.readAt(field, place);
+  const labels = plain.unsure ? '' : plain.values.map(({ label }) => label).join('\n');
+  const isSpent = (find: Span) =>
+    form.claims.some((claim) => overlap(claim, find)) || placesOf(text.slice(find.start, find.end), labels).length > 0;
+  const found = field.byIds && !plain.together ? await daysAndTimes(form) : [];
+  const said = found.filter((find) => !find.unsure && overlap(find, place) && !isSpent(find));
+  if (said.length === 0) return plain;
+  const rest = wordsOf(text).filter((word) => overlap(word, place) && !said.some((find) => overlap(find, word)));
+  const { values, unsure } = await form.read(field, rest.map(({ start, end }) => text.slice(start, end)).join(' '));
+  const items = unsure ? [] : await restore(form.scene.name, field, values);
+  // "At 3" has two readings, of which one is enough.
+  const fits = (item: unknown) => said.every((one) => said.some((each) => overlap(each, one) && holds(item, each)));
+  const left = values.filter((_, at) => fits(items[at]));
+  return left.length === 1 ? { values: left } : { ...plain, unsure: plain.unsure || plain.values.length === 1 };
 }
 
 /** Settles what the items' values can: which of several items is meant, and then which of several values is new. */

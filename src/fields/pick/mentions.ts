@@ -25,21 +25,22 @@ export function mentionsOf<Item>(
   const named = found.slice(0, MOST_MENTIONS).map(([thing, hits]) => {
     const run = longestRun(hits, telling);
     const said = hits.map(({ written }) => written.folded).filter((word) => roleOf(word) === 'name');
-    return { thing, run, said, isWhole: things.isWhole(thing, exact(run), roleOf) };
+    return { thing, hits, run, said, isWhole: things.isWhole(thing, exact(run), roleOf) };
   });
 
-  return bestNamed(named, words).map(({ thing, run, said, isWhole }) => {
-    const own = things.names[thing].flat();
+  return bestNamed(named, words).map(({ thing, hits, run, isWhole }) => {
+    const shortestFirst = things.names[thing].toSorted((a, b) => a.length - b.length);
     /** The last word of the mention on one side. "Gas" belongs to it against "Water bill", as "dentist" does against "Call mum". */
     const edge = ({ written, meant }: Hit, step: number): Word => {
       const beside = (all: readonly Word[], at: number): Word | undefined =>
         step < 0 ? all[at - 1] : all.slice(at + 1).find(({ folded }) => roleOf(folded) !== 'small');
+      const own = shortestFirst.find((name) => name.some(({ folded }) => folded === meant)) ?? [];
       const neighbour = beside(words, positions.get(written) as number);
       const rival = beside(
         own,
         own.findIndex(({ folded }) => folded === meant),
       );
-      if (!neighbour || !rival || said.includes(rival.folded)) return written;
+      if (!neighbour || !rival || hits.some((hit) => hit.meant === rival.folded)) return written;
       const gap = between(text, written, neighbour).trim();
       const namesAnother = named.some((other) => other.said.includes(neighbour.folded));
       // A proper name's words stand side by side. In "Tom please", capitals show where it ends.

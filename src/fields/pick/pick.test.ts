@@ -219,3 +219,16 @@ test.each([
   expect(error.message).toMatch(/^Tool "act": Field "value": /);
   expect(error.message).toMatch(message);
 });
+
+test.each([
+  [['cinnamon bun'], 'I want the buns', 'buns'],
+  [['croissant', 'croissants'], 'I want 6 croissants', 'croissants'],
+  [['Harbour Café, croissant'], 'Harbour Cafe need more croissants', 'Harbour Cafe'],
+  [['Kiwi', 'Joan', 'bird'], 'joan rang about it', 'joan'],
+])('the item %j is found in "%s"', async (names, text, words) => {
+  const items = [
+    { id: 1, names },
+    { id: 2, names: ['Harbour Café, tart'] },
+  ];
+  expect(await outcomeOf(pick(items, { label: (item) => item.names }), text, words)).toBe(items[0]);
+});

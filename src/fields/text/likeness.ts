@@ -7,11 +7,12 @@ export const MOST_EDITS = 2;
 /**
  * Whether a word that the user wrote may stand for a name's word that it is not equal to: as its start, with another
  * ending, or with a typo. The shorter a word, the sooner a slip makes another word of it, as with "rent" and "tent", or
- * "Mark" and "Mary". So the first letter must be right, and a number must be exact.
+ * "Mark" and "Mary". So the first letter must be right, and a number must be exact. A plural's "s" counts on a short word too.
  */
 export function isSlipFor({ folded: written, isCapitalised }: Word, meant: string): boolean {
   const shorter = Math.min(written.length, meant.length);
   if (written[0] !== meant[0] || /\p{N}/u.test(written + meant)) return false;
+  if (shorter >= 3 && written === `${meant}s`) return true;
   if (shorter < (isCapitalised ? 3 : 4)) return false;
   let shared = 0;
   while (shared < shorter && written[shared] === meant[shared]) shared++;
