@@ -119,7 +119,8 @@ test('a task that is removed by hand takes its question away, even if another ta
 test('Regenerate replaces the reply, and Stop brings the old one back', async ({ demo, page }) => {
   await demo.loadDefault();
   await demo.change(ADD, 'add_new_task');
-  await demo.send('Thanks');
+  // This model's vectors mean nothing, so only one of the app's own examples is sure to need no tool.
+  await demo.send('I had a long day');
   await expect(demo.log).toContainText(REPLY);
 
   await demo.loadFile(await recitingModel({ reply: ['Second\n', 'thoughts.'], string: ['Other'] }));
@@ -169,15 +170,15 @@ test('New chat can be undone, keeps the focus, and shows in another tab', async 
   await demo.replied();
   const other = await context.newPage();
   await other.goto(page.url());
-  await expect(other.getByRole('log')).toContainText(REPLY);
+  await expect(other.getByRole('log')).toContainText('Added “water the”.');
 
   await demo.button('New chat').dblclick();
   await expect(demo.log).toBeHidden();
   await expect(other.getByRole('log')).toBeHidden();
   await demo.expectFocusKept();
   await demo.button('Bring back the last chat').click();
-  await expect(demo.log).toContainText(REPLY);
-  await expect(other.getByRole('log')).toContainText(REPLY);
+  await expect(demo.log).toContainText('Added “water the”.');
+  await expect(other.getByRole('log')).toContainText('Added “water the”.');
 });
 
 test('New chat deletes the stored prompt that held the old one', async ({ demo, page }) => {
