@@ -1,5 +1,5 @@
 // How often assistants that were written from the manual leave their records right, on Granite 4.0 350M. The conversations
-// are model-labelled, and were written without sight of the tools. Tune on the garage and the school, and report the vet.
+// are model-labelled, and were written without sight of the tools. Tune on the school and the vet, and report the bakery.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -8,11 +8,11 @@ import { HOLD_OPTIONS, hold, report } from './conversations/hold.js';
 import { type Conversation, judge, type Row } from './trades/conversation.js';
 import type { Outcome, Trial } from './trades/page.js';
 
-const APPS = ['vet', 'garage', 'school'] as const;
-/** Of the vet's 50. */
+const APPS = ['bakery', 'school', 'vet'] as const;
+/** Of the bakery's 50. */
 const TARGETS = { leastRight: 40, mostHarmful: 2 };
 
-const { values } = parseArgs({ options: { app: { type: 'string', default: 'vet' }, ...HOLD_OPTIONS } });
+const { values } = parseArgs({ options: { app: { type: 'string', default: 'bakery' }, ...HOLD_OPTIONS } });
 const { app: name, ...options } = values;
 const app = oneOf(APPS, name);
 
@@ -35,4 +35,4 @@ const held = await hold<Trial, Outcome>(
   },
 );
 const { right, harmful } = report(held.map((each) => ({ ...each, ...judge(each, data, each.after) })));
-if (app === 'vet' && (right < TARGETS.leastRight || harmful > TARGETS.mostHarmful)) process.exitCode = 1;
+if (app === 'bakery' && (right < TARGETS.leastRight || harmful > TARGETS.mostHarmful)) process.exitCode = 1;

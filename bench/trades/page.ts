@@ -1,6 +1,6 @@
 import { loadModel } from 'toolmask';
+import { bakery } from './bakery.js';
 import type { Conversation, Tables } from './conversation.js';
-import { garage } from './garage.js';
 import { school } from './school.js';
 import { vet } from './vet.js';
 
@@ -10,7 +10,7 @@ export interface Outcome {
 }
 
 /** A conversation with the app that it is for, and that app's records at its start. */
-export type Trial = Conversation & { readonly app: 'garage' | 'school' | 'vet'; readonly data: Tables };
+export type Trial = Conversation & { readonly app: 'bakery' | 'school' | 'vet'; readonly data: Tables };
 
 /**
  * The user says yes to every approval, so that asking can hide no mistake. They press a question's choice if it is the
@@ -21,7 +21,7 @@ export async function loadAssistant(modelUrl: string): Promise<(trial: Trial) =>
   return async ({ app, data, selected, messages }) => {
     const transcript: string[] = [];
     const onTurn = ({ output }: { output: string }) => transcript.push(`  wrote ${output.replace(/\s+/g, ' ')}`);
-    const options = { garage, school, vet }[app]({ data: data as never, selected: () => selected });
+    const options = { bakery, school, vet }[app]({ data: data as never, selected: () => selected });
     const chat = model.chat({ ...options, seed: 1, onTurn });
     for (const message of messages) {
       transcript.push(`> ${message}`);

@@ -1,4 +1,4 @@
-// The front desk of a veterinary practice, written from the manual alone. Nothing is tuned on it.
+// The front desk of a veterinary practice, written from the manual alone. The library is tuned on it.
 
 import { type ChatOptions, tool } from 'toolmask';
 import { day, fields, number, pick, quote, time } from 'toolmask/fields';
@@ -55,7 +55,6 @@ export function vet({ data, selected }: { data: Data; selected: () => string | u
     return problem ? `${problem}. Nothing was changed.` : `Updated ${describe(Object.assign(a, changes))}`;
   };
   const reply = (text: string) => text;
-  // People's and pets' names go last: with a lower-case word after one, pick asks about "Joan rang to cancel".
   const names = (a: Appointment, { name, owner, species } = petOf(a)) => [
     `${name}, ${weekday(a.day)} ${a.day} ${a.time}`,
     species,
