@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { day, fields, number, pick } from '../fields.js';
+import { day, fields, number, pick, time } from '../fields.js';
 import { calling, chatWith, onWednesday } from './testing/chats.js';
 
 onWednesday();
@@ -57,3 +57,10 @@ test.each([
   async (words, expected) => expect(await outcome({}, { booking: words }, `Cancel ${words}`)).toEqual(expected),
   30_000,
 );
+
+test('the new day is found though its words give the time too', async () => {
+  const members = { day: day(), time: time({ between: ['09:00', '18:00'] }) };
+  const written = { booking: 'Tom', day: 'today', time: '3' };
+  const expected = { booking: 3, day: '2027-03-13', time: '15:00' };
+  expect(await outcome(members, written, "Tom can't come today, so Saturday at 3")).toEqual(expected);
+}, 30_000);

@@ -3,7 +3,7 @@
  * that day, and in "6 people now, not 5" the number that the booking has already is not the new one.
  */
 import type { KeptValue } from '../template/filled-fields.js';
-import type { Candidate } from './candidates.js';
+import { type Candidate, isNumber } from './candidates.js';
 import type { NamedField, Reading } from './field.js';
 import type { Form } from './form.js';
 import { isSameSpan, overlap, placesOf, type Span, wordsOf } from './text/words.js';
@@ -83,7 +83,10 @@ export async function consultItems(form: Form): Promise<void> {
 }
 
 function preferNew(form: Form, field: NamedField, items: readonly unknown[]): void {
-  const others = form.claims.filter((claim) => claim.field !== field && !claim.field.read);
+  // "Saturday at 3" serves a day and a time, while a bare number that another field has is spent.
+  const others = form.claims.filter(
+    (claim) => claim.field !== field && !claim.field.read && isNumber(claim, form.request.text),
+  );
   const found = form.found(field).filter((find) => !others.some((claim) => isSameSpan(claim, find)));
   const fresh = found.filter((find) => !items.some((item) => holds(item, find)));
   if (fresh.length !== 1 || found.length === 1 || fresh[0].unsure || field.many) return;

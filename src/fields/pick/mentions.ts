@@ -5,6 +5,8 @@ import type { Listing } from './items.js';
 
 /** The most items whose names the model may write for one message. Others it reaches by the user's own words. */
 const MOST_MENTIONS = 24;
+/** What parts a label such as "Rosa Marić, haircut (Friday)" into names of their own. */
+const PARTS = /[,;(]\s*/;
 
 /** The items that share a word with the message, so that the model may write their names as well as the user's words. */
 export function mentionsOf<Item>(
@@ -29,7 +31,10 @@ export function mentionsOf<Item>(
   });
 
   return bestNamed(named, words).map(({ thing, hits, run, isWhole }) => {
-    const shortestFirst = things.names[thing].toSorted((a, b) => a.length - b.length);
+    const shortestFirst = names[thing]
+      .flatMap((name) => name.split(PARTS))
+      .map(wordsOf)
+      .sort((a, b) => a.length - b.length);
     /** The last word of the mention on one side. "Gas" belongs to it against "Water bill", as "dentist" does against "Call mum". */
     const edge = ({ written, meant }: Hit, step: number): Word => {
       const beside = (all: readonly Word[], at: number): Word | undefined =>

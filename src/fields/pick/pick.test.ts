@@ -224,6 +224,7 @@ test.each([
   [['cinnamon bun'], 'I want the buns', 'buns'],
   [['croissant', 'croissants'], 'I want 6 croissants', 'croissants'],
   [['Harbour Café, croissant'], 'Harbour Cafe need more croissants', 'Harbour Cafe'],
+  [['Piotr, cake, 2027-03-16'], "push Piotr's cake further", 'cake'],
   [['Kiwi', 'Joan', 'bird'], 'joan rang about it', 'joan'],
 ])('the item %j is found in "%s"', async (names, text, words) => {
   const items = [
