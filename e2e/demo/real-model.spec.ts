@@ -11,7 +11,7 @@ const OPENINGS = [
   'Add gym membership',
   'Delete all finished tasks',
 ];
-const UNSURE = 'ad pick up dry cleaning for tomorow';
+const UNSURE = "ugh the kettle's full of chalk again. stick descale the kettle on here would you";
 
 test('with Granite, the assistant leaves the stored list right, and reads little twice', async ({ demo, page }) => {
   const granite = await realModel('Granite-4.0-350M');

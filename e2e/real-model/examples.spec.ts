@@ -19,7 +19,7 @@ test('Granite chooses by a few examples', async ({ granite }) => {
   const cases = [
     ['Time the rice for 12 minutes', 'start_timer'],
     ['SCRAP THE TIMER!', 'cancel_timer'],
-    ['¿Cómo se prepara el gazpacho?', 'find_recipe'],
+    ['¿Cómo hago una tortilla?', 'find_recipe'],
     ['Could you tell me a joke?', 'tell_joke'],
     ['Who invented the telescope?', null],
     ['Thank you so much', null],
