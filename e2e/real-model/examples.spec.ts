@@ -24,6 +24,7 @@ test('Granite chooses by a few examples', async ({ granite }) => {
     ['Who invented the telescope?', null],
     ['Thank you so much', null],
     ['Yes, go ahead and start it', 'start_timer', OFFER],
+    ['yes please', 'start_timer', OFFER],
   ];
   const chosen = await granite.evaluate(
     async (model, { tools, cases }) => {

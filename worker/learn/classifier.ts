@@ -36,7 +36,7 @@ export function fitClassifier(
   classCount: number,
   examples: readonly Example[],
   doubtful: readonly Example[],
-  isKept: (scores: number[]) => boolean,
+  isKept: (scores: number[], label: number) => boolean,
 ): Classifier {
   const standardise = standardiser([...examples, ...doubtful].map(({ features }) => features));
   const pointOf = ({ text, features }: Sample): Point => ({
@@ -45,7 +45,7 @@ export function fitClassifier(
   });
   const fit = new RidgeFit(classCount);
   for (const example of examples) fit.add(pointOf(example), example.label);
-  const kept = doubtful.filter((example) => isKept(fit.scores(pointOf(example))));
+  const kept = doubtful.filter((example) => isKept(fit.scores(pointOf(example)), example.label));
   for (const example of kept) fit.add(pointOf(example), example.label);
   return (sample) => fit.scores(pointOf(sample));
 }

@@ -13,7 +13,8 @@ import { loadFeatures, storeFeatures } from './stored-features.js';
 import { plainText, TextFeatures, type TextModel } from './text-features.js';
 
 /** One of the library's examples is passed over if the app's examples give a tool this lead for it. */
-const CLAIMED_BY_A_TOOL = 0.15;
+// A follow-up such as "yes please" is a little like many tools' examples, so it takes a clearer claim.
+const CLAIMED_BY_A_TOOL = { noTool: 0.15, followUp: 0.5 };
 /** Past this many texts, of 8 kB each, the least recently used are forgotten. */
 const KEPT_TEXTS = 4 * LIMITS.examples;
 const KEPT_CLASSIFIERS = 4;
@@ -60,7 +61,9 @@ export class Learner {
         noTool + 2,
         classes.flatMap(labelled),
         [...labelled(NEED_NO_TOOL, noTool), ...labelled(FOLLOW_UPS, noTool + 1)],
-        (scores) => Math.max(...scores.slice(0, noTool)) - scores[noTool] < CLAIMED_BY_A_TOOL,
+        (scores, label) =>
+          Math.max(...scores.slice(0, noTool)) - scores[noTool] <
+          CLAIMED_BY_A_TOOL[label === noTool ? 'noTool' : 'followUp'],
       ),
     );
   }
