@@ -8,6 +8,10 @@ const TOOLS = {
   mute: { execute: () => 'Muted.' },
 };
 const REPLIES = { lights_on: call('lights_on'), mute: call('mute'), text: 'Hello.' };
+const GREETING = [
+  { role: 'user', content: 'Hello' },
+  { role: 'assistant', content: 'Shall I mute?' },
+];
 
 /** A scripted model whose engine gives these chances: of `lights_on`, of `mute` and of no tool. */
 function choosing(replies, chances, isFollowUp = false) {
@@ -60,7 +64,8 @@ test('a retry may answer in words, but not turn to another tool', async () => {
 
 test.each([
   ['no tool', {}, [0.1, 0.2, 0.7], false, ['text'], 1],
-  ['a follow-up', {}, [0.1, 0.2, 0.7], true, ['lights_on', 'mute', 'text'], 1],
+  ['a follow-up', { messages: GREETING }, [0.1, 0.2, 0.7], true, ['lights_on', 'mute', 'text'], 1],
+  ['a first message that looks like a follow-up', {}, [0.1, 0.2, 0.7], true, ['text'], 1],
   ["toolChoice 'required'", { toolChoice: 'required' }, [0.6, 0.4, 0], false, ['lights_on'], 1],
   ["toolChoice 'none'", { toolChoice: 'none' }, [1, 0, 0], false, ['text'], 0],
   ['a named toolChoice', { toolChoice: { name: 'mute' } }, [1, 0, 0], false, ['mute'], 0],

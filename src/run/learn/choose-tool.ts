@@ -71,7 +71,8 @@ export function toolChooser(
       const isRetry = choice !== undefined;
       choice ??= part ? { chances: part.chances, isFollowUp: false } : await choose(turn, steering.sampleCalls());
       // A follow-up is left to the model, which has the conversation. Fields have that too, and do better with it.
-      if (!choice || choice.isFollowUp) return turn;
+      const hasConversation = history.messages.some(({ role }) => role === 'assistant');
+      if (!choice || (choice.isFollowUp && hasConversation)) return turn;
       // After a call was refused, the model must be free to tell the user so, or it could only bend a value.
       return steering.holdTo(ranked(choice)[0].name, !isRetry);
     },
