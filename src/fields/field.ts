@@ -84,7 +84,7 @@ export interface FieldDefinition<Value> {
 
 /** A member of `fields({ … })`, which gives the handler an `Output`. */
 export interface Field<Output = unknown, Optional extends boolean = boolean> {
-  readonly '~field': FieldDefinition<unknown> & FieldOptions<unknown>;
+  readonly '~field': FieldDefinition<unknown> & FieldOptions<unknown> & { readonly isQuote?: true };
   /** Carries the types. It is never set. */
   readonly '~types'?: { output: Output; optional: Optional };
 }
@@ -141,7 +141,10 @@ const DEFINITION_RULES: Rules<FieldDefinition<unknown>> = {
 export function field<Value, const Optional extends boolean = false, const Many extends boolean = false>(
   definition: FieldDefinition<Value> & FieldOptions<NoInfer<Value>, Optional> & { readonly many?: Many },
 ): Field<Many extends true ? Value[] : Value, NoInfer<Optional>> {
-  const checked = checkOptions<Field['~field']>(definition, { ...FIELD_RULES, ...DEFINITION_RULES });
+  const checked = checkOptions<FieldDefinition<unknown> & FieldOptions<unknown>>(definition, {
+    ...FIELD_RULES,
+    ...DEFINITION_RULES,
+  });
   if (!checked.find && !checked.read) throw new ToolmaskError('invalid-option', 'A field needs `find` or `read`.');
   if (!checked.id !== !checked.byIds) {
     throw new ToolmaskError('invalid-option', 'A field needs both `id` and `byIds`, or neither.');

@@ -10,6 +10,7 @@ import { fillFromArguments, fillNamed } from './fill.js';
 import { Form, type Written } from './form.js';
 import { narrow } from './mask.js';
 import { type Member, schemaOf, validateMembers } from './members.js';
+import { mendQuotes } from './quote-bounds.js';
 import { weigh } from './routing/evidence.js';
 import { split } from './routing/split.js';
 import { fillUnnamed } from './unnamed.js';
@@ -69,7 +70,10 @@ export function fields<const Of extends Members>(declared: Of): Fields<Of> {
     routing: { weigh, split },
     schema: (use) => schemaOf(members, use),
     narrow: async (node, scene) => narrow(node, await Form.start(named, scene)),
-    fill: async (written, scene) => (await fillUnnamed(await fillNamed(named, written, scene))).finish(written),
+    async fill(written, scene) {
+      const form = await mendQuotes(await fillNamed(named, written, scene), written);
+      return (await fillUnnamed(form)).finish(written);
+    },
     adopt: async (written, scene) => (await fillFromArguments(named, written, scene)).finish(written),
     answer: (asked, scene) => plainAnswer(named, asked, scene),
     merge: (asked, written, scene) => mergedAnswer(named, asked, written, scene),

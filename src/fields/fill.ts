@@ -6,7 +6,8 @@ import { Form, otherMembers, type Written } from './form.js';
 import { consultItems, readWithValues } from './item-values.js';
 import { placesMeant } from './pointing.js';
 import { hasForm, latestCalls, wordSet } from './request.js';
-import { fold, isSameSpan, overlap, placesOf, type Span, wordsOf } from './text/words.js';
+import { clausesOf } from './routing/clauses.js';
+import { fold, isSameSpan, overlap, placesOf, quotedIn, type Span, wordsOf } from './text/words.js';
 
 /** How many of the words before a value may say which field it is for, as in "return on the 10th". */
 const LEADING_WORDS = 3;
@@ -26,15 +27,34 @@ export async function fillNamed(fields: readonly NamedField[], written: Written,
   const namedFirst = fields.toSorted((a, b) => Number(isWhole(b)) - Number(isWhole(a)));
   for (const field of surestFirst(namedFirst).filter((each) => !isDisputed(form, each, written))) {
     for (const text of new Set(textsFor(field))) {
-      const isQuoted = fields.some((other) => !other.find && textsFor(other).includes(text));
-      if (!(isQuoted && (await isNamedElsewhere(form, field, text)))) await follow(form, field, text, others);
+      const freeTexts = fields.filter((other) => !other.find).flatMap(textsFor);
+      if (field.find && (await isFreeText(form, field, text, freeTexts))) continue;
+      await follow(form, field, text, others);
     }
   }
   const pointedAt = fields.flatMap(textsFor).flatMap((text) => placesOf(text, form.request.text));
   for (const field of surestFirst(fields)) if (!form.has(field)) await takeUnclaimed(form, field, pointedAt);
+  for (const field of fields) if (field.many && latestCalls(scene).length < 2) await takeListed(form, field);
   await consultItems(form);
   dropBorrowed(form);
   return form;
+}
+
+/** A small model often stops before the end of a list. A name that stands alone after an item and "and" is on it. */
+async function takeListed(form: Form, field: NamedField): Promise<void> {
+  const { text } = form.request;
+  const named = form.candidates(field).filter(({ unsure }) => !unsure);
+  const clauses = await clausesOf(text, form.fields, named);
+  for (const [at, clause] of clauses.entries()) {
+    const [before, own] = [clauses[at - 1], clause].map((each) =>
+      wordsOf(text).filter((word) => each && overlap(word, each)),
+    );
+    const goesOn = form.claims.some(
+      (claim) => claim.field === field && before.slice(-1).some((word) => overlap(word, claim)),
+    );
+    const name = named.find((each) => own.every((word) => overlap(word, each)));
+    if (clause.after === 'and' && goesOn && name) form.take(field, await form.readAt(field, name), name);
+  }
 }
 
 /**
@@ -80,10 +100,16 @@ function isDisputed({ fields, request }: Form, field: NamedField, written: Writt
 }
 
 /** In "put Happy Birthday Ruth on Amara's cake", the model may give the free text to the field for the order too. */
-async function isNamedElsewhere(form: Form, field: NamedField, text: string): Promise<boolean> {
-  const places = placesOf(text, form.request.text);
+async function isFreeText(form: Form, field: NamedField, text: string, freeTexts: readonly string[]): Promise<boolean> {
+  const { text: message } = form.request;
+  const places = placesOf(text, message);
   const isOutside = (candidate: Span) => !places.some((place) => overlap(place, candidate));
-  return form.candidates(field).some(isOutside) && Boolean((await form.read(field, text)).unsure);
+  const isNamedElsewhere = freeTexts.includes(text) && form.candidates(field).some(isOutside);
+  // What stands in the only quotation marks is the free text, if the model has taken any of it for that.
+  const [quoted, second] = quotedIn(message);
+  const isInMarks = (words: string) => placesOf(words, message).some((place) => overlap(place, quoted));
+  const isMarked = quoted && !second && isInMarks(text) && freeTexts.some(isInMarks);
+  return (isNamedElsewhere || isMarked) && Boolean((await form.read(field, text)).unsure);
 }
 
 /** Takes for a field what one text of the model's points at. */

@@ -29,3 +29,10 @@ test('free text that the model gives to a pick too names no item, where other wo
   await chat.send('Put Happy 40th Ruth on the one for Amara').result;
   expect(ran).toEqual([{ ...written, cake: 'Amara Nwosu' }]);
 });
+
+test('words in quotation marks that the model gives to a pick too leave "it" its meaning', async () => {
+  const members = { cake: pick(['Amara', 'Ruth'], { default: () => 'Ruth' }), text: quote() };
+  const { chat, ran } = chatWith(members, [calling('act', { cake: 'Good luck Emre', text: 'Good luck' })]);
+  await chat.send('Put "Good luck Emre" on it').result;
+  expect(ran).toEqual([{ cake: 'Ruth', text: 'Good luck Emre' }]);
+});

@@ -11,7 +11,7 @@ import { quotedIn, wordsOf } from './text/words.js';
 export function quote<const Optional extends boolean = false>(
   options?: FieldOptions<string, Optional>,
 ): Field<string, NoInfer<Optional>> {
-  return field<string, Optional>({
+  const made = field<string, Optional>({
     ...checkOptions(options, FIELD_RULES),
     hint: "In the user's own words.",
     read(words, { text, roleOf }) {
@@ -23,4 +23,5 @@ export function quote<const Optional extends boolean = false>(
       return { values: free.length === 1 ? free : [] };
     },
   });
+  return { '~field': { ...made['~field'], isQuote: true } };
 }

@@ -95,3 +95,14 @@ test('"he" may be the item that the last call\'s item stands for', async () => {
   await chat.send('Weigh him').result;
   expect(weighed).toEqual(['Rocky the dog']);
 });
+
+test.each([
+  ['Remove book campsite and borrow tent', ['Book campsite', 'Borrow tent']],
+  ['Remove book campsite and keep borrow tent', ['Book campsite']],
+  ['Remove book campsite and not borrow tent', ['Book campsite']],
+])('a list that the model cuts short is read to its end: %s', async (text, expected) => {
+  const members = { tasks: pick(['Book campsite', 'Borrow tent'], { many: true }) };
+  const { chat, ran } = chatWith(members, [calling('act', { tasks: ['book campsite'] })]);
+  await chat.send(text).result;
+  expect(ran).toEqual([{ tasks: expected }]);
+});

@@ -1,4 +1,6 @@
 import { getOrMake } from '../../schema/memo.js';
+import type { NamedField } from '../field.js';
+import { likelyLocales, localesOf } from '../text/languages.js';
 import { overlap, placesOf, quotedIn, type Span, wordsOf } from '../text/words.js';
 
 export interface Clause extends Span {
@@ -16,7 +18,16 @@ const conjunctionIn = ({ language }: Intl.Locale): string =>
   getOrMake(conjunctions, language, () => new Intl.ListFormat(language).formatToParts(['1', '2'])[1].value.trim());
 
 /** Cuts a message at its punctuation and at "and", but not inside quotation marks or any of the `whole` spans. */
-export function clausesOf(text: string, locales: readonly Intl.Locale[], whole: readonly Span[]): Clause[] {
+export async function clausesOf(
+  text: string,
+  fields: readonly NamedField[],
+  whole: readonly Span[],
+): Promise<Clause[]> {
+  // A Dutch "en" is no "and" in Spanish.
+  const locales = await likelyLocales(
+    fields.flatMap(({ locale }) => localesOf(locale)),
+    text,
+  );
   const spansOf = (pattern: RegExp) =>
     [...text.matchAll(pattern)].map(({ 0: found, index }) => ({ start: index, end: index + found.length, found }));
   const kindOf = (sign: string): Clause['after'] =>

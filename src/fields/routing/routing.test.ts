@@ -69,6 +69,7 @@ describe('a message with several clauses', () => {
     ['Bought the birdseed, add clean the feeder', 'Bought the birdseed', 'add clean the feeder'],
     ['Tick off the birdseed and add clean the feeder', 'Tick off the birdseed', 'add clean the feeder'],
     ['Birdseed is done. Add clean the feeder', 'Birdseed is done.', 'Add clean the feeder'],
+    ['Tick birdseed, add clean the feeder', 'Tick birdseed', 'add clean the feeder'],
     ['Got the birdseed + add clean the feeder', 'Got the birdseed', 'add clean the feeder'],
   ])('gets a call for each request: %s', async (text, first, second) => {
     const script = [calling('finish', { task: 'birdseed' }), calling('add', { title: 'clean the feeder' })];
@@ -80,6 +81,13 @@ describe('a message with several clauses', () => {
     ]);
     expect(chat.messages[0].content).toBe(text);
     expect(chat.messages[1].tool_calls.map(({ answersTo }) => answersTo)).toEqual([first, second]);
+  });
+
+  test('gives a second tool that is called by its name the item of the first', async () => {
+    const script = [calling('finish', { task: 'birdseed' }), calling('remove', { task: '' })];
+    const { chat, ran } = chatThatChooses({ 'The birdseed came': 'finish', remove: 'remove' }, script);
+    await chat.send('The birdseed came and remove').result;
+    expect(ran).toEqual(['finish', 'remove'].map((name) => [name, { task: 'Buy birdseed' }]));
   });
 
   test('gives no call the values of another request, and keeps one that waits for an answer', async () => {

@@ -5,9 +5,8 @@
 import { textOf } from '../../formats/write/content.js';
 import type { Odds, RequestPart, Situation } from '../../plan/tools/field-set.js';
 import type { NamedField } from '../field.js';
-import { requestOf, wordSet } from '../request.js';
-import { localesOf } from '../text/languages.js';
-import { overlap, type Span, wordsOf } from '../text/words.js';
+import { hasForm, requestOf, wordSet } from '../request.js';
+import { overlap, type Span, type Word, wordsOf } from '../text/words.js';
 import { type Clause, clausesOf } from './clauses.js';
 import { type Evidence, evidenceIn, makesNew, weighed } from './evidence.js';
 
@@ -28,9 +27,9 @@ interface Stretch extends Span, RequestPart {
 export async function split(situation: Situation, classify: (words: string) => Promise<Odds>): Promise<RequestPart[]> {
   const text = textOf(situation.messages.at(-1)?.content);
   const whole = await evidenceIn(situation);
-  const locales = whole.flatMap(({ fields = [] }) => fields.flatMap(({ locale }) => localesOf(locale)));
+  const fields = whole.flatMap((tool) => tool.fields ?? []);
   const named = whole.flatMap(({ finds }) => finds.filter(({ unsure }) => !unsure));
-  const clauses = clausesOf(text, locales, named);
+  const clauses = await clausesOf(text, fields, named);
   if (clauses.length < 2 || clauses.length > MOST_CLAUSES) return [];
 
   async function stretchOf({ start, end }: Span, isLater: boolean): Promise<Stretch> {
@@ -91,16 +90,35 @@ async function restOf(
   const { roleOf } = await requestOf(fields, { ...situation, name, words });
   const finds = evidence.flatMap((each) => each.finds);
   const verbs = wordSet(Object.keys(situation.tools));
-  const rest = wordsOf(words).filter((word) => verbs.has(word.folded) || !finds.some((find) => overlap(find, word)));
+  const all = wordsOf(words);
+  // A mention of "Practise scales" takes in all of "untick scales", and one of "Strip wallpaper" all of "wallpaper stripped".
+  const mayTell = all.filter(({ folded }) => roleOf(folded) !== 'small').length > 1;
+  const isFound = (word: Word) =>
+    finds.some(
+      ({ field, value, spellings = [], ...find }) =>
+        overlap(find, word) &&
+        (!field.byIds || !mayTell || isName(word) || hasForm(wordSet([value.label, ...spellings]), word.folded)),
+    );
+  const isName = ({ isCapitalised, start }: Word) => isCapitalised && start > 0;
+  const rest = all.filter((word) => verbs.has(word.folded) || !isFound(word));
   const small = rest.filter(({ folded }) => roleOf(folded) === 'small');
   return { hasSmall: small.length > 0, hasTelling: small.length < rest.length };
 }
 
 /** Whether a clause, though it would be a request by itself, belongs to the one before it. */
-function continues({ tool: earlier }: Stretch, { tool: own, evidence }: Stretch, after: Clause['after']): boolean {
+function continues(
+  { tool: earlier }: Stretch,
+  { tool: own, evidence, words }: Stretch,
+  after: Clause['after'],
+): boolean {
   if (!earlier || !own) return true;
   const isSameTool = own.name === earlier.name;
   if (makesNew(own)) return after === 'comma' ? isSameTool || own.lacks.length > 0 : isSameTool && after === 'and';
+  // In "it is paid for and collected", the second tool is called by its name.
+  const isCalled = [...wordSet([words])].some(
+    (word) => wordSet([own.name]).has(word) && !wordSet([earlier.name]).has(word),
+  );
+  if (own.finds.length === 0 && after === 'and' && isCalled) return false;
   // With nothing of its own, it says the same again, as in "the party is off, take it out".
   if (own.finds.length === 0) return after === 'comma' || isSameTool || Boolean(earlier.isBare && own.isBare);
   const asEarlier = evidence.find(({ name }) => name === earlier.name) as Evidence;

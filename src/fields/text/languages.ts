@@ -43,22 +43,34 @@ export function localesOf(locale: Locale): Intl.Locale[] {
 }
 
 /**
- * A test for the articles, pronouns and the like of a text's language. It takes a folded word. That language is the first
- * of these with the most such words in the text, since a Dutch "van" is no small word in English.
+ * A text's language, which is the first of these with the most small words in it, and those words. It gives undefined
+ * if none of the languages has a list.
  */
+async function languageOf(locales: readonly Intl.Locale[], text: string) {
+  const names = [...new Set(locales.map(({ language }) => language))].filter((name) => name in SMALL_WORDS);
+  const languages = await Promise.all(
+    names.map(async (name) => {
+      const { stopwords } = await SMALL_WORDS[name]();
+      const small = getOrMake(loaded, name, () => new Set(wordsOf(stopwords.join(' ')).map(({ folded }) => folded)));
+      return { name, small };
+    }),
+  );
+  const words = wordsOf(text);
+  const counts = languages.map(({ small }) => words.filter(({ folded }) => small.has(folded)).length);
+  return languages.at(counts.indexOf(Math.max(...counts)));
+}
+
+/** The locales that a text may be in. One that has no list of small words cannot be ruled out. */
+export async function likelyLocales(locales: readonly Intl.Locale[], text: string): Promise<Intl.Locale[]> {
+  const own = await languageOf(locales, text);
+  return locales.filter(({ language }) => language === own?.name || !(language in SMALL_WORDS));
+}
+
+/** A test for the articles, pronouns and the like of a text's language, since a Dutch "van" is no small word in English. It takes a folded word. */
 export async function loadSmallWords(
   locales: readonly Intl.Locale[],
   text: string,
 ): Promise<(word: string) => boolean> {
-  const languages = [...new Set(locales.map(({ language }) => language))].filter((name) => name in SMALL_WORDS);
-  const lists = await Promise.all(
-    languages.map(async (language) => {
-      const { stopwords } = await SMALL_WORDS[language]();
-      return getOrMake(loaded, language, () => new Set(wordsOf(stopwords.join(' ')).map(({ folded }) => folded)));
-    }),
-  );
-  const words = wordsOf(text);
-  const counts = lists.map((list) => words.filter(({ folded }) => list.has(folded)).length);
-  const own = lists.at(counts.indexOf(Math.max(...counts)));
-  return (word) => own?.has(word) ?? false;
+  const own = await languageOf(locales, text);
+  return (word) => own?.small.has(word) ?? false;
 }
