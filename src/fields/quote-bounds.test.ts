@@ -25,6 +25,8 @@ test.each([
   ["I must wash Noor's swimsuit", 'wash', "wash Noor's swimsuit"],
   ['add learn C++', 'add learn C++', 'learn C++'],
   ['put the bins out', 'put the bins out', 'put the bins out'],
+  ['last thing, add oil the chain for Friday', 'last thing', 'oil the chain'],
+  ['the tap leaks again, add fresh reminder', 'the tap leaks again', 'the tap leaks again'],
   ['add milk please', 'milk', 'milk'],
   ['add milk to groceries', 'milk', 'milk'],
   ['add milk, the cat is hungry', 'milk', 'milk'],

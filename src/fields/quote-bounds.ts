@@ -9,6 +9,9 @@ import { clausesOf } from './routing/clauses.js';
 import { isTypoFor } from './text/likeness.js';
 import { between, overlap, placesOf, quotedIn, type Span, type Word, wordsOf } from './text/words.js';
 
+/** A longer clause may well be the text, as in "the tap leaks again, add another task". */
+const MOST_WORDS_OF_REMARK = 2;
+
 /** `usual` is how users ask for the tool, `spent` is another field's, and nothing accounts for `free`. */
 type Use = 'small' | 'usual' | 'spent' | 'free';
 
@@ -43,31 +46,52 @@ export async function mendQuotes(form: Form, written: Written): Promise<Form> {
 }
 
 async function mended(form: Form, field: NamedField, taken: Span, written: Written): Promise<Span> {
-  const clause = await clauseAround(form, field, taken);
+  const clauses = await clausesIn(form, field, taken);
+  const clause = clauses.find(({ words }) => words.some((word) => overlap(word, taken)));
+  if (!clause) return taken;
   const { words } = clause;
+  // In "last thing, add oil the chain", the model may take the remark.
+  const commands = clauses.flatMap((each) => objectOfCommand(form, each) ?? []);
+  const isRemark = words.length <= MOST_WORDS_OF_REMARK && !isLed(form, clause) && !clause.uses.includes('spent');
+  if (commands.length === 1 && isRemark) return commands[0];
   const given: Bounds = [
     words.findIndex((word) => overlap(word, taken)),
     words.findLastIndex((word) => overlap(word, taken)),
   ];
-  if (given[0] < 0) return taken;
   const [first, last] = withoutVerb(form, clause, withObject(form, clause, withStrays(form, clause, given, written)));
   // A sign that the model took with a word, as in "C++", stays with it.
   return { start: first === given[0] ? taken.start : words[first].start, end: Math.max(taken.end, words[last].end) };
 }
 
-async function clauseAround(form: Form, field: NamedField, taken: Span): Promise<Clause> {
+async function clausesIn(form: Form, field: NamedField, taken: Span): Promise<Clause[]> {
   const { fields, claims, scene } = form;
   const { text, roleOf } = form.request;
-  const clause = (await clausesOf(text, fields, [taken])).find((each) => overlap(each, taken)) ?? taken;
   const usual = toolWords(scene.name, scene.tools[scene.name]);
   const spent = [...claims.filter((claim) => claim.field !== field), ...fields.flatMap((other) => form.found(other))];
-  const words = wordsOf(text).filter((word) => overlap(word, clause));
-  const uses = words.map((word): Use => {
+  const useOf = (word: Word): Use => {
     if (spent.some((span) => overlap(span, word))) return 'spent';
     if (roleOf(word.folded) === 'small') return 'small';
     return roleOf(word.folded) === 'known' || hasForm(usual, word.folded) ? 'usual' : 'free';
+  };
+  const all = wordsOf(text);
+  return (await clausesOf(text, fields, [taken])).map((clause) => {
+    const words = all.filter((word) => overlap(word, clause));
+    return { words, uses: words.map(useOf) };
   });
-  return { words, uses };
+}
+
+/** Whether a clause starts with a verb that one of the tool's examples starts with. */
+const isLed = ({ request, scene }: Form, { words, uses }: Clause): boolean =>
+  uses[0] === 'usual' && verbsIn(request.text, scene).includes(words[0].folded);
+
+/** What follows the tool's verb, if that is two words or more that nothing accounts for. */
+function objectOfCommand(form: Form, clause: Clause): Span | undefined {
+  const { words, uses } = clause;
+  const stop = uses.findIndex((use, at) => at > 0 && (use === 'usual' || use === 'spent'));
+  const last = uses.slice(0, stop < 0 ? undefined : stop).lastIndexOf('free');
+  return uses[1] === 'free' && last > 1 && isLed(form, clause)
+    ? { start: words[1].start, end: words[last].end }
+    : undefined;
 }
 
 /** In "loose handrail in the gym", a model may give "handrail" to the field for the room, which has found the gym itself. */
@@ -77,10 +101,11 @@ function withStrays(form: Form, { words, uses }: Clause, [first, last]: Bounds, 
   for (const name of [...settled.map((field) => field.name), ...offered]) {
     const [place] = placesOf(String(written[name] ?? ''), form.request.text);
     const own = words.flatMap((word, at) => (place && overlap(word, place) ? at : []));
-    const free = own.filter((at) => uses[at] === 'free');
-    if (free.length === 0 || own.some((at) => uses[at] === 'spent')) continue;
-    const gap = free[0] > last ? uses.slice(last + 1, free[0]) : uses.slice(free[free.length - 1] + 1, first);
-    if (gap.every((use) => use === 'small')) return [Math.min(first, free[0]), Math.max(last, ...free)];
+    // The model's text may also have the tool's verb, while a capital after the first word marks the user's own.
+    const strays = own.filter((at) => uses[at] === 'free' || (at > 0 && words[at].isCapitalised));
+    if (strays.length === 0 || own.some((at) => uses[at] === 'spent')) continue;
+    const gap = strays[0] > last ? uses.slice(last + 1, strays[0]) : uses.slice(Math.max(...strays) + 1, first);
+    if (gap.every((use) => use === 'small')) return [Math.min(first, ...strays), Math.max(last, ...strays)];
   }
   return [first, last];
 }
@@ -89,7 +114,8 @@ function withStrays(form: Form, { words, uses }: Clause, [first, last]: Bounds, 
  * A quote of one telling word may be a verb without its object, or the reverse. Other words beside it, as in "milk for
  * breakfast" or "milk please", are as often no part of it.
  */
-function withObject(form: Form, { words, uses }: Clause, [first, last]: Bounds): Bounds {
+function withObject(form: Form, clause: Clause, [first, last]: Bounds): Bounds {
+  const { words, uses } = clause;
   const telling = words.filter((_, at) => at >= first && at <= last && uses[at] !== 'small');
   if (telling.length !== 1 || telling[0].isCapitalised) return [first, last];
   const articles = articlesOf(form);
@@ -100,10 +126,9 @@ function withObject(form: Form, { words, uses }: Clause, [first, last]: Bounds):
   else if (uses[last + 1] === 'free' && words[last + 1].isCapitalised) end += 1;
   while (end > last && (uses[end + 1] === 'free' || isEnding(form, words[end], words[end + 1]))) end++;
 
-  const isLed = uses[0] === 'usual' && verbsIn(form.request.text, form.scene).includes(words[0].folded);
   const before = uses.slice(1, first);
   const isWanted = before.includes('free') && before.every((use, at) => use === 'free' || isArticle(at + 1));
-  return [isLed && isWanted ? 1 : first, end];
+  return [isWanted && isLed(form, clause) ? 1 : first, end];
 }
 
 /** Whether no space parts two words, as with the "s" of "Noor's". */

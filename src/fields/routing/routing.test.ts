@@ -90,6 +90,13 @@ describe('a message with several clauses', () => {
     expect(ran).toEqual(['finish', 'remove'].map((name) => [name, { task: 'Buy birdseed' }]));
   });
 
+  test('is a request if one clause plainly is, though the whole looks like small talk', async () => {
+    const script = [calling('finish', { task: 'birdseed' })];
+    const { chat, ran } = chatThatChooses({ 'I got the birdseed.': 'finish' }, script);
+    await chat.send('Good evening. I got the birdseed. Many thanks').result;
+    expect(ran).toEqual([['finish', { task: 'Buy birdseed' }]]);
+  });
+
   test('gives no call the values of another request, and keeps one that waits for an answer', async () => {
     const script = [calling('move', { task: 'birdseed', due: 'Friday' }), calling('move', { task: 'bank', due: '' })];
     const likeliest = { 'Push the birdseed to Friday': 'move', 'postpone the bank': 'move' };

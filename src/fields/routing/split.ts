@@ -14,8 +14,8 @@ import { type Evidence, evidenceIn, makesNew, weighed } from './evidence.js';
 const MOST_CLAUSES = 8;
 /** The least chance at which some words count as a request of their own. */
 const SURE = 0.7;
-/** Any remark looks somewhat like something new to note down. */
-const SURE_OF_NEW = 0.95;
+/** Any remark looks somewhat like something new to note down, so that takes more. So does overruling the whole message. */
+const VERY_SURE = 0.95;
 
 /** A stretch of the message, taken by itself. */
 interface Stretch extends Span, RequestPart {
@@ -50,7 +50,7 @@ export async function split(situation: Situation, classify: (words: string) => P
       words,
       evidence,
       chances,
-      tool: chances[best] >= (tool && makesNew(tool) ? SURE_OF_NEW : SURE) ? tool : undefined,
+      tool: chances[best] >= (tool && makesNew(tool) ? VERY_SURE : SURE) ? tool : undefined,
     };
   }
 
@@ -66,6 +66,11 @@ export async function split(situation: Situation, classify: (words: string) => P
       requests[requests.length - 1] = { ...last, end: own.end };
     }
   }
+  if (requests.length === 1 && isPlainRequest(requests[0])) {
+    // Greetings and thanks around a request can make the whole of the message look like small talk.
+    const chances = weighed(await classify(text), whole);
+    if (chances.at(-1) === Math.max(...chances)) return [{ words: text, chances: requests[0].chances }];
+  }
   if (requests.length < 2) return [];
   requests[0] = { ...requests[0], start: 0 };
   const parts: Stretch[] = [];
@@ -76,6 +81,9 @@ export async function split(situation: Situation, classify: (words: string) => P
   }
   return parts.map(({ words, chances }) => ({ words, chances }));
 }
+
+const isPlainRequest = ({ tool, chances }: Stretch): boolean =>
+  Math.max(...chances) >= VERY_SURE && Boolean(tool?.finds.some(({ field }) => field.byIds && !field.optional));
 
 const findsNothing = ({ evidence }: Stretch): boolean =>
   evidence.every(({ finds }) => finds.every(({ unsure }) => unsure));
