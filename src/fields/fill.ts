@@ -1,6 +1,7 @@
 /** Turns the words that the model wrote for each field into values. Words that are not the user's count as none. */
 import type { Scene } from '../plan/tools/field-set.js';
 import { isSameCandidate } from './candidates.js';
+import { doubtOthersItems, dropOthersCounts } from './contradictions.js';
 import type { NamedField } from './field.js';
 import { Form, otherMembers, type Written } from './form.js';
 import { consultItems, readWithValues } from './item-values.js';
@@ -36,6 +37,8 @@ export async function fillNamed(fields: readonly NamedField[], written: Written,
   for (const field of surestFirst(fields)) if (!form.has(field)) await takeUnclaimed(form, field, pointedAt);
   for (const field of fields) if (field.many && latestCalls(scene).length < 2) await takeListed(form, field);
   await consultItems(form);
+  await doubtOthersItems(form);
+  if (latestCalls(scene).length > 1) dropOthersCounts(form);
   dropBorrowed(form);
   return form;
 }

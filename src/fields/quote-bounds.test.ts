@@ -27,6 +27,7 @@ test.each([
   ['put the bins out', 'put the bins out', 'put the bins out'],
   ['last thing, add oil the chain for Friday', 'last thing', 'oil the chain'],
   ['the tap leaks again, add fresh reminder', 'the tap leaks again', 'the tap leaks again'],
+  ['call it Replace wiper blades instead', 'wiper blades', 'Replace wiper blades'],
   ['add milk please', 'milk', 'milk'],
   ['add milk to groceries', 'milk', 'milk'],
   ['add milk, the cat is hungry', 'milk', 'milk'],

@@ -58,7 +58,11 @@ async function mended(form: Form, field: NamedField, taken: Span, written: Writt
     words.findIndex((word) => overlap(word, taken)),
     words.findLastIndex((word) => overlap(word, taken)),
   ];
-  const [first, last] = withoutVerb(form, clause, withObject(form, clause, withStrays(form, clause, given, written)));
+  const [first, last] = withoutVerb(
+    form,
+    clause,
+    withObject(form, clause, withStrays(form, clause, fromCapital(clause, given), written)),
+  );
   // A sign that the model took with a word, as in "C++", stays with it.
   return { start: first === given[0] ? taken.start : words[first].start, end: Math.max(taken.end, words[last].end) };
 }
@@ -92,6 +96,13 @@ function objectOfCommand(form: Form, clause: Clause): Span | undefined {
   return uses[1] === 'free' && last > 1 && isLed(form, clause)
     ? { start: words[1].start, end: words[last].end }
     : undefined;
+}
+
+/** In "call it Replace wiper blades", the capital shows where the user's text starts. */
+function fromCapital({ words, uses }: Clause, [first, last]: Bounds): Bounds {
+  const isStart =
+    first > 1 && uses[first - 1] === 'free' && words[first - 1].isCapitalised && !words[first].isCapitalised;
+  return [isStart ? first - 1 : first, last];
 }
 
 /** In "loose handrail in the gym", a model may give "handrail" to the field for the room, which has found the gym itself. */

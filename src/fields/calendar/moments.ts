@@ -18,6 +18,9 @@ const PIECE = /.{1,400}(?:$|(?<=\p{L}{4}[.!?])\s|\n)|.{1,400}\s|.{1,400}/gsu;
 /** A word that is as short as this may be a weekday's abbreviation in one language, and a small word in another. */
 const ABBREVIATION = 3;
 
+/** The English parsers count "a day later" from now, while it is counted from something that they cannot know. */
+const COUNTED_FROM_ANOTHER = /(?<!\bor)\s(?:later|earlier)$/i;
+
 /** All of a message's fields ask in turn, before the model writes and after. */
 const recently = memoise<Parsed[]>(16);
 
@@ -48,7 +51,8 @@ export async function momentsIn(message: string, kind: Kind, locale: Locale): Pr
   const found = recently(`${locales} ${minute} ${text}`, () =>
     [...text.matchAll(PIECE)].flatMap(({ 0: piece, index }) => parse(piece).map((each) => moved(each, index))),
   );
-  return longest(found, kind).flatMap((each) => endsOf(each, text, kind, (part) => longest(parse(part), kind)));
+  const moments = longest(found, kind).filter(({ start, end }) => !COUNTED_FROM_ANOTHER.test(text.slice(start, end)));
+  return moments.flatMap((each) => endsOf(each, text, kind, (part) => longest(parse(part), kind)));
 }
 
 async function loadParser(locale: Intl.Locale): Promise<Parser> {

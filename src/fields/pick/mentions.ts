@@ -46,6 +46,8 @@ export function mentionsOf<Item>(
         own.findIndex(({ folded }) => folded === meant),
       );
       if (!neighbour || !rival || hits.some((hit) => hit.meant === rival.folded)) return written;
+      // The rest of a label's "11:00" is no rival to the word after "at 11".
+      if (isDigits(written) && isDigits(rival) && !isDigits(neighbour)) return written;
       const gap = between(text, written, neighbour).trim();
       const namesAnother = named.some((other) => other.said.includes(neighbour.folded));
       // A proper name's words stand side by side. In "Tom please", capitals show where it ends.
@@ -63,6 +65,8 @@ export function mentionsOf<Item>(
     };
   });
 }
+
+const isDigits = ({ folded }: Word): boolean => /^\d+$/.test(folded);
 
 /** An item with the message's words that are in its name, and whether they make the whole of it. */
 interface Named {

@@ -33,12 +33,16 @@ const COST = {
 
 /** "New booking" lacks everything, and is still plain. */
 const MOST_LACKS = 2;
+/** Words that start with so many of the same letters are forms of one, as "glazed" is of "glaze". */
+const STEM = 4;
 
 export interface Evidence {
   readonly name: string;
   /** Undefined for a tool whose input is a plain schema, which may use anything. */
   readonly fields?: readonly NamedField[];
   readonly finds: readonly Find[];
+  /** Those of the finds whose name the message has two words of, in any form and order. */
+  readonly restated?: readonly Find[];
   /** The fields that the user would be asked for. */
   readonly lacks: readonly NamedField[];
   /** The tool takes an item and nothing else. */
@@ -73,7 +77,14 @@ async function evidenceFor(name: string, situation: Situation): Promise<Evidence
     if (!isImplied) lacks.push(field);
   }
   const isBare = set.size === 1 && Boolean(fields[0]?.byIds);
-  return { name, fields, finds, lacks, isBare, sequel: await sequelIn(form) };
+  const { text, roleOf } = form.request;
+  const stemsOf = (words: string) =>
+    new Set(wordsOf(words).flatMap(({ folded }) => (roleOf(folded) === 'small' ? [] : folded.slice(0, STEM))));
+  const stems = stemsOf(text);
+  const restated = finds.filter(
+    (find) => isItem(find) && [...stemsOf(find.value.label)].filter((stem) => stems.has(stem)).length > 1,
+  );
+  return { name, fields, finds, restated, lacks, isBare, sequel: await sequelIn(form) };
 }
 
 export async function weigh(chances: Odds, situation: Situation): Promise<Odds> {
@@ -82,14 +93,17 @@ export async function weigh(chances: Odds, situation: Situation): Promise<Odds> 
 
 export function weighed(chances: Odds, evidence: readonly Evidence[]): Odds {
   const all = evidence.flatMap(({ finds }) => finds);
-  const costs = evidence.map((tool) => findingsOf(tool, all).reduce((sum, finding) => sum + COST[finding], 0));
+  const restated = evidence.flatMap((tool) => tool.restated ?? []);
+  const costs = evidence.map((tool) =>
+    findingsOf(tool, all, restated).reduce((sum, finding) => sum + COST[finding], 0),
+  );
   const noTool = Math.min(COST.noTool, Math.max(0, ...costs)) + (all.some(isItem) ? COST.noTool : 0);
   const weights = [...costs, noTool].map((cost, at) => chances[at] * Math.exp(-cost));
   const total = weights.reduce((sum, weight) => sum + weight);
   return weights.map((weight) => weight / total);
 }
 
-function findingsOf(tool: Evidence, all: readonly Find[]): (keyof typeof COST)[] {
+function findingsOf(tool: Evidence, all: readonly Find[], restated: readonly Find[]): (keyof typeof COST)[] {
   const { fields, finds, lacks, sequel } = tool;
   const findings = lacks
     .slice(0, MOST_LACKS)
@@ -97,7 +111,7 @@ function findingsOf(tool: Evidence, all: readonly Find[]): (keyof typeof COST)[]
   const left = fields ? all.filter((find) => !finds.some((own) => overlap(own, find))) : [];
   const named = left.filter((find) => isItem(find) && !find.unsure);
   if (left.some(isItem)) findings.push(named.length > 0 || makesNew(tool) ? 'leavesItem' : 'leavesPartOfName');
-  if (makesNew(tool) && named.some(({ value }) => wordsOf(value.label).length > 1)) findings.push('repeatsItem');
+  if (makesNew(tool) && left.some((find) => restated.includes(find))) findings.push('repeatsItem');
   if (left.some((find) => !isItem(find) && !find.unsure)) {
     findings.push('leavesValue');
     if (finds.length === 0 && !makesNew(tool)) findings.push('leavesAll');

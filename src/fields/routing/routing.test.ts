@@ -45,6 +45,7 @@ async function favourite(text, chances, chat) {
 
 test.each([
   ['Push ring the bank to Monday', [0.9, 0, 0.1, 0, 0], 'move'],
+  ['Push the bank ringing to Monday', [0.95, 0, 0.05, 0, 0], 'move'],
   ['Feed the cat by Monday', [0.4, 0, 0.6, 0, 0], 'add'],
   ['The birdseed is for Friday', [0, 0.6, 0.4, 0, 0], 'move'],
   ['The birdseed is sorted', [0, 0.4, 0.6, 0, 0], 'finish'],
