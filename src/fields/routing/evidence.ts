@@ -111,7 +111,9 @@ function findingsOf(tool: Evidence, all: readonly Find[], restated: readonly Fin
   const left = fields ? all.filter((find) => !finds.some((own) => overlap(own, find))) : [];
   const named = left.filter((find) => isItem(find) && !find.unsure);
   if (left.some(isItem)) findings.push(named.length > 0 || makesNew(tool) ? 'leavesItem' : 'leavesPartOfName');
-  if (makesNew(tool) && left.some((find) => restated.includes(find))) findings.push('repeatsItem');
+  const isRepeated = (find: Find) =>
+    restated.includes(find) || (named.includes(find) && wordsOf(find.value.label).length > 1);
+  if (makesNew(tool) && left.some(isRepeated)) findings.push('repeatsItem');
   if (left.some((find) => !isItem(find) && !find.unsure)) {
     findings.push('leavesValue');
     if (finds.length === 0 && !makesNew(tool)) findings.push('leavesAll');
