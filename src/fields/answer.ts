@@ -10,7 +10,7 @@ import { fillNamed, surestFirst } from './fill.js';
 import { Form, type Written } from './form.js';
 import { onlyHolder } from './item-values.js';
 import { speaksOfAnother } from './pick/referents.js';
-import { isForeign } from './request.js';
+import { isForeign, wordSet } from './request.js';
 import { NameIndex } from './text/name-index.js';
 import { placeIn } from './text/ordinals.js';
 import { fold, isSameSpan, overlap, placesOf, type Span, type Word, wordsOf } from './text/words.js';
@@ -132,7 +132,9 @@ function amongChoices(request: FieldRequest, { start, end }: Span, { values }: A
 function isLittleButValues(form: Form): boolean {
   const { claims, request, scene } = form;
   const { text, roleOf } = request;
-  const rest = wordsOf(text).filter((word) => !claims.some((claim) => overlap(claim, word)));
+  // An item may be named in two runs of words, as in "the apple pie one, Silva".
+  const named = wordSet(claims.flatMap(({ field, values }) => (field.byIds ? values.map(({ label }) => label) : [])));
+  const rest = wordsOf(text).filter((word) => !named.has(word.folded) && !claims.some((claim) => overlap(claim, word)));
   const telling = rest.filter(({ folded }) => roleOf(folded) !== 'small');
   const places = claims.filter((claim, at) => at === claims.findIndex((other) => isSameSpan(claim, other)));
   const candidates = form.fields.flatMap((field) => form.candidates(field));

@@ -4,7 +4,7 @@ import type { Tool, Tools } from '../plan/tools/tool.js';
 import type { KeptValue } from '../template/filled-fields.js';
 import type { FieldRequest, Mention, NamedField, OwnFieldSet } from './field.js';
 import { callsOf, hasForm, wordSet } from './request.js';
-import { isSameSpan, overlap, type Span } from './text/words.js';
+import { isSameSpan, overlap, type Span, wordsOf } from './text/words.js';
 import { blamingField, isSameValue, keep } from './values.js';
 
 export type Candidate = Mention<KeptValue>;
@@ -73,11 +73,23 @@ function asksAgain({ name, messages }: Scene, { text }: FieldRequest): boolean {
 export const isNumber = ({ start, end }: Span, text: string): boolean =>
   /^[\p{N}\p{P}]+$/u.test(text.slice(start, end));
 
-/** A number within another field's longer value, as the 19 of "19 March", is no value of its own. */
+/** A number within another field's longer value, as the 19 of "19 March", is no value of its own. Nor is "2pm" or "20th". */
 function withoutParts(own: Candidate[], others: Candidate[], text: string): Candidate[] {
   const isPart = (one: Candidate) =>
     others.some((other) => !other.unsure && overlap(other, one) && other.end - other.start > one.end - one.start);
-  return own.filter((one) => !((isNumber(one, text) || /^\d+$/.test(one.value.label)) && isPart(one)));
+  const isAnothersWord = (one: Candidate) =>
+    typeof one.value.id === 'number' &&
+    wordsOf(text).some(
+      (word) =>
+        overlap(word, one) &&
+        /^\d+\p{L}/u.test(word.folded) &&
+        others.some(
+          (other) => typeof other.value.id === 'string' && /^\d/.test(other.value.id) && overlap(other, word),
+        ),
+    );
+  return own.filter(
+    (one) => !((isNumber(one, text) || /^\d+$/.test(one.value.label)) && (isPart(one) || isAnothersWord(one))),
+  );
 }
 
 /** A small model gives "until Friday" to the first field that takes a day. So a span's end is the later field's, and its start the earlier's. */

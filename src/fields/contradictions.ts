@@ -12,11 +12,14 @@ import { blamingField, isSameValue, keep } from './values.js';
 export async function doubtOthersItems(form: Form): Promise<void> {
   const { text } = form.request;
   for (const claim of form.claims.filter(({ field, values }) => field.byIds && !field.many && values.length === 1)) {
-    const isBeside = (find: Span) =>
-      overlap(find, claim) || wordsOf(between(text, find, claim)).every(({ folded }) => folded.length === 1);
+    // A first name elsewhere in the message may be that of someone who only passed it on.
+    const bears = (find: Find) =>
+      (!find.unsure && wordsOf(find.value.label).length > 1) ||
+      overlap(find, claim) ||
+      wordsOf(between(text, find, claim)).every(({ folded }) => folded.length === 1);
     const isSpent = (find: Span) => form.claims.some((other) => other !== claim && overlap(other, find));
     const said = (await form.foundByAnyTool()).filter(({ field }) => field.byIds && field.find !== claim.field.find);
-    for (const find of said.filter((each) => isBeside(each) && !isSpent(each))) {
+    for (const find of said.filter((each) => bears(each) && !isSpent(each))) {
       const label = { ...form.request, text: claim.values[0].label };
       const inLabel = await blamingField(form.scene.name, find.field, async () =>
         ((await find.field.find?.(label)) ?? []).map(({ value, unsure }) => ({ unsure, ...keep(find.field, value) })),
