@@ -4,7 +4,7 @@ export interface Example {
   schema: object;
 }
 
-/** The default model gets each of these right with the mask. Without it, it misspells the first one's currency. */
+/** The default model gets each of these right with the mask. The first one tempts it to misspell a currency. */
 export const EXAMPLES: Example[] = [
   {
     name: 'Receipt',
