@@ -84,13 +84,13 @@ export interface FieldDefinition<Value> {
 
 /** A member of `fields({ … })`, which gives the handler an `Output`. */
 export interface Field<Output = unknown, Optional extends boolean = boolean> {
-  readonly '~field': FieldDefinition<unknown> & FieldOptions<unknown> & { readonly isQuote?: true };
+  readonly '~field': FieldDefinition<unknown> & FieldOptions<unknown>;
   /** Carries the types. It is never set. */
   readonly '~types'?: { output: Output; optional: Optional };
 }
 
 /** A field with its name in a tool. */
-export type NamedField = Field['~field'] & { readonly name: string };
+export type NamedField = Field['~field'] & { readonly name: string; readonly isQuote?: true };
 
 /** What `fields()` gives a chat, as this layer knows it. */
 export type OwnFieldSet = FieldSet & {
@@ -141,7 +141,7 @@ const DEFINITION_RULES: Rules<FieldDefinition<unknown>> = {
 export function field<Value, const Optional extends boolean = false, const Many extends boolean = false>(
   definition: FieldDefinition<Value> & FieldOptions<NoInfer<Value>, Optional> & { readonly many?: Many },
 ): Field<Many extends true ? Value[] : Value, NoInfer<Optional>> {
-  const checked = checkOptions<FieldDefinition<unknown> & FieldOptions<unknown>>(definition, {
+  const checked = checkOptions<Field['~field']>(definition, {
     ...FIELD_RULES,
     ...DEFINITION_RULES,
   });

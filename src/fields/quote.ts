@@ -1,5 +1,5 @@
 import { checkOptions } from '../options.js';
-import { FIELD_RULES, type Field, type FieldOptions, field } from './field.js';
+import { FIELD_RULES, type Field, type FieldOptions, field, type NamedField } from './field.js';
 import { quotedIn, wordsOf } from './text/words.js';
 
 /**
@@ -23,5 +23,6 @@ export function quote<const Optional extends boolean = false>(
       return { values: free.length === 1 ? free : [] };
     },
   });
-  return { '~field': { ...made['~field'], isQuote: true } };
+  const marked: Omit<NamedField, 'name'> = { ...made['~field'], isQuote: true };
+  return { '~field': marked };
 }
