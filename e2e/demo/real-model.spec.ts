@@ -11,7 +11,8 @@ const OPENINGS = [
   'Add gym membership',
   'Delete all finished tasks',
 ];
-const UNSURE = "ugh the kettle's full of chalk again. stick descale the kettle on here would you";
+/** It names a task of the last list, and could mean several things to do with it. */
+const UNSURE = 'Dune is out';
 
 test('with Granite, the assistant leaves the stored list right, and reads little twice', async ({ demo, page }) => {
   const granite = await realModel('Granite-4.0-350M');
