@@ -77,16 +77,11 @@ export const isNumber = ({ start, end }: Span, text: string): boolean =>
 function withoutParts(own: Candidate[], others: Candidate[], text: string): Candidate[] {
   const isPart = (one: Candidate) =>
     others.some((other) => !other.unsure && overlap(other, one) && other.end - other.start > one.end - one.start);
+  const numerals = wordsOf(text).filter(({ folded }) => /^\d+\p{L}/u.test(folded));
+  const daysAndTimes = others.filter(({ value: { id } }) => typeof id === 'string' && /^\d/.test(id));
   const isAnothersWord = (one: Candidate) =>
     typeof one.value.id === 'number' &&
-    wordsOf(text).some(
-      (word) =>
-        overlap(word, one) &&
-        /^\d+\p{L}/u.test(word.folded) &&
-        others.some(
-          (other) => typeof other.value.id === 'string' && /^\d/.test(other.value.id) && overlap(other, word),
-        ),
-    );
+    numerals.some((word) => overlap(word, one) && daysAndTimes.some((other) => overlap(other, word)));
   return own.filter(
     (one) => !((isNumber(one, text) || /^\d+$/.test(one.value.label)) && (isPart(one) || isAnothersWord(one))),
   );

@@ -1,9 +1,8 @@
 /** Values that the words beside them speak against, though the model and the field have both taken them. */
-import type { Find } from './candidates.js';
-import type { NamedField } from './field.js';
+import { type Find, findCandidates } from './candidates.js';
 import type { Form } from './form.js';
 import { between, overlap, type Span, wordsOf } from './text/words.js';
-import { blamingField, isSameValue, keep } from './values.js';
+import { isSameValue } from './values.js';
 
 /**
  * "Yusuf's tart" is not the order "Mei, tart", though it is the only one of a tart. That shows where another list has
@@ -19,21 +18,17 @@ export async function doubtOthersItems(form: Form): Promise<void> {
       wordsOf(between(text, find, claim)).every(({ folded }) => folded.length === 1);
     const isSpent = (find: Span) => form.claims.some((other) => other !== claim && overlap(other, find));
     const said = (await form.foundByAnyTool()).filter(({ field }) => field.byIds && field.find !== claim.field.find);
-    for (const find of said.filter((each) => bears(each) && !isSpent(each))) {
-      const label = { ...form.request, text: claim.values[0].label };
-      const inLabel = await blamingField(form.scene.name, find.field, async () =>
-        ((await find.field.find?.(label)) ?? []).map(({ value, unsure }) => ({ unsure, ...keep(find.field, value) })),
-      );
-      const isSaid = inLabel.some((value) =>
-        said.some((each) => isOf(each, find.field) && isSameValue(each.value, value)),
+    const label = { ...form.request, text: claim.values[0].label };
+    for (const field of new Set(said.filter((each) => bears(each) && !isSpent(each)).map((each) => each.field))) {
+      const [inLabel] = (await findCandidates(form.scene.name, [field], label)).values();
+      const isSaid = inLabel.some(({ value }) =>
+        said.some((each) => each.field === field && isSameValue(each.value, value)),
       );
       if (isSaid || inLabel.every(({ unsure }) => unsure) || !form.values.delete(claim.field.name)) continue;
       form.take(claim.field, { values: claim.values, unsure: true });
     }
   }
 }
-
-const isOf = ({ field }: Find, other: NamedField): boolean => field.find === other.find;
 
 /** In "a pie for Yusuf and 2 tarts for Mei", the model may give both calls the 2. A count is the item's that it stands before. */
 export function dropOthersCounts(form: Form): void {

@@ -141,10 +141,7 @@ const DEFINITION_RULES: Rules<FieldDefinition<unknown>> = {
 export function field<Value, const Optional extends boolean = false, const Many extends boolean = false>(
   definition: FieldDefinition<Value> & FieldOptions<NoInfer<Value>, Optional> & { readonly many?: Many },
 ): Field<Many extends true ? Value[] : Value, NoInfer<Optional>> {
-  const checked = checkOptions<Field['~field']>(definition, {
-    ...FIELD_RULES,
-    ...DEFINITION_RULES,
-  });
+  const checked = checkOptions<Field['~field']>(definition, { ...FIELD_RULES, ...DEFINITION_RULES });
   if (!checked.find && !checked.read) throw new ToolmaskError('invalid-option', 'A field needs `find` or `read`.');
   if (!checked.id !== !checked.byIds) {
     throw new ToolmaskError('invalid-option', 'A field needs both `id` and `byIds`, or neither.');

@@ -25,10 +25,10 @@ export async function fillNamed(fields: readonly NamedField[], written: Written,
   // In "give that one to Tomas", the name is spoken for before "that one" is weighed against the items that have it too.
   const isWhole = (field: NamedField) =>
     form.found(field).some(({ unsure, value }) => !unsure && textsFor(field).map(fold).includes(fold(value.label)));
+  const freeTexts = fields.filter((other) => !other.find).flatMap(textsFor);
   const namedFirst = fields.toSorted((a, b) => Number(isWhole(b)) - Number(isWhole(a)));
   for (const field of surestFirst(namedFirst).filter((each) => !isDisputed(form, each, written))) {
     for (const text of new Set(textsFor(field))) {
-      const freeTexts = fields.filter((other) => !other.find).flatMap(textsFor);
       if (field.find && (await isFreeText(form, field, text, freeTexts))) continue;
       await follow(form, field, text, others);
     }

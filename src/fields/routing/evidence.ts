@@ -36,13 +36,14 @@ const MOST_LACKS = 2;
 /** Words that start with so many of the same letters are forms of one, as "glazed" is of "glaze". */
 const STEM = 4;
 
+/** `isRepeated` says that the message has an item's whole name of several words, or two of its words in any form and order. */
+type WeighedFind = Find & { readonly isRepeated: boolean };
+
 export interface Evidence {
   readonly name: string;
   /** Undefined for a tool whose input is a plain schema, which may use anything. */
   readonly fields?: readonly NamedField[];
-  readonly finds: readonly Find[];
-  /** Those of the finds whose name the message has two words of, in any form and order. */
-  readonly restated?: readonly Find[];
+  readonly finds: readonly WeighedFind[];
   /** The fields that the user would be asked for. */
   readonly lacks: readonly NamedField[];
   /** The tool takes an item and nothing else. */
@@ -65,7 +66,7 @@ async function evidenceFor(name: string, situation: Situation): Promise<Evidence
   if (!set) return { name, finds: [], lacks: [] };
   const fields = set.named;
   const form = await Form.start(fields, { ...situation, name });
-  const finds = fields.flatMap((field) => form.candidates(field).map((candidate) => ({ ...candidate, field })));
+  const finds = findsOf(form);
   const [asked] = askedCalls(situation.messages.slice(0, -1));
   const settled = asked?.function.name === name ? asked.fields?.values : undefined;
   const lacks: NamedField[] = [];
@@ -77,14 +78,19 @@ async function evidenceFor(name: string, situation: Situation): Promise<Evidence
     if (!isImplied) lacks.push(field);
   }
   const isBare = set.size === 1 && Boolean(fields[0]?.byIds);
+  return { name, fields, finds, lacks, isBare, sequel: await sequelIn(form) };
+}
+
+function findsOf(form: Form): WeighedFind[] {
   const { text, roleOf } = form.request;
   const stemsOf = (words: string) =>
     new Set(wordsOf(words).flatMap(({ folded }) => (roleOf(folded) === 'small' ? [] : folded.slice(0, STEM))));
   const stems = stemsOf(text);
-  const restated = finds.filter(
-    (find) => isItem(find) && [...stemsOf(find.value.label)].filter((stem) => stems.has(stem)).length > 1,
-  );
-  return { name, fields, finds, restated, lacks, isBare, sequel: await sequelIn(form) };
+  const isRepeated = ({ unsure, value: { label } }: Find) =>
+    (!unsure && wordsOf(label).length > 1) || [...stemsOf(label)].filter((stem) => stems.has(stem)).length > 1;
+  return form.fields
+    .flatMap((field) => form.candidates(field).map((candidate) => ({ ...candidate, field })))
+    .map((find) => ({ ...find, isRepeated: isItem(find) && isRepeated(find) }));
 }
 
 export async function weigh(chances: Odds, situation: Situation): Promise<Odds> {
@@ -93,17 +99,14 @@ export async function weigh(chances: Odds, situation: Situation): Promise<Odds> 
 
 export function weighed(chances: Odds, evidence: readonly Evidence[]): Odds {
   const all = evidence.flatMap(({ finds }) => finds);
-  const restated = evidence.flatMap((tool) => tool.restated ?? []);
-  const costs = evidence.map((tool) =>
-    findingsOf(tool, all, restated).reduce((sum, finding) => sum + COST[finding], 0),
-  );
+  const costs = evidence.map((tool) => findingsOf(tool, all).reduce((sum, finding) => sum + COST[finding], 0));
   const noTool = Math.min(COST.noTool, Math.max(0, ...costs)) + (all.some(isItem) ? COST.noTool : 0);
   const weights = [...costs, noTool].map((cost, at) => chances[at] * Math.exp(-cost));
   const total = weights.reduce((sum, weight) => sum + weight);
   return weights.map((weight) => weight / total);
 }
 
-function findingsOf(tool: Evidence, all: readonly Find[], restated: readonly Find[]): (keyof typeof COST)[] {
+function findingsOf(tool: Evidence, all: readonly WeighedFind[]): (keyof typeof COST)[] {
   const { fields, finds, lacks, sequel } = tool;
   const findings = lacks
     .slice(0, MOST_LACKS)
@@ -111,9 +114,7 @@ function findingsOf(tool: Evidence, all: readonly Find[], restated: readonly Fin
   const left = fields ? all.filter((find) => !finds.some((own) => overlap(own, find))) : [];
   const named = left.filter((find) => isItem(find) && !find.unsure);
   if (left.some(isItem)) findings.push(named.length > 0 || makesNew(tool) ? 'leavesItem' : 'leavesPartOfName');
-  const isRepeated = (find: Find) =>
-    restated.includes(find) || (named.includes(find) && wordsOf(find.value.label).length > 1);
-  if (makesNew(tool) && left.some(isRepeated)) findings.push('repeatsItem');
+  if (makesNew(tool) && left.some(({ isRepeated }) => isRepeated)) findings.push('repeatsItem');
   if (left.some((find) => !isItem(find) && !find.unsure)) {
     findings.push('leavesValue');
     if (finds.length === 0 && !makesNew(tool)) findings.push('leavesAll');
