@@ -97,7 +97,8 @@ test('a prompt that is too long is refused with both counts, and the model goes 
     const endless = { type: 'string', minLength: 10_000 };
     const run = (tokens, schema) => generate(model, rawTurn(model, '<|im_start|>'.repeat(tokens - 1), schema));
     const tools = { tide: window.toolmask.tool({ input: tide, execute: () => 'z '.repeat(1000) }) };
-    const chat = model.chat({ tools, toolChoice: 'required', maxCalls: 1 });
+    const chat = model.chat({ tools, toolChoice: 'required', maxCalls: 1, overflow: 'fail', seed: 1 });
+    const { error } = await chat.send('Tide?').result;
     return {
       over: await failureOf(run(257)),
       farOver: await failureOf(run(50_000)),
@@ -105,7 +106,7 @@ test('a prompt that is too long is refused with both counts, and the model goes 
       nearlyFull: await run(250, endless),
       lastToken: await run(255, endless),
       forcedToTheEnd: await run(254, { const: 'a b c d e f' }),
-      midLoop: (await chat.send('Tide?').result).error?.code,
+      midLoop: { code: error?.code, message: error?.message },
       roles: chat.messages.map(({ role }) => role),
       afterwards: await run(20, tide),
     };
@@ -117,7 +118,7 @@ test('a prompt that is too long is refused with both counts, and the model goes 
     nearlyFull: { finish: 'length', usage: { promptTokens: 250, generatedTokens: 6 } },
     lastToken: { finish: 'length', usage: { promptTokens: 255, generatedTokens: 1 } },
     forcedToTheEnd: { finish: 'length', usage: { generatedTokens: 2, forcedTokens: 2 } },
-    midLoop: 'context-overflow',
+    midLoop: { code: 'context-overflow', message: expect.stringMatching(/^The result of "tide"/) },
     roles: ['user', 'assistant', 'tool'],
     afterwards: { finish: 'end' },
   });

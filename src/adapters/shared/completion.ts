@@ -77,7 +77,7 @@ export function complete(session: AdapterSession, request: CompletionRequest): C
       if (!isOverflow(thrown)) throw thrown;
       const build = (shown: readonly Message[], withTools: boolean) =>
         compilePlan({ template, tools: withTools ? tools : {} }).createTurn({ messages: shown });
-      throw await withOverflowCause(thrown, { engine, signal, messages: window?.kept(messages) ?? messages, build });
+      throw await withOverflowCause(thrown, { engine, signal, history: messages, window, build });
     }
   });
   return { ...stream, warnings: () => warnings() };

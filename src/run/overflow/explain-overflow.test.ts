@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { scripted } from '../testing/harness.js';
+import { tool } from '../../plan/tools/tool.js';
+import { call, scripted } from '../testing/harness.js';
 
 async function overflow(toolCount, message) {
   const tools = Object.fromEntries(
@@ -16,4 +17,14 @@ test('an overflow that the tools cause says so, and points to toolmask/select', 
 
 test('one that a message causes does not', async () => {
   expect(await overflow(1, 'Hi '.repeat(999))).not.toContain('tools take');
+});
+
+test('a reply that runs on is not blamed on a result that was shortened to fit', async () => {
+  const endless = Array.from({ length: 3000 }, (_, at) => `${at} `);
+  const { model, prompts } = scripted([call('dump'), endless, endless, endless], { contextSize: 2000 });
+  const tools = { dump: tool({ execute: () => 'z '.repeat(9000) }) };
+  const { error } = await model.chat({ tools }).send('Dump').result;
+  expect(prompts[1]).toContain('Too long to show');
+  expect(error).toMatchObject({ code: 'context-overflow', tool: undefined });
+  expect(error.message).toMatch(/^The reply was cut off/);
 });

@@ -9,6 +9,7 @@ import { unlessStopped } from '../async/abort.js';
 import type { EngineTurn } from '../engine.js';
 import { gatherIngredients } from '../prompt/prompt-ingredients.js';
 import type { PromptContext } from '../run-context.js';
+import type { ContextWindow } from './context-window.js';
 import { isResult, resultText, type TokenMeter, tokensOf, toolNameOf } from './result-text.js';
 
 /**
@@ -20,8 +21,9 @@ const NEW_RESULT_SHARE = 1 / 16;
 const EMPTY_CHAT: readonly Message[] = [{ role: 'user', content: '' }];
 
 interface OverflowingPrompt extends TokenMeter {
-  /** The history as the prompt has it. */
-  readonly messages: readonly Message[];
+  readonly history: readonly Message[];
+  /** Says what the prompt has of the history. Without one, it has all. */
+  readonly window: ContextWindow | undefined;
   build(messages: readonly Message[], withTools: boolean): EngineTurn;
 }
 
@@ -30,7 +32,10 @@ export const isOverflow = (thrown: unknown): thrown is ToolmaskError =>
 
 /** The overflow, with what caused it if that was the tools or one result. */
 export async function withOverflowCause(overflow: ToolmaskError, prompt: OverflowingPrompt): Promise<ToolmaskError> {
-  const { engine, signal, messages, build } = prompt;
+  const { engine, signal, history, window, build } = prompt;
+  const messages = window?.kept(history) ?? history;
+  // A result that was shortened takes only the room that it was given, so it is no cause.
+  const whole = new Set(history);
   const count = (withTools: boolean) => unlessStopped(signal, engine.countTokens(build(EMPTY_CHAT, withTools)));
   const blame = (cause: string, tool?: string) =>
     new ToolmaskError('context-overflow', `${cause} ${overflow.message}`, { tool });
@@ -43,7 +48,9 @@ export async function withOverflowCause(overflow: ToolmaskError, prompt: Overflo
     [0, half],
     [firstNew, toolTokens > half ? half : engine.contextSize * NEW_RESULT_SHARE],
   ]) {
-    const lengths = messages.map((each, index) => (index >= from && isResult(each) ? resultText(each).length : 0));
+    const lengths = messages.map((each, index) =>
+      index >= from && isResult(each) && whole.has(each) ? resultText(each).length : 0,
+    );
     const index = lengths.reduce((longest, length, at) => (length > lengths[longest] ? at : longest), 0);
     const result = messages[index];
     if (!lengths[index] || !isResult(result)) continue;
@@ -67,7 +74,8 @@ export async function explainOverflow(thrown: unknown, context: PromptContext): 
   throw await withOverflowCause(thrown, {
     engine: model.engine,
     signal,
-    messages: window.kept(history.messages),
+    history: history.messages,
+    window,
     build: (messages, withTools) => build(messages, withTools ? tools : {}),
   });
 }
