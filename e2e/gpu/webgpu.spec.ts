@@ -38,7 +38,8 @@ test.describe('WebGPU', { tag: '@slow' }, () => {
         cue('lose');
       };
       const chat = model.chat({ tools: { moon: tool({ execute: () => ++runs }) } });
-      const { status, error } = await chat.send('Moon?', { toolChoice: 'required', maxCalls: 1, onToken }).result;
+      const { status, error } = await chat.send('Moon?', { toolChoice: 'required', maxCalls: 1, seed: 1, onToken })
+        .result;
 
       const phases = [];
       const again = await loadModel(url, { ...options, onProgress: ({ phase }) => phases.push(phase) });

@@ -26,14 +26,14 @@ for (const [name, { body, code }] of Object.entries(PROGRAMS)) {
     });
 
     /** Opens the program on a model that gives these replies, or on the real one at `url`. */
-    async function open(page, site, { replies = [], url, finishLoad = () => {} }) {
+    async function open(page, site, { replies = [], url, finishLoad = () => {}, program = script }) {
       const complaints = [];
       page.on('pageerror', (error) => complaints.push(error.message));
       page.on('console', (message) => message.type() === 'error' && complaints.push(message.text()));
       await page.exposeFunction('startLoad', () => ({ url }));
       await page.exposeFunction('finishLoad', finishLoad);
       await page.exposeFunction('reply', () => replies.shift());
-      await page.goto(serveProgram(site, body, script));
+      await page.goto(serveProgram(site, body, program));
       const button = (name) => page.getByRole('button', { name });
       const send = async (text) => {
         await page.getByLabel('Message').fill(text);
@@ -95,6 +95,26 @@ for (const [name, { body, code }] of Object.entries(PROGRAMS)) {
       await expect(button('Stop')).toBeDisabled();
       const saved = await page.evaluate(() => JSON.parse(localStorage.chat));
       expect(saved.filter(({ content }) => content === 'Elm')).toHaveLength(1);
+      expect(complaints).toEqual([]);
+    });
+
+    test('shows a field’s question, and takes the answer after a reload', async ({ page, site }) => {
+      const withField = code.replace(
+        'z.object({ title: z.string() })',
+        "fields({ title: pick(['Oak', 'Elm'], { ask: 'Which title?' }) })",
+      );
+      const program = await bundleProgram(`import { fields, pick } from 'toolmask/fields';\n${withField}`);
+      const replies = [{ calls: [{ name: 'set_title', input: {} }] }];
+      const { complaints, button, send, lines } = await open(page, site, { replies, program });
+      await send('Change the title');
+      await expect(lines).toHaveText(['Change the title', 'Which title?']);
+      await expect(button('Allow')).toBeHidden();
+
+      await page.reload();
+      await send('elm');
+      await expect(page.getByText('“Elm”')).toBeVisible();
+      await button('Allow').click();
+      await expect(page).toHaveTitle('Elm');
       expect(complaints).toEqual([]);
     });
 

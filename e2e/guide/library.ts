@@ -1,8 +1,11 @@
-// Stands for `toolmask` in a guide's program. It is the built library, except that the test says which model loads.
+// Stands for `toolmask` in a guide's program. It is the built library, except that the test says which model loads,
+// and that chats have a seed.
 import * as toolmask from 'toolmask';
 import { scriptedModel } from 'toolmask/test';
 
-export const { createChat, tool } = toolmask;
+export const { tool } = toolmask;
+
+export const createChat = (model, options) => toolmask.createChat(model, { seed: 1, ...options });
 
 export async function loadModel(_source, options) {
   window.loads = (window.loads ?? 0) + 1;
