@@ -42,3 +42,33 @@ test("Granite takes its arguments from the user's words, asks for the rest, and 
   expect(runs[1].usage.promptTokens).toBe(0);
   expect(runs[3].usage.cachedTokens).toBeGreaterThanOrEqual(runs[2].usage.promptTokens);
 });
+
+for (const hasExamples of [true, false]) {
+  test(`a yes or a no that is typed at an approval runs nothing, ${hasExamples ? 'with' : 'without'} examples`, async ({
+    granite,
+  }) => {
+    const outcomes = await granite.evaluate(async (model, hasExamples) => {
+      const { fields, pick } = await import('/lib/fields.js');
+      const toolFor = (description, examples) => ({
+        description,
+        ...(hasExamples && { examples }),
+        input: fields({ client: pick(['Rosa', 'Tom']) }),
+        execute: () => 'ok',
+        reply: (_, { client }) => `Done for ${client}.`,
+      });
+      const tools = {
+        cancel_visit: { ...toolFor('Cancels a visit.', ['cancel Anna', "Ben can't make it"]), needsApproval: true },
+        book_visit: toolFor('Books a visit.', ['book Anna', 'can you fit Ben in?']),
+      };
+      const outcomes = [];
+      for (const typed of ['Yep, sure', 'ok go ahead', 'Nope', 'Book a visit for Tom']) {
+        const chat = model.chat({ tools, temperature: 0, maxTokens: 60 });
+        await chat.send('Cancel the visit of Rosa').result;
+        const { text } = await chat.send(typed).result;
+        outcomes.push(chat.pending ? `${chat.pending.name} ${chat.pending.input.client}?` : text);
+      }
+      return outcomes;
+    }, hasExamples);
+    expect(outcomes).toEqual(['cancel_visit Rosa?', 'cancel_visit Rosa?', '', 'Done for Tom.']);
+  });
+}

@@ -22,7 +22,7 @@ export interface ToolCall {
   function: { name: string; arguments: string | Record<string, unknown> };
   /** A chat's own record of what the tool's `fields` came to. Keep it when you save the message. */
   fields?: FilledFields;
-  /** Where the user's message asked for several things, the part of it that this call is for. */
+  /** The user's words that this call is for, where they are one request of several, or not the latest message. */
   answersTo?: string;
 }
 

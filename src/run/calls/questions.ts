@@ -11,7 +11,7 @@ import { newCallId } from '../../plan/read/call-collector.js';
 import { type FilledCall, fieldSetOf, type Scene } from '../../plan/tools/field-set.js';
 import type { Tools } from '../../plan/tools/tool.js';
 import type { AssistantMessage, Message, ToolCall } from '../../template/messages.js';
-import type { Call } from '../events.js';
+import type { Call, Certainty } from '../events.js';
 import type { RunContext } from '../run-context.js';
 import { lastCalls } from './last-word.js';
 import { ASKED, askedCalls, storedInput } from './pending.js';
@@ -23,6 +23,8 @@ export interface TurnToRun {
   readonly message: AssistantMessage;
   readonly calls: Call[];
   readonly tools: Tools;
+  /** Set if the first call must wait for the app, whatever its tool says. */
+  readonly first?: 'wait';
 }
 
 /** The question that the history's last turn leads to, after the replies of those of its calls that ran. */
@@ -59,17 +61,27 @@ export async function answeredTurn(
   if (!answered) return undefined;
 
   const whole = { ...asked, function: { name, arguments: JSON.stringify(answered.written) }, fields: answered.filled };
-  const again = [whole, ...waiting.filter((call) => Object.hasOwn(tools, call.function.name))];
+  const again = await madeAgain([whole, ...waiting], tools, history.certainties, first?.id);
+  return {
+    ...again,
+    message: { ...again.message, ...written?.message, tool_calls: [...(again.message.tool_calls ?? []), ...later] },
+    calls: [...again.calls, ...(written?.calls.slice(1) ?? [])],
+  };
+}
+
+/** A turn that makes earlier calls again, under new ids. A call whose tool has gone is left out. */
+export async function madeAgain(
+  earlier: readonly ToolCall[],
+  tools: Tools,
+  certainties: ReadonlyMap<string, Certainty>,
+  firstId = newCallId(),
+): Promise<TurnToRun> {
+  const again = earlier.filter((call) => Object.hasOwn(tools, call.function.name));
   const calls: Call[] = [];
   for (const [index, call] of again.entries()) {
-    const id = (index === 0 && first?.id) || newCallId();
-    calls.push({ ...(await validated(call, tools)), confidence: 0, ...history.certainties.get(call.id), id });
+    const id = index === 0 ? firstId : newCallId();
+    calls.push({ ...(await validated(call, tools)), confidence: 0, ...certainties.get(call.id), id });
   }
-  const toolCalls = [...again.map((call, index) => ({ ...call, id: calls[index].id })), ...later];
-  return {
-    type: 'calls',
-    message: { role: 'assistant', content: null, ...written?.message, tool_calls: toolCalls },
-    calls: [...calls, ...(written?.calls.slice(1) ?? [])],
-    tools,
-  };
+  const toolCalls = again.map((call, index) => ({ ...call, id: calls[index].id }));
+  return { type: 'calls', message: { role: 'assistant', content: null, tool_calls: toolCalls }, calls, tools };
 }

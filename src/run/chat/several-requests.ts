@@ -2,13 +2,12 @@
  * Of two requests in one message, a small model drops one or mixes them up. So a chat that has examples and fields cuts
  * such a message into its requests, and has the model write the call for each as if the user had said only that.
  */
-import { type Odds, routingOf } from '../../plan/tools/field-set.js';
+import { routingOf } from '../../plan/tools/field-set.js';
 import type { Tools } from '../../plan/tools/tool.js';
 import type { ToolCall } from '../../template/messages.js';
-import { throwIfStopped, unlessStopped } from '../async/abort.js';
-import type { ReadingProgress } from '../engine.js';
+import { unlessStopped } from '../async/abort.js';
 import type { Call } from '../events.js';
-import { questionFor } from '../learn/choose-tool.js';
+import { classify, questionFor } from '../learn/choose-tool.js';
 import type { SendOptions } from '../options.js';
 import type { RunContext } from '../run-context.js';
 import { takeTurn, type ValidTurn } from './take-turn.js';
@@ -19,21 +18,15 @@ export async function turnForSeveralRequests(
   tools: Tools,
   toolChoice: SendOptions['toolChoice'],
 ): Promise<ValidTurn | undefined> {
-  const { model, history, options, signal, emit } = run;
+  const { history, options, signal } = run;
   const last = history.messages.at(-1);
   if (last?.role !== 'user' || typeof last.content !== 'string' || options.maxCalls === 1) return undefined;
   const routing = routingOf(tools);
   const question = routing && questionFor(run, tools, toolChoice);
   if (!question) return undefined;
 
-  const classify = async (message: string): Promise<Odds> => {
-    const report = (progress: ReadingProgress) => emit({ type: 'progress', ...progress });
-    const asked = { ...question, message, mustCall: false, calls: [], skipsReasoning: false };
-    const choice = await model.engine.choose?.({ parts: [], images: [] }, asked, signal, report);
-    throwIfStopped(signal);
-    return choice?.chances ?? [];
-  };
-  const parts = await unlessStopped(signal, routing.split({ tools, messages: history.messages }, classify));
+  const oddsOf = (message: string) => classify(run, question.lesson, message);
+  const parts = await unlessStopped(signal, routing.split({ tools, messages: history.messages }, oddsOf));
   if (parts.length === 0) return undefined;
 
   const calls: Call[] = [];

@@ -20,6 +20,7 @@ import { readTools } from '../prompt/live-options.js';
 import type { RunContext } from '../run-context.js';
 import { turnForSeveralRequests } from './several-requests.js';
 import { takeTurn, type ValidTurn } from './take-turn.js';
+import { type Declined, typedDecision } from './typed-decision.js';
 
 export type RunEnding = 'answered' | 'refused' | 'paused';
 
@@ -42,22 +43,27 @@ export async function runToolLoop(run: RunContext): Promise<RunEnding> {
     // A model that is stuck on one call is made to answer in words.
     const choice = asked === 'auto' && endsInRepeat(history.messages) ? 'none' : asked;
     const reply = await nextTurn(run, choice).catch((thrown) => explainOverflow(thrown, run));
+    if (reply.type === 'declined') return 'answered';
     const message = run.window.recordOn(reply.message, history.messages);
     if (reply.type !== 'calls') {
       addAnswer(message, run);
       return reply.type === 'answer' ? 'answered' : 'refused';
     }
     const step = { message, pairings: (message.tool_calls ?? []).map((call) => ({ call })) };
-    if (!(await runCalls(run, { step, calls: reply.calls, tools: reply.tools }))) return 'paused';
+    if (!(await runCalls(run, { step, calls: reply.calls, tools: reply.tools, first: reply.first }))) return 'paused';
   }
 }
 
-/** The model's turn, unless the user's message answers a question, and so completes an earlier call. */
-async function nextTurn(run: RunContext, toolChoice: SendOptions['toolChoice']): Promise<ValidTurn> {
+/** The model's turn, unless the user's message only answers a question or an approval, and so is about an earlier call. */
+async function nextTurn(run: RunContext, toolChoice: SendOptions['toolChoice']): Promise<ValidTurn | Declined> {
   const asked = toolChoice === 'none' ? [] : awaitingAnswer(run.history.messages);
   const tools = await readTools(run);
   if (asked.length === 0) {
-    return (await turnForSeveralRequests(run, tools, toolChoice)) ?? takeTurn(run, tools, toolChoice);
+    return (
+      (await typedDecision(run, tools, toolChoice)) ??
+      (await turnForSeveralRequests(run, tools, toolChoice)) ??
+      takeTurn(run, tools, toolChoice)
+    );
   }
   const plain = await unlessStopped(run.signal, answeredTurn(run, asked, tools));
   if (plain) return plain;

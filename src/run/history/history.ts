@@ -114,6 +114,10 @@ export function unfinishedTurn(messages: readonly Message[]): HistoryStep | unde
   return last?.pairings.some(({ result }) => !result) ? last : undefined;
 }
 
+/** The calls of the history's last turn that were cancelled before they ran. */
+export const cancelledCalls = (messages: readonly Message[]): ToolCall[] =>
+  (stepsOf(messages).at(-1)?.pairings ?? []).flatMap(({ call, result }) => (saysNotRun(result) ? call : []));
+
 /**
  * Puts each turn's results in the order of its calls, since many templates print no ids, and records a call that has
  * none as cancelled. Returns the same array if nothing changes.

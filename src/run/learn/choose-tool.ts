@@ -3,7 +3,7 @@
  * holds the turn's first call to that. What the model does after that call, in this turn or later ones, is its own.
  */
 import { textOf } from '../../formats/write/content.js';
-import { type RequestPart, routingOf } from '../../plan/tools/field-set.js';
+import { type Odds, type RequestPart, routingOf } from '../../plan/tools/field-set.js';
 import type { Tools } from '../../plan/tools/tool.js';
 import type { SampleCalls, Turn } from '../../plan/turn.js';
 import { throwIfStopped, unlessStopped } from '../async/abort.js';
@@ -11,7 +11,7 @@ import type { EnginePrompt, ReadingProgress, Usage } from '../engine.js';
 import type { Certainty } from '../events.js';
 import type { SendOptions } from '../options.js';
 import type { RunContext } from '../run-context.js';
-import { type Chances, type ChoiceQuestion, lessonOf } from './lesson.js';
+import { type Chances, type ChoiceQuestion, type Lesson, lessonOf } from './lesson.js';
 
 const MOST_ALTERNATIVES = 3;
 
@@ -24,18 +24,30 @@ export interface ToolChooser {
   countReading(attempt: { usage: Usage }): void;
 }
 
+/** Whether the engine can choose, and the run leaves it the choice. */
+export const canChoose = ({ model, options }: RunContext, toolChoice: SendOptions['toolChoice'] = 'auto'): boolean =>
+  Boolean(model.engine.choose) && options.constrain !== false && (toolChoice === 'required' || toolChoice === 'auto');
+
 /** What to ask the engine about the message that the history ends in, unless there is nothing to choose, or to choose by. */
 export function questionFor(
-  { model, settings, options, history }: RunContext,
+  run: RunContext,
   tools: Tools,
-  toolChoice: SendOptions['toolChoice'] = 'auto',
+  toolChoice: SendOptions['toolChoice'],
 ): Omit<ChoiceQuestion, keyof SampleCalls> | undefined {
-  const lesson = lessonOf(tools, settings.noToolExamples);
-  const last = history.messages.at(-1);
+  const lesson = lessonOf(tools, run.settings.noToolExamples);
+  const last = run.history.messages.at(-1);
   const message = last?.role === 'user' && textOf(last.content).trim();
   const mustCall = toolChoice === 'required';
-  const canChoose = model.engine.choose && options.constrain !== false && (mustCall || toolChoice === 'auto');
-  return lesson && message && canChoose ? { lesson, message, mustCall } : undefined;
+  return lesson && message && canChoose(run, toolChoice) ? { lesson, message, mustCall } : undefined;
+}
+
+/** The chances that a lesson's examples alone give a text, with no sight of the conversation. */
+export async function classify({ model, signal, emit }: RunContext, lesson: Lesson, message: string): Promise<Odds> {
+  const report = (progress: ReadingProgress) => emit({ type: 'progress', ...progress });
+  const question = { lesson, message, mustCall: false, calls: [], skipsReasoning: false };
+  const choice = await model.engine.choose?.({ parts: [], images: [] }, question, signal, report);
+  throwIfStopped(signal);
+  return choice?.chances ?? [];
 }
 
 /** For a `part` of a message, the choice has been made already. */

@@ -3,7 +3,7 @@ import { ToolmaskError } from '../../errors.js';
 import { LIMITS } from '../../limits.js';
 import { STRINGS } from '../../options.js';
 import { spaced } from '../../plan/tools/name-words.js';
-import type { Tools } from '../../plan/tools/tool.js';
+import type { Tool, Tools } from '../../plan/tools/tool.js';
 import type { SampleCalls } from '../../plan/turn.js';
 import { callbackError } from '../async/abort.js';
 import type { ChatOptions } from '../options.js';
@@ -35,12 +35,19 @@ export interface Choice extends Chances {
   readonly readTokens: number;
 }
 
-/** Gives undefined for a chat that has no examples. A tool's name and its description count as two of its examples. */
+/** A tool's name and its description count as two of its examples. */
+export const textsFor = (name: string, { description = '', examples = [] }: Tool): string[] => [
+  spaced(name),
+  description,
+  ...examples,
+];
+
+/** Gives undefined for a chat that has no examples. */
 export function lessonOf(tools: Tools, given: ChatOptions['noToolExamples']): Lesson | undefined {
   const noTool = typeof given === 'function' ? currentExamples(given) : given;
   const names = Object.keys(tools);
   if (names.length === 0 || !(noTool || names.some((name) => tools[name].examples))) return undefined;
-  const texts = names.map((name) => [spaced(name), tools[name].description ?? '', ...(tools[name].examples ?? [])]);
+  const texts = names.map((name) => textsFor(name, tools[name]));
   const count = texts.reduce((sum, { length }) => sum + length, noTool?.length ?? 0);
   if (count <= LIMITS.examples) return { tools: texts, noTool: [...(noTool ?? [])] };
   throw new ToolmaskError(
