@@ -1,6 +1,7 @@
 /** Turns the fields that a chat keeps on its messages into what the model reads. Templates know none of them. */
 import { joinContent } from '../../formats/write/content.js';
 import type { Message } from '../../template/messages.js';
+import { DECLINED, NOT_RUN } from '../tools/unrun-calls.js';
 
 /** Puts what the page showed before the user's words, which a small model follows best when they come last. */
 export function withPageContext(message: Message): Message {
@@ -34,4 +35,24 @@ export function withoutStoppedRequests(messages: readonly Message[], hasTools: b
     return request.role === 'user' && request.withdrawn ? [...CALLED_OFF, ...others] : exchange;
   });
   return [...messages.slice(0, starts[0]), ...shown];
+}
+
+const saysUnrun = ({ role, content }: Message): boolean =>
+  role === 'tool' && (content === DECLINED || content === `Error: ${NOT_RUN}`);
+
+/**
+ * Closes each exchange that ended on a call that was declined or cancelled. Without that, a small model takes the next
+ * "ok" as its turn to report on the call, and reports success.
+ */
+export function withUnrunCallsAnswered(messages: readonly Message[]): Message[] {
+  let hasActed = false;
+  return messages.flatMap((message, index): Message[] => {
+    if (message.role === 'user') hasActed = false;
+    else if (message.role === 'tool') hasActed ||= !saysUnrun(message);
+    if (!saysUnrun(message) || messages[index + 1]?.role !== 'user') return [message];
+    return [
+      message,
+      { role: 'assistant', content: hasActed ? 'I did not do that one.' : 'I did not do it. Nothing has changed.' },
+    ];
+  });
 }

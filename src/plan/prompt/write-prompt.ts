@@ -12,7 +12,7 @@ import { describeTools } from '../../formats/write/instructions.js';
 import { getOrMake } from '../../schema/memo.js';
 import { joinParts, type Message, type PromptPart, type ToolDefinition } from '../../template/messages.js';
 import { type ChatTemplate, checkConversation, renderParts } from '../../template/template.js';
-import { withoutStoppedRequests, withPageContext } from './chat-fields.js';
+import { withoutStoppedRequests, withPageContext, withUnrunCallsAnswered } from './chat-fields.js';
 import { holdsAll, holdsMessages } from './dropped-text.js';
 import { printableDefinitions } from './printable-definitions.js';
 import { alternate, asOneTurn, withOneSystem, withSystemInUserTurn, withSystemText } from './roles.js';
@@ -71,7 +71,9 @@ export function writePrompt(request: PromptRequest): Prompt {
   }
   const support = printSupportOf(template, format);
   const standing = withoutStoppedRequests(request.messages, definitions.length > 0 || instructions !== undefined);
-  const conversation = withSpeakers(standing, template).map(withPageContext).map(withTextResult);
+  const conversation = withSpeakers(withUnrunCallsAnswered(standing), template)
+    .map(withPageContext)
+    .map(withTextResult);
   const variables = thinking === undefined ? {} : { enable_thinking: thinking };
   const printable =
     definitions.length > 0 && support.definitions

@@ -1,10 +1,11 @@
 import { messageOf, ToolmaskError } from '../../errors.js';
 import type { Tool } from '../../plan/tools/tool.js';
+import { DECLINED, NOT_RUN } from '../../plan/tools/unrun-calls.js';
 import { isObject } from '../../schema/json.js';
 import type { ToolMessage } from '../../template/messages.js';
 import { callbackError } from '../async/abort.js';
 import type { Call, CallOutcome } from '../events.js';
-import { errorResult, INTERRUPTED, NOT_RUN, STARTED_ELSEWHERE } from '../history/history.js';
+import { errorResult, INTERRUPTED, STARTED_ELSEWHERE } from '../history/history.js';
 import { textOf } from './text-of.js';
 
 /** What came of a call: the outcome that the app gets, and the message that the model reads. */
@@ -42,8 +43,6 @@ export function startedElsewhere({ id, name }: Call): SettledCall {
   const error = new ToolmaskError('not-pending', `${content} It does not run again.`, { tool: name });
   return { outcome: { error }, message: { role: 'tool', tool_call_id: id, content }, fault: error };
 }
-
-export const DECLINED = 'The user declined this call, so it did not run.';
 
 /** A denial is not worded as an error, because a model that reads of an error makes the call again. */
 export function denied({ id, name }: Call, reason?: string): SettledCall {

@@ -1,6 +1,6 @@
+import { DECLINED } from '../../plan/tools/unrun-calls.js';
 import type { Message } from '../../template/messages.js';
 import { type HistoryStep, stepsOf } from '../history/history.js';
-import { DECLINED } from './execute.js';
 
 /** The calls of the history's last turn. */
 export const lastCalls = (messages: readonly Message[]): HistoryStep['pairings'] =>

@@ -85,3 +85,15 @@ test('a yes does not bring back a request that was stopped', async () => {
   chat.messages = [{ ...chat.messages[0], withdrawn: true }, ...chat.messages.slice(1)];
   expect([(await chat.send('yes').result).text, asked]).toEqual(['Hello.', []]);
 });
+
+test.each([
+  ['declined', REMOVE, (chat) => chat.deny(chat.pending.id), 'I did not do it. Nothing has changed.'],
+  ['refused in words', REMOVE, (chat) => chat.send('no'), 'I did not do it. Nothing has changed.'],
+  ['cancelled behind one that ran', call('book', { who: 'Tom' }) + REMOVE, () => ({}), 'I did not do that one.'],
+])('the next prompt, and not the history, answers a call that was %s', async (_, calls, decide, answer) => {
+  const { chat, prompts } = await waiting([calls, 'Good.'], { request: 'Book Tom and remove Rosa' });
+  await decide(chat).result;
+  await chat.send('Lovely').result;
+  expect(prompts[1].split(answer)).toEqual([expect.stringContaining('did not run'), expect.stringContaining('Lovely')]);
+  expect(JSON.stringify(chat.messages)).not.toContain(answer);
+});

@@ -3,6 +3,7 @@
  * keeps no other record of these, so all that is here is worked out from the messages alone.
  */
 import { ToolmaskError } from '../../errors.js';
+import { NOT_RUN } from '../../plan/tools/unrun-calls.js';
 import type { Message, ToolCall, ToolMessage } from '../../template/messages.js';
 import { type Pairing, pairResults } from '../../template/pair-results.js';
 
@@ -15,7 +16,6 @@ export type CallStage = 'queued' | 'started';
 
 type StagedCall = ToolCall & { stage?: CallStage };
 
-export const NOT_RUN = 'The call was cancelled and did not run.';
 export const INTERRUPTED = 'The call was cancelled while it ran, and may have taken effect.';
 export const STARTED_ELSEWHERE =
   'This call was taken up in another tab, or before a reload, and may have taken effect.';
