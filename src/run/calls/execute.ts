@@ -38,7 +38,7 @@ export function cancelled(call: Call, started: boolean): SettledCall {
 }
 
 /** For a call that another copy of the history has started, and for those behind it, which are that copy's to run. */
-export function startedElsewhere({ id, name }: Call): SettledCall {
+export function startedElsewhere({ id, name }: Pick<Call, 'id' | 'name'>): SettledCall {
   const content = STARTED_ELSEWHERE;
   const error = new ToolmaskError('not-pending', `${content} It does not run again.`, { tool: name });
   return { outcome: { error }, message: { role: 'tool', tool_call_id: id, content }, fault: error };

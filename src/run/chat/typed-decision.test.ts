@@ -39,6 +39,14 @@ test('a yes approves nothing, and has the same call wait again, after a reload t
   expect(ran).toEqual(['remove Rosa']);
 });
 
+test.each(['yes', 'no'])('a %s fails in a tab whose call another has run', async (typed) => {
+  const { chat, reload, ran } = await waiting([REMOVE]);
+  const stale = reload();
+  await chat.approve(chat.pending.id).result;
+  const { error } = await stale.send(typed).result;
+  expect([error.code, stale.pending, ran]).toEqual(['not-pending', undefined, ['remove Rosa']]);
+});
+
 test('it waits even if `needsApproval` would now let it through', async () => {
   const verdicts = [true, false];
   const { chat, ran } = await waiting([REMOVE], { needsApproval: () => verdicts.shift() });

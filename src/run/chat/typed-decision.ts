@@ -1,12 +1,15 @@
 /**
  * Users type "yes" or "no" where an app shows buttons. A message cancels the calls that wait, and a small model makes of
- * such a word another call, or a claim that it has acted. So it never sees one. The engine tells it from a request, by
+ * such a word another call, or a claim that it has acted. So the engine first tells such a word from a request, by
  * examples. A yes has the same calls wait again, since only the app may approve, and a no ends the run as a denial does.
  */
 import { textOf } from '../../formats/write/content.js';
 import type { Tools } from '../../plan/tools/tool.js';
+import type { AssistantMessage, Message, ToolCall } from '../../template/messages.js';
 import { unlessStopped } from '../async/abort.js';
+import { startedElsewhere } from '../calls/execute.js';
 import { madeAgain, type TurnToRun } from '../calls/questions.js';
+import { callKeys, hasStarted } from '../calls/started-calls.js';
 import { cancelledCalls } from '../history/history.js';
 import { canChoose, classify } from '../learn/choose-tool.js';
 import { lessonOf, textsFor } from '../learn/lesson.js';
@@ -73,10 +76,17 @@ export async function typedDecision(
   const own = lessonOf(tools, settings.noToolExamples) ?? { tools: [textsFor(name, tools[name])], noTool: [] };
   const lesson = { ...own, tools: [AGREES, REFUSES, ASKS_FOR_MORE, ...own.tools] };
   const [agrees, refuses] = await classify(run, lesson, message);
-  if (refuses > 1 / 2) return { type: 'declined' };
-  if (!(agrees > 1 / 2)) return undefined;
+  if (!(Math.max(agrees, refuses) > 1 / 2)) return undefined;
+  if (await hasRunElsewhere(waited[0], earlier)) throw startedElsewhere({ id: waited[0].id, name }).fault;
+  if (refuses > agrees) return { type: 'declined' };
 
   // A call whose fields are still to be filled takes them from the request, and not from the yes.
   const asBefore = waited.map((call) => ({ answersTo: textOf(request?.content), ...call }));
   return { ...(await unlessStopped(signal, madeAgain(asBefore, tools, history.certainties))), first: 'wait' };
+}
+
+/** Another tab may have approved the call, which under a new id would run a second time. */
+function hasRunElsewhere(call: ToolCall, messages: readonly Message[]): Promise<boolean> {
+  const turn = messages.findLast(({ role }) => role === 'assistant') as Required<AssistantMessage>;
+  return hasStarted(callKeys(messages, turn)[turn.tool_calls.indexOf(call)]);
 }
