@@ -5,7 +5,7 @@ import type {
   LanguageModelV4ToolResultPart,
 } from '@ai-sdk/provider';
 import { ToolmaskError } from '../../errors.js';
-import { errorResult } from '../../run/history/history.js';
+import { errorResult } from '../../plan/tools/call-results.js';
 import type { AssistantMessage, Content, ContentPart, Message, ToolCall } from '../../template/messages.js';
 import { fileText, underName } from '../shared/file-text.js';
 import { GIVEN_UP } from './stream-parts.js';

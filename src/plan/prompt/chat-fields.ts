@@ -1,7 +1,7 @@
 /** Turns the fields that a chat keeps on its messages into what the model reads. Templates know none of them. */
 import { joinContent } from '../../formats/write/content.js';
 import type { Message } from '../../template/messages.js';
-import { DECLINED, NOT_RUN } from '../tools/unrun-calls.js';
+import { DECLINED, saysNotRun } from '../tools/call-results.js';
 
 /** Puts what the page showed before the user's words, which a small model follows best when they come last. */
 export function withPageContext(message: Message): Message {
@@ -37,8 +37,8 @@ export function withoutStoppedRequests(messages: readonly Message[], hasTools: b
   return [...messages.slice(0, starts[0]), ...shown];
 }
 
-const saysUnrun = ({ role, content }: Message): boolean =>
-  role === 'tool' && (content === DECLINED || content === `Error: ${NOT_RUN}`);
+const saysUnrun = (message: Message): boolean =>
+  saysNotRun(message) || (message.role === 'tool' && message.content === DECLINED);
 
 /**
  * Closes each exchange that ended on a call that was declined or cancelled. Without that, a small model takes the next

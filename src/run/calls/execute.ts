@@ -1,11 +1,11 @@
 import { messageOf, ToolmaskError } from '../../errors.js';
+import { DECLINED, errorResult, NOT_RUN } from '../../plan/tools/call-results.js';
 import type { Tool } from '../../plan/tools/tool.js';
-import { DECLINED, NOT_RUN } from '../../plan/tools/unrun-calls.js';
 import { isObject } from '../../schema/json.js';
 import type { ToolMessage } from '../../template/messages.js';
 import { callbackError } from '../async/abort.js';
 import type { Call, CallOutcome } from '../events.js';
-import { errorResult, INTERRUPTED, STARTED_ELSEWHERE } from '../history/history.js';
+import { INTERRUPTED, STARTED_ELSEWHERE } from '../history/history.js';
 import { textOf } from './text-of.js';
 
 /** What came of a call: the outcome that the app gets, and the message that the model reads. */

@@ -1,4 +1,4 @@
-import { DECLINED } from '../../plan/tools/unrun-calls.js';
+import { DECLINED } from '../../plan/tools/call-results.js';
 import type { Message } from '../../template/messages.js';
 import { type HistoryStep, stepsOf } from '../history/history.js';
 

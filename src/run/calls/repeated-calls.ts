@@ -7,10 +7,11 @@
  * was cut short and may have taken effect. All of this follows from the history, so it holds after a pause or a reload.
  */
 import { ToolmaskError } from '../../errors.js';
+import { isErrorResult } from '../../plan/tools/call-results.js';
 import { isObject } from '../../schema/json.js';
 import { inputOf } from '../../template/call-input.js';
 import type { Message, ToolCall } from '../../template/messages.js';
-import { callsOfLastRequest, type HistoryStep, isErrorResult, mayHaveRun, stepsOf } from '../history/history.js';
+import { callsOfLastRequest, type HistoryStep, mayHaveRun, stepsOf } from '../history/history.js';
 import type { SettledCall } from './execute.js';
 
 const SAME_AS_BEFORE =

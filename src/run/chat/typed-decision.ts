@@ -4,13 +4,13 @@
  * examples. A yes has the same calls wait again, since only the app may approve, and a no ends the run as a denial does.
  */
 import { textOf } from '../../formats/write/content.js';
+import { saysNotRun } from '../../plan/tools/call-results.js';
 import type { Tools } from '../../plan/tools/tool.js';
-import type { AssistantMessage, Message, ToolCall } from '../../template/messages.js';
 import { unlessStopped } from '../async/abort.js';
 import { startedElsewhere } from '../calls/execute.js';
 import { madeAgain, type TurnToRun } from '../calls/questions.js';
 import { callKeys, hasStarted } from '../calls/started-calls.js';
-import { cancelledCalls } from '../history/history.js';
+import { stepsOf } from '../history/history.js';
 import { canChoose, classify } from '../learn/choose-tool.js';
 import { lessonOf, textsFor } from '../learn/lesson.js';
 import type { SendOptions } from '../options.js';
@@ -64,11 +64,13 @@ export async function typedDecision(
 ): Promise<TurnToRun | Declined | undefined> {
   const { history, settings, signal } = run;
   const last = history.messages.at(-1);
-  if (last?.role !== 'user' || !canChoose(run, toolChoice)) return undefined;
+  const followsResult = last?.role === 'user' && history.messages.at(-2)?.role === 'tool';
+  if (!followsResult || !canChoose(run, toolChoice)) return undefined;
   const earlier = history.messages.slice(0, -1);
   const request = earlier.findLast((each) => each.role === 'user');
-  const waited = request?.withdrawn ? [] : cancelledCalls(earlier);
-  const name = waited[0]?.function.name;
+  const [turn] = stepsOf(earlier).slice(-1);
+  const waited = request?.withdrawn ? [] : turn.pairings.filter(({ result }) => saysNotRun(result));
+  const name = waited[0]?.call.function.name;
   const message = textOf(last.content).trim();
   if (!name || !message || !tools[name]?.execute || !tools[name].needsApproval) return undefined;
 
@@ -77,16 +79,12 @@ export async function typedDecision(
   const lesson = { ...own, tools: [AGREES, REFUSES, ASKS_FOR_MORE, ...own.tools] };
   const [agrees, refuses] = await classify(run, lesson, message);
   if (!(Math.max(agrees, refuses) > 1 / 2)) return undefined;
-  if (await hasRunElsewhere(waited[0], earlier)) throw startedElsewhere({ id: waited[0].id, name }).fault;
+  // Another tab may have approved the call, which under a new id would run a second time.
+  const key = callKeys(earlier, turn.message)[turn.pairings.indexOf(waited[0])];
+  if (await hasStarted(key)) throw startedElsewhere({ id: waited[0].call.id, name }).fault;
   if (refuses > agrees) return { type: 'declined' };
 
   // A call whose fields are still to be filled takes them from the request, and not from the yes.
-  const asBefore = waited.map((call) => ({ answersTo: textOf(request?.content), ...call }));
+  const asBefore = waited.map(({ call }) => ({ answersTo: textOf(request?.content), ...call }));
   return { ...(await unlessStopped(signal, madeAgain(asBefore, tools, history.certainties))), first: 'wait' };
-}
-
-/** Another tab may have approved the call, which under a new id would run a second time. */
-function hasRunElsewhere(call: ToolCall, messages: readonly Message[]): Promise<boolean> {
-  const turn = messages.findLast(({ role }) => role === 'assistant') as Required<AssistantMessage>;
-  return hasStarted(callKeys(messages, turn)[turn.tool_calls.indexOf(call)]);
 }

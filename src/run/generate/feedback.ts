@@ -5,8 +5,8 @@
  */
 import { ToolmaskError } from '../../errors.js';
 import type { MeantCall } from '../../plan/read/call-collector.js';
+import { errorResult } from '../../plan/tools/call-results.js';
 import type { AssistantMessage, Message } from '../../template/messages.js';
-import { errorResult } from '../history/history.js';
 
 const EMOJI = /^\p{Extended_Pictographic}\S*\s+(?=\S)/u;
 

@@ -3,7 +3,7 @@
  * keeps no other record of these, so all that is here is worked out from the messages alone.
  */
 import { ToolmaskError } from '../../errors.js';
-import { NOT_RUN } from '../../plan/tools/unrun-calls.js';
+import { errorResult, NOT_RUN, saysNotRun } from '../../plan/tools/call-results.js';
 import type { Message, ToolCall, ToolMessage } from '../../template/messages.js';
 import { type Pairing, pairResults } from '../../template/pair-results.js';
 
@@ -34,16 +34,6 @@ export function isRunningCalls(messages: readonly Message[]): boolean {
   const last = messages.findLast(({ role }) => role !== 'tool');
   return last?.role === 'assistant' && Boolean(last.tool_calls?.some((call: StagedCall) => call.stage));
 }
-
-/** A result that tells the model what went wrong with its call. */
-export function errorResult(id: string, problem: string): ToolMessage {
-  return { role: 'tool', tool_call_id: id, content: `Error: ${problem}` };
-}
-
-export const isErrorResult = (result: ToolMessage | undefined): boolean =>
-  typeof result?.content === 'string' && result.content.startsWith('Error: ');
-
-const saysNotRun = (result: ToolMessage | undefined) => result?.content === errorResult('', NOT_RUN).content;
 
 /** Whether the history ends in an answer, whole or stopped. */
 export function endsInAnswer(messages: readonly Message[]): boolean {
@@ -113,10 +103,6 @@ export function unfinishedTurn(messages: readonly Message[]): HistoryStep | unde
   const last = stepsOf(messages).at(-1);
   return last?.pairings.some(({ result }) => !result) ? last : undefined;
 }
-
-/** The calls of the history's last turn that were cancelled before they ran. */
-export const cancelledCalls = (messages: readonly Message[]): ToolCall[] =>
-  (stepsOf(messages).at(-1)?.pairings ?? []).flatMap(({ call, result }) => (saysNotRun(result) ? call : []));
 
 /**
  * Puts each turn's results in the order of its calls, since many templates print no ids, and records a call that has
